@@ -1,0 +1,41 @@
+package engine
+
+import (
+	"context"
+	"iter"
+	"runtime"
+)
+
+// InParallel does the work for several functions at once, and yields the
+// results in their order. Only a few finished results are held at a time.
+func InParallel[T any](ctx context.Context, functions []Function, work func(context.Context, Function) (T, error)) iter.Seq2[T, error] {
+	type result struct {
+		value T
+		err   error
+	}
+	return func(yield func(T, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		var pending []chan result
+		defer func() {
+			cancel()
+			for _, done := range pending {
+				<-done
+			}
+		}()
+		for next := 0; next < len(functions) || len(pending) > 0; {
+			for ; next < len(functions) && len(pending) <= runtime.GOMAXPROCS(0); next++ {
+				done := make(chan result, 1)
+				pending = append(pending, done)
+				go func(f Function) {
+					value, err := work(ctx, f)
+					done <- result{value, err}
+				}(functions[next])
+			}
+			oldest := <-pending[0]
+			pending = pending[1:]
+			if !yield(oldest.value, oldest.err) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,51 @@
+package engine
+
+import (
+	"slices"
+
+	"foldstep/engine/rule"
+	"foldstep/engine/rules/cgp"
+	"foldstep/engine/rules/combine"
+	"foldstep/engine/rules/lol"
+	"foldstep/engine/rules/rvv"
+)
+
+// The names by which a Source asks for a modelled pass.
+const (
+	CodeGenPrepare   = cgp.Name
+	DAGCombine       = combine.Name
+	VectorPeephole   = rvv.Name
+	LowOverheadLoops = lol.Name
+	// NoPass shows the code an instruction at a time, and changes nothing.
+	NoPass = "none"
+)
+
+// Passes lists the modelled passes in pipeline order.
+var Passes = []*rule.Pass{cgp.Pass, combine.Pass, rvv.Pass, lol.Pass}
+
+// FindPass returns the modelled pass of that name, or nil.
+func FindPass(name string) *rule.Pass {
+	if i := slices.IndexFunc(Passes, func(p *rule.Pass) bool { return p.Name == name }); i >= 0 {
+		return Passes[i]
+	}
+	return nil
+}
+
+// Rules lists the rules of all passes.
+func Rules() []*rule.Rule {
+	var rules []*rule.Rule
+	for _, pass := range Passes {
+		rules = append(rules, pass.Rules...)
+	}
+	return rules
+}
+
+// FindRule returns the rule with that id, or nil.
+func FindRule(id string) *rule.Rule {
+	for _, r := range Rules() {
+		if r.ID == id {
+			return r
+		}
+	}
+	return nil
+}

@@ -1,0 +1,80 @@
+// Package rule declares rules and guards, and records each attempt to apply
+// one. The code that decides is thereby the code that explains.
+package rule
+
+import (
+	"fmt"
+
+	"foldstep/engine/trace"
+)
+
+// Rules speak in these terms, and need no second import for them.
+type (
+	// Guard is a condition that a rule needs.
+	Guard = trace.Guard
+	// Finding is what a guard saw.
+	Finding = trace.Finding
+)
+
+// The kinds of guard.
+const (
+	Correctness   = trace.Correctness
+	Profitability = trace.Profitability
+	Limitation    = trace.Limitation
+)
+
+// Rule describes one rewrite. The reference and the breakpoints come from it.
+type Rule struct {
+	ID        string
+	Summary   string   // what it does, in one sentence
+	Candidate string   // what it looks at, as a noun phrase: "every vmerge.vvm"
+	Effect    string   // how the code changes
+	Guards    []*Guard // in LLVM's order
+	Next      bool     // newer than the modelled release
+}
+
+// Pass is a modelled pass of LLVM.
+type Pass struct {
+	Name  string // as llc or opt spells it
+	Rules []*Rule
+	// Run rewrites the program. It starts by showing it to the recorder.
+	Run func(Program, *Recorder)
+	// Overlooked says why the instruction on a line of the input is no
+	// candidate, for the rules that come closest. It may be nil.
+	Overlooked func(Program, trace.Key) []Miss
+}
+
+// Miss is a rule that does not look at an instruction, and why.
+type Miss struct {
+	Rule   *Rule // nil if the reason covers the whole pass
+	Reason string
+}
+
+// Program is a function in one of the three forms.
+type Program interface {
+	// Listing gives the code as it stands, and starts to note changes to it.
+	Listing() *trace.Listing
+	// Edits gives the changes since the last call of either method.
+	Edits() []trace.Edit
+}
+
+// Subject is what a step is about.
+type Subject struct {
+	Name string
+	At   trace.Key
+}
+
+// Holds is the finding that a condition is met.
+func Holds(format string, args ...any) Finding {
+	return Finding{Status: trace.Holds, Text: fmt.Sprintf(format, args...)}
+}
+
+// Fails is the finding that a condition is not met.
+func Fails(format string, args ...any) Finding {
+	return Finding{Status: trace.Fails, Text: fmt.Sprintf(format, args...)}
+}
+
+// CannotTell is the finding that the model does not know, and why.
+func CannotTell(format string, args ...any) Finding {
+	return Finding{Status: trace.CannotTell, Text: fmt.Sprintf(format, args...)}
+}

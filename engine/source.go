@@ -1,0 +1,56 @@
+// Package engine turns the stages of a compilation into a trace. It touches no
+// file, process or terminal: all that it needs comes through a Source.
+package engine
+
+import (
+	"context"
+
+	"foldstep/engine/rule"
+	"foldstep/engine/target"
+	"foldstep/engine/trace"
+)
+
+// Source is a text file, the installed LLVM or a recording. Its methods may be
+// called from several goroutines at once.
+type Source interface {
+	Functions() []Function
+	Stages(ctx context.Context, function string, v Variant) ([]Stage, error)
+}
+
+// Recording is a Source that holds finished traces, which stand even if the
+// rules have changed since they were made.
+type Recording interface {
+	Source
+	Recorded(function string, v Variant) (*trace.Trace, bool)
+}
+
+// Function is an entry in a source's index.
+type Function struct {
+	Name      string // the symbol
+	Demangled string // empty unless it differs
+	// FirstLine and LastLine bound it in the user's file; 0 if not known.
+	FirstLine, LastLine int
+}
+
+// Document is a text that a reader can open with nothing else at hand, which
+// is what lets a recording keep it.
+type Document struct {
+	Name     string
+	Form     trace.Form
+	Text     string
+	Settings target.Settings
+}
+
+// Stage is one pass on one function.
+type Stage struct {
+	Pass   string
+	Target string // as a header shows it
+	// Document holds the model's input, and Parse reads the function from it,
+	// afresh on each call. Both are nil if the model has nothing to run on.
+	Document *Document
+	Parse    func() (rule.Program, error)
+	// Chained is set instead if the input is what the stage before left.
+	Chained bool
+	// Observed is what LLVM did, if it was watched.
+	Observed *Observation
+}

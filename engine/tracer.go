@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"foldstep/engine/rule"
+	"foldstep/engine/trace"
+)
+
+// Trace gives every step taken on a function.
+func Trace(ctx context.Context, src Source, function string, v Variant) (*trace.Trace, error) {
+	if recording, ok := src.(Recording); ok {
+		if recorded, ok := recording.Recorded(function, v); ok {
+			return recorded, nil
+		}
+	}
+	return Observe(ctx, src, function, v, nil)
+}
+
+// Observe traces a function with today's rules, and shows the observer the
+// live program at each step.
+func Observe(ctx context.Context, src Source, function string, v Variant, observer rule.Observer) (_ *trace.Trace, err error) {
+	t := &tracer{variant: v, recorder: &rule.Recorder{WhatIf: v.WhatIf, Observer: observer}}
+	defer t.contain(function, &err)
+	stages, err := src.Stages(ctx, function, v)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.run(ctx, stages); err != nil {
+		return nil, err
+	}
+	result := &trace.Trace{Function: function, Fork: v.String(), Steps: t.recorder.Steps()}
+	if len(stages) > 0 {
+		result.Target = stages[0].Target
+	}
+	return result, nil
+}
+
+// Rewrite runs a stage's modelled pass, and returns the program that it leaves.
+func Rewrite(function string, stage Stage, w rule.WhatIf) (_ rule.Program, err error) {
+	t := &tracer{recorder: &rule.Recorder{WhatIf: w, CodeOnly: true}}
+	defer t.contain(function, &err)
+	if err := t.load(stage); err != nil {
+		return nil, err
+	}
+	if pass := FindPass(stage.Pass); pass != nil {
+		t.recorder.Pass(pass.Name, func(*rule.Summary) { pass.Run(t.program, t.recorder) })
+	}
+	return t.program, nil
+}
+
+// A tracer takes one function through its stages.
+type tracer struct {
+	variant  Variant
+	recorder *rule.Recorder
+	pass     string       // the one running
+	program  rule.Program // the model's input to it, or nil
+}
+
+func (t *tracer) run(ctx context.Context, stages []Stage) error {
+	if len(stages) > 0 && stages[0].Observed != nil {
+		return t.runObserved(ctx, stages)
+	}
+	for _, stage := range stages {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := t.load(stage); err != nil {
+			return err
+		}
+		t.recorder.Pass(stage.Pass, t.model)
+		if t.variant.ByInstruction {
+			break
+		}
+	}
+	return nil
+}
+
+func (t *tracer) load(stage Stage) (err error) {
+	t.pass = stage.Pass
+	switch {
+	case stage.Parse != nil:
+		t.program, err = stage.Parse()
+	case !stage.Chained:
+		t.program = nil
+	}
+	return err
+}
+
+// model runs the loaded stage's rules within the open pass step.
+func (t *tracer) model(summary *rule.Summary) {
+	pass := FindPass(t.pass)
+	if pass == nil || t.variant.ByInstruction {
+		t.walk(summary)
+		return
+	}
+	first := len(t.recorder.Steps())
+	pass.Run(t.program, t.recorder)
+	summary.Reason = describePass(t.recorder.Steps()[first:])
+}
+
+func describePass(steps []trace.Step) string {
+	tally := (&trace.Trace{Steps: steps}).Tally()
+	if tally.Applied+tally.Rejected+tally.Unknown == 0 {
+		return "The pass finds nothing to decide here."
+	}
+	text := fmt.Sprintf("%d applied, %d rejected", tally.Applied, tally.Rejected)
+	if tally.Unknown > 0 {
+		text += fmt.Sprintf(", %d that the model cannot tell", tally.Unknown)
+	}
+	return text + "."
+}
