@@ -1,0 +1,139 @@
+package mir
+
+import (
+	"slices"
+	"strings"
+)
+
+// New makes an instruction that is in no block yet.
+func (f *Function) New(opcode string, operands ...Operand) *Instr {
+	return &Instr{Opcode: opcode, Desc: f.Target.Opcode(opcode), Operands: operands, Key: f.newKey()}
+}
+
+// Edit runs a change to the instruction's opcode, operands or other fields.
+func (in *Instr) Edit(change func()) {
+	f := in.Block.Function
+	in.count(-1)
+	in.Operands = slices.Clone(in.Operands) // a snapshot may share them
+	change()
+	in.Desc = f.Target.Opcode(in.Opcode)
+	in.count(+1)
+	in.reprint()
+}
+
+// Set replaces one operand.
+func (in *Instr) Set(index int, op Operand) { in.Edit(func() { in.Operands[index] = op }) }
+
+// SetRegister changes an operand's register, and keeps its flags.
+func (in *Instr) SetRegister(index int, r *Register) { in.Edit(func() { in.Operands[index].Reg = r }) }
+
+func (in *Instr) reprint() {
+	f := in.Block.Function
+	in.Source.Text, f.edited = "", true
+	f.journal.Changed(in.Key, in)
+}
+
+// Insert puts a new instruction below prev, or with nil at the top of the block.
+func (b *Block) Insert(in, prev *Instr) {
+	b.place(in, prev)
+	in.count(+1)
+}
+
+// Move puts an instruction below prev, or with nil at the top of the block.
+func (b *Block) Move(in, prev *Instr) {
+	if in != prev {
+		in.remove()
+		b.place(in, prev)
+	}
+}
+
+// Erase takes the instruction out of its function.
+func (in *Instr) Erase() {
+	in.count(-1)
+	in.remove()
+	for _, op := range in.Results() {
+		if op.Reg.Virtual() && op.Reg.defs == 0 && op.Reg.uses > 0 {
+			for _, reader := range op.Reg.Mentions() {
+				reader.reprint() // it has to spell the class now
+			}
+		}
+	}
+}
+
+func (b *Block) place(in, prev *Instr) {
+	b.link(in, prev)
+	after := b.lastHeadKey()
+	if prev != nil {
+		after = prev.Key
+	}
+	b.Function.edited = true
+	b.Function.journal.Inserted(in.Key, in, after)
+}
+
+func (in *Instr) remove() {
+	f := in.Block.Function
+	// Comments stay where they were.
+	lines := strings.LastIndexByte(in.Source.Above, '\n') + 1
+	if in.Next != nil {
+		in.Next.Source.Above = in.Source.Above[:lines] + in.Next.above()
+		in.Source.Above = in.Source.Above[lines:]
+	}
+	f.edited = true
+	f.journal.Deleted(in.Key)
+	in.unlink()
+}
+
+// Rename makes every operand that names r name another register.
+func (r *Register) Rename(to *Register) {
+	r.editOperands(func(op *Operand) { op.Reg = to }, func(Operand) bool { return true })
+}
+
+// ClearKills takes the killed flag off every use of a virtual register.
+func (r *Register) ClearKills() {
+	if r.Virtual() && r.kills > 0 {
+		r.editOperands(func(op *Operand) { op.Flags &^= Killed }, func(op Operand) bool { return op.Is(Killed) })
+	}
+}
+
+// SetClass changes a virtual register's class.
+func (r *Register) SetClass(class string) {
+	if r.Class != class {
+		r.Class, r.fn.edited = class, true
+		r.editOperands(func(*Operand) {}, func(op Operand) bool { return op.Is(Def | SpellsClass) })
+	}
+}
+
+func (r *Register) editOperands(change func(*Operand), where func(Operand) bool) {
+	matches := func(op Operand) bool { return op.Reg == r && where(op) }
+	for _, in := range r.Mentions() {
+		if !slices.ContainsFunc(in.Operands, matches) {
+			continue
+		}
+		in.Edit(func() {
+			for i, op := range in.Operands {
+				if matches(op) {
+					change(&in.Operands[i])
+				}
+			}
+		})
+	}
+}
+
+// SetLiveIns replaces the block's live-ins.
+func (b *Block) SetLiveIns(liveIns []LiveIn) {
+	if slices.Equal(liveIns, b.LiveIns) {
+		return
+	}
+	f, key := b.Function, b.liveInsKey()
+	b.LiveIns, b.liveInKey, f.edited = liveIns, key, true
+	if b.LiveInLines = b.LiveInLines[:min(1, len(b.LiveInLines))]; len(b.LiveInLines) > 0 {
+		b.LiveInLines = []Source{{Number: b.LiveInLines[0].Number, Above: b.LiveInLines[0].Above}}
+	}
+	if key != 0 {
+		f.journal.Changed(key, liveInLine{b})
+		return
+	}
+	after := b.lastHeadKey()
+	b.liveInKey, b.LiveInLines = f.newKey(), []Source{{}}
+	f.journal.Inserted(b.liveInKey, liveInLine{b}, after)
+}

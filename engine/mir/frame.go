@@ -1,0 +1,25 @@
+package mir
+
+// Frame is a function's stack frame.
+type Frame struct {
+	Size             int64
+	Objects, Fixed   map[int]StackObject // by id: %stack.N and %fixed-stack.N
+	CalleeSavedKnown bool                // the prologue has been inserted
+	// CalleeSaved replaces the calling convention's list, unless it is nil.
+	CalleeSaved []*Register
+}
+
+// StackObject is a slot of the frame.
+type StackObject struct {
+	Offset, Size int64
+	Alignment    int
+	Scalable     bool      // Size counts in units of VLEN/64 bytes
+	Saves        *Register // the callee-saved register kept in it, or nil
+	Restored     bool      // the epilogue puts that register back
+}
+
+// Constant is an entry of the constant pool.
+type Constant struct {
+	Value     string // as IR spells it, type first
+	Alignment int
+}

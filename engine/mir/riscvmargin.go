@@ -1,0 +1,64 @@
+package mir
+
+import (
+	"fmt"
+	"strings"
+
+	"foldstep/engine/trace"
+)
+
+// The bits of a RISC-V vector pseudo's policy operand.
+const (
+	TailAgnostic = 1
+	MaskAgnostic = 2
+)
+
+// VLMax is the VL operand that asks for every lane.
+const VLMax = -1
+
+// annotateRISCV decodes a vector pseudo's last operands: "e16 m1 vl=%len ta mu".
+func annotateRISCV(line *trace.Line, _ *Block, in *Instr) {
+	if in == nil || in.Desc == nil || in.Desc.Vector == nil || in.Misfit() != "" {
+		return
+	}
+	v := in.Desc.Vector
+	var words []string
+	if v.SEW >= 0 {
+		words = append(words, ElementName(in.Operands[v.SEW].Imm), GroupName(v.LMUL))
+	}
+	switch {
+	case v.VL < 0:
+	case in.Operands[v.VL].IsImm(VLMax):
+		words = append(words, "vlmax")
+	case in.Operands[v.VL].Kind == Immediate || in.Operands[v.VL].Reg != nil:
+		words = append(words, "vl="+in.Operands[v.VL].String())
+	}
+	if v.Policy >= 0 {
+		tail, mask := PolicyNames(in.Operands[v.Policy].Imm)
+		if words = append(words, tail); v.Mask >= 0 {
+			words = append(words, mask)
+		}
+	}
+	line.Margin = strings.Join(words, " ")
+}
+
+// ElementName decodes a SEW operand.
+func ElementName(log2 int64) string {
+	if log2 <= 0 || log2 > 10 {
+		return "mask"
+	}
+	return fmt.Sprintf("e%d", 1<<log2)
+}
+
+// GroupName decodes an LMUL: m2, mf4.
+func GroupName(log2 int) string {
+	if log2 < 0 {
+		return fmt.Sprintf("mf%d", 1<<-log2)
+	}
+	return fmt.Sprintf("m%d", 1<<log2)
+}
+
+// PolicyNames decodes a policy operand.
+func PolicyNames(policy int64) (tail, mask string) {
+	return []string{"tu", "ta"}[policy&TailAgnostic], []string{"mu", "ma"}[policy&MaskAgnostic>>1]
+}
