@@ -1,0 +1,139 @@
+package machine
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// Verdict is whether what came after a rewrite refines what came before. Where verdicts mix, the later one wins.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Refines   Verdict = iota
+	Undecided         // an unknown lane reached the comparison
+	Differs
+)
+
+// Refine compares two lanes: a value must stay that value, and no lane may become less defined.
+func Refine(before, after Lane, width int) Verdict {
+	before, after = before.Field(0, width), after.Field(0, width)
+	switch {
+	case before.Kind == Poison:
+		return Refines
+	case (before.Bits^after.Bits)&before.Certain()&after.Certain() != 0:
+		return Differs
+	case before.Kind == Unknown, after.Kind == Unknown && (before.Kind != Undefined || before.Sure != 0):
+		return Undecided
+	case after.Kind == Unknown:
+		return Refines
+	case after.Kind > before.Kind, before.Certain()&^after.Certain() != 0:
+		return Differs
+	}
+	return Refines
+}
+
+// Place is the kind of thing in which two outcomes differ.
+type Place uint8
+
+// The places that the rest of a program can see.
+const (
+	InRegister Place = iota
+	InMemory
+	InFlags
+	InCall
+)
+
+// Difference is the worst thing that a comparison found. The zero Difference says that after refines before.
+type Difference struct {
+	Verdict       Verdict
+	Place         Place
+	Name          string // the register or flags; for a call, what differs about it
+	Lane          int    // in a register or an argument
+	Address       uint64 // in memory
+	Width         int    // of Before and After; 0 if the calls themselves differ
+	Before, After Lane
+}
+
+// Worse returns the graver of two differences, or d if they are as grave.
+func (d Difference) Worse(other Difference) Difference {
+	if other.Verdict > d.Verdict {
+		return other
+	}
+	return d
+}
+
+// CompareVectors compares a register lane by lane, at the width that it had before.
+func CompareVectors(name string, before, after Vector) Difference {
+	var worst Difference
+	for i, was := range before.Lanes {
+		is := after.Field(i*before.Width, before.Width)
+		if verdict := Refine(was, is, before.Width); verdict > worst.Verdict {
+			worst = Difference{Verdict: verdict, Name: name, Lane: i, Width: before.Width, Before: was, After: is}
+		}
+	}
+	return worst
+}
+
+// Visible is what the rest of the program can see, besides memory, calls and sticky flags.
+type Visible struct {
+	Registers []string // keys of State.Regs
+	OwnStack  bool     // the function goes on, so its frame counts too
+}
+
+// Compare compares two runs that started from the same state.
+func Compare(before, after *State, visible Visible) Difference {
+	var worst Difference
+	for _, name := range visible.Registers {
+		worst = worst.Worse(CompareVectors(name, before.Regs[name], after.Regs[name]))
+	}
+	return worst.Worse(compareCalls(before.Calls, after.Calls)).
+		Worse(compareMemory(before.Memory, after.Memory, visible.OwnStack)).
+		Worse(compareFlags(before.Sticky, after.Sticky))
+}
+
+func compareMemory(before, after *Memory, ownStack bool) Difference {
+	var worst Difference
+	for _, address := range slices.AppendSeq(slices.Collect(before.Written()), after.Written()) {
+		if OwnStack(address) && !ownStack {
+			continue
+		}
+		was, is := before.byteAt(address), after.byteAt(address)
+		if verdict := Refine(was, is, 8); verdict > worst.Verdict {
+			worst = Difference{Verdict: verdict, Place: InMemory, Address: address, Width: 8, Before: was, After: is}
+		}
+	}
+	return worst
+}
+
+func compareFlags(before, after map[string]Lane) Difference {
+	var worst Difference
+	for _, name := range append(slices.Sorted(maps.Keys(before)), slices.Sorted(maps.Keys(after))...) {
+		was, is := before[name], after[name]
+		worst = worst.Worse(Difference{Verdict: Refine(was, is, 64), Place: InFlags, Name: name, Width: 64, Before: was, After: is})
+	}
+	return worst
+}
+
+func compareCalls(before, after []Call) Difference {
+	if len(before) != len(after) {
+		return Difference{Verdict: Differs, Place: InCall, Name: fmt.Sprintf("the number of calls, %d before and %d after", len(before), len(after))}
+	}
+	var worst Difference
+	for i, was := range before {
+		is := after[i]
+		if was.Callee != is.Callee || len(was.Arguments) != len(is.Arguments) {
+			return Difference{Verdict: Differs, Place: InCall, Name: fmt.Sprintf("call %d, to %s before and %s after", i+1, was.Callee, is.Callee)}
+		}
+		for n := range was.Arguments {
+			d := CompareVectors(fmt.Sprintf("argument %d of %s", n+1, was.Callee), was.Arguments[n], is.Arguments[n])
+			d.Place = InCall
+			worst = worst.Worse(d)
+		}
+		d := compareMemory(was.Memory, is.Memory, false)
+		d.Name = "at the call of " + was.Callee
+		worst = worst.Worse(d)
+	}
+	return worst
+}
