@@ -1,0 +1,75 @@
+package dag
+
+import "foldstep/engine/trace"
+
+func (n *Node) listed() bool { return n.At() != trace.NoKey }
+
+// Line is the node as the debugger shows it.
+func (n *Node) Line() *trace.Line {
+	line := &trace.Line{
+		Key: n.Key, Number: n.Source.Line, Origin: n.Source.Origin,
+		Text: n.Text(), Opcode: string(n.Op), Defines: []string{n.Name}, Margin: n.Source.Value,
+	}
+	if n.Source.Value != "" {
+		line.Defines = append(line.Defines, n.Source.Value)
+	}
+	for _, operand := range n.Operands {
+		if t := operand.Type(); operand.Node.listed() {
+			line.Reads = append(line.Reads, trace.Read{Key: operand.Node.Key, Chain: t == Chain || t == Glue})
+		}
+	}
+	return line
+}
+
+// Listing gives one line for each node, operands first. Unlike a dump it is not
+// indented, so an edit changes only the lines that it is about.
+func (g *Graph) Listing() *trace.Listing {
+	g.journal = &trace.Journal{}
+	listing := &trace.Listing{Form: trace.DAG}
+	seen := make([]bool, len(g.nodes))
+	var list func(n *Node)
+	list = func(n *Node) {
+		if seen[n.serial] || !n.listed() {
+			return
+		}
+		seen[n.serial] = true
+		for _, operand := range n.Operands {
+			list(operand.Node)
+		}
+		listing.Lines = append(listing.Lines, n.Line())
+		n.rank = len(listing.Lines)
+	}
+	for n := range g.Nodes() {
+		list(n)
+	}
+	return listing
+}
+
+// Edits gives the changes since the last call of it or of Listing.
+func (g *Graph) Edits() []trace.Edit { return g.journal.Take() }
+
+// noteInserted lists a new node below the last of its operands.
+func (g *Graph) noteInserted(n *Node) {
+	if g.journal == nil || !n.listed() {
+		return
+	}
+	after := trace.NoKey
+	for _, operand := range n.Operands {
+		if o := operand.Node; o.listed() && (o.rank > n.rank || o.rank == n.rank && o.Key > after) {
+			n.rank, after = o.rank, o.Key
+		}
+	}
+	g.journal.Inserted(n.Key, n, after)
+}
+
+func (g *Graph) noteChanged(n *Node) {
+	if n.listed() {
+		g.journal.Changed(n.Key, n)
+	}
+}
+
+func (g *Graph) noteDeleted(n *Node) {
+	if n.listed() {
+		g.journal.Deleted(n.Key)
+	}
+}
