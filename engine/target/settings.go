@@ -31,8 +31,7 @@ type Settings struct {
 
 // Arch is the family of the triple.
 func (s Settings) Arch() Arch {
-	name, _, _ := strings.Cut(s.Triple, "-")
-	switch {
+	switch name := s.archName(); {
 	case strings.HasPrefix(name, "riscv"):
 		return RISCV
 	case strings.HasPrefix(name, "thumb"), strings.HasPrefix(name, "arm") && !strings.HasPrefix(name, "arm64"):
@@ -41,6 +40,11 @@ func (s Settings) Arch() Arch {
 		return X86
 	}
 	return Other
+}
+
+func (s Settings) archName() string {
+	name, _, _ := strings.Cut(s.Triple, "-")
+	return name
 }
 
 // Flag returns the last value of a switch, named without its dash. A bare switch is "true".
