@@ -1,0 +1,129 @@
+package mir
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"foldstep/engine/mir"
+)
+
+// A header is the keys of a function's document that foldstep has a use for.
+type header struct {
+	Alignment      int
+	TracksLiveness bool                         `yaml:"tracksRegLiveness"`
+	Registers      []struct{ ID, Class string } `yaml:"registers"`
+	CalleeSaved    *[]string                    `yaml:"calleeSavedRegisters"`
+	Stack          []stackObject
+	FixedStack     []stackObject `yaml:"fixedStack"`
+	FrameInfo      struct {
+		Size             int64 `yaml:"stackSize"`
+		CalleeSavedKnown bool  `yaml:"isCalleeSavedInfoValid"`
+	} `yaml:"frameInfo"`
+	Constants []struct {
+		ID, Alignment int
+		Value         string
+	}
+	JumpTable struct {
+		Entries []struct {
+			ID     int
+			Blocks []string
+		}
+	} `yaml:"jumpTable"`
+}
+
+type stackObject struct {
+	ID, Alignment int
+	Offset, Size  int64
+	StackID       string `yaml:"stack-id"`
+	Saves         string `yaml:"callee-saved-register"`
+	Restored      *bool  `yaml:"callee-saved-restored"`
+}
+
+// headerText is the document with its body blanked, so that line numbers hold.
+func (m *Module) headerText(e *entry) string {
+	text := m.doc.Text
+	if e.body.end == e.whole.end {
+		return text[e.whole.start:e.body.start]
+	}
+	blanks := strings.Repeat("\n", strings.Count(text[e.body.start:e.body.end], "\n"))
+	return text[e.whole.start:e.body.start] + blanks + text[e.body.end:e.whole.end]
+}
+
+func (p *parser) readHeader() (h header, err error) {
+	if !p.entry.yaml {
+		return h, nil
+	}
+	if err := yaml.Unmarshal([]byte(p.headerText(p.entry)), &h); err != nil {
+		return h, p.yamlProblem(err)
+	}
+	fn := p.fn
+	fn.Alignment, fn.TracksLiveness = h.Alignment, h.TracksLiveness
+	for _, r := range h.Registers {
+		fn.Register("%" + r.ID).Class = r.Class
+	}
+	fn.Frame = mir.Frame{
+		Size: h.FrameInfo.Size, CalleeSavedKnown: h.FrameInfo.CalleeSavedKnown,
+		Objects: p.stackObjects(h.Stack), Fixed: p.stackObjects(h.FixedStack),
+	}
+	if h.CalleeSaved != nil {
+		fn.Frame.CalleeSaved = []*mir.Register{}
+		for _, name := range *h.CalleeSaved {
+			if r := p.namedRegister(name); r != nil {
+				fn.Frame.CalleeSaved = append(fn.Frame.CalleeSaved, r)
+			}
+		}
+	}
+	fn.Constants = map[int]mir.Constant{}
+	for _, c := range h.Constants {
+		fn.Constants[c.ID] = mir.Constant{Value: c.Value, Alignment: c.Alignment}
+	}
+	return h, nil
+}
+
+func (p *parser) stackObjects(listed []stackObject) map[int]mir.StackObject {
+	objects := make(map[int]mir.StackObject, len(listed))
+	for _, o := range listed {
+		objects[o.ID] = mir.StackObject{
+			Offset: o.Offset, Size: o.Size, Alignment: o.Alignment, Scalable: o.StackID == "scalable-vector",
+			Saves: p.namedRegister(o.Saves), Restored: o.Restored == nil || *o.Restored,
+		}
+	}
+	return objects
+}
+
+func (p *parser) namedRegister(name string) *mir.Register {
+	if !strings.HasPrefix(name, "$") {
+		return nil
+	}
+	return p.fn.Register(name)
+}
+
+// linkJumpTables runs once the blocks are known.
+func (p *parser) linkJumpTables(h header) {
+	p.fn.JumpTables = map[int][]*mir.Block{}
+	for _, table := range h.JumpTable.Entries {
+		for _, name := range table.Blocks {
+			if block := p.blocks[leadingNumber(strings.TrimPrefix(name, "%bb."))]; block != nil {
+				p.fn.JumpTables[table.ID] = append(p.fn.JumpTables[table.ID], block)
+			}
+		}
+	}
+}
+
+func (p *parser) yamlProblem(err error) error {
+	cause, at := strings.TrimPrefix(err.Error(), "yaml: "), p.entry.whole.start
+	if found := regexp.MustCompile(`line (\d+): (.*)`).FindStringSubmatch(cause); found != nil {
+		within, _ := strconv.Atoi(found[1])
+		cause = found[2]
+		for l := range p.entry.whole.lines(p.doc.Text) {
+			if l.number < p.entry.whole.line+within {
+				at = l.offset + l.indent()
+			}
+		}
+	}
+	return p.problem(at, "the header of %s is not valid YAML: %s", p.entry.name, cause).
+		Suggest("Check the indentation, brackets and quotes around this line.")
+}

@@ -1,0 +1,62 @@
+// Package mir reads LLVM's machine IR: a .mir file, a dump from -print-after,
+// or a function body with nothing around it.
+package mir
+
+import (
+	"context"
+	"sync"
+
+	"foldstep/engine"
+	"foldstep/engine/mir"
+	"foldstep/engine/rule"
+	"foldstep/engine/target"
+	"foldstep/loader/problem"
+)
+
+// Module is an indexed file. Its functions are parsed on demand.
+type Module struct {
+	doc      *engine.Document
+	entries  []*entry
+	byName   map[string]*entry
+	embedded span
+	ir       func() embeddedIR
+	settings target.Settings
+}
+
+// Open indexes a document.
+func Open(doc *engine.Document) (*Module, error) {
+	m := &Module{doc: doc, byName: map[string]*entry{}, settings: doc.Settings}
+	if err := m.index(); err != nil {
+		return nil, err
+	}
+	m.ir = sync.OnceValue(m.readIR)
+	return m, m.settleTarget()
+}
+
+// Functions lists the functions in the file's order.
+func (m *Module) Functions() []engine.Function {
+	functions := make([]engine.Function, len(m.entries))
+	for i, e := range m.entries {
+		functions[i] = engine.Function{Name: e.name, FirstLine: e.whole.line, LastLine: e.lastLine}
+	}
+	return functions
+}
+
+// Stages gives the one pass that the file is for.
+func (m *Module) Stages(_ context.Context, function string, _ engine.Variant) ([]engine.Stage, error) {
+	if m.byName[function] == nil {
+		return nil, problem.New("%s has no function %s", m.doc.Name, function)
+	}
+	parse := func() (rule.Program, error) { return m.Parse(function) }
+	return []engine.Stage{{Pass: m.settings.Pass, Target: m.subtarget(function).String(), Document: m.doc, Parse: parse}}, nil
+}
+
+// Parse reads one of the functions afresh.
+func (m *Module) Parse(function string) (*mir.Function, error) {
+	e := m.byName[function]
+	p := &parser{Module: m, entry: e, fn: mir.NewFunction(function, m.subtarget(function), e.lastLine)}
+	if err := p.parse(); err != nil {
+		return nil, err
+	}
+	return p.fn, nil
+}

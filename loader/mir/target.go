@@ -1,0 +1,85 @@
+package mir
+
+import (
+	"cmp"
+	"strings"
+
+	"foldstep/engine"
+	"foldstep/engine/target"
+	"foldstep/loader/problem"
+)
+
+// A family holds what is assumed where a file does not say.
+type family struct {
+	arch                  target.Arch
+	triple, feature, pass string
+}
+
+var families = []family{
+	{target.RISCV, "riscv64", "+v", engine.VectorPeephole},
+	{target.ARM, "thumbv8.1m.main-none-eabihf", "+mve.fp", engine.LowOverheadLoops},
+	{target.X86, "x86_64", "", engine.NoPass},
+}
+
+func familyOf(arch target.Arch) family {
+	for _, f := range families {
+		if f.arch == arch {
+			return f
+		}
+	}
+	return family{pass: engine.NoPass}
+}
+
+// settleTarget fills in the triple and the pass.
+func (m *Module) settleTarget() error {
+	s := &m.settings
+	if s.Triple == "" {
+		s.Triple = m.ir().triple()
+	}
+	if s.Triple == "" {
+		s.Triple = m.familyByOpcodes().triple
+	}
+	own := familyOf(s.Arch()).pass
+	if s.Pass = cmp.Or(s.Pass, own); s.Pass != own && engine.FindPass(s.Pass) != nil {
+		return problem.New("%s does not run on MIR for %s", s.Pass, cmp.Or(s.Triple, "this target")).
+			Suggest("Leave out --pass, or give the target with -mtriple=.")
+	}
+	return nil
+}
+
+// familyByOpcodes picks the one table that knows the most words of the first bodies.
+func (m *Module) familyByOpcodes() (best family) {
+	const enough = 200
+	var words []string
+	for _, e := range m.entries {
+		for l := range e.body.lines(m.doc.Text) {
+			if len(words) < enough && !strings.HasPrefix(l.bare(), ";") {
+				words = append(words, strings.Fields(l.text)...)
+			}
+		}
+	}
+	most := 0
+	for _, f := range families {
+		known := 0
+		for _, word := range words {
+			if target.For(f.arch).Opcode(word) != nil {
+				known++
+			}
+		}
+		if known > most {
+			best, most = f, known
+		} else if known == most {
+			best = family{}
+		}
+	}
+	return best
+}
+
+func (m *Module) subtarget(function string) *target.Subtarget {
+	s, attributes := m.settings, m.ir().attributes(function)
+	unstated := s.Tool == "" && s.CPU == "" && len(s.Features) == 0 && attributes["target-features"] == ""
+	if feature := familyOf(s.Arch()).feature; unstated && feature != "" {
+		s.Features = []string{feature}
+	}
+	return s.Subtarget(attributes)
+}
