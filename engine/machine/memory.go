@@ -21,6 +21,15 @@ type Access struct {
 	Write   bool
 }
 
+// Extend joins the next access to this one, if it carries on where this one ends.
+func (a *Access) Extend(next Access) bool {
+	continues := a.Write == next.Write && a.Address+uint64(a.Size) == next.Address
+	if continues {
+		a.Size += next.Size
+	}
+	return continues
+}
+
 // Memory is sparse and little-endian. Every address can be read.
 type Memory struct {
 	// Contents gives a byte that was never written. It must depend on the address alone.
@@ -126,11 +135,7 @@ func (m *Memory) ownPage(number uint64) *page {
 }
 
 func (m *Memory) record(a Access) {
-	if n := len(m.Log); n > m.logged {
-		if last := &m.Log[n-1]; last.Write == a.Write && last.Address+uint64(last.Size) == a.Address {
-			last.Size += a.Size
-			return
-		}
+	if n := len(m.Log); n == m.logged || !m.Log[n-1].Extend(a) {
+		m.Log = append(m.Log, a)
 	}
-	m.Log = append(m.Log, a)
 }

@@ -32,3 +32,15 @@ func (s Shape) Size() int { return s.Width * s.Lanes }
 // Inputs gives the contents of a register or value that is read before it is written.
 // The answer may have any lane width; if it is too short, the rest is undefined.
 type Inputs func(name string, shape Shape) Vector
+
+// Remembered returns inputs that give each name its first answer again, however a later reader sees it.
+// Two runs that are to be compared share one.
+func (inputs Inputs) Remembered() Inputs {
+	answers := map[string]Vector{}
+	return func(name string, shape Shape) Vector {
+		if _, asked := answers[name]; !asked {
+			answers[name] = inputs(name, shape)
+		}
+		return answers[name]
+	}
+}

@@ -1,0 +1,186 @@
+package run
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"foldstep/engine/machine"
+	"foldstep/engine/mir"
+	"foldstep/engine/target"
+)
+
+// dispatch runs the instruction, and reports whether anyone knew how.
+func (s *Step) dispatch() bool {
+	switch in := s.Instr; {
+	case in.Debug() || s.generic() || s.Machine.Target.Execute(s):
+	case in.Is(target.Call):
+		s.Call()
+	case in.Is(target.Return):
+		s.Return()
+	default:
+		return false
+	}
+	return true
+}
+
+// generic runs the opcodes that all targets share.
+func (s *Step) generic() bool {
+	switch s.Instr.Opcode {
+	case "BUNDLE", "CFI_INSTRUCTION", "EH_LABEL", "GC_LABEL", "ANNOTATION_LABEL", "LIFETIME_START", "LIFETIME_END",
+		"PSEUDO_PROBE", "MEMBARRIER", "FAKE_USE", "JUMP_TABLE_DEBUG_INFO", "ADJCALLSTACKDOWN", "ADJCALLSTACKUP":
+	case "KILL":
+		if s.Operand(0).Reg.Virtual() {
+			s.move(s.ReadRaw(1))
+		}
+	case "COPY", "COPY_TO_REGCLASS":
+		s.move(s.ReadRaw(1))
+	case "IMPLICIT_DEF", "INIT_UNDEF":
+		s.move(filled(s.Size(0), undefined))
+	case "PHI":
+		if chosen, entered := s.Machine.incoming[s.Instr]; entered {
+			s.move(s.note(chosen))
+		} else {
+			s.ReadRaw(0)
+		}
+	case "INSERT_SUBREG":
+		s.move(s.insert(s.ReadRaw(1), 2))
+	case "SUBREG_TO_REG":
+		s.move(s.insert(filled(s.Size(0), machine.Of(0)), 2))
+	case "REG_SEQUENCE":
+		whole := filled(s.Size(0), undefined)
+		for i := 1; i+1 < len(s.Instr.Explicit()); i += 2 {
+			whole = s.insert(whole, i)
+		}
+		s.move(whole)
+	case "EXTRACT_SUBREG":
+		low, size := s.subRegister(2)
+		s.move(s.ReadRaw(1).Slice(low, size))
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *Step) move(v machine.Vector) {
+	if v.Size() == 0 {
+		s.Decline()
+		return
+	}
+	s.Write(0, machine.Raw, v)
+}
+
+// insert puts operand i into the part of whole that the next operand names.
+func (s *Step) insert(whole machine.Vector, i int) machine.Vector {
+	low, size := s.subRegister(i + 1)
+	return whole.Insert(low, s.ReadRaw(i).Slice(0, size))
+}
+
+func (s *Step) subRegister(i int) (low, size int) {
+	low, size, known := s.Machine.Target.SubRegister(s.Operand(i).SubReg)
+	if !known {
+		s.Decline()
+		return 0, 1
+	}
+	return low, size
+}
+
+// Call records a call with its argument registers, and returns from the function if it is a tail call.
+// No callee runs: a result is the input named "$x10 from @callee".
+func (s *Step) Call() {
+	callee := s.callee()
+	var arguments []machine.Vector
+	for i := range s.implicit(0) {
+		arguments = append(arguments, s.ReadRaw(i))
+	}
+	s.Machine.State.Call(callee, arguments...)
+	s.clobber()
+	for i, at := range s.implicit(mir.Def) {
+		result := filled(at.Size, undefined)
+		if op := s.Operand(i); !op.Is(mir.Dead) {
+			result = s.Machine.input(resultName(op.Reg.Name, callee), rawShape(at.Size)).Slice(0, at.Size)
+		}
+		s.Write(i, machine.Raw, result)
+	}
+	s.returns = s.Instr.Is(target.Return)
+}
+
+func resultName(register, callee string) string { return register + " from " + callee }
+
+func (s *Step) callee() string {
+	operands := s.Instr.Explicit()
+	if i := slices.IndexFunc(operands, func(op mir.Operand) bool { return op.Kind == mir.Symbol }); i >= 0 {
+		_, name, _ := operands[i].Address()
+		return name
+	}
+	i := slices.IndexFunc(operands, func(op mir.Operand) bool { return op.Reg != nil && !op.Is(mir.Def) })
+	address := s.Scalar(i, machine.Pointer, s.Machine.Target.PointerBits)
+	s.Need(address, "the callee")
+	return fmt.Sprintf("%#x", address.Bits)
+}
+
+func (s *Step) clobber() {
+	t := s.Machine.Target
+	for _, op := range s.Instr.Operands {
+		if op.Kind != mir.RegisterMask || t.Clobbered == nil {
+			continue
+		}
+		for _, cell := range t.Clobbered(op.Text) {
+			at, _ := t.Physical(cell)
+			s.Machine.State.Regs[cell] = filled(at.Size, undefined)
+		}
+	}
+}
+
+// Return leaves the function, handing back the registers that the instruction reads implicitly.
+func (s *Step) Return() {
+	s.returns, s.Machine.Returned = true, nil
+	for i, at := range s.implicit(0) {
+		s.ReadRaw(i)
+		s.Machine.Returned = append(s.Machine.Returned, at.Cells...)
+	}
+}
+
+// implicit yields the implicit reads, or with mir.Def the writes, but for the stack pointer and registers without a place.
+func (s *Step) implicit(def mir.Flag) iter.Seq2[int, Location] {
+	return func(yield func(int, Location) bool) {
+		for i, op := range s.Instr.Operands {
+			if op.Flags&(mir.Implicit|mir.Def) != mir.Implicit|def {
+				continue
+			}
+			at, known := s.Machine.locateOperand(op)
+			if known && at.Cells[0] != s.Machine.Target.StackPointer && !yield(i, at) {
+				return
+			}
+		}
+	}
+}
+
+// giveUp makes all results unknown. It stops the run if the instruction may do more than set registers.
+func (s *Step) giveUp() {
+	in, m := s.Instr, s.Machine
+	if !slices.Contains(m.Uncovered, in.Opcode) {
+		m.Uncovered = append(m.Uncovered, in.Opcode)
+	}
+	s.Operands, s.Layout, s.Halt = nil, Layout{}, nil
+	unknown := machine.Uncovered(in.Opcode)
+	for i, op := range in.Operands {
+		if op.Reg == nil || !op.Is(mir.Def) {
+			continue
+		}
+		size := s.Size(i)
+		if size == 0 {
+			size = m.Target.PointerBits
+		}
+		s.Write(i, machine.Raw, filled(size, unknown))
+		if slices.Contains(m.Target.Sticky, op.Reg.Name) {
+			m.State.Raise(op.Reg.Name, unknown)
+		}
+	}
+	if in.MayRaise() {
+		m.State.Raise("the exception flags", unknown)
+	}
+	if in.Is(target.MayStore | target.Branch | target.IndirectBranch | target.Call | target.Return) {
+		s.Halt = machine.Haltf(machine.CannotTell, "the %s %s is not covered", in.Opcode, in.Place())
+	}
+}

@@ -1,0 +1,75 @@
+package run
+
+import (
+	"strconv"
+	"strings"
+
+	"foldstep/engine/machine"
+	"foldstep/engine/mir"
+)
+
+// Load reads n elements. Through an unknown address they are unknown; an undefined one stops the run.
+func (s *Step) Load(address machine.Lane, width, n int) machine.Vector {
+	if address.Kind == machine.Unknown || !s.Need(address, "the address") {
+		return machine.Splat(width, n, machine.Derive(0, address))
+	}
+	s.access(machine.Access{Address: address.Bits, Size: width * n / 8})
+	return s.Machine.State.Memory.Load(address.Bits, width, n)
+}
+
+// Store writes a vector. An address that is no value stops the run.
+func (s *Step) Store(address machine.Lane, v machine.Vector) {
+	if s.Need(address, "the address") && !s.declined {
+		s.access(machine.Access{Address: address.Bits, Size: v.Size() / 8, Write: true})
+		s.Machine.State.Memory.Store(address.Bits, v)
+	}
+}
+
+func (s *Step) access(a machine.Access) {
+	if n := len(s.Accesses); n == 0 || !s.Accesses[n-1].Extend(a) {
+		s.Accesses = append(s.Accesses, a)
+	}
+}
+
+// constant is the value of an operand that is no register. A relocation is the target's business.
+func (s *Step) constant(op mir.Operand) machine.Lane {
+	memory, frame := s.Machine.State.Memory, s.Machine.Function.Frame
+	_, name, offset := op.Address()
+	id := strconv.FormatInt(op.Imm, 10)
+	var address uint64
+	switch op.Kind {
+	case mir.Immediate:
+		return machine.Of(uint64(op.Imm))
+	case mir.StackSlot:
+		address = memory.Slot("%stack."+id, slotSize(frame.Objects[int(op.Imm)]))
+	case mir.FixedSlot:
+		address = machine.StackPointer + uint64(frame.Fixed[int(op.Imm)].Offset)
+	case mir.ConstantIndex:
+		address = memory.Global("%const." + id)
+		memory.Preset(address, s.poolEntry(int(op.Imm)))
+	case mir.JumpTable:
+		address = memory.Global("%jump-table." + id)
+		memory.Preset(address, machine.Splat(64, len(s.Machine.Function.JumpTables[int(op.Imm)]), machine.Uncovered("a jump table")))
+	case mir.Symbol:
+		address = memory.Global(name)
+	default:
+		return machine.Uncovered(s.Instr.Opcode)
+	}
+	return machine.Of(address + uint64(offset))
+}
+
+func slotSize(object mir.StackObject) int {
+	const largestScale = 1024 // at the greatest VLEN
+	if object.Scalable {
+		return int(object.Size) * largestScale
+	}
+	return int(object.Size)
+}
+
+func (s *Step) poolEntry(id int) machine.Vector {
+	if v, understood := parseConstant(strings.Trim(s.Machine.Function.Constants[id].Value, `'"`)); understood {
+		return v
+	}
+	const longest = 64 // words that a load from it may cover
+	return machine.Splat(64, longest, machine.Uncovered("%const."+strconv.Itoa(id)))
+}
