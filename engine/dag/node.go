@@ -32,7 +32,8 @@ const (
 	Store         Op = "store"         // chain, value, address, offset
 	GetFPEnv      Op = "get_fpenv_mem" // chain, address
 	SetFPEnv      Op = "set_fpenv_mem" // chain, address
-	// Missing stands for a node that a pasted excerpt names and does not show.
+	// Missing stands for a node that a pasted excerpt names and does not show,
+	// and, as the root, for whatever uses the excerpt's results.
 	Missing Op = "<not shown>"
 )
 

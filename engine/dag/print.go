@@ -54,7 +54,9 @@ func (g *Graph) String() string {
 				dump(o, depth+1)
 			}
 		}
-		lines.WriteString(strings.Repeat("  ", min(depth, deepestIndent)) + n.Text() + "\n")
+		if n.Op != Missing {
+			lines.WriteString(strings.Repeat("  ", min(depth, deepestIndent)) + n.Text() + "\n")
+		}
 	}
 	for n := range g.Nodes() {
 		if n != g.Root.Node && (n.UseCount() == 0 && n.Name != "" || n.UseCount() > 1 && n.listed()) {
