@@ -1,11 +1,158 @@
-// Package ll reads textual LLVM IR.
+// Package ll reads textual LLVM IR. It indexes a module, and parses a function
+// when it is asked for. A function that was pasted on its own is read too.
 package ll
 
 import (
-	"errors"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
 
 	"foldstep/engine"
+	"foldstep/engine/ir"
+	"foldstep/engine/rule"
+	"foldstep/engine/target"
+	"foldstep/loader/problem"
 )
 
+// source is a module, with the settings that it is to be compiled with.
+type source struct {
+	*Module
+	document *engine.Document
+	settings target.Settings
+	assumed  bool // nothing names the target
+}
+
 // Open indexes a document.
-func Open(*engine.Document) (engine.Source, error) { return nil, errors.ErrUnsupported }
+func Open(doc *engine.Document) (engine.Source, error) {
+	s, err := open(doc)
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Parse reads every function of a document.
+func Parse(doc *engine.Document) ([]*ir.Function, error) {
+	s, err := open(doc)
+	if err != nil {
+		return nil, err
+	}
+	functions := make([]*ir.Function, len(s.functions))
+	for i, d := range s.functions {
+		if functions[i], err = s.parse(d); err != nil {
+			return nil, err
+		}
+	}
+	return functions, nil
+}
+
+func open(doc *engine.Document) (*source, error) {
+	m, err := Index(doc.Name, doc.Text)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{Module: m, document: doc, settings: doc.Settings}
+	if s.settings.Triple == "" {
+		s.settings.Triple = m.triple
+	}
+	if s.assumed = s.settings.Triple == ""; s.assumed {
+		s.settings.Triple = likelyTriple(doc)
+	}
+	return s, s.checkPass()
+}
+
+// likelyTriple goes by what only one target has. Failing that it is llc's default on most hosts.
+func likelyTriple(doc *engine.Document) string {
+	mentions := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(doc.Text, word) })
+	}
+	switch {
+	case mentions("generic-rv32"):
+		return "riscv32"
+	case doc.Settings.Pass == engine.CodeGenPrepare, mentions("@llvm.riscv.", "generic-rv64", "@llvm.vp.", "@llvm.experimental.vp.", "<vscale x"):
+		return "riscv64"
+	case mentions("@llvm.arm.", "+thumb-mode"):
+		return "thumbv8.1m.main-none-eabi"
+	}
+	return "x86_64"
+}
+
+func (s *source) checkPass() error {
+	switch pass := s.settings.Pass; {
+	case pass == engine.CodeGenPrepare && s.settings.Arch() != target.RISCV:
+		return problem.New("%s is a RISC-V pass, but %s is compiled for %s", pass, s.name, s.settings.Triple).
+			Suggest("Give -mtriple=riscv64, or leave the pass out.")
+	case pass == engine.VectorPeephole, pass == engine.LowOverheadLoops:
+		return problem.New("%s works on machine IR, and %s holds LLVM IR", pass, s.name).
+			Suggest("Make its input with: llc -stop-before=%s %s -o input.mir", pass, s.name)
+	}
+	return nil
+}
+
+func (s *source) Functions() []engine.Function {
+	functions := make([]engine.Function, len(s.functions))
+	for i, d := range s.functions {
+		functions[i] = engine.Function{Name: d.name, FirstLine: d.firstLine, LastLine: d.lastLine}
+		if plain := demangle.Filter(d.name); plain != d.name {
+			functions[i].Demangled = plain
+		}
+	}
+	return functions
+}
+
+func (s *source) Stages(_ context.Context, function string, _ engine.Variant) ([]engine.Stage, error) {
+	d := s.byName[function]
+	if d == nil {
+		return nil, problem.New("%s defines no function called %s", s.name, function).
+			DidYouMean(function, slices.Sorted(maps.Keys(s.byName)))
+	}
+	attributes, err := s.Attributes(function)
+	if err != nil {
+		return nil, err
+	}
+	header := s.settings.Subtarget(attributes).String()
+	if s.assumed {
+		header += " (assumed; see -mtriple)"
+	}
+	var stages []engine.Stage
+	for _, pass := range s.passes() {
+		stages = append(stages, engine.Stage{Pass: pass, Target: header, Chained: true})
+	}
+	first := &stages[0]
+	first.Chained, first.Document = false, s.document
+	first.Parse = func() (rule.Program, error) {
+		f, err := s.parse(d)
+		if err != nil {
+			return nil, err
+		}
+		return f, nil
+	}
+	return stages, nil
+}
+
+func (s *source) passes() []string {
+	riscv := s.settings.Arch() == target.RISCV
+	switch {
+	case s.settings.Pass != "":
+		return []string{s.settings.Pass}
+	case s.settings.Tool == "opt" && riscv:
+		return []string{engine.CodeGenPrepare}
+	case s.settings.Tool == "opt":
+		return []string{engine.NoPass}
+	case riscv && strings.TrimLeft(s.settings.OptLevel, "-O") != "0":
+		return []string{engine.CodeGenPrepare, engine.DAGCombine}
+	}
+	return []string{engine.DAGCombine}
+}
+
+func (s *source) parse(d *definition) (*ir.Function, error) {
+	f, err := s.parseFunction(d)
+	if err != nil {
+		return nil, err
+	}
+	f.Subtarget, f.Layout = s.settings.Subtarget(f.Attributes), ir.NewLayout(s.layout, s.settings)
+	return f, nil
+}

@@ -1,0 +1,261 @@
+package ll
+
+import (
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"foldstep/engine/ir"
+	"foldstep/engine/machine/float"
+)
+
+// atValue reports whether a value starts here, which is where its attributes end.
+func (p *parser) atValue() bool {
+	if p.kind != wordToken {
+		return p.kind != stringToken
+	}
+	switch word := p.token.text; word {
+	case "true", "false", "null", "none", "undef", "poison", "zeroinitializer", "splat", "c", "asm",
+		"blockaddress", "dso_local_equivalent", "no_cfi", "ptrauth":
+		return true
+	default:
+		return formOf(ir.Op(word)) != nil || strings.HasPrefix(word[1:], "0x")
+	}
+}
+
+// constant reads a constant of a known type, or the name of a global.
+func (p *parser) constant(t *ir.Type) ir.Value {
+	if p.kind == globalToken {
+		if t.Kind != ir.PointerKind {
+			panic(p.problem("%s is an address, not %s", p.token.text, t))
+		}
+		return p.global(p.need(globalToken, "a global").text, t)
+	}
+	defer p.descend()()
+	start := p.start
+	c := p.literal(t)
+	c.Ty, c.Text = t, p.since(start)
+	return c
+}
+
+func (p *parser) typedConstant() ir.Value { return p.constant(p.typ()) }
+
+func (p *parser) literal(t *ir.Type) *ir.Const {
+	switch word := p.token.text; {
+	case p.kind == numberToken, p.kind == wordToken && strings.HasPrefix(word[1:], "0x"):
+		return p.number(t)
+	case p.at("true"), p.at("false"):
+		p.demand(t.IsInt(1), t)
+		p.advance()
+		return ir.Int(t, int64(strings.Count(word, "true")))
+	case p.at("null"):
+		p.demand(t.Kind == ir.PointerKind, t)
+		fallthrough
+	case p.at("zeroinitializer"):
+		p.advance()
+		return ir.Zero(t)
+	case p.take("undef"):
+		return ir.Undef(t)
+	case p.take("poison"):
+		return ir.Poison(t)
+	case p.at("splat"):
+		p.demand(t.IsVector(), t)
+		p.advance()
+		p.expect("(")
+		lane := p.part(t.Elem)
+		p.expect(")")
+		return ir.Splat(t, lane)
+	case p.nesting() > 0 && !p.at("("):
+		return p.aggregate(t)
+	case p.kind == wordToken && formOf(ir.Op(word)) != nil && !p.first:
+		return p.expression(t)
+	}
+	p.opaqueConstant(t)
+	return &ir.Const{}
+}
+
+// demand refuses a constant that the type cannot have.
+func (p *parser) demand(fits bool, t *ir.Type) {
+	if !fits {
+		panic(p.problem("%s is no value of type %s", p.found(), t))
+	}
+}
+
+func (p *parser) opaqueConstant(t *ir.Type) {
+	switch {
+	case p.take("none"):
+	case p.take("c"):
+		p.need(stringToken, "a string")
+	case p.take("dso_local_equivalent"), p.take("no_cfi"):
+		p.need(globalToken, "a function")
+	case p.take("blockaddress"), p.take("ptrauth"):
+		p.skip(nil)
+	case p.take("asm"):
+		for p.kind == wordToken {
+			p.advance()
+		}
+		p.need(stringToken, "the assembly text")
+		p.expect(",")
+		p.need(stringToken, "the constraints")
+	default:
+		fault := p.missing("a value of type " + t.String())
+		if p.kind == wordToken && !p.first {
+			fault.Suggest("The name of a local value starts with %%.").
+				DidYouMean(p.token.text, []string{"poison", "undef", "zeroinitializer", "splat"})
+		}
+		panic(fault)
+	}
+}
+
+// part reads a lane or field, with its type in front. A nil want takes any type.
+func (p *parser) part(want *ir.Type) ir.Value {
+	start := p.start
+	part := p.typedConstant()
+	if want != nil && !part.Type().Equal(want) {
+		panic(p.problemAt(start, "expected a constant of type %s, found one of type %s", want, part.Type()))
+	}
+	return part
+}
+
+func (p *parser) aggregate(t *ir.Type) *ir.Const {
+	start, c := p.start, &ir.Const{Kind: ir.ListConst}
+	packed := p.at("<") && p.peek().text == "{"
+	if packed {
+		p.advance()
+	}
+	kind, closer, length := ir.StructKind, "}", len(t.Fields)
+	if p.at("<") {
+		kind, closer, length = ir.VectorKind, ">", t.Len
+	} else if p.at("[") {
+		kind, closer, length = ir.ArrayKind, "]", t.Len
+	}
+	p.demand(t.Kind == kind && !t.Scalable || t.Kind == ir.OpaqueKind, t)
+	p.advance()
+	p.list(closer, func() { c.Elems = append(c.Elems, p.part(t.Member(len(c.Elems)))) })
+	if packed {
+		p.expect(">")
+	}
+	if t.Kind == ir.OpaqueKind {
+		return &ir.Const{}
+	}
+	if len(c.Elems) != length {
+		panic(p.problemAt(start, "this constant has %d parts, but %s has %d", len(c.Elems), t, length))
+	}
+	return c
+}
+
+// expression reads a constant expression such as getelementptr (i8, ptr @g, i64 4).
+func (p *parser) expression(t *ir.Type) *ir.Const {
+	start := p.start
+	in := &ir.Instr{Op: ir.Op(p.token.text), Local: ir.Local{Ty: t}}
+	p.advance()
+	in.Flags = p.flags()
+	if p.take("inrange") {
+		p.skip(nil)
+	} else if in.Op == ir.ICmp || in.Op == ir.FCmp {
+		in.Predicate = p.need(wordToken, "a predicate").text
+	}
+	p.expect("(")
+	if in.Op == ir.GetElementPtr {
+		in.Elem = p.typ()
+		p.expect(",")
+	}
+	p.list(")", func() {
+		p.take("inrange")
+		in.Operands = append(in.Operands, &ir.Use{Value: p.typedConstant(), User: in})
+		if in.Op.IsCast() {
+			p.expect("to")
+			p.typ()
+		}
+	})
+	if fault := in.Fault(); fault != "" {
+		panic(p.problemAt(start, "%s", fault))
+	}
+	if lane := ir.SplatOf(in); lane != nil { // how LLVM 19 spells a scalable splat
+		return ir.Splat(t, lane)
+	}
+	return &ir.Const{Kind: ir.ExprConst, Expr: in}
+}
+
+func (p *parser) number(t *ir.Type) *ir.Const {
+	var c *ir.Const
+	switch t.Kind {
+	case ir.IntKind:
+		if n := integer(p.token.text); n != nil {
+			c = ir.BigInt(t, n)
+		}
+	case ir.FloatKind:
+		if bits := floatBits(p.token.text, t); bits != nil {
+			c = &ir.Const{Kind: ir.FloatConst, Bits: bits}
+		}
+	case ir.VectorKind:
+		panic(p.problem("%s is no value of type %s", p.found(), t).Suggest("Write splat (%s %s).", t.Elem, p.token.text))
+	}
+	p.demand(c != nil, t)
+	p.advance()
+	return c
+}
+
+// integer reads -7, u0xFF or s0xFF. It is nil for anything else.
+func integer(text string) *big.Int {
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return big.NewInt(n)
+	}
+	if len(text) > MaxIntBits/3 {
+		return nil
+	}
+	digits, base := text, 10
+	if strings.HasPrefix(text[1:], "0x") {
+		digits, base = text[3:], 16
+	}
+	n, ok := new(big.Int).SetString(digits, base)
+	if ok && text[0] == 's' && n.Sign() > 0 { // its highest set bit is the sign
+		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(n.BitLen())))
+	}
+	return n
+}
+
+// floatBits gives the encoding of a literal in the type's own format, or nil.
+func floatBits(text string, t *ir.Type) *big.Int {
+	digits, hex := strings.CutPrefix(text, "0x")
+	if hex && strings.IndexAny(digits, "HRKLM") == 0 {
+		const half = 16
+		letter, digits := digits[0], digits[1:]
+		if (letter == 'L' || letter == 'M') && len(digits) == 2*half { // the low half comes first
+			digits = digits[half:] + digits[:half]
+		}
+		if n, ok := new(big.Int).SetString(digits[:min(len(digits), 2*half+1)], 16); ok && n.Sign() >= 0 && n.BitLen() <= t.Bits {
+			return n
+		}
+		return nil
+	}
+	double, err := strconv.ParseUint(digits, 16, 64)
+	if !hex {
+		var value float64
+		value, err = strconv.ParseFloat(text, 64)
+		double = math.Float64bits(value)
+	}
+	if err != nil || t.Bits > 64 {
+		return nil
+	}
+	return new(big.Int).SetUint64(narrow(double, t))
+}
+
+// narrow converts from the double that LLVM writes any float as. A NaN keeps its payload as it is.
+func narrow(double uint64, t *ir.Type) uint64 {
+	format, fraction := float.Single, 23
+	switch t {
+	case ir.Double:
+		return double
+	case ir.Half:
+		format, fraction = float.Half, 10
+	case ir.BFloat:
+		format, fraction = float.BFloat, 7
+	}
+	if !float.Double.IsNaN(double) {
+		return new(float.Env).Convert(format, float.Double, double)
+	}
+	sign := uint64(1) << (t.Bits - 1)
+	return double>>63*sign | (sign - 1<<fraction) | double<<12>>(64-fraction)
+}
