@@ -14,6 +14,7 @@ type StackObject struct {
 	Offset, Size int64
 	Alignment    int
 	Scalable     bool      // Size counts in units of VLEN/64 bytes
+	Immutable    bool      // the function never writes it
 	Saves        *Register // the callee-saved register kept in it, or nil
 	Restored     bool      // the epilogue puts that register back
 }

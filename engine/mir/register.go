@@ -1,6 +1,7 @@
 package mir
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -96,6 +97,17 @@ func (r *Register) Mentions() []*Instr {
 	}
 	r.mentions = slices.Clip(current)
 	return current
+}
+
+// Mentioning is Mentions for a caller that stops early and does not mind repeats. Later ones come first.
+func (r *Register) Mentioning() iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) {
+		for _, in := range slices.Backward(r.mentions) {
+			if in.Block != nil && in.Names(r) && !yield(in) {
+				return
+			}
+		}
+	}
 }
 
 // Readers lists a few of the instructions that read a virtual register, leaving one out.

@@ -38,6 +38,7 @@ type stackObject struct {
 	ID, Alignment int
 	Offset, Size  int64
 	StackID       string `yaml:"stack-id"`
+	Immutable     bool   `yaml:"isImmutable"`
 	Saves         string `yaml:"callee-saved-register"`
 	Restored      *bool  `yaml:"callee-saved-restored"`
 }
@@ -88,7 +89,7 @@ func (p *parser) stackObjects(listed []stackObject) map[int]mir.StackObject {
 	for _, o := range listed {
 		objects[o.ID] = mir.StackObject{
 			Offset: o.Offset, Size: o.Size, Alignment: o.Alignment, Scalable: o.StackID == "scalable-vector",
-			Saves: p.namedRegister(o.Saves), Restored: o.Restored == nil || *o.Restored,
+			Immutable: o.Immutable, Saves: p.namedRegister(o.Saves), Restored: o.Restored == nil || *o.Restored,
 		}
 	}
 	return objects

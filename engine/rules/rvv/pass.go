@@ -1,10 +1,115 @@
 // Package rvv models LLVM's RISC-V vector peephole.
 package rvv
 
-import "foldstep/engine/rule"
+import (
+	"strings"
+
+	"foldstep/engine/mir"
+	"foldstep/engine/rule"
+	"foldstep/engine/trace"
+)
 
 // Name is the pass's name.
 const Name = "riscv-vector-peephole"
 
+// A peephole is a rule with the code that decides it.
+type peephole struct {
+	*rule.Rule
+	// looksAt goes by the opcode alone, since the operands may not fit it.
+	looksAt func(instr) bool
+	// attempts tries the rule on an instruction whose operands fit.
+	attempts func(instr, try)
+}
+
+// try makes one attempt, on a subject of that name.
+type try func(subject string, body func(*rule.Attempt))
+
+// once is the attempts of a rule that has one thing to try on an instruction.
+func once(body func(*rule.Attempt, instr)) func(instr, try) {
+	return func(in instr, try try) {
+		try(in.subject(), func(attempt *rule.Attempt) { body(attempt, in) })
+	}
+}
+
+// sweeps lists the rules in order. Each block gets both sweeps, top to bottom,
+// before the next block starts; within a sweep an instruction meets every rule
+// before the next instruction does.
+var sweeps = [][]peephole{
+	{vmergeToMask},
+	{vlToVLMax, reduceVL, unmask, wholeRegister, vmergeAllOnes, vmergeSameMask, vmvUndefPassthru, vmvFold},
+}
+
 // Pass is the modelled pass.
-var Pass = &rule.Pass{Name: Name, Run: func(p rule.Program, rec *rule.Recorder) { rec.Show(p) }}
+var Pass = &rule.Pass{Name: Name, Rules: rules(), Run: run, Overlooked: overlooked}
+
+func rules() (all []*rule.Rule) {
+	for _, sweep := range sweeps {
+		for _, p := range sweep {
+			all = append(all, p.Rule)
+		}
+	}
+	return all
+}
+
+func run(program rule.Program, rec *rule.Recorder) {
+	fn := program.(*mir.Function)
+	rec.Show(fn)
+	if reason := skipped(fn); reason != "" {
+		rec.Event(rule.Subject{Name: fn.Name}, trace.Rejected, reason)
+		return
+	}
+	d := driver{rec: rec, doubted: map[*mir.Instr]bool{}}
+	for _, block := range fn.Blocks {
+		for _, sweep := range sweeps {
+			for in := range block.Instrs() {
+				d.visit(instr{in}, sweep)
+			}
+		}
+	}
+}
+
+// skipped says why the pass leaves the whole function alone, if it does.
+func skipped(fn *mir.Function) string {
+	if _, ok := fn.Subtarget.Attributes["optnone"]; ok {
+		return "The function is optnone, so the pass leaves it alone."
+	}
+	if !fn.Subtarget.Has("zve32x") {
+		return "The target has no vector extension, so the pass leaves the function alone. -mattr=+v gives it one."
+	}
+	return ""
+}
+
+type driver struct {
+	rec     *rule.Recorder
+	doubted map[*mir.Instr]bool // already reported as beyond the model
+}
+
+func (d driver) visit(in instr, sweep []peephole) {
+	if in.Desc == nil && strings.HasPrefix(in.Opcode, "PseudoV") && in.Block != nil {
+		d.doubt(in, sweep[0].Rule)
+	}
+	for _, p := range sweep {
+		switch {
+		case in.Block == nil || in.vector() == nil:
+			return
+		case !p.looksAt(in):
+		case in.beyondModel() != "":
+			d.doubt(in, p.Rule)
+		default:
+			p.attempts(in, func(subject string, body func(*rule.Attempt)) {
+				d.rec.Try(p.Rule, rule.Subject{Name: subject, At: in.Key}, body)
+			})
+		}
+	}
+}
+
+// doubt gives the verdict unknown. It is said once aloud, and after that as routine.
+func (d driver) doubt(in instr, r *rule.Rule) {
+	d.rec.Try(r, rule.Subject{Name: in.Name(), At: in.Key}, func(try *rule.Attempt) {
+		try.GiveUp(in.beyondModel())
+		if d.doubted[in.Instr] {
+			try.Routine()
+		}
+	})
+	d.doubted[in.Instr] = true
+}

@@ -1,0 +1,79 @@
+package rvv
+
+import (
+	"strings"
+
+	"foldstep/engine/mir"
+	"foldstep/engine/target"
+)
+
+// constrain narrows r to what it has in common with a class. If that is nothing, LLVM goes on regardless.
+func constrain(table *target.Table, r *mir.Register, class *target.Class) {
+	if !r.Virtual() || class == nil || table.Class(r.Class) == nil {
+		return
+	}
+	if common := table.CommonClass(table.Class(r.Class), class); common != nil {
+		r.SetClass(common.Name)
+	}
+}
+
+// constrainOperand narrows an operand's register to the class that the opcode asks for.
+func (in instr) constrainOperand(operand int) {
+	constrain(in.Block.Function.Target, in.reg(operand), classAsked(in.Instr, operand))
+}
+
+// constrainLike narrows r so that it can stand in for another register.
+func constrainLike(table *target.Table, r, other *mir.Register) {
+	constrain(table, r, table.Class(other.Class))
+}
+
+// relax widens r as far as its remaining definitions and uses allow.
+func relax(table *target.Table, r *mir.Register) {
+	if !r.Virtual() || table.Class(r.Class) == nil {
+		return
+	}
+	old := table.Class(r.Class)
+	class := table.WidestLegal(old)
+	if class == old {
+		return
+	}
+	for in := range r.Mentioning() {
+		for i, op := range in.Operands {
+			switch asked := classAsked(in, i); {
+			case op.Reg != r || in.Debug():
+			case op.SubReg != "":
+				class = table.WithSubRegister(class, op.SubReg, asked)
+			case asked != nil:
+				class = table.CommonClass(class, asked)
+			}
+			if class == nil || class == old {
+				return
+			}
+		}
+	}
+	r.SetClass(class.Name)
+}
+
+// classAsked is nil where any class will do.
+func classAsked(in *mir.Instr, operand int) *target.Class {
+	if strings.HasPrefix(in.Opcode, "INLINEASM") {
+		return assemblyClass(in, operand)
+	}
+	if in.Desc == nil || operand >= len(in.Desc.Operands) {
+		return nil
+	}
+	return in.Desc.Operands[operand].Class
+}
+
+// assemblyClass decodes the immediate that heads an operand's group: from bit
+// 16 up it holds the class's number plus one, unless bit 31 ties the group to another.
+func assemblyClass(in *mir.Instr, operand int) *target.Class {
+	for operand > 0 && in.Operands[operand].Kind != mir.Immediate {
+		operand--
+	}
+	classes, number := in.Block.Function.Target.Classes(), in.Operands[operand].Imm>>16
+	if number < 1 || number > int64(len(classes)) {
+		return nil
+	}
+	return classes[number-1]
+}

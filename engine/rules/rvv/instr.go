@@ -1,0 +1,115 @@
+package rvv
+
+import (
+	"fmt"
+	"strings"
+
+	"foldstep/engine/mir"
+	"foldstep/engine/rule"
+	"foldstep/engine/target"
+)
+
+// An instr is an instruction seen as a vector pseudo. Its operands are only
+// taken apart once beyondModel has nothing to say.
+type instr struct{ *mir.Instr }
+
+// The operands of a merge and of a move.
+const (
+	resultOperand   = 0
+	passthruOperand = 1
+	falseOperand    = 2
+	trueOperand     = 3
+	sourceOperand   = 2
+)
+
+// vector is nil unless the instruction is a vector pseudo.
+func (in instr) vector() *target.Vector {
+	if in.Desc == nil {
+		return nil
+	}
+	return in.Desc.Vector
+}
+
+func (in instr) isMerge() bool  { return strings.HasPrefix(in.Opcode, "PseudoVMERGE_VVM_") }
+func (in instr) isMove() bool   { return strings.HasPrefix(in.Opcode, "PseudoVMV_V_V_") }
+func (in instr) isMasked() bool { return in.vector() != nil && in.vector().Unmasked != "" }
+func (in instr) hasVL() bool    { return in.vector() != nil && in.vector().VL >= 0 }
+
+func (in instr) hasPolicy() bool { return in.vector() != nil && in.vector().Policy >= 0 }
+
+func (in instr) reg(operand int) *mir.Register { return in.Operands[operand].Reg }
+
+func (in instr) result() *mir.Register { return in.reg(resultOperand) }
+func (in instr) mask() mir.Operand     { return in.Operands[in.vector().Mask] }
+func (in instr) vl() mir.Operand       { return in.Operands[in.vector().VL] }
+func (in instr) sew() int64            { return in.Operands[in.vector().SEW].Imm }
+func (in instr) policy() int64         { return in.Operands[in.vector().Policy].Imm }
+
+// passthruAt is the operand that supplies the lanes which are not computed, or -1.
+func passthruAt(desc *target.Opcode) int {
+	if n := desc.Results; n > 0 && n < len(desc.Operands) && desc.Operands[n].TiedTo == 0 {
+		return n
+	}
+	return -1
+}
+
+// passthru is nil if it is undefined, or if there is none.
+func (in instr) passthru() *mir.Register {
+	if at := passthruAt(in.Desc); at >= 0 {
+		return in.reg(at)
+	}
+	return nil
+}
+
+// resultWidth is log2 of the bits in an element of the result; 0 for a mask.
+func (in instr) resultWidth() int64 {
+	if in.vector().WritesMask {
+		return 0
+	}
+	return in.sew() + int64(in.vector().Widening)
+}
+
+func (in instr) opcode(name string) *target.Opcode { return in.Block.Function.Target.Opcode(name) }
+
+func policyOperand(policy int64) mir.Operand {
+	tail, mask := mir.PolicyNames(policy)
+	return mir.Commented(policy, tail+", "+mask)
+}
+
+// beyondModel says why nothing can be told of the instruction, if that is so.
+func (in instr) beyondModel() string {
+	if misfit := in.Misfit(); misfit != "" {
+		return fmt.Sprintf("%s %s %s. The file may come from another release of LLVM.", in.Opcode, in.Place(), misfit)
+	}
+	v := in.vector()
+	if v == nil {
+		return ""
+	}
+	for i, op := range in.Explicit() {
+		physical := op.Reg != nil && !op.Reg.Virtual()
+		switch {
+		case i == v.Mask && !op.Reg.Virtual():
+			return fmt.Sprintf("The mask of %s is %s, where LLVM 22 has a virtual register. Releases up to 20 wrote MIR that way.", in, op)
+		case i == v.VL && op.Kind != mir.Immediate && !op.Reg.Virtual():
+			return fmt.Sprintf("The VL of %s is %s, where this pass expects a virtual register or an immediate.", in, op)
+		case (in.isMerge() || in.isMove()) && (physical || op.SubReg != "" || i == resultOperand && op.Reg == nil):
+			return fmt.Sprintf("%s names %s. The model only covers merges and moves of whole virtual registers.", sentence(in.String()), op)
+		}
+	}
+	return ""
+}
+
+// producer is the instruction that defines r. ok is false if there is none, or
+// if it is beyond the model, in which case the attempt is given up.
+func producer(try *rule.Attempt, r *mir.Register) (p instr, ok bool) {
+	if p = (instr{r.Def()}); p.Instr == nil {
+		return p, false
+	}
+	if reason := p.beyondModel(); reason != "" {
+		if try.Unopposed() {
+			try.GiveUp(reason)
+		}
+		return p, false
+	}
+	return p, true
+}

@@ -1,0 +1,44 @@
+package rvv
+
+import (
+	"fmt"
+	"strings"
+
+	"foldstep/engine/mir"
+	"foldstep/engine/rule"
+	"foldstep/engine/target"
+	"foldstep/engine/trace"
+)
+
+// overlooked says why the rules that come closest do not look at an instruction.
+func overlooked(program rule.Program, line trace.Key) []rule.Miss {
+	fn := program.(*mir.Function)
+	in := instr{fn.Find(line)}
+	switch {
+	case skipped(fn) != "":
+		return []rule.Miss{{Reason: skipped(fn)}}
+	case in.Instr == nil:
+		return nil
+	case in.beyondModel() != "":
+		return []rule.Miss{{Reason: in.beyondModel()}}
+	case in.vector() == nil:
+		return []rule.Miss{{Reason: fmt.Sprintf("%s is no vector instruction with a VL, and the pass starts only from those.", in.Opcode)}}
+	}
+	var misses []rule.Miss
+	miss := func(when bool, p peephole, format string, args ...any) {
+		if when && !p.looksAt(in) {
+			misses = append(misses, rule.Miss{Rule: p.Rule, Reason: fmt.Sprintf(format, args...)})
+		}
+	}
+	base, memory := in.vector().Base, in.Is(target.MayLoad|target.MayStore)
+	miss(strings.Contains(base, "MERGE"), vmergeToMask, "The true value of a %s is a scalar, so there is no instruction to put the mask on.", in.mnemonic())
+	if in.hasVL() && in.vl().IsImm(mir.VLMax) {
+		misses = append(misses, rule.Miss{Rule: vlToVLMax.Rule, Reason: "Its VL is VLMAX already."})
+	}
+	miss(true, reduceVL, "It starts from a unit-stride store, a move, a merge or a reduction, and shortens what that reads. This is a %s.", in.mnemonic())
+	miss(in.vector().Mask < 0, unmask, "It has no mask.")
+	miss(in.vector().Mask >= 0 && !in.isMerge(), unmask, "It has no unmasked form.")
+	miss(memory, wholeRegister, "Only an unmasked unit-stride access to one register or more has a whole-register form.")
+	miss(strings.HasPrefix(base, "VMV"), vmvFold, "Only a vmv.v.v is folded, and this is a %s.", in.mnemonic())
+	return misses
+}

@@ -1,0 +1,109 @@
+package rvv
+
+import (
+	"fmt"
+
+	"foldstep/engine/mir"
+	"foldstep/engine/rule"
+)
+
+var (
+	movedSingleUse = &rule.Guard{ID: "src-single-use", Kind: rule.Correctness,
+		Needs: "Only the move reads its source.",
+		Why:   "Another reader would get the move's tail."}
+	movedNoSideEffects = &rule.Guard{ID: "no-side-effects", Kind: rule.Limitation,
+		Needs: trueNoSideEffects.Needs,
+		Why:   "LLVM leaves such instructions as they are."}
+	movedSameBlock = &rule.Guard{ID: "src-same-block", Kind: rule.Limitation,
+		Needs: "The source is computed in the move's block.",
+		Why:   trueSameBlock.Why}
+	movedHasPassthru = &rule.Guard{ID: "src-has-passthru", Kind: rule.Limitation,
+		Needs: "The producer has a passthru operand.",
+		Why:   "It would have no way to take over the move's tail."}
+	movedHasVL = &rule.Guard{ID: "src-has-vl", Kind: rule.Correctness,
+		Needs: shortenedHasVL.Needs,
+		Why:   "Without a VL, a tied operand is no source for a tail."}
+	movedSameEEW = &rule.Guard{ID: "same-eew", Kind: rule.Correctness,
+		Needs: "The producer writes elements as wide as the move reads.",
+		Why:   "The two tails would start at different bytes."}
+	movedPassthruCompatible = &rule.Guard{ID: "src-passthru-compatible", Kind: rule.Correctness,
+		Needs: "The producer's passthru is undefined or the move's, or can be swapped for it.",
+		Why:   "The producer would lose the source of its other lanes, and a multiply-add one of its inputs."}
+	vlWithin = &rule.Guard{ID: "vl-within", Kind: rule.Correctness,
+		Needs: "The producer's VL is known to be at most the move's.",
+		Why:   "The producer would compute lanes that the move takes from its passthru."}
+	passthruAvailable = &rule.Guard{ID: "passthru-available", Kind: rule.Correctness,
+		Needs: "The move's passthru is ready before the producer, or the producer can move below it.",
+		Why:   "The producer would read the passthru too early, or memory or frm too late."}
+)
+
+var vmvFold = peephole{
+	Rule: &rule.Rule{
+		ID:        "rvv.vmv-fold",
+		Summary:   "Folds a vmv.v.v into the instruction that computes its source, as a passthru.",
+		Candidate: "every vmv.v.v that has a passthru",
+		Effect:    "The producer takes the move's passthru and keeps its tail. The move goes, and its readers read the producer's result.",
+		Guards: []*rule.Guard{
+			movedSingleUse, movedNoSideEffects, movedSameBlock, movedHasPassthru, movedHasVL, movedSameEEW,
+			movedPassthruCompatible, vlWithin, passthruAvailable,
+		},
+	},
+	looksAt:  instr.isMove,
+	attempts: once(foldMove),
+}
+
+func foldMove(try *rule.Attempt, move instr) {
+	source, passthru := move.reg(sourceOperand), move.passthru()
+	if source.Def() == nil {
+		try.Need(movedSingleUse, undefinedValue(source, move))
+		return
+	}
+	try.Require(movedSingleUse, soleUse(source, move))
+	p, ok := producer(try, source)
+	if !ok {
+		return
+	}
+	try.Require(movedNoSideEffects, noSideEffects(p))
+	try.Require(movedSameBlock, sameBlock(p, move))
+	if !try.Need(movedHasPassthru, hasPassthru(p)) || !try.Need(movedHasVL, hasLength(p)) {
+		return
+	}
+	try.Require(movedSameEEW, sameWidth(p, move))
+	commutation, compatible := passthruCanBe(p, p.passthru(), passthru, "the move's passthru")
+	try.Require(movedPassthruCompatible, compatible)
+	try.Require(vlWithin, noLonger(p, move))
+	sink := sinkingFor(p, "the passthru", move.Operands[passthruOperand])
+	try.Require(passthruAvailable, sink.possible())
+	effect := fmt.Sprintf("%s takes its tail from %s itself, so the move is not needed.%s", sentence(p.String()), passthru, sink.effect())
+	try.Apply(effect, func() {
+		sink.do()
+		commutation.do(p)
+		absorbMove(p, move)
+	})
+}
+
+func hasPassthru(p instr) rule.Finding {
+	if passthruAt(p.Desc) >= 0 {
+		return rule.Holds("%s has a passthru operand.", sentence(p.String())).At(p.Key)
+	}
+	return rule.Fails("%s comes from %s, which has no passthru to take the tail from.", p.Name(), p).At(p.Key)
+}
+
+func absorbMove(p, move instr) {
+	if at := passthruAt(p.Desc); p.passthru() != move.passthru() {
+		p.SetRegister(at, move.passthru())
+		p.constrainOperand(at)
+	}
+	if p.hasPolicy() {
+		var policy int64
+		if atMost(move.vl(), p.vl()) {
+			policy = move.policy() & mir.TailAgnostic
+		}
+		if policy != p.policy() {
+			p.Set(p.vector().Policy, policyOperand(policy))
+		}
+	}
+	constrainLike(p.Block.Function.Target, p.result(), move.result())
+	move.result().Rename(p.result())
+	move.Erase()
+}
