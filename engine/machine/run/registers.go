@@ -134,7 +134,9 @@ func (m *Machine) store(at Location, v machine.Vector) {
 			continue
 		}
 		part := v.Slice(low-at.Low, high-low)
-		if part.Size() < at.CellBits {
+		if at.Alone {
+			part = part.Slice(0, at.CellBits)
+		} else if part.Size() < at.CellBits {
 			part = m.cell(name, at.CellBits, rawShape(at.CellBits)).Insert(low-base, part)
 		}
 		m.State.Regs[name] = part

@@ -1,6 +1,8 @@
 package run
 
 import (
+	"slices"
+
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/integer"
 	"foldstep/engine/mir"
@@ -167,8 +169,16 @@ func (s *Step) write(i int, name string, at Location, known bool, use machine.Us
 	s.note(Operand{i, name, true, machine.Shape{Use: use, Width: v.Width, Lanes: len(v.Lanes)}, v, at.Cells})
 }
 
+// note records an operand, once however often it is read.
 func (s *Step) note(op Operand) machine.Vector {
-	s.Operands = append(s.Operands, op)
+	same := func(other Operand) bool {
+		return other.Index == op.Index && other.Name == op.Name && other.Written == op.Written
+	}
+	if i := slices.IndexFunc(s.Operands, same); i >= 0 {
+		s.Operands[i] = op
+	} else {
+		s.Operands = append(s.Operands, op)
+	}
 	return op.Value
 }
 

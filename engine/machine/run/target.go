@@ -31,16 +31,17 @@ type Location struct {
 	Cells     []string // lowest first
 	CellBits  int
 	Low, Size int
+	Alone     bool // it starts at bit 0, and writing it leaves the rest of its cell undefined
 }
 
 // Whole is the location that fills its cells.
 func Whole(cellBits int, cells ...string) Location {
-	return Location{cells, cellBits, 0, cellBits * len(cells)}
+	return Location{Cells: cells, CellBits: cellBits, Size: cellBits * len(cells)}
 }
 
 // Part narrows a location to size bits from bit low on, and drops the cells that it no longer touches.
 func (l Location) Part(low, size int) Location {
 	low += l.Low
 	first, last := low/l.CellBits, (low+size-1)/l.CellBits
-	return Location{l.Cells[first : last+1], l.CellBits, low - first*l.CellBits, size}
+	return Location{Cells: l.Cells[first : last+1], CellBits: l.CellBits, Low: low - first*l.CellBits, Size: size}
 }

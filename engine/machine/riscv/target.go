@@ -1,0 +1,82 @@
+// Package riscv gives RISC-V instructions, scalar and vector, the meaning that the manual gives them.
+package riscv
+
+import (
+	"maps"
+	"strings"
+	"sync"
+
+	"foldstep/engine/machine"
+	"foldstep/engine/machine/run"
+)
+
+// Hart is the processor to imitate.
+type Hart struct {
+	XLEN int // 32 or 64
+	VLEN int // a power of two from 32 to 65536
+}
+
+// Target returns the hooks for a runner. Many runs may share them, also at once.
+func (h Hart) Target() *run.Target {
+	registers := h.registers()
+	return &run.Target{
+		PointerBits:  h.XLEN,
+		StackPointer: "$x2",
+		Sticky:       []string{fflags, vxsat},
+		Execute:      h.execute,
+		Physical:     registers.locate,
+		Clobbered:    registers.clobbered,
+		ClassBits:    h.classBits,
+		SubRegister:  h.subRegister,
+		Wired: map[string]machine.Vector{
+			"$x0": machine.Values(h.XLEN, 0),
+			vlenb: machine.Values(h.XLEN, uint64(h.VLEN/8)),
+		},
+	}
+}
+
+// instr is an instruction that is being executed.
+type instr struct {
+	*run.Step
+	Hart
+}
+
+// scalarTable holds the instructions that are no vector pseudos, by opcode.
+type scalarTable map[string]func(instr)
+
+var scalarOps = sync.OnceValue(func() scalarTable {
+	all := scalarTable{}
+	for _, part := range []scalarTable{arithmetic(), scalarMemory(), control(), statusRegisters(), scalarFloat(), wholeRegisters()} {
+		maps.Copy(all, part)
+	}
+	return all
+})
+
+func (h Hart) execute(s *run.Step) bool {
+	in := instr{s, h}
+	if op, covered := scalarOps()[s.Instr.Opcode]; covered {
+		op(in)
+		return true
+	}
+	// The ALT forms work on bfloat16.
+	return s.Instr.Desc.Vector != nil && !strings.Contains(s.Instr.Opcode, "_ALT") && in.executeVector()
+}
+
+// x reads an integer register or an immediate.
+func (in instr) x(i int, use machine.Use) machine.Lane {
+	return in.relocate(in.Operand(i), in.Scalar(i, use, in.XLEN))
+}
+
+// setX writes the first result, sign-extended from a width.
+func (in instr) setX(use machine.Use, lane machine.Lane, width int) {
+	in.Write(0, use, machine.Scalar(in.XLEN, lane.SignExtend(width, in.XLEN)))
+}
+
+// get reads a register that no operand has to name.
+func (in instr) get(name string, use machine.Use) machine.Lane {
+	return in.Get(name, machine.Shape{Use: use, Width: in.XLEN, Lanes: 1}).Lanes[0]
+}
+
+func (in instr) set(name string, use machine.Use, lane machine.Lane) {
+	in.Set(name, use, machine.Scalar(in.XLEN, lane))
+}
