@@ -1,0 +1,225 @@
+package known
+
+import "math/big"
+
+// Promises are an operation's flags. Where one is broken the result is poison, of which anything may be assumed.
+type Promises struct{ NUW, NSW, Exact bool }
+
+func sum(a, b *big.Int) *big.Int        { return new(big.Int).Add(a, b) }
+func difference(a, b *big.Int) *big.Int { return new(big.Int).Sub(a, b) }
+
+func clamp(x, least, most *big.Int) *big.Int {
+	switch {
+	case x.Cmp(least) < 0:
+		return least
+	case x.Cmp(most) > 0:
+		return most
+	}
+	return x
+}
+
+// orZero settles a result that can only be poison, as LLVM does.
+func (b Bits) orZero() Bits {
+	if b.Contradictory() {
+		return Exactly(new(big.Int), b.Width)
+	}
+	return b
+}
+
+// plus knows a bit of the sum where both operands' bits and the carry into it are known.
+func (b Bits) plus(other Bits, carry int64) Bits {
+	carries := func(x, y *big.Int) *big.Int {
+		return new(big.Int).Xor(sum(sum(x, y), big.NewInt(carry)), new(big.Int).Xor(x, y))
+	}
+	carried := Bits{b.Width, not(carries(b.Max(), other.Max()), b.Width), and(carries(b.One, other.One), Ones(b.Width))}
+	return b.Xor(other).Xor(carried)
+}
+
+// Add is b + other.
+func (b Bits) Add(other Bits, p Promises) Bits {
+	result, all := b.plus(other, 0), Ones(b.Width)
+	if p.NUW {
+		least := clamp(sum(b.Min(), other.Min()), new(big.Int), all)
+		result = result.Also(Between(least, all, b.Width))
+		if p.NSW {
+			result = result.Also(Between(and(least, Ones(b.Width-1)), Ones(b.Width-1), b.Width-1).Resize(b.Width))
+		}
+	}
+	if p.NSW {
+		least, most := b.signedBounds()
+		otherLeast, otherMost := other.signedBounds()
+		result = result.Also(signedBetween(sum(least, otherLeast), sum(most, otherMost), b.Width))
+	}
+	return result.orZero()
+}
+
+// Sub is b - other.
+func (b Bits) Sub(other Bits, p Promises) Bits {
+	result := b.plus(other.Not(), 1)
+	if p.NUW {
+		most := clamp(difference(b.Max(), other.Min()), new(big.Int), Ones(b.Width))
+		result = result.Also(AtMost(most, b.Width))
+		if p.NSW {
+			result = result.Also(AtMost(and(most, Ones(b.Width-1)), b.Width-1).Resize(b.Width))
+		}
+	}
+	if p.NSW {
+		least, most := b.signedBounds()
+		otherLeast, otherMost := other.signedBounds()
+		result = result.Also(signedBetween(difference(least, otherMost), difference(most, otherLeast), b.Width))
+	}
+	return result.orZero()
+}
+
+// signedBetween is what a result that does not overflow owes to bounds that lie on one side of zero.
+func signedBetween(least, most *big.Int, width int) Bits {
+	top := Ones(width - 1)
+	bottom := new(big.Int).Not(top)
+	switch {
+	case least.Sign() >= 0:
+		return Between(clamp(least, bottom, top), top, width)
+	case most.Sign() < 0:
+		return Between(and(bottom, Ones(width)), and(clamp(most, bottom, top), Ones(width)), width)
+	}
+	return Nothing(width)
+}
+
+// Mul is b * other.
+func (b Bits) Mul(other Bits, p Promises) Bits {
+	zeros, _ := b.TrailingZeros()
+	otherZeros, _ := other.TrailingZeros()
+	low := Ones(min(b.Width, zeros+otherZeros+min(b.lowKnown()-zeros, other.lowKnown()-otherZeros)))
+	product := new(big.Int).Mul(b.One, other.One)
+	result := Bits{b.Width, and(not(product, b.Width), low), and(product, low)}.
+		Also(AtMost(new(big.Int).Mul(b.Max(), other.Max()), b.Width))
+
+	positive := func(x Bits) bool { return x.NonNegative() && x.NonZero() }
+	aboveOne := func(x Bits) bool { least, _ := x.signedBounds(); return least.Cmp(big.NewInt(1)) > 0 }
+	switch {
+	case !p.NSW, result.Negative(), result.NonNegative():
+	case b.Negative() && other.Negative(), b.NonNegative() && other.NonNegative(), p.NUW && (aboveOne(b) || aboveOne(other)):
+		return result.Also(Sign(false, b.Width))
+	case b.Negative() && positive(other), other.Negative() && positive(b):
+		return result.Also(Sign(true, b.Width))
+	}
+	return result
+}
+
+// lowKnown counts the known bits below the lowest unknown one.
+func (b Bits) lowKnown() int { return trailingZeros(not(or(b.Zero, b.One), b.Width), b.Width) }
+
+// UDiv is b / other, unsigned.
+func (b Bits) UDiv(other Bits, p Promises) Bits {
+	if other.Max().Sign() == 0 {
+		return Exactly(new(big.Int), b.Width)
+	}
+	result := AtMost(new(big.Int).Div(b.Max(), clamp(other.Min(), big.NewInt(1), other.Max())), b.Width)
+	if !p.Exact || b.Max().Sign() == 0 {
+		return result
+	}
+	least, most := b.TrailingZeros()
+	otherLeast, otherMost := other.TrailingZeros()
+	if least, most = least-otherMost, most-otherLeast; most < 0 {
+		return Exactly(new(big.Int), b.Width)
+	}
+	result = result.Also(MultipleOf(max(0, least), b.Width))
+	if b.Odd() || least == most {
+		result.One = new(big.Int).SetBit(result.One, most, 1)
+	}
+	return result.orZero()
+}
+
+// URem is b % other, unsigned.
+func (b Bits) URem(other Bits) Bits {
+	result := AtMost(b.Max(), b.Width).Also(AtMost(other.Max(), b.Width))
+	zeros, _ := other.TrailingZeros()
+	if zeros == b.Width {
+		return result
+	}
+	if other.Constant() && other.One.BitLen() == zeros+1 {
+		return b.And(Exactly(Ones(zeros), b.Width))
+	}
+	return result.Also(Bits{b.Width, and(b.Zero, Ones(zeros)), and(b.One, Ones(zeros))})
+}
+
+// UMax is the greater of the two, unsigned.
+func (b Bits) UMax(other Bits) Bits {
+	switch {
+	case b.Min().Cmp(other.Max()) >= 0:
+		return b
+	case other.Min().Cmp(b.Max()) >= 0:
+		return other
+	}
+	return b.atLeast(other.Min()).Either(other.atLeast(b.Min()))
+}
+
+// atLeast adds the leading ones that the value needs to reach a bound.
+func (b Bits) atLeast(bound *big.Int) Bits {
+	free := not(or(b.Zero, bound), b.Width).BitLen()
+	return Bits{b.Width, b.Zero, or(b.One, and(bound, not(Ones(free), b.Width)))}
+}
+
+// UMin is the lesser of the two, unsigned.
+func (b Bits) UMin(other Bits) Bits { return b.Not().UMax(other.Not()).Not() }
+
+// SMax is the greater of the two, signed.
+func (b Bits) SMax(other Bits) Bits { return b.signFlipped().UMax(other.signFlipped()).signFlipped() }
+
+// SMin is the lesser of the two, signed.
+func (b Bits) SMin(other Bits) Bits { return b.Not().SMax(other.Not()).Not() }
+
+// Direction is a kind of shift.
+type Direction uint8
+
+// The shifts.
+const (
+	Left Direction = iota
+	Right
+	RightSigned
+)
+
+// ShiftBy shifts by a known amount.
+func (b Bits) ShiftBy(d Direction, amount int) Bits {
+	wide := b.ZeroExtend(b.Width + amount)
+	switch d {
+	case Left:
+		zero := or(new(big.Int).Lsh(b.Zero, uint(amount)), Ones(amount))
+		return Bits{b.Width, zero, new(big.Int).Lsh(b.One, uint(amount))}.Resize(b.Width)
+	case RightSigned:
+		wide = b.SignExtend(b.Width + amount)
+	}
+	return Bits{b.Width, new(big.Int).Rsh(wide.Zero, uint(amount)), new(big.Int).Rsh(wide.One, uint(amount))}
+}
+
+// Shift tries every amount from least upwards that fits the bits and keeps the promises.
+func (b Bits) Shift(d Direction, amount Bits, least int, p Promises) Bits {
+	result := Bits{b.Width, Ones(b.Width), Ones(b.Width)}
+	for n := least; n < b.Width && !result.Blank(); n++ {
+		if !amount.Admits(big.NewInt(int64(n))) {
+			continue
+		}
+		if source := b.keeping(d, n, p); !source.Contradictory() {
+			result = result.Either(source.ShiftBy(d, n))
+		}
+	}
+	return result.orZero()
+}
+
+// keeping adds what the promises say of the bits that a shift by n drops.
+func (b Bits) keeping(d Direction, n int, p Promises) Bits {
+	if d != Left {
+		if p.Exact {
+			return b.Also(MultipleOf(n, b.Width))
+		}
+		return b
+	}
+	if p.NUW {
+		b = b.Also(AtMost(Ones(b.Width-n), b.Width))
+	}
+	if signs := AtMost(Ones(b.Width-n-1), b.Width); p.NSW && b.Also(signs.Not()).Contradictory() {
+		return b.Also(signs)
+	} else if p.NSW && b.Also(signs).Contradictory() {
+		return b.Also(signs.Not())
+	}
+	return b
+}
