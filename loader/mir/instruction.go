@@ -37,7 +37,7 @@ func (p *parser) readInstruction(source mir.Source, start int) error {
 	}
 	in.Operands = slices.Clone(p.operands)
 	if _, location, ok := strings.Cut(in.Trailer, "debug-location "); ok {
-		in.Origin = p.ir().origin(location)
+		in.Origin = p.ir.Origin(location)
 	}
 	p.block.Append(in)
 	return nil

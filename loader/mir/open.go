@@ -4,12 +4,12 @@ package mir
 
 import (
 	"context"
-	"sync"
 
 	"foldstep/engine"
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
 	"foldstep/engine/target"
+	"foldstep/loader/ll"
 	"foldstep/loader/problem"
 )
 
@@ -19,7 +19,7 @@ type Module struct {
 	entries  []*entry
 	byName   map[string]*entry
 	embedded span
-	ir       func() embeddedIR
+	ir       *ll.Module
 	settings target.Settings
 }
 
@@ -29,7 +29,9 @@ func Open(doc *engine.Document) (*Module, error) {
 	if err := m.index(); err != nil {
 		return nil, err
 	}
-	m.ir = sync.OnceValue(m.readIR)
+	if err := m.indexIR(); err != nil {
+		return nil, err
+	}
 	return m, m.settleTarget()
 }
 
@@ -37,7 +39,7 @@ func Open(doc *engine.Document) (*Module, error) {
 func (m *Module) Functions() []engine.Function {
 	functions := make([]engine.Function, len(m.entries))
 	for i, e := range m.entries {
-		functions[i] = engine.Function{Name: e.name, FirstLine: e.whole.line, LastLine: e.lastLine}
+		functions[i] = engine.Function{Name: e.name, Demangled: engine.Demangle(e.name), FirstLine: e.whole.line, LastLine: e.lastLine}
 	}
 	return functions
 }
@@ -47,14 +49,22 @@ func (m *Module) Stages(_ context.Context, function string, _ engine.Variant) ([
 	if m.byName[function] == nil {
 		return nil, problem.New("%s has no function %s", m.doc.Name, function)
 	}
+	subtarget, err := m.subtarget(function)
+	if err != nil {
+		return nil, err
+	}
 	parse := func() (rule.Program, error) { return m.Parse(function) }
-	return []engine.Stage{{Pass: m.settings.Pass, Target: m.subtarget(function).String(), Document: m.doc, Parse: parse}}, nil
+	return []engine.Stage{{Pass: m.settings.Pass, Target: subtarget.String(), Document: m.doc, Parse: parse}}, nil
 }
 
 // Parse reads one of the functions afresh.
 func (m *Module) Parse(function string) (*mir.Function, error) {
+	subtarget, err := m.subtarget(function)
+	if err != nil {
+		return nil, err
+	}
 	e := m.byName[function]
-	p := &parser{Module: m, entry: e, fn: mir.NewFunction(function, m.subtarget(function), e.lastLine)}
+	p := &parser{Module: m, entry: e, fn: mir.NewFunction(function, subtarget, e.lastLine)}
 	if err := p.parse(); err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func familyOf(arch target.Arch) family {
 func (m *Module) settleTarget() error {
 	s := &m.settings
 	if s.Triple == "" {
-		s.Triple = m.ir().triple()
+		s.Triple = m.ir.Triple()
 	}
 	if s.Triple == "" {
 		s.Triple = m.familyByOpcodes().triple
@@ -75,11 +75,15 @@ func (m *Module) familyByOpcodes() (best family) {
 	return best
 }
 
-func (m *Module) subtarget(function string) *target.Subtarget {
-	s, attributes := m.settings, m.ir().attributes(function)
+func (m *Module) subtarget(function string) (*target.Subtarget, error) {
+	s := m.settings
+	attributes, err := m.ir.Attributes(function)
+	if err != nil {
+		return nil, err
+	}
 	unstated := s.Tool == "" && s.CPU == "" && len(s.Features) == 0 && attributes["target-features"] == ""
 	if feature := familyOf(s.Arch()).feature; unstated && feature != "" {
 		s.Features = []string{feature}
 	}
-	return s.Subtarget(attributes)
+	return s.Subtarget(attributes), nil
 }

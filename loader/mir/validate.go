@@ -30,8 +30,9 @@ func (p *parser) looksCut() bool {
 	if p.block == nil || p.block.Last == nil {
 		return true
 	}
-	last := p.block.Last
-	return last.Misfit() != "" || !last.Is(target.Terminator|target.Call) && len(p.entries) > 1 && p.entries[0].closed
+	// A test may stop anywhere, but what llc printed ends in a terminator.
+	last, printed := p.block.Last, strings.Contains(p.headerText(p.entry), "exposesReturnsTwice:")
+	return last.Misfit() != "" || printed && !last.Is(target.Terminator|target.Call)
 }
 
 func (p *parser) undefined(r *mir.Register, reader *mir.Instr) error {

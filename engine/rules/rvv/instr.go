@@ -45,6 +45,28 @@ func (in instr) vl() mir.Operand       { return in.Operands[in.vector().VL] }
 func (in instr) sew() int64            { return in.Operands[in.vector().SEW].Imm }
 func (in instr) policy() int64         { return in.Operands[in.vector().Policy].Imm }
 
+// maskValue is the register that holds the mask. LLVM sees through a physical
+// one only if the function sets it just once.
+func (in instr) maskValue() *mir.Register {
+	mask := in.mask().Reg
+	if mask == nil || mask.Virtual() {
+		return mask
+	}
+	var def *mir.Instr
+	for other := range in.Block.Function.Instrs() {
+		if other.Defines(mask) {
+			if def != nil || other.Opcode != "COPY" || len(other.Operands) < 2 {
+				return mask
+			}
+			def = other
+		}
+	}
+	if def == nil {
+		return mask
+	}
+	return def.Operands[1].Reg
+}
+
 // passthruAt is the operand that supplies the lanes which are not computed, or -1.
 func passthruAt(desc *target.Opcode) int {
 	if n := desc.Results; n > 0 && n < len(desc.Operands) && desc.Operands[n].TiedTo == 0 {
@@ -88,7 +110,7 @@ func (in instr) beyondModel() string {
 	for i, op := range in.Explicit() {
 		physical := op.Reg != nil && !op.Reg.Virtual()
 		switch {
-		case i == v.Mask && !op.Reg.Virtual():
+		case i == v.Mask && !in.maskValue().Virtual():
 			return fmt.Sprintf("The mask of %s is %s, where LLVM 22 has a virtual register. Releases up to 20 wrote MIR that way.", in, op)
 		case i == v.VL && op.Kind != mir.Immediate && !op.Reg.Virtual():
 			return fmt.Sprintf("The VL of %s is %s, where this pass expects a virtual register or an immediate.", in, op)

@@ -25,7 +25,7 @@ var unmask = peephole{
 }
 
 func dropMask(try *rule.Attempt, in instr) {
-	if !try.Relevant(unmaskAllOnes, allOnes(in.mask().Reg) != nil) {
+	if !try.Relevant(unmaskAllOnes, allOnes(in.maskValue()) != nil) {
 		return
 	}
 	try.Apply(fmt.Sprintf("%s has every lane on, so %s needs no mask.", in.mask(), in), func() {

@@ -92,7 +92,7 @@ func masked(p instr) rule.Finding {
 }
 
 func masksAgree(p, merge instr) rule.Finding {
-	own, merges := p.mask().Reg, merge.mask().Reg
+	own, merges := p.maskValue(), merge.maskValue()
 	if root(own) == root(merges) {
 		return rule.Holds("Both masks are %s.", root(own)).At(p.Key)
 	}

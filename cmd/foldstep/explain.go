@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+	"foldstep/loader/problem"
+	"foldstep/tui/report"
+)
+
+// explanation is what explain was asked for.
+type explanation struct {
+	report.Filter
+	at             string
+	json, markdown bool
+}
+
+func explainCommand(o *options) *cobra.Command {
+	e := &explanation{}
+	cmd := &cobra.Command{
+		Use:   "explain FILE [-- COMPILER FLAGS]",
+		Short: "Print the decisions and their reasons",
+		Example: `  foldstep explain kernel.mir --at %sum
+  foldstep explain kernel.c --at kernel.c:12 -- --target=arm-none-eabi -mcpu=cortex-m55 -O2
+  foldstep explain library.mir --rule 'vmerge-*' --json`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !slices.ContainsFunc(ruleIDs(), e.PicksRule) {
+				return problem.New("no rule matches %s", e.Rule).Suggest("foldstep rules lists them.").DidYouMean(e.Rule, ruleIDs())
+			}
+			in, err := o.open(cmd, args)
+			if err != nil {
+				return err
+			}
+			return e.print(cmd, in)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&e.at, "at", "", "only what concerns a `place`: %value, t5, a line, or file.c:12")
+	flags.StringVar(&e.Rule, "rule", "", "only the rules that match a `glob`")
+	flags.BoolVar(&e.All, "all", false, "routine steps too")
+	flags.BoolVar(&e.json, "json", false, "one JSON object per step and line")
+	flags.BoolVar(&e.markdown, "markdown", false, "Markdown, for a bug report")
+	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
+	return cmd
+}
+
+// An answered is one function's part of an explanation.
+type answered struct {
+	*trace.Trace
+	engine.Answer
+}
+
+func (e *explanation) print(cmd *cobra.Command, in *input) error {
+	page := newPage(cmd)
+	if e.markdown {
+		page = report.NewMarkdown(cmd.OutOrStdout())
+	}
+	var quiet []string
+	found := false
+	answers := engine.InParallel(cmd.Context(), e.candidates(in), func(ctx context.Context, f engine.Function) (answered, error) {
+		return e.answer(ctx, in, f)
+	})
+	err := each(answers, func(a answered) error {
+		found = found || !a.Empty()
+		switch {
+		case e.json:
+			return report.JSON(cmd.OutOrStdout(), a.Trace, a.Answer)
+		case e.at != "" && !a.Empty():
+			report.NewSteps(page, a.Trace).Answer(a.Answer)
+		case e.at != "":
+		case report.Worth(a.Trace, e.Filter) || len(in.functions) == 1 && e.Rule == "":
+			report.NewSteps(page, a.Trace).Function(e.Filter)
+		default:
+			quiet = append(quiet, a.Function)
+		}
+		return page.Flush()
+	})
+	if e.at != "" && !found && err == nil {
+		return problem.New("no instruction of %s is at %s", in.Name, e.at).
+			Suggest("--at takes a value (%%sum, t5), the line of an instruction, or a source line (kernel.c:12).")
+	}
+	if report.Quiet(page, quiet); err != nil {
+		_ = page.Flush()
+		return err
+	}
+	return page.Flush()
+}
+
+// place takes "kernel.mir:12" for line 12 of the file itself.
+func (e *explanation) place(in *input) engine.Place {
+	place := engine.ParsePlace(e.at)
+	if _, compiled := in.Source.(engine.Compiled); !compiled && path.Base(place.Origin.File) == path.Base(in.Name) {
+		return engine.Place{Line: place.Origin.Line}
+	}
+	return place
+}
+
+// candidates leaves out the functions that a line cannot be in.
+func (e *explanation) candidates(in *input) []engine.Function {
+	line := e.place(in).Line
+	return slices.DeleteFunc(slices.Clone(in.functions), func(f engine.Function) bool {
+		return line > 0 && f.LastLine > 0 && (line < f.FirstLine || line > f.LastLine)
+	})
+}
+
+func (e *explanation) answer(ctx context.Context, in *input, f engine.Function) (a answered, err error) {
+	if a.Trace, err = engine.Trace(ctx, in.Source, f.Name, in.variant); err != nil {
+		return a, err
+	}
+	if e.at == "" {
+		a.Answer.Steps = e.Select(a.Trace)
+		return a, nil
+	}
+	a.Answer, err = engine.Ask(ctx, in.Source, a.Trace, in.variant, e.place(in))
+	a.Answer.Steps = slices.DeleteFunc(a.Answer.Steps, func(i int) bool { return !e.PicksRule(a.Trace.Steps[i].Rule) })
+	return a, err
+}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+	"foldstep/loader"
+	"foldstep/loader/problem"
+)
+
+// input is an opened file, with what the flags ask of it.
+type input struct {
+	*loader.Input
+	options   *options
+	functions []engine.Function // those that --function picks
+	variant   engine.Variant
+}
+
+// open opens the one file that a command was given.
+func (o *options) open(cmd *cobra.Command, args []string) (*input, error) {
+	paths := o.paths(cmd, args)
+	if len(paths) != 1 {
+		return nil, problem.New("%s takes one file, and was given %d", cmd.CommandPath(), len(paths)).Suggest("Usage: %s", cmd.UseLine())
+	}
+	return o.openPath(cmd, paths[0])
+}
+
+// paths sets the compiler's flags aside, and returns the other arguments.
+func (o *options) paths(cmd *cobra.Command, args []string) []string {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		args, o.ToolFlags = args[:dash], args[dash:]
+	}
+	return args
+}
+
+func (o *options) openPath(cmd *cobra.Command, path string) (*input, error) {
+	o.Stdin = cmd.InOrStdin()
+	if o.Progress == nil && isTerminal(os.Stderr) {
+		o.Progress = func(doing string) { fmt.Fprint(os.Stderr, "\r\x1b[K", trace.Printable(doing)) }
+	}
+	if err := o.settle(); err != nil {
+		return nil, err
+	}
+	return o.adopt(loader.Open(cmd.Context(), path, o.Options))
+}
+
+func (o *options) adopt(opened *loader.Input, err error) (*input, error) {
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range opened.Notes {
+		complain(opened.Name + ": " + note)
+	}
+	functions, err := pick(opened, o.functions)
+	return &input{Input: opened, options: o, functions: functions, variant: o.variant}, err
+}
+
+// pick keeps the functions that match a pattern, or all if there is none.
+func pick(in *loader.Input, patterns []string) ([]engine.Function, error) {
+	all := in.Source.Functions()
+	for _, pattern := range patterns {
+		if !slices.ContainsFunc(all, named(pattern)) {
+			var names []string
+			for _, f := range all {
+				names = append(names, f.Name)
+			}
+			return nil, problem.New("%s has no function %s", in.Name, pattern).
+				Suggest("It has %s.", someOf(names)).DidYouMean(pattern, names)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(f engine.Function) bool {
+		return len(patterns) > 0 && !slices.ContainsFunc(patterns, func(pattern string) bool { return named(pattern)(f) })
+	}), nil
+}
+
+func named(pattern string) func(engine.Function) bool {
+	return func(f engine.Function) bool {
+		withoutParameters, _, _ := strings.Cut(f.Demangled, "(")
+		return slices.ContainsFunc([]string{f.Name, "@" + f.Name, f.Demangled, withoutParameters}, func(name string) bool {
+			matches, _ := path.Match(pattern, name)
+			return name != "" && (matches || name == pattern)
+		})
+	}
+}
+
+func someOf(names []string) string {
+	const most = 5
+	switch {
+	case len(names) == 0:
+		return "none"
+	case len(names) > most:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// traces traces the picked functions, several at a time.
+func (in *input) traces(ctx context.Context) iter.Seq2[*trace.Trace, error] {
+	return engine.InParallel(ctx, in.functions, func(ctx context.Context, f engine.Function) (*trace.Trace, error) {
+		return engine.Trace(ctx, in.Source, f.Name, in.variant)
+	})
+}
+
+// each hands on the results that came, and reports the functions that failed as
+// it goes: one bad function leaves the others usable.
+func each[T any](results iter.Seq2[T, error], use func(T) error) (failure error) {
+	said := ""
+	for result, err := range results {
+		switch {
+		case errors.Is(err, context.Canceled):
+			return err
+		case err == nil:
+			if err := use(result); err != nil {
+				return err
+			}
+		case err.Error() != said:
+			said, failure = err.Error(), exitStatus(err)
+		}
+	}
+	return failure
+}

@@ -1,0 +1,58 @@
+// Foldstep steps through the decisions of LLVM's back end.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+// status is an exit status that the output has already explained.
+type status int
+
+// The exit statuses other than 0.
+const (
+	foundDifference status = 1
+	badInput        status = 2
+	couldNotTell    status = 3
+	interrupted     status = 130
+)
+
+func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	root := rootCommand()
+	root.SetArgs(respell(os.Args[1:]))
+	code := exitStatus(root.ExecuteContext(ctx))
+	stop()
+	os.Exit(int(code))
+}
+
+// exitStatus reports an error that has not been reported yet.
+func exitStatus(err error) status {
+	if explained, ok := errors.AsType[status](err); ok || err == nil {
+		return explained
+	}
+	if errors.Is(err, context.Canceled) {
+		return interrupted
+	}
+	complain(err.Error())
+	if _, ok := errors.AsType[*engine.InternalError](err); ok {
+		return couldNotTell
+	}
+	return badInput
+}
+
+func complain(message string) {
+	for line := range strings.Lines("foldstep: " + message) {
+		fmt.Fprintln(os.Stderr, trace.Printable(strings.TrimSuffix(line, "\n")))
+	}
+}

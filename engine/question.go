@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"foldstep/engine/rule"
+	"foldstep/engine/trace"
+)
+
+// Place is what a user points at. One of its fields is set.
+type Place struct {
+	Value  string       // %sum, $q1, t5
+	Line   int          // of the file that was opened
+	Origin trace.Origin // a line of the source file behind it
+}
+
+// ParsePlace reads %value, t5, 12 or file.c:12.
+func ParsePlace(text string) Place {
+	colon := strings.LastIndexByte(text, ':')
+	line, err := strconv.Atoi(text[colon+1:])
+	switch {
+	case err != nil || line < 1:
+		return Place{Value: text}
+	case colon > 0:
+		return Place{Origin: trace.Origin{File: text[:colon], Line: line}}
+	}
+	return Place{Line: line}
+}
+
+// Holds reports whether a line of a listing is at the place.
+func (p Place) Holds(line *trace.Line) bool {
+	switch {
+	case line == nil:
+		return false
+	case p.Line > 0:
+		return line.Number == p.Line
+	case p.Origin.Line > 0:
+		return line.Origin.Line == p.Origin.Line && path.Base(line.Origin.File) == path.Base(p.Origin.File)
+	}
+	return slices.Contains(line.Defines, p.Value)
+}
+
+// Answer is what a trace has to say about a place.
+type Answer struct {
+	Steps  []int // that are about it, change it, or fail because of it
+	Passed []Passed
+}
+
+// Passed is an instruction of a modelled pass's input, with the rules that did not look at it.
+type Passed struct {
+	Pass   string
+	Line   *trace.Line
+	Misses []rule.Miss
+}
+
+// Empty reports whether the place is nowhere in the trace.
+func (a Answer) Empty() bool { return len(a.Steps)+len(a.Passed) == 0 }
+
+// Ask finds the steps that concern a place, and says why other rules pass it by.
+func Ask(ctx context.Context, src Source, t *trace.Trace, v Variant, place Place) (answer Answer, err error) {
+	timeline := trace.NewTimeline(t)
+	tried := map[*trace.Line]bool{}
+	for i := range t.Steps {
+		step := &t.Steps[i]
+		if step.Kind != trace.Pass && step.Kind != trace.Instruction && concerns(timeline, i, step, place) {
+			answer.Steps = append(answer.Steps, i)
+			if !step.Routine {
+				tried[timeline.Line(i, step.At)] = true
+			}
+		}
+	}
+	for i := range t.Steps {
+		step := &t.Steps[i]
+		if step.Detail == nil || step.Detail.Listing == nil || step.Source == trace.LLVM {
+			continue
+		}
+		for _, line := range step.Detail.Listing.Lines {
+			if line.Opcode == "" || !place.Holds(line) || tried[line] {
+				continue
+			}
+			misses, err := Overlooked(ctx, src, t.Function, v, step.Pass, line.Key)
+			if err != nil {
+				return Answer{}, err
+			}
+			if len(misses) > 0 || len(answer.Steps) == 0 {
+				answer.Passed = append(answer.Passed, Passed{Pass: step.Pass, Line: line, Misses: misses})
+			}
+		}
+	}
+	return answer, nil
+}
+
+func concerns(timeline *trace.Timeline, index int, step *trace.Step, place Place) bool {
+	at := func(key trace.Key) bool { return place.Holds(timeline.Line(index, key)) }
+	if step.Subject == place.Value && place.Value != "" || at(step.At) {
+		return true
+	}
+	if step.Detail == nil || step.Routine {
+		return false
+	}
+	return slices.ContainsFunc(step.Detail.Edits, func(edit trace.Edit) bool { return at(edit.Key) }) ||
+		slices.ContainsFunc(step.Detail.Checks, func(c trace.Check) bool {
+			return c.Status == trace.Fails && slices.ContainsFunc(c.Lines, at)
+		})
+}

@@ -1,0 +1,46 @@
+package loader
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// allowlist has the flags that a file may ask for: none loads code, or names a file to read or write.
+var allowlist = []string{
+	// The target and its ABI.
+	"mtriple", "target", "march", "mcpu", "mtune", "mattr", "mfpu", "mabi", "target-abi", "float-abi", "mfloat-abi",
+	"mthumb", "marm", "m32", "m64", "mavx*", "msse*", "mfma", "mbmi*", "mno-avx*", "mno-sse*", "mno-fma", "mexecute-only",
+	"mrvv-vector-bits", "relocation-model", "code-model", "mcmodel", "frame-pointer", "fpic", "fPIC", "fno-pic",
+	// What to run.
+	"run-pass", "passes", "p", "start-before", "riscv-codegenprepare", "fast-isel", "fast-isel-abort", "global-isel",
+	// Optimisation.
+	"O", "O[0-3szg]", "Ofast", "ffreestanding", "fno-builtin", "fwrapv", "fno-strict-aliasing", "fomit-frame-pointer", "fno-omit-frame-pointer",
+	"f*vectorize", "f*unroll-loops", "fno-inline", "std", "g", "gline-tables-only", "w",
+	// Floating point.
+	"f*-math", "f*-math-only", "f*math-errno", "f*signed-zeros", "f*unsafe-math-optimizations", "ffp-contract", "ffp-model", "ffp-exception-behavior",
+	"fp-contract", "enable-*-fp-math", "denormal-fp-math",
+	// Switches of the back end.
+	"arm-*", "riscv-v-*", "riscv-enable-vl-optimizer", "tail-predication", "enable-subreg-liveness", "enable-arm-maskedgatscat",
+	"enable-arm-maskedldst", "prefer-predicate-over-epilogue", "force-vector-width", "force-vector-interleave", "mve-max-interleave-factor",
+	"disable-arm-loloops", "x86-cmov-converter", "x86-asm-syntax",
+}
+
+// allowed reports whether a flag on a RUN line may be passed on.
+func allowed(name, value string) bool {
+	if name == "mllvm" {
+		name, value, _ = strings.Cut(strings.TrimLeft(value, "-"), "=")
+		return name != "mllvm" && allowed(name, value)
+	}
+	return isPlain(name) && isPlain(value) && slices.ContainsFunc(allowlist, func(pattern string) bool {
+		matches, _ := path.Match(pattern, name)
+		return matches
+	})
+}
+
+// isPlain rules out paths, response files and a pass's parameters.
+func isPlain(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		return (r|0x20 < 'a' || r|0x20 > 'z') && (r < '0' || r > '9') && !strings.ContainsRune("+-_.,()", r)
+	})
+}

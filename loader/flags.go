@@ -1,0 +1,99 @@
+package loader
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"foldstep/engine"
+	"foldstep/engine/target"
+)
+
+// flags is a tool's command line, sorted by what foldstep does with each flag.
+type flags struct {
+	target.Settings
+	clang   []string // as clang spells them
+	dropped []string
+}
+
+// withValue lists the flags whose value may be the next word.
+var withValue = []string{
+	"o", "x", "mtriple", "march", "mcpu", "mattr", "target", "triple", "target-abi", "float-abi", "mllvm",
+	"run-pass", "passes", "p", "start-before", "stop-before", "stop-after", "relocation-model", "code-model",
+}
+
+// ofNoConcern lists the flags that only say what a test prints or checks.
+var ofNoConcern = []string{
+	"", "o", "x", "S", "c", "emit-llvm", "filetype", "verify-machineinstrs", "simplify-mir", "asm-verbose",
+	"stop-before", "stop-after", "disable-output", "verify-each",
+}
+
+// add takes in a command line. A flag that keep turns down is dropped.
+func (f *flags) add(words []string, keep func(name, value string) bool) {
+	for len(words) > 0 {
+		flag := words[0]
+		if words = words[1:]; !strings.HasPrefix(flag, "-") {
+			continue
+		}
+		name, value, joined := strings.Cut(strings.TrimLeft(flag, "-"), "=")
+		if !joined && len(words) > 0 && slices.Contains(withValue, name) {
+			flag, value, words = flag+"="+words[0], words[0], words[1:]
+		}
+		switch {
+		case slices.Contains(ofNoConcern, name):
+		case !keep(name, value):
+			f.dropped = append(f.dropped, flag)
+		case f.Tool != "clang":
+			f.set(flag, name, value)
+		case name == "mllvm":
+			f.clang = append(f.clang, "-mllvm", value)
+		case name == "target":
+			f.clang = append(f.clang, "--target="+value)
+		default:
+			f.clang = append(f.clang, flag)
+		}
+	}
+}
+
+func (f *flags) set(flag, name, value string) {
+	switch {
+	case name == "mtriple":
+		f.Triple = value
+	case name == "march":
+		f.Triple = cmp.Or(f.Triple, map[string]string{"x86-64": "x86_64", "x86": "i386"}[value], value)
+	case name == "mcpu":
+		f.CPU = value
+	case name == "mattr":
+		f.Features = append(f.Features, strings.FieldsFunc(value, func(r rune) bool { return r == ',' })...)
+	case isOptLevel(name):
+		f.OptLevel = cmp.Or(value, name[1:])
+	case slices.Contains([]string{"run-pass", "passes", "p", "start-before"}, name):
+		f.Pass = firstPass(value)
+	case engine.FindPass(name) != nil:
+		f.Pass = name
+	default:
+		f.Flags = append(f.Flags, flag)
+	}
+}
+
+func isOptLevel(name string) bool {
+	return slices.Contains([]string{"O", "O0", "O1", "O2", "O3", "Os", "Oz", "Og", "Ofast"}, name)
+}
+
+// firstPass is the one whose input the file is.
+func firstPass(pipeline string) string {
+	first, _, _ := strings.Cut(strings.TrimPrefix(pipeline, "function("), ",")
+	return strings.TrimSuffix(first, ")")
+}
+
+// overlay puts the user's settings over a RUN line's.
+func overlay(run, user target.Settings) target.Settings {
+	if user.Triple != "" && run.Triple != "" && user.Arch() != run.Arch() {
+		run = target.Settings{Tool: run.Tool, OptLevel: run.OptLevel}
+	}
+	return target.Settings{
+		Tool: run.Tool, Pass: cmp.Or(user.Pass, run.Pass), Triple: cmp.Or(user.Triple, run.Triple),
+		CPU: cmp.Or(user.CPU, run.CPU), OptLevel: cmp.Or(user.OptLevel, run.OptLevel),
+		Features: slices.Concat(run.Features, user.Features), Flags: slices.Concat(run.Flags, user.Flags),
+	}
+}

@@ -1,0 +1,117 @@
+// Package loader opens whatever the user names as an engine.Source. It knows
+// formats and tools, and no rule.
+package loader
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"foldstep/engine"
+	"foldstep/engine/target"
+	"foldstep/engine/trace"
+	"foldstep/loader/llvm"
+	"foldstep/loader/problem"
+)
+
+// Options are the user's flags, as far as they bear on loading.
+type Options struct {
+	Settings  target.Settings
+	ToolFlags []string // typed after "--"
+	NoLLVM    bool
+	LLVMDir   string
+	TimeLimit time.Duration
+	Stdin     io.Reader
+	// Progress is told what is being waited for, and "" when the wait is over. It may be nil.
+	Progress func(string)
+}
+
+// Input is an opened file.
+type Input struct {
+	Name   string
+	Source engine.Source
+	Notes  []string // what the user should know about how it was read
+}
+
+// Open reads a file, or with Stdin standard input.
+func Open(ctx context.Context, path string, options Options) (*Input, error) {
+	data, err := read(path, options.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	if path == Stdin {
+		path = "<stdin>"
+	}
+	return OpenBytes(ctx, path, data, options)
+}
+
+// OpenBytes is Open for a file that is at hand.
+func OpenBytes(ctx context.Context, name string, data []byte, options Options) (_ *Input, err error) {
+	input := &Input{Name: name}
+	request := llvm.Request{
+		Path: name, Text: data, Settings: options.Settings, UserFlags: options.ToolFlags,
+		Progress: options.Progress, TimeLimit: options.TimeLimit,
+	}
+	if isBitcode(data) {
+		input.Source, err = compile(ctx, request, options)
+	} else {
+		err = input.openText(ctx, request, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return input, nil
+}
+
+func (input *Input) openText(ctx context.Context, request llvm.Request, options Options) error {
+	text, err := decode(request.Text)
+	if err != nil {
+		return err
+	}
+	form, err := formOf(input.Name, text)
+	if err != nil {
+		return err
+	}
+	run := findRunLine(text)
+	if len(run.dropped) > 0 {
+		input.Notes = append(input.Notes, "left out of the RUN line, as not on the allowlist: "+strings.Join(run.dropped, " "))
+	}
+	if text, err = run.edited(input.Name, text); err != nil {
+		return err
+	}
+	request.Settings, request.ClangFlags = overlay(run.Settings, options.Settings), run.clang
+	if form == sourceCode || form == trace.IR && !options.NoLLVM {
+		request.Text = []byte(text)
+		input.Source, err = compile(ctx, request, options)
+		if form == sourceCode || !errors.Is(err, llvm.ErrNotInstalled) {
+			return err
+		}
+	}
+	typed := flags{Settings: request.Settings}
+	typed.add(options.ToolFlags, func(string, string) bool { return true })
+	input.Source, err = OpenDocument(&engine.Document{Name: input.Name, Form: form, Text: text, Settings: typed.Settings})
+	return err
+}
+
+// compile has the installed LLVM open the file.
+func compile(ctx context.Context, request llvm.Request, options Options) (engine.Source, error) {
+	if options.NoLLVM {
+		return nil, problem.New("%s has to be compiled, and this runs without LLVM", request.Path).
+			Suggest("Leave out --no-llvm, or give foldstep MIR or textual IR.")
+	}
+	toolchain, err := llvm.Find(options.LLVMDir)
+	if errors.Is(err, llvm.ErrNotInstalled) {
+		return nil, notInstalled{problem.New("%s has to be compiled, and foldstep %v", request.Path, err).
+			Suggest("Install LLVM %[1]d (on Debian: clang-%[1]d llvm-%[1]d-dev), or name its folder with --llvm.", llvm.Release)}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return toolchain.Open(ctx, request)
+}
+
+type notInstalled struct{ *problem.Problem }
+
+func (notInstalled) Unwrap() error { return llvm.ErrNotInstalled }

@@ -1,0 +1,108 @@
+package loader
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"foldstep/loader/problem"
+)
+
+// MaxFileSize is the size of the largest file that is opened, in bytes.
+const MaxFileSize = 256 << 20
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+func read(path string, stdin io.Reader) ([]byte, error) {
+	if path != Stdin {
+		info, err := os.Stat(path)
+		switch {
+		case err != nil:
+			return nil, unreadable(path, err)
+		case info.IsDir():
+			return nil, problem.New("%s is a folder", path).Suggest("Name a file in it. explain --summary takes whole folders.")
+		case info.Size() > MaxFileSize:
+			return nil, tooLarge(path)
+		case info.Mode().IsRegular():
+			data, err := os.ReadFile(path)
+			return data, unreadable(path, err)
+		}
+		stream, err := os.Open(path)
+		if err != nil {
+			return nil, unreadable(path, err)
+		}
+		defer stream.Close()
+		stdin = stream
+	}
+	data, err := io.ReadAll(io.LimitReader(stdin, MaxFileSize+1))
+	if len(data) > MaxFileSize {
+		return nil, tooLarge(path)
+	}
+	return data, unreadable(path, err)
+}
+
+func unreadable(path string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return problem.New("cannot read %s: %v", path, failure.Err).Suggest("Check the path. foldstep demo opens a built-in example.")
+	}
+	return err
+}
+
+func tooLarge(path string) error {
+	return problem.New("%s is larger than %d MiB, which is foldstep's limit", path, MaxFileSize>>20).
+		Suggest("llvm-extract --func=NAME cuts one function out of a module.")
+}
+
+// decode turns a file into text, without what editors and web pages add to it. Line numbers hold.
+func decode(data []byte) (string, error) {
+	utf8, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text := string(utf8)
+	for _, swap := range [][2]string{{"\r\n", "\n"}, {"\r", "\n"}, {"\u00a0", " "}} {
+		text = strings.ReplaceAll(text, swap[0], swap[1])
+	}
+	return dedent(unfence(text)), err
+}
+
+// unfence blanks all but the code, if the text has Markdown fences.
+func unfence(text string) string {
+	const fence = "```"
+	if !strings.HasPrefix(text, fence) && !strings.Contains(text, "\n"+fence) {
+		return text
+	}
+	var code strings.Builder
+	inside := false
+	for line := range strings.Lines(text) {
+		isFence := strings.HasPrefix(line, fence)
+		if inside = inside != isFence; !inside || isFence {
+			line = "\n"
+		}
+		code.WriteString(line)
+	}
+	return code.String()
+}
+
+// dedent removes the indentation that all lines share.
+func dedent(text string) string {
+	shared, first := "", true
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		if first {
+			shared, first = line[:len(line)-len(strings.TrimLeft(line, " \t"))], false
+		}
+		for !strings.HasPrefix(line, shared) {
+			shared = shared[:len(shared)-1]
+		}
+		if shared == "" {
+			return text
+		}
+	}
+	return strings.ReplaceAll(strings.TrimPrefix(text, shared), "\n"+shared, "\n")
+}

@@ -1,0 +1,37 @@
+package report
+
+import (
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+// Answer writes what a trace says about one place.
+func (s *Steps) Answer(answer engine.Answer) {
+	s.EveryGuard = true
+	s.Header()
+	s.list(answer.Steps, true)
+	for _, passed := range answer.Passed {
+		s.Page.Heading(2, "· "+passedTitle(passed))
+		for _, miss := range passed.Misses {
+			if miss.Rule != nil {
+				miss.Reason = miss.Rule.ID + " does not look at it. " + miss.Reason
+			}
+			s.Page.Item(0, "·", miss.Reason)
+		}
+		s.Page.Code(listRows([]trace.Row{{Line: passed.Line}}, passed.Line.Key))
+	}
+}
+
+func passedTitle(passed engine.Passed) string {
+	if engine.FindPass(passed.Pass) == nil {
+		return "no modelled pass runs on " + nameOf(passed.Line)
+	}
+	return "what " + passed.Pass + " does not try on " + nameOf(passed.Line)
+}
+
+func nameOf(line *trace.Line) string {
+	if len(line.Defines) > 0 {
+		return line.Defines[0]
+	}
+	return line.Opcode
+}

@@ -1,0 +1,155 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+// Filter picks the steps to report.
+type Filter struct {
+	Rule string // a pattern for the rule's id, with or without its family
+	All  bool   // routine steps too
+}
+
+// Picks reports whether a step passes the filter.
+func (f Filter) Picks(step *trace.Step) bool {
+	return (f.All || !step.Routine) && f.PicksRule(step.Rule)
+}
+
+// PicksRule reports whether a rule's steps can pass the filter.
+func (f Filter) PicksRule(id string) bool {
+	if f.Rule == "" {
+		return true
+	}
+	whole, _ := path.Match(f.Rule, id)
+	short, _ := path.Match(f.Rule, id[strings.IndexByte(id, '.')+1:])
+	return id != "" && (whole || short)
+}
+
+// Select lists the steps that pass the filter.
+func (f Filter) Select(t *trace.Trace) (steps []int) {
+	for i := range t.Steps {
+		if f.Picks(&t.Steps[i]) {
+			steps = append(steps, i)
+		}
+	}
+	return steps
+}
+
+// Header starts a function's part of the page.
+func (s *Steps) Header() {
+	t := s.Trace
+	parts := []string{cmp.Or(engine.Demangle(t.Function), t.Function)}
+	if len(t.Steps) > 0 && t.Steps[0].End == len(t.Steps) && t.Steps[0].Pass != engine.NoPass {
+		parts = append(parts, t.Steps[0].Pass)
+	}
+	parts = append(parts, t.Target, t.Fork)
+	s.Page.Heading(1, strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · "))
+}
+
+// Worth reports whether a function has anything to show under a filter, beyond that nothing was decided.
+func Worth(t *trace.Trace, f Filter) bool {
+	return slices.ContainsFunc(t.Steps, func(step trace.Step) bool {
+		return f.Picks(&step) && (f.All || inFull(&step) || step.Explain().Outcome != "")
+	})
+}
+
+// inFull reports whether a step is one of those that the user came for.
+func inFull(step *trace.Step) bool {
+	switch {
+	case step.Routine || step.Kind == trace.Instruction:
+		return false
+	case step.Kind == trace.Decision:
+		return true
+	case step.Kind == trace.Event:
+		return step.Verdict == trace.Unknown || step.Source == trace.Model && step.Verdict == trace.Rejected
+	}
+	return len(step.Explain().Notes) > 0
+}
+
+// Function writes a function's outcomes, and then its decisions.
+func (s *Steps) Function(f Filter) {
+	s.Header()
+	selected := f.Select(s.Trace)
+	for _, i := range selected {
+		if step := &s.Trace.Steps[i]; step.Detail != nil && step.Detail.Outcome != "" {
+			s.Page.Item(0, verdictMarks[step.Verdict], step.Subject+": "+step.Detail.Outcome)
+		}
+	}
+	if f.Rule == "" {
+		s.Page.Item(0, "", s.overview(f))
+	}
+	s.list(selected, f.All)
+}
+
+// list writes the important steps in full, and the rest in brief if at all.
+func (s *Steps) list(steps []int, rest bool) {
+	afterFull := false
+	for _, i := range steps {
+		switch {
+		case inFull(&s.Trace.Steps[i]):
+			s.Full(i)
+			afterFull = true
+		case rest && (i > 0 || s.Trace.Steps[0].End < len(s.Trace.Steps)):
+			if afterFull {
+				s.Page.Break()
+			}
+			s.Brief(i)
+			afterFull = false
+		}
+	}
+}
+
+func (s *Steps) overview(f Filter) string {
+	steps, tally := s.Trace.Steps, s.Trace.Tally()
+	var sentences []string
+	observed := 0
+	for i := 0; i < len(steps); i = steps[i].End {
+		if steps[i].Source != trace.Model && steps[i].Verdict == trace.Applied {
+			observed++
+		}
+	}
+	switch {
+	case observed > 0:
+		sentences = append(sentences, fmt.Sprintf("%s of LLVM changed it; --at follows a line through them.", count(observed, "pass")))
+	case tally == trace.Tally{} && len(steps) > 0 && steps[0].End == len(steps):
+		sentences = append(sentences, steps[0].Explain().Reason)
+	}
+	if tally != (trace.Tally{}) || len(sentences) == 0 {
+		sentences = append(sentences, describe(tally, f.All))
+	}
+	return strings.Join(sentences, " ")
+}
+
+func describe(tally trace.Tally, all bool) string {
+	text := fmt.Sprintf("%d applied, %d rejected", tally.Applied, tally.Rejected)
+	if tally.Unknown > 0 {
+		text += fmt.Sprintf(", %d unknown", tally.Unknown)
+	}
+	if tally.Routine > 0 {
+		if text += fmt.Sprintf(", %d routine", tally.Routine); !all {
+			text += " (--all shows those)"
+		}
+	}
+	return text + "."
+}
+
+// Quiet accounts for the functions that had nothing to show.
+func Quiet(page Page, names []string) {
+	const most = 6
+	if len(names) == 0 {
+		return
+	}
+	list := strings.Join(names[:min(most, len(names))], ", ")
+	if len(names) > most {
+		list += ", …"
+	}
+	page.Break()
+	page.Item(0, "", fmt.Sprintf("Nothing to show in %s: %s", count(len(names), "function"), list))
+}
