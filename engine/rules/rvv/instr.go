@@ -45,26 +45,30 @@ func (in instr) vl() mir.Operand       { return in.Operands[in.vector().VL] }
 func (in instr) sew() int64            { return in.Operands[in.vector().SEW].Imm }
 func (in instr) policy() int64         { return in.Operands[in.vector().Policy].Imm }
 
-// maskValue is the register that holds the mask. LLVM sees through a physical
-// one only if the function sets it just once.
+// maskValue is the register that holds the mask, seen through a copy to $v0.
 func (in instr) maskValue() *mir.Register {
 	mask := in.mask().Reg
-	if mask == nil || mask.Virtual() {
-		return mask
+	if def := in.definition(mask); !mask.Virtual() && def != nil && def.Opcode == "COPY" && len(def.Operands) > 1 {
+		return def.Operands[1].Reg
 	}
-	var def *mir.Instr
+	return mask
+}
+
+// definition is the one instruction that sets r. LLVM asks that of a physical
+// mask too, and has a sound answer if the function sets it just once.
+func (in instr) definition(r *mir.Register) (def *mir.Instr) {
+	if r == nil || r.Virtual() {
+		return r.Def()
+	}
 	for other := range in.Block.Function.Instrs() {
-		if other.Defines(mask) {
-			if def != nil || other.Opcode != "COPY" || len(other.Operands) < 2 {
-				return mask
+		if other.Defines(r) {
+			if def != nil {
+				return nil
 			}
 			def = other
 		}
 	}
-	if def == nil {
-		return mask
-	}
-	return def.Operands[1].Reg
+	return def
 }
 
 // passthruAt is the operand that supplies the lanes which are not computed, or -1.
@@ -108,7 +112,7 @@ func (in instr) beyondModel() string {
 		return ""
 	}
 	for i, op := range in.Explicit() {
-		physical := op.Reg != nil && !op.Reg.Virtual()
+		physical := op.Reg != nil && !op.Reg.Virtual() && i != v.Mask
 		switch {
 		case i == v.Mask && !in.maskValue().Virtual():
 			return fmt.Sprintf("The mask of %s is %s, where LLVM 22 has a virtual register. Releases up to 20 wrote MIR that way.", in, op)

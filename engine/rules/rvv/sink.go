@@ -20,7 +20,7 @@ type sinking struct {
 
 func sinkingFor(p instr, role string, x mir.Operand) sinking {
 	s := sinking{p: p, what: role + " " + x.String()}
-	if def := x.Reg.Def(); def != nil && def.Block == p.Block && p.Above(def) {
+	if def := p.definition(x.Reg); def != nil && def.Block == p.Block && p.Above(def) {
 		s.below = def
 	}
 	return s

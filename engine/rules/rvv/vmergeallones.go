@@ -24,7 +24,7 @@ var vmergeAllOnes = peephole{
 	},
 	looksAt: instr.isMerge,
 	attempts: once(func(try *rule.Attempt, merge instr) {
-		if try.Relevant(mergeAllOnes, allOnes(merge.mask().Reg) != nil) {
+		if try.Relevant(mergeAllOnes, allOnes(merge.maskValue()) != nil) {
 			effect := fmt.Sprintf("%s has every lane on, so the merge only ever picks %s, and becomes a move.", merge.mask(), merge.reg(trueOperand))
 			try.Apply(effect, merge.becomeMove)
 		}

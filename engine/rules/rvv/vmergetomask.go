@@ -179,7 +179,7 @@ func (m mergeFold) lengthHarmless() rule.Finding {
 }
 
 func (m mergeFold) maskHarmless() rule.Finding {
-	mask := m.merge.mask().Reg
+	mask := m.merge.maskValue()
 	switch {
 	case !m.p.vector().DependsOnMask:
 		return rule.Holds("No active lane of %s depends on the mask.", m.p).At(m.p.Key)
