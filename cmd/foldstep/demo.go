@@ -40,6 +40,7 @@ func demoCommand(o *options) *cobra.Command {
 			return o.showExample(cmd, example)
 		},
 	}
+	o.declareRecord(cmd)
 	cmd.Flags().BoolVar(&list, "list", false, "list the examples")
 	cmd.Flags().BoolVar(&source, "source", false, "print the example's file")
 	return cmd

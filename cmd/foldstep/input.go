@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -45,9 +44,7 @@ func (o *options) paths(cmd *cobra.Command, args []string) []string {
 
 func (o *options) openPath(cmd *cobra.Command, path string) (*input, error) {
 	o.Stdin = cmd.InOrStdin()
-	if o.Progress == nil && isTerminal(os.Stderr) {
-		o.Progress = func(doing string) { fmt.Fprint(os.Stderr, "\r\x1b[K", trace.Printable(doing)) }
-	}
+	o.Progress = o.report
 	if err := o.settle(); err != nil {
 		return nil, err
 	}

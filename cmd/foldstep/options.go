@@ -20,6 +20,7 @@ type options struct {
 	functions []string
 	waive     []string
 	variant   engine.Variant
+	interactive
 }
 
 func (o *options) declare(root *cobra.Command) {

@@ -56,15 +56,12 @@ standard input. If the output is no terminal, foldstep prints what explain does.
 		return problem.New("%v", err).Suggest("%s --help lists the flags. Flags for clang or llc go after --.", cmd.CommandPath())
 	})
 	o.declare(root)
+	o.declareLooks(root)
+	o.declareSitting(root)
 	for _, command := range commands {
 		root.AddCommand(command(o))
 	}
 	return root
-}
-
-// show opens the debugger, or explains the input if there is no terminal to draw on.
-func show(cmd *cobra.Command, in *input) error {
-	return (&explanation{}).print(cmd, in)
 }
 
 func mistypedCommand(root *cobra.Command, word string) error {

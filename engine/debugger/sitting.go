@@ -1,7 +1,7 @@
-// Package debugger is all that the interface does, without a screen.
 package debugger
 
 import (
+	"fmt"
 	"time"
 
 	"foldstep/engine"
@@ -22,3 +22,35 @@ type Witness interface {
 	Opened(v engine.Variant, t *trace.Trace) error
 	Moved(m Move) error
 }
+
+// sitting passes moves and traces on to the witness.
+type sitting struct {
+	witness Witness
+	began   time.Time
+	shown   map[traceID]bool
+	moves   int
+}
+
+func (d *Debugger) tellMove(command string) {
+	d.sitting.moves++
+	if d.sitting.witness != nil {
+		d.dropWitnessOn(d.sitting.witness.Moved(Move{At: time.Since(d.sitting.began), Command: command}))
+	}
+}
+
+func (d *Debugger) tellOpened(v *view) {
+	if d.sitting.witness != nil && !d.sitting.shown[v.id] {
+		d.sitting.shown[v.id] = true
+		d.dropWitnessOn(d.sitting.witness.Opened(v.variant, v.trace))
+	}
+}
+
+func (d *Debugger) dropWitnessOn(err error) {
+	if err != nil {
+		d.sitting.witness = nil
+		d.Fail(fmt.Errorf("the recording has stopped: %w", err))
+	}
+}
+
+// Recording reports whether a witness is being told of the sitting.
+func (d *Debugger) Recording() bool { return d.sitting.witness != nil }

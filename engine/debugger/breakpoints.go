@@ -1,0 +1,130 @@
+package debugger
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"foldstep/engine/trace"
+)
+
+func (d *Debugger) setBreakpoint(c call) error {
+	text := c.argument
+	switch {
+	case text != "":
+	case d.view == nil:
+		return c.usage()
+	case d.guard != none:
+		text = "guard " + d.guardIDs()[d.guard]
+	case d.current().Rule != "":
+		text = "rule " + d.current().Rule
+	default:
+		text = "pass " + d.current().Pass
+	}
+	breakpoint, err := d.parseCondition(text)
+	if err != nil {
+		return err
+	}
+	d.work.move = "break " + breakpoint.String()
+	d.addBreakpoint(breakpoint)
+	return nil
+}
+
+func (d *Debugger) addBreakpoint(breakpoint condition) {
+	i := slices.IndexFunc(d.breakpoints, func(other condition) bool { return slices.Equal(other, breakpoint) })
+	if i < 0 {
+		i, d.breakpoints = len(d.breakpoints), append(d.breakpoints, breakpoint)
+	}
+	d.Inform("Breakpoint %d: %s. c continues to it, C goes back to it.", i+1, breakpoint)
+}
+
+func (d *Debugger) watch(c call) error {
+	value := c.argument
+	if line := d.cursorLine(); value == "" && line != nil && len(line.Defines) > 0 {
+		value = line.Defines[0]
+	}
+	if value == "" {
+		return c.usage()
+	}
+	d.addBreakpoint(condition{newTerm(byChange, value)})
+	return nil
+}
+
+// watched shows the definition of each watched value, as the step leaves it.
+func (d *Debugger) watched() (entries []Entry) {
+	for _, breakpoint := range d.breakpoints {
+		if len(breakpoint) != 1 || breakpoint[0].aspect != byChange {
+			continue
+		}
+		entries = append(entries, Entry{}, Entry{Kind: Heading, Text: "Watching " + breakpoint[0].pattern})
+		rows := d.diff().rows
+		if i := d.nearestRow(func(row trace.Row) bool { return row.Change != trace.Removed && breakpoint[0].defines(row.Line) }); i != none {
+			entries = append(entries, codeEntry(rows[i], d.diff().form, 0))
+		} else {
+			entries = append(entries, Entry{Kind: Quiet, Text: "No line defines it here.", Depth: 1})
+		}
+	}
+	return entries
+}
+
+func (d *Debugger) clearBreakpoint(c call) error {
+	if c.argument == "" {
+		d.Inform("Cleared %s.", Count(len(d.breakpoints), "breakpoint"))
+		d.breakpoints, d.page = nil, nil
+		return nil
+	}
+	n, err := c.number(0)
+	if err != nil || n > len(d.breakpoints) {
+		return cmp.Or(err, fmt.Errorf("there is no breakpoint %d", n))
+	}
+	d.Inform("Cleared the breakpoint on %s.", d.breakpoints[n-1])
+	d.breakpoints, d.page = slices.Delete(d.breakpoints, n-1, n), nil
+	return nil
+}
+
+func (d *Debugger) listBreakpoints(call) error {
+	var entries []Entry
+	for i, breakpoint := range d.breakpoints {
+		entries = append(entries, Entry{Kind: Heading, Text: fmt.Sprintf("%d  %s", i+1, breakpoint), Command: fmt.Sprint("clear ", i+1)})
+	}
+	if entries == nil {
+		return errNoBreakpoints
+	}
+	d.openPage(&Page{Title: "Breakpoints", Footer: "enter clears one", Entries: entries})
+	return nil
+}
+
+var errNoBreakpoints = errors.New("there are no breakpoints; b sets one")
+
+// stops reports whether a breakpoint stops at a step. One on a whole pass or
+// function stops only where that begins.
+func (c condition) stops(s *spot, showsRoutine bool) bool {
+	if !c.holds(s) {
+		return false
+	}
+	switch {
+	case slices.ContainsFunc(c, func(t term) bool { return t.aspect != byPass && t.aspect != byFunction }):
+		return showsRoutine || !s.step().Routine || c.wantsRoutine()
+	case slices.ContainsFunc(c, func(t term) bool { return t.aspect == byPass }):
+		return s.step().Kind == trace.Pass
+	}
+	return s.index == 0
+}
+
+func (d *Debugger) resume(c call) error {
+	if len(d.breakpoints) == 0 {
+		return errNoBreakpoints
+	}
+	breakpoints, showsRoutine, hit := slices.Clone(d.breakpoints), d.sieve.routine, none
+	return d.seek(quest{
+		what: "breakpoint", direction: c.direction,
+		wanted: func(s *spot) bool {
+			hit = slices.IndexFunc(breakpoints, func(b condition) bool { return b.stops(s, showsRoutine) })
+			return hit >= 0
+		},
+		found: func() {
+			d.Inform("%s", join(" ", fmt.Sprintf("Breakpoint %d: %s.", hit+1, breakpoints[hit]), d.message.Text))
+		},
+	})
+}

@@ -1,0 +1,86 @@
+package debugger
+
+import (
+	"slices"
+	"strings"
+)
+
+// Complete gives the words that could stand for the last one of a command line,
+// those that start with it first, and the part of the line that comes before.
+func (d *Debugger) Complete(line string) (before string, candidates []string) {
+	cut := strings.LastIndexByte(line, ' ') + 1
+	before, typed := line[:cut], line[cut:]
+	var within []string
+	seen := map[string]bool{}
+	for _, word := range d.wordsAfter(strings.Fields(before)) {
+		switch {
+		case seen[word] || word == "":
+		case strings.HasPrefix(word, typed):
+			candidates = append(candidates, word)
+		case len(typed) > 1 && contains(word, typed):
+			within = append(within, word)
+		}
+		seen[word] = true
+	}
+	return before, append(candidates, within...)
+}
+
+func (d *Debugger) wordsAfter(words []string) (names []string) {
+	reversed := len(words) > 0 && words[0] == reverse
+	if reversed {
+		words = words[1:]
+	}
+	if len(words) == 0 {
+		for _, c := range commands() {
+			if d.unavailable(c) == nil && (!reversed || c.goesBackwards()) {
+				names = append(names, c.Name)
+			}
+		}
+		return names
+	}
+	switch c := findCommand(words[0]); {
+	case c == nil:
+	case strings.Contains(c.Arguments, "CONDITION"):
+		return d.conditionWords(words[len(words)-1])
+	case c.names != nil && len(words) == 1:
+		return c.names(d)
+	}
+	return nil
+}
+
+func (d *Debugger) conditionWords(previous string) (names []string) {
+	if a := findAspect(previous); a != nil {
+		return slices.DeleteFunc(d.namesFor(a), func(name string) bool { return a == byGuard && strings.Contains(name, "/") })
+	}
+	for _, a := range aspects {
+		names = append(names, a.name)
+	}
+	return slices.Concat(names, verdictNames(d), ruleNames(d))
+}
+
+// Describe gives the command that a line starts with, or nil.
+func Describe(line string) *Command {
+	name, rest := firstWord(line)
+	if name == reverse {
+		name, _ = firstWord(rest)
+	}
+	return findCommand(name)
+}
+
+// Enter is Do for a line that the user typed, which the history keeps.
+func (d *Debugger) Enter(line string) {
+	if line = strings.TrimSpace(line); line != "" {
+		d.history = append(slices.DeleteFunc(d.history, func(old string) bool { return old == line }), line)
+		d.Do(line)
+	}
+}
+
+// History lists the typed lines that start with a prefix, the latest first.
+func (d *Debugger) History(prefix string) (lines []string) {
+	for _, line := range slices.Backward(d.history) {
+		if strings.HasPrefix(line, prefix) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,203 @@
+package debugger
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+// A condition picks out steps, for a breakpoint, a filter or a search. All its terms must hold.
+type condition []term
+
+type term struct {
+	aspect  *aspect
+	pattern string
+	glob    bool
+}
+
+// A spot is a step that a condition is tried on.
+type spot struct {
+	trace    *trace.Trace
+	timeline *trace.Timeline // made when first needed, if nil
+	index    int
+}
+
+func (s *spot) step() *trace.Step { return &s.trace.Steps[s.index] }
+
+func (s *spot) lineAt(key trace.Key) *trace.Line {
+	if key != trace.NoKey {
+		if s.timeline == nil {
+			s.timeline = trace.NewTimeline(s.trace)
+		}
+		if line := s.timeline.Line(s.index, key); line != nil {
+			return line
+		}
+	}
+	return &noLine
+}
+
+var noLine trace.Line
+
+// An aspect is something about a step that a term can ask for.
+type aspect struct {
+	name  string
+	holds func(t *term, s *spot) bool
+	// known lists the names that can match; nil means that any can.
+	known func(d *Debugger) []string
+	// routine is set if asking for it means that routine steps are wanted too.
+	routine bool
+}
+
+var (
+	byVerdict  = &aspect{name: "verdict", holds: hasVerdict, known: verdictNames}
+	byRule     = &aspect{name: "rule", holds: hasRule, known: ruleNames}
+	byGuard    = &aspect{name: "guard", holds: failsGuard, known: guardNames, routine: true}
+	byPass     = &aspect{name: "pass", holds: func(t *term, s *spot) bool { return t.matches(s.step().Pass) }}
+	byFunction = &aspect{name: "function", holds: func(t *term, s *spot) bool { return t.matches(s.trace.Function) }, known: (*Debugger).functionNames}
+	byOpcode   = &aspect{name: "opcode", holds: func(t *term, s *spot) bool { return t.matches(s.lineAt(s.step().At).Opcode) }}
+	byValue    = &aspect{name: "value", holds: concernsValue, routine: true}
+	byChange   = &aspect{name: "change", holds: changesValue, routine: true}
+	byText     = &aspect{name: "text", holds: mentions}
+
+	aspects = []*aspect{byVerdict, byRule, byGuard, byPass, byFunction, byOpcode, byValue, byChange, byText}
+)
+
+func newTerm(a *aspect, pattern string) term {
+	return term{aspect: a, pattern: pattern, glob: strings.ContainsAny(pattern, "*?")}
+}
+
+func (t *term) matches(name string) bool {
+	if !t.glob {
+		return name == t.pattern
+	}
+	matched, _ := path.Match(t.pattern, name)
+	return matched && name != ""
+}
+
+func (c condition) holds(s *spot) bool {
+	for i := range c {
+		if !c[i].aspect.holds(&c[i], s) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c condition) wantsRoutine() bool {
+	return slices.ContainsFunc(c, func(t term) bool { return t.aspect.routine || t.aspect == byVerdict && t.pattern == routine })
+}
+
+func (c condition) String() string {
+	var words []string
+	for _, t := range c {
+		words = append(words, t.aspect.name, t.pattern)
+	}
+	return strings.Join(words, " ")
+}
+
+const routine = "routine"
+
+func hasVerdict(t *term, s *spot) bool {
+	step := s.step()
+	if t.pattern == routine {
+		return step.Routine
+	}
+	return t.matches(string(step.Verdict)) && (step.Kind == trace.Decision || isChange(step))
+}
+
+func hasRule(t *term, s *spot) bool {
+	return t.matches(s.step().Rule) || t.matches(s.step().ShortRule())
+}
+
+func failsGuard(t *term, s *spot) bool {
+	step := s.step()
+	named := func(g *trace.Guard) bool {
+		return t.matches(g.ID) || strings.Contains(t.pattern, "/") && (t.matches(step.Rule+"/"+g.ID) || t.matches(step.ShortRule()+"/"+g.ID))
+	}
+	if step.Detail == nil {
+		return step.Guard != nil && named(step.Guard)
+	}
+	return slices.ContainsFunc(step.Detail.Checks, func(c trace.Check) bool {
+		return !c.OK() && c.Status != trace.NotReached && named(c.Guard)
+	})
+}
+
+func concernsValue(t *term, s *spot) bool {
+	return t.matches(s.step().Subject) || t.defines(s.lineAt(s.step().At)) || changesValue(t, s)
+}
+
+func changesValue(t *term, s *spot) bool {
+	detail := s.step().Detail
+	return detail != nil && slices.ContainsFunc(detail.Edits, func(e trace.Edit) bool {
+		return e.Line != nil && t.defines(e.Line) || t.defines(s.lineAt(e.Key))
+	})
+}
+
+func (t *term) defines(line *trace.Line) bool { return slices.ContainsFunc(line.Defines, t.matches) }
+
+func mentions(t *term, s *spot) bool {
+	step := s.step()
+	return contains(step.Rule, t.pattern) || contains(step.Subject, t.pattern) ||
+		step.Guard != nil && contains(step.Guard.ID, t.pattern) ||
+		step.Detail != nil && (contains(step.Detail.Reason, t.pattern) || contains(step.Detail.Outcome, t.pattern)) ||
+		contains(s.lineAt(step.At).Text, t.pattern)
+}
+
+// contains ignores case unless what is sought has a capital.
+func contains(text, sought string) bool {
+	return strings.Contains(text, sought) || strings.Contains(strings.ToLower(text), sought)
+}
+
+// parseCondition reads pairs such as "rule vmerge-to-mask verdict rejected".
+// The aspect may be left out where the name gives it away.
+func (d *Debugger) parseCondition(text string) (c condition, err error) {
+	for words := strings.Fields(text); len(words) > 0; words = words[1:] {
+		a := findAspect(words[0])
+		switch {
+		case a == nil:
+			if a, err = d.guessAspect(words[0]); err != nil {
+				return nil, err
+			}
+		case len(words) == 1:
+			return nil, fmt.Errorf("a name must follow %s", a.name)
+		default:
+			words = words[1:]
+		}
+		t := newTerm(a, words[0])
+		if _, recorded := d.source.(engine.Recording); !recorded && a.known != nil && !slices.ContainsFunc(a.known(d), t.matches) {
+			return nil, d.unknown(a.name, t.pattern, a.known(d))
+		}
+		c = append(c, t)
+	}
+	return c, nil
+}
+
+func findAspect(name string) *aspect {
+	if i := slices.IndexFunc(aspects, func(a *aspect) bool { return a.name == name }); i >= 0 {
+		return aspects[i]
+	}
+	return nil
+}
+
+func (d *Debugger) guessAspect(word string) (*aspect, error) {
+	if strings.ContainsAny(word[:1], "%$") || len(word) > 1 && word[0] == 't' && strings.Trim(word[1:], "0123456789") == "" {
+		return byValue, nil
+	}
+	t := newTerm(nil, word)
+	var all []string
+	for _, a := range aspects {
+		names := d.namesFor(a)
+		if slices.ContainsFunc(names, t.matches) {
+			return a, nil
+		}
+		all = append(all, names...)
+	}
+	if word != strings.ToLower(word) {
+		return byOpcode, nil
+	}
+	return nil, d.unknown("verdict, rule, guard, pass, function or opcode", word, all)
+}

@@ -1,0 +1,157 @@
+package debugger
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"foldstep/engine"
+	"foldstep/engine/rule"
+	"foldstep/engine/trace"
+)
+
+// fork leaves the open trace for a variant of it, at the step that land picks.
+func (d *Debugger) fork(variant engine.Variant, land func(*view) int) error {
+	from := d.place()
+	return d.withView(from.id.function, variant, func(v *view) error {
+		d.forks = append(d.forks, from)
+		if d.show(v, land(v)); len(d.forks) > 0 {
+			d.Inform("%s", join(" ", "This is a what-if; X goes back to the real trace.", madeToday(v)))
+		}
+		return nil
+	})
+}
+
+func madeToday(v *view) string {
+	if v.fresh {
+		return "It is made with today's rules."
+	}
+	return ""
+}
+
+// samePlace picks the step of another trace that is most like the one under the cursor.
+func (d *Debugger) samePlace() func(*view) int {
+	step, index := d.current(), d.step
+	return func(v *view) int { return v.counterpart(step, index) }
+}
+
+// obstacle is the guard that waive would override.
+func (d *Debugger) obstacle(named string) (trace.Check, error) {
+	check, ok := d.check()
+	if named != "" {
+		i, err := d.findGuard(named)
+		if err != nil {
+			return check, err
+		}
+		check, ok = d.checks()[i], true
+	}
+	switch {
+	case !ok:
+		return check, errors.New("no guard stands in the way at this step")
+	case check.Status == trace.Waived:
+		return check, fmt.Errorf("%s is waived already; u undoes that", check.Guard.ID)
+	case check.Status == trace.CannotTell:
+		return check, fmt.Errorf("%s cannot be waived: the model cannot tell whether it holds", check.Guard.ID)
+	case check.Status != trace.Fails:
+		return check, fmt.Errorf("%s does not fail here, so there is nothing to waive", check.Guard.ID)
+	case check.Essential:
+		return check, fmt.Errorf("%s cannot be waived: without it there is no rewrite to make", check.Guard.ID)
+	}
+	return check, nil
+}
+
+func (d *Debugger) waive(c call) error {
+	check, err := d.obstacle(c.argument)
+	if err != nil {
+		return err
+	}
+	// A waiver further on counts its step in a trace that this one is about to change.
+	variant := d.view.variant
+	variant.Waivers = slices.DeleteFunc(slices.Clone(variant.Waivers), func(w rule.Waiver) bool { return w.Step > d.step })
+	variant.Waivers = append(variant.Waivers, rule.Waiver{Rule: d.current().Rule, Guard: check.Guard.ID, Step: d.step})
+	return d.fork(variant, d.samePlace())
+}
+
+// unplaced is the open variant without the waivers that are tied to a step's number.
+func (d *Debugger) unplaced() engine.Variant {
+	variant := d.view.variant
+	variant.Waivers = slices.DeleteFunc(slices.Clone(variant.Waivers), func(w rule.Waiver) bool { return w.Step != rule.Everywhere })
+	return variant
+}
+
+func (d *Debugger) with(c call) error    { return d.switchTo(c, true) }
+func (d *Debugger) without(c call) error { return d.switchTo(c, false) }
+
+func (d *Debugger) switchTo(c call, on bool) error {
+	name := c.argument
+	if name == "" {
+		name = d.current().Rule
+	}
+	if name == "" {
+		return c.usage()
+	}
+	if r := findRule(name); r != nil {
+		name = r.ID
+	}
+	if !slices.Contains(switchNames(d), name) {
+		return d.unknown("rule or upstream change", name, switchNames(d))
+	}
+	variant := d.unplaced()
+	if inForce(variant, name) == on {
+		return fmt.Errorf("this trace is already %s %s", c.command.Name, name)
+	}
+	isNamed := func(other string) bool { return other == name }
+	variant.With, variant.Without = slices.DeleteFunc(slices.Clone(variant.With), isNamed), slices.DeleteFunc(slices.Clone(variant.Without), isNamed)
+	switch {
+	case inForce(variant, name) == on:
+	case on:
+		variant.With = append(variant.With, name)
+	default:
+		variant.Without = append(variant.Without, name)
+	}
+	return d.fork(variant, d.samePlace())
+}
+
+func inForce(v engine.Variant, name string) bool {
+	if r := engine.FindRule(name); r != nil {
+		return v.Runs(r)
+	}
+	return v.Has(name)
+}
+
+// skip has LLVM itself leave out a pass or a combine, and goes to what that does to the assembly.
+func (d *Debugger) skip(c call) error {
+	variant, step := d.unplaced(), d.current()
+	if d.view.step(0).Source == trace.Model {
+		return errors.New("only a pass or combine of the real LLVM can be skipped; without switches off a rule of the model")
+	}
+	switch number, isCombine := 0, false; {
+	case c.argument != "" && !slices.Contains(d.passNames(), c.argument):
+		return d.unknown("pass", c.argument, d.passNames())
+	case c.argument != "":
+		variant.SkipPasses = append(slices.Clip(variant.SkipPasses), c.argument)
+	case isCombine:
+		variant.SkipCombines = append(slices.Clip(variant.SkipCombines), number)
+	default:
+		variant.SkipPasses = append(slices.Clip(variant.SkipPasses), step.Pass)
+	}
+	return d.fork(variant, func(v *view) int { return len(v.trace.Steps) - 1 })
+}
+
+func (d *Debugger) byInstruction(call) error {
+	variant := d.unplaced()
+	if variant.ByInstruction {
+		return d.run("undo")
+	}
+	variant.ByInstruction = true
+	subject := d.cursorLine()
+	return d.fork(variant, func(v *view) int {
+		i := slices.IndexFunc(v.trace.Steps, func(s trace.Step) bool { return subject != nil && s.At == subject.Key })
+		return max(i, v.opening())
+	})
+}
+
+func (d *Debugger) undo(call) error { return d.unfork(len(d.forks) - 1) }
+func (d *Debugger) real(call) error { return d.unfork(0) }
+
+func (d *Debugger) unfork(kept int) error { return d.visit(d.forks[kept], d.forks[:kept]) }

@@ -1,0 +1,153 @@
+package debugger
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Conditions explains what break and filter take.
+var Conditions = [][2]string{
+	{"rule NAME", "A decision of that rule, with or without its family."},
+	{"guard NAME", "A step where that guard does not hold. RULE/GUARD names one rule's."},
+	{"verdict NAME", "applied, rejected, unknown or routine."},
+	{"pass NAME", "A step of that pass. Alone in a breakpoint, its start."},
+	{"function NAME", "A step of that function. Alone in a breakpoint, its start."},
+	{"opcode NAME", "A step whose subject has that opcode."},
+	{"value NAME", "A step that decides on that value, or changes its definition."},
+	{"change NAME", "A step that changes that value's definition, which is what watch sets."},
+	{"text WORD", "A step with the word in its rule, subject, guard, line or reason."},
+}
+
+// AboutConditions goes with Conditions.
+const AboutConditions = "Terms can be combined, and all must hold. A name may have * and ? in it. " +
+	"The first word of a term can be left out where the name gives it away, as in: break vmerge-to-mask rejected"
+
+// Usage is the command as it is typed.
+func (c *Command) Usage() string {
+	if c.goesBackwards() {
+		return join(" ", "["+reverse+"]", c.Name, c.Arguments)
+	}
+	return join(" ", c.Name, c.Arguments)
+}
+
+// KeyNames lists the command's keys, with those that run it backwards after a slash.
+func (c *Command) KeyNames() string {
+	return join(" / ", strings.Join(c.Keys, " "), strings.Join(c.BackKeys, " "))
+}
+
+const helpTitle = "Help"
+
+func (d *Debugger) help(call) error {
+	if d.page != nil && d.page.Title == helpTitle {
+		return d.run("back")
+	}
+	entries := appendText(nil, Quiet, 0, "The key after a slash goes backwards. : opens the command line, where tab completes.")
+	for _, group := range Table() {
+		part := []Entry{{Kind: Heading, Text: group.Title}}
+		for _, c := range group.Commands {
+			part = append(part, Entry{Kind: Definition, Lead: fmt.Sprintf("%-16s", c.KeyNames()), Text: c.Help, Aside: ":" + c.Usage()})
+		}
+		entries = section(entries, part)
+	}
+	entries = section(entries, []Entry{{Kind: Heading, Text: "Conditions"}})
+	for _, term := range Conditions {
+		entries = append(entries, Entry{Kind: Definition, Lead: fmt.Sprintf("%-16s", term[0]), Text: term[1]})
+	}
+	d.openPage(&Page{Title: helpTitle, Entries: appendText(entries, Quiet, 0, AboutConditions)})
+	return nil
+}
+
+// Tip is a key that the status bar offers.
+type Tip struct{ Keys, Does string }
+
+// Tips lists the keys that are of most use now, the most useful first.
+func (d *Debugger) Tips() (tips []Tip) {
+	for _, name := range d.usefulNow() {
+		if c := findCommand(name); d.unavailable(c) == nil {
+			tip := Tip{c.Keys[0], cmp.Or(c.brief, c.Name)}
+			if len(c.BackKeys) > 0 && len(c.BackKeys[0]) == 1 {
+				tip.Keys += "/" + c.BackKeys[0]
+			}
+			tips = append(tips, tip)
+		}
+	}
+	return tips
+}
+
+func (d *Debugger) usefulNow() (names []string) {
+	if d.player != nil {
+		names = []string{"play", "move", "speed"}
+	}
+	switch {
+	case d.page != nil:
+		return append(names, "back", "down", "up", "copy")
+	case d.view == nil:
+		return append(names, "open", "refusal", "change", "find", "focus", "break")
+	}
+	names = append(names, "real", "next")
+	if d.guard != none {
+		names = append(names, "out")
+	} else {
+		names = append(names, "into")
+	}
+	if _, err := d.obstacle(""); err == nil {
+		names = append(names, "waive")
+	}
+	names = append(names, "why", "refusal")
+	if len(d.breakpoints) > 0 {
+		names = append(names, "continue")
+	}
+	return append(names, "break", "find", "change", "focus", "back")
+}
+
+func (d *Debugger) describeRule(c call) error {
+	id := c.argument
+	if id == "" && d.view != nil {
+		id = d.current().Rule
+	}
+	if id == "" {
+		return errors.New("no rule is at work here; :rule NAME describes any")
+	}
+	r := findRule(id)
+	if r == nil {
+		return d.unknown("rule", id, ruleIDs(d))
+	}
+	entries := appendText(nil, Prose, 0, r.Summary)
+	entries = append(entries, Entry{}, Entry{Kind: Definition, Lead: "Looks at  ", Text: r.Candidate}, Entry{Kind: Definition, Lead: "Effect    ", Text: r.Effect})
+	for _, g := range r.Guards {
+		entries = section(entries, []Entry{{Kind: Heading, Text: g.ID, Aside: string(g.Kind)}})
+		entries = appendText(appendText(entries, Prose, 1, g.Needs), Quiet, 1, g.Why)
+	}
+	d.openPage(&Page{Title: r.ID, Entries: entries})
+	return nil
+}
+
+func (d *Debugger) wishTheme(c call) error {
+	d.Wishes.Theme = cmp.Or(c.argument, NextTheme)
+	return nil
+}
+
+func (d *Debugger) wishASCII(call) error {
+	d.Wishes.SwitchASCII = true
+	return nil
+}
+
+func (d *Debugger) wishQuit(call) error {
+	d.Wishes.Quit = true
+	return nil
+}
+
+// KeyFor gives the key that makes a move, if one does.
+func KeyFor(line string) string {
+	c := Describe(line)
+	if c == nil {
+		return ""
+	}
+	bound := c.Keys
+	if word, _ := firstWord(line); word == reverse {
+		bound = c.BackKeys
+	}
+	return strings.Join(head(bound, 1), "")
+}

@@ -1,0 +1,87 @@
+package debugger
+
+import (
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"foldstep/engine/trace"
+)
+
+// Range is a part of a line, in bytes.
+type Range struct{ Start, End int }
+
+// ChangedWords gives the parts of an edited row that its other version does not have.
+func (l Listing) ChangedWords(row int) []Range {
+	other := l.otherVersion(row)
+	if other == nil {
+		return nil
+	}
+	const longest = 2000
+	text := l.Rows[row].Text
+	if len(text) > longest || len(other.Text) > longest {
+		return nil
+	}
+	own := words(text)
+	offsets := make([]int, len(own)+1)
+	for i, word := range own {
+		offsets[i+1] = offsets[i] + len(word)
+	}
+	var ranges []Range
+	if l.Rows[row].Change == trace.Removed {
+		for _, d := range lcs.DiffLines(own, words(other.Text)) {
+			ranges = append(ranges, Range{offsets[d.Start], offsets[d.End]})
+		}
+	} else {
+		for _, d := range lcs.DiffLines(words(other.Text), own) {
+			ranges = append(ranges, Range{offsets[d.ReplStart], offsets[d.ReplEnd]})
+		}
+	}
+	return slices.DeleteFunc(ranges, func(r Range) bool { return r.Start == r.End })
+}
+
+// otherVersion finds what a removed row became, or an added one was, among the changes near it.
+func (l Listing) otherVersion(row int) *trace.Line {
+	const reach = 32
+	at, changed := slices.BinarySearch(l.Changed, row)
+	if !changed {
+		return nil
+	}
+	own := l.Rows[row]
+	var best *trace.Line
+	bestLikeness, bestDistance := 0, 0
+	for _, i := range l.Changed[max(0, at-reach):min(len(l.Changed), at+reach)] {
+		other, likeness := l.Rows[i], 0
+		switch {
+		case other.Change == own.Change:
+		case other.Key == own.Key:
+			likeness = 3
+		case len(own.Defines) > 0 && slices.Equal(own.Defines, other.Defines):
+			likeness = 2
+		case own.Opcode != "" && own.Opcode == other.Opcode:
+			likeness = 1
+		}
+		if likeness > bestLikeness || likeness == bestLikeness && distance(i, row) < bestDistance {
+			best, bestLikeness, bestDistance = other.Line, likeness, distance(i, row)
+		}
+	}
+	return best
+}
+
+// words splits a line into names and the single characters between them.
+func words(text string) (found []string) {
+	for len(text) > 0 {
+		n := 1
+		for inWord(text[0]) && n < len(text) && inWord(text[n]) {
+			n++
+		}
+		found, text = append(found, text[:n]), text[n:]
+	}
+	return found
+}
+
+func inWord(b byte) bool { return inName(b) || b == '.' || b == '-' }
+
+func inName(b byte) bool {
+	return b == '_' || b == '%' || b == '$' || b >= 0x80 || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
+}

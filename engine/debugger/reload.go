@@ -1,0 +1,26 @@
+package debugger
+
+import "foldstep/engine"
+
+// Reload takes a new reading of the source, and keeps the place in it.
+func (d *Debugger) Reload(src engine.Source, functions []engine.Function) {
+	function, _ := d.findFunction("")
+	d.abandon()
+	d.source, d.options.Functions, d.views, d.bookmarks = src, functions, nil, nil
+	d.listFunctions()
+	i, stillThere := d.survey.index[function]
+	d.selected = i
+	if d.view != nil && stillThere {
+		land := d.samePlace()
+		d.Fail(d.withView(function, d.options.Variant, func(v *view) error {
+			d.show(v, land(v))
+			d.Inform("Reloaded.")
+			return nil
+		}))
+	} else {
+		d.view, d.focus, d.page = nil, Functions, nil
+		d.Fail(d.selectRow(i))
+		d.Inform("Reloaded.")
+	}
+	d.continueSurvey()
+}

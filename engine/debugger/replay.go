@@ -1,0 +1,144 @@
+package debugger
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+// Player is the state of a sitting that is being replayed.
+type Player struct {
+	Moves     []Move
+	Played    int // how many of them
+	Playing   bool
+	Speed     float64
+	TakenOver bool // the user has made moves of their own since
+}
+
+// Player gives the replay's state, if this is one.
+func (d *Debugger) Player() (Player, bool) {
+	if d.player == nil {
+		return Player{}, false
+	}
+	return *d.player, true
+}
+
+// Due says how long after the last move the next one is to be played, if one is.
+// A long pause is cut short, unless there is something new to read.
+func (d *Debugger) Due() (time.Duration, bool) {
+	const longestPause, longestReading = 4 * time.Second, 12 * time.Second
+	p := d.player
+	if p == nil || !p.Playing || p.Played == len(p.Moves) || d.work.awaited != nil {
+		return 0, false
+	}
+	longest := longestPause
+	if d.caption != "" {
+		longest = longestReading
+	}
+	pause := max(0, min(p.Moves[p.Played].At-p.Moves[p.Played-1].At, longest))
+	return time.Duration(float64(pause) / p.Speed), true
+}
+
+// PlayNext plays the move that is due.
+func (d *Debugger) PlayNext() { d.seekMove(d.player.Played + 1) }
+
+// seekMove brings the debugger to where it stood after the first n moves.
+func (d *Debugger) seekMove(n int) {
+	p := d.player
+	n = clamp(n-1, len(p.Moves)) + 1
+	if n < p.Played || p.TakenOver {
+		d.abandon()
+		d.state = state{focus: Functions}
+		p.Played, p.TakenOver = 0, false
+	}
+	for _, move := range p.Moves[p.Played:n] {
+		d.work.queue = append(d.work.queue, move.Command)
+	}
+	p.Played = n
+	p.Playing = p.Playing && n < len(p.Moves)
+	d.drain()
+}
+
+func (d *Debugger) takeOver() {
+	if d.player != nil {
+		d.player.Playing, d.player.TakenOver, d.caption = false, true, ""
+	}
+}
+
+func (d *Debugger) play(call) error {
+	p := d.player
+	if p.Playing = !p.Playing; p.Playing {
+		d.seekMove(p.Played % len(p.Moves))
+	}
+	return nil
+}
+
+func (d *Debugger) nextMove(c call) error {
+	d.player.Playing = false
+	d.seekMove(d.player.Played + c.direction)
+	return nil
+}
+
+func (d *Debugger) seekTo(c call) error {
+	n, err := c.number(0)
+	if err != nil || n == 0 {
+		return c.usage()
+	}
+	d.seekMove(n)
+	return nil
+}
+
+// The speeds at which a sitting can be played.
+const (
+	Slowest = 0.125
+	Fastest = 64
+)
+
+func (d *Debugger) setSpeed(c call) (err error) {
+	speed := d.player.Speed * map[int]float64{forwards: 2, backwards: 0.5}[c.direction]
+	if c.argument != "" {
+		if speed, err = strconv.ParseFloat(strings.TrimSuffix(c.argument, "x"), 64); err != nil || !(speed > 0) {
+			return c.usage()
+		}
+	}
+	d.player.Speed = max(Slowest, min(speed, Fastest))
+	return nil
+}
+
+// Transcript writes a sitting as text: each move, and what it brought into view.
+func Transcript(ctx context.Context, out io.Writer, src engine.Source, options Options) error {
+	d := New(ctx, src, options)
+	defer d.Close()
+	var shown string
+	for i, move := range options.Replay {
+		d.seekMove(i + 1)
+		if d.Settle(); ctx.Err() != nil {
+			return ctx.Err()
+		}
+		text := fmt.Sprintf("[%s] %s\n", Clock(move.At), trace.Printable(move.Command))
+		if d.message.Text != "" {
+			text += "    " + trace.Printable(d.message.Text) + "\n"
+		}
+		if explanation := d.explanation(); explanation != shown && (d.page == nil || d.page.Title != helpTitle) {
+			for line := range strings.Lines(explanation) {
+				text += strings.TrimRight("    "+line, " \n") + "\n"
+			}
+			shown, text = explanation, text+"\n"
+		}
+		if _, err := io.WriteString(out, text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Clock writes a time within a sitting as minutes and seconds.
+func Clock(t time.Duration) string {
+	return fmt.Sprintf("%d:%02d", int(t.Minutes()), int(t.Seconds())%60)
+}

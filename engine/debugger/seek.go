@@ -1,0 +1,135 @@
+package debugger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+// A quest is a search through the steps.
+type quest struct {
+	what      string // "refusal"
+	direction int
+	wanted    func(*spot) bool
+	// near keeps the search within the open function.
+	near bool
+	// found is called once the cursor has arrived; it may be nil.
+	found func()
+}
+
+// A hit is a step that a quest wanted. Its view is nil if there was none.
+type hit struct {
+	view *view
+	step int
+}
+
+// seek goes to the next step that is wanted, here or in a later function.
+func (d *Debugger) seek(q quest) error {
+	here, from := d.view, d.step
+	var further []string
+	for i := d.selected; !q.near && i >= 0 && i < len(d.survey.functions); i += q.direction {
+		if here == nil || i != d.selected {
+			further = append(further, d.survey.functions[i].Name)
+		}
+	}
+	src, variant := d.source, d.options.Variant
+	search := func(ctx context.Context) (hit, error) {
+		if here != nil {
+			if step := q.scan(here.trace, from+q.direction); step != none {
+				return hit{here, step}, nil
+			}
+		}
+		return q.scanFunctions(ctx, src, variant, further, d.Report)
+	}
+	return await(d, "Looking for a "+q.what, search, func(h hit) error {
+		if h.view == nil {
+			return q.nothingFound()
+		}
+		if d.show(h.view, h.step); here != nil && h.view != here {
+			d.Inform("Now in %s.", d.displayName(h.view.id.function))
+		}
+		if q.found != nil {
+			q.found()
+		}
+		return nil
+	})
+}
+
+func (q quest) scan(t *trace.Trace, from int) int {
+	for at := (spot{trace: t, index: from}); at.index >= 0 && at.index < len(t.Steps); at.index += q.direction {
+		if q.wanted(&at) {
+			return at.index
+		}
+	}
+	return none
+}
+
+// scanFunctions passes over a function that cannot be traced: the list says why.
+func (q quest) scanFunctions(ctx context.Context, src engine.Source, variant engine.Variant, functions []string, report func(string)) (hit, error) {
+	for i, function := range functions {
+		if ctx.Err() != nil {
+			return hit{}, ctx.Err()
+		}
+		report(fmt.Sprintf("%s, %d of %d", function, i+1, len(functions)))
+		v, err := loadView(ctx, src, function, variant)
+		if err != nil {
+			continue
+		}
+		from := 0
+		if q.direction == backwards {
+			from = len(v.trace.Steps) - 1
+		}
+		if step := q.scan(v.trace, from); step != none {
+			return hit{v, step}, nil
+		}
+	}
+	return hit{}, nil
+}
+
+func (q quest) nothingFound() error {
+	where := map[int]string{forwards: "after", backwards: "before"}[q.direction]
+	if q.near {
+		return fmt.Errorf("this function has no %s %s this step", q.what, where)
+	}
+	return fmt.Errorf("there is no %s %s this point", q.what, where)
+}
+
+func (d *Debugger) nextChange(c call) error {
+	if d.view == nil {
+		return d.selectNext(c.direction, func(f *Function) bool { return f.Tally.Applied > 0 }, "no function counted so far has a change")
+	}
+	return d.seek(quest{what: "change", direction: c.direction, near: true, wanted: func(s *spot) bool { return isChange(s.step()) }})
+}
+
+func (d *Debugger) nextRefusal(c call) error {
+	if d.view == nil {
+		refuses := func(f *Function) bool { return f.Tally.Rejected+f.Tally.Unknown > 0 }
+		return d.selectNext(c.direction, refuses, "no function counted so far has a refusal")
+	}
+	return d.seek(quest{what: "refusal", direction: c.direction, wanted: func(s *spot) bool { return isRefusal(s.step()) }})
+}
+
+// find looks among what the focused pane shows: functions, lines or steps.
+func (d *Debugger) find(c call) error {
+	if c.argument != "" {
+		d.search = c.argument
+	}
+	sought, showsRoutine := d.search, d.sieve.routine
+	switch {
+	case sought == "":
+		return errors.New("there is nothing to find again; / starts a search")
+	case d.view == nil:
+		named := func(f *Function) bool { return contains(f.Name, sought) || contains(f.Demangled, sought) }
+		return d.selectNext(c.direction, named, "no function has "+sought+" in its name")
+	case d.focus == Code:
+		return d.findRow(c.direction, func(line *trace.Line) bool { return contains(line.Text, sought) }, "no line here has "+sought)
+	}
+	d.work.move = call{command: c.command, direction: c.direction, argument: sought}.String()
+	t := newTerm(byText, sought)
+	return d.seek(quest{what: "step with " + sought, direction: c.direction, wanted: func(s *spot) bool {
+		return (showsRoutine || !s.step().Routine) && mentions(&t, s)
+	}})
+}

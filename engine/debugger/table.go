@@ -1,0 +1,184 @@
+package debugger
+
+import "sync"
+
+// Table lists every command.
+func Table() []Group {
+	tableOnce.Do(func() {
+		table = []Group{
+			{"Stepping", stepping()}, {"Asking", asking()}, {"Breakpoints", breaking()}, {"What if", forking()},
+			{"Notes", noting()}, {"Replay", replaying()}, {"Panes", looking()}, {"The interface", general()},
+		}
+	})
+	return table
+}
+
+var (
+	table     []Group
+	tableOnce sync.Once
+
+	aFunction = need(func(d *Debugger) bool { return d.view != nil }, "open a function first, with enter")
+	aFork     = need(func(d *Debugger) bool { return len(d.forks) > 0 }, "this is the real trace")
+	aReplay   = need(func(d *Debugger) bool { return d.player != nil }, "no sitting is being replayed")
+	slowWork  = need(func(d *Debugger) bool { return d.work.awaited != nil }, "there is nothing to cancel")
+)
+
+func keys(names ...string) []string { return names }
+
+// orOpen makes a stepping key open the selected function, if none is open yet.
+func orOpen(run func(*Debugger, call) error) func(*Debugger, call) error {
+	return func(d *Debugger, c call) error {
+		if d.view == nil {
+			return d.openSelected()
+		}
+		return run(d, c)
+	}
+}
+
+func stepping() []*Command {
+	return []*Command{
+		{Name: "next", Aliases: keys("n"), Arguments: "[COUNT]", Keys: keys("n"), BackKeys: keys("p"), brief: "step", run: orOpen((*Debugger).next),
+			Help: "Go to the next step, guard or reason, no deeper than you have stepped in."},
+		{Name: "into", Aliases: keys("s", "step"), Keys: keys("s"), run: orOpen((*Debugger).stepIn),
+			Help: "Go into a pass, a loop, a decision's guards or a guard's reasons."},
+		{Name: "out", Aliases: keys("o"), Keys: keys("o"), needs: aFunction, run: (*Debugger).stepOut,
+			Help: "Go back out."},
+		{Name: "change", Keys: keys("]"), BackKeys: keys("["), run: (*Debugger).nextChange,
+			Help: "Go to the function's next change; in the list, to the next function with one."},
+		{Name: "refusal", Keys: keys("r"), BackKeys: keys("R"), run: (*Debugger).nextRefusal,
+			Help: "Go to the next refusal that is not routine, in this function or a later one."},
+		{Name: "goto", Arguments: "STEP [FUNCTION]", run: (*Debugger).goTo,
+			Help: "Go to a step by its number. The number alone does too."},
+		{Name: "guard", Arguments: "GUARD", needs: aFunction, names: (*Debugger).guardIDs, run: (*Debugger).goToGuard,
+			Help: "Go to one of this step's guards."},
+		{Name: "function", Aliases: keys("f"), Arguments: "[NAME]", names: (*Debugger).functionNames, run: (*Debugger).openFunction,
+			Help: "Open a function."},
+		{Name: "neighbour", Keys: keys("}"), BackKeys: keys("{"), run: (*Debugger).nextFunction,
+			Help: "Go to the next function."},
+		{Name: "select", Aliases: keys("functions"), Arguments: "[NAME]", Keys: keys("F"), names: (*Debugger).functionNames, run: (*Debugger).selectFunction,
+			Help: "Show the list of functions."},
+	}
+}
+
+func asking() []*Command {
+	return []*Command{
+		{Name: "why", Aliases: keys("w"), Arguments: "[LINE|VALUE]", Keys: keys("w"), brief: "why here", needs: aFunction, names: (*Debugger).valueNames, run: (*Debugger).whyHere,
+			Help: "Show what was decided about the line under the cursor, or why no rule looked at it. In the source: its history."},
+		{Name: "rule", Arguments: "[RULE]", Keys: keys("d"), names: ruleIDs, run: (*Debugger).describeRule,
+			Help: "Describe this step's rule and its guards."},
+		{Name: "find", Arguments: "TEXT", Keys: keys("/"), Asks: true, reversible: true, run: (*Debugger).find,
+			Help: "Find a function in the list, a line in the code, or else a step by its rule, subject, line or reason."},
+		{Name: "again", Keys: keys(";"), BackKeys: keys(","), run: (*Debugger).find,
+			Help: "Find the same again."},
+		{Name: "filter", Arguments: "[CONDITION]", Keys: keys("f"), Asks: true, needs: aFunction, run: (*Debugger).setFilter,
+			Help: "Show only the steps that meet a condition; with none, all again."},
+		{Name: "routine", Keys: keys("."), needs: aFunction, run: (*Debugger).toggleRoutine,
+			Help: "Show or hide the steps that only mean \"nothing to do here\"."},
+		{Name: "instructions", Keys: keys("i"), needs: aFunction, run: (*Debugger).byInstruction,
+			Help: "Step through the function's instructions instead of its decisions, or go back."},
+	}
+}
+
+func breaking() []*Command {
+	return []*Command{
+		{Name: "break", Aliases: keys("b"), Arguments: "[CONDITION]", Keys: keys("b"), Asks: true, run: (*Debugger).setBreakpoint,
+			Help: "Set a breakpoint; with no condition, on this step's rule, guard or pass."},
+		{Name: "watch", Arguments: "[VALUE]", Keys: keys("W"), names: (*Debugger).valueNames, run: (*Debugger).watch,
+			Help: "Show a value's definition at every step, and break where it changes."},
+		{Name: "continue", Aliases: keys("c"), Keys: keys("c"), BackKeys: keys("C"), run: (*Debugger).resume,
+			Help: "Go on to a breakpoint, in this function or a later one."},
+		{Name: "breakpoints", Keys: keys("B"), run: (*Debugger).listBreakpoints,
+			Help: "List the breakpoints."},
+		{Name: "clear", Arguments: "[NUMBER]", run: (*Debugger).clearBreakpoint,
+			Help: "Clear a breakpoint, or all."},
+	}
+}
+
+func forking() []*Command {
+	return []*Command{
+		{Name: "waive", Aliases: keys("x"), Arguments: "[GUARD]", Keys: keys("x"), brief: "what if", needs: aFunction, names: (*Debugger).guardIDs, run: (*Debugger).waive,
+			Help: "Treat the failing guard as holding at this one step, and follow what comes of it."},
+		{Name: "without", Arguments: "[NAME]", needs: aFunction, names: switchNames, run: (*Debugger).without,
+			Help: "Switch off a rule or a named upstream change."},
+		{Name: "with", Arguments: "[NAME]", needs: aFunction, names: switchNames, run: (*Debugger).with,
+			Help: "Switch one on."},
+		{Name: "skip", Arguments: "[PASS]", Keys: keys("S"), needs: aFunction, names: (*Debugger).passNames, run: (*Debugger).skip,
+			Help: "Have the real LLVM leave out this combine or pass, and show how the assembly differs."},
+		{Name: "undo", Keys: keys("u"), needs: aFork, run: (*Debugger).undo,
+			Help: "Take back the last what-if."},
+		{Name: "real", Keys: keys("X"), brief: "real trace", needs: aFork, run: (*Debugger).real,
+			Help: "Go back to the real trace."},
+	}
+}
+
+func noting() []*Command {
+	return []*Command{
+		{Name: "mark", Aliases: keys("note"), Arguments: "[NOTE]", Keys: keys("m"), Asks: true, needs: aFunction, run: (*Debugger).mark,
+			Help: "Bookmark this step, with a note."},
+		{Name: "unmark", Keys: keys("M"), needs: aFunction, run: (*Debugger).unmark,
+			Help: "Remove this step's bookmark."},
+		{Name: "marks", Aliases: keys("bookmarks"), Arguments: "[NUMBER]", Keys: keys("'"), run: (*Debugger).listBookmarks,
+			Help: "List the bookmarks, or go to one."},
+		{Name: "say", Arguments: "[TEXT]", run: (*Debugger).say,
+			Help: "Show a caption, for whoever replays the sitting; with no text, remove it."},
+		{Name: "copy", Keys: keys("y"), aside: true, run: (*Debugger).copyExplanation,
+			Help: "Copy the explanation to the clipboard, through the terminal (OSC 52)."},
+	}
+}
+
+func replaying() []*Command {
+	return []*Command{
+		{Name: "play", Aliases: keys("pause"), Keys: keys("space"), aside: true, needs: aReplay, run: (*Debugger).play,
+			Help: "Play or pause. Any move of your own takes over; this goes back to the sitting."},
+		{Name: "move", Keys: keys(">"), BackKeys: keys("<"), aside: true, needs: aReplay, run: (*Debugger).nextMove,
+			Help: "Pause, and go to the sitting's next move."},
+		{Name: "seek", Arguments: "MOVE", aside: true, needs: aReplay, run: (*Debugger).seekTo,
+			Help: "Go to a move by its number, as a click on the timeline does."},
+		{Name: "speed", Arguments: "[FACTOR]", Keys: keys("+"), BackKeys: keys("-"), aside: true, needs: aReplay, run: (*Debugger).setSpeed,
+			Help: "Play twice as fast, or at a given speed."},
+	}
+}
+
+func looking() []*Command {
+	return []*Command{
+		{Name: "open", Keys: keys("enter"), run: (*Debugger).choose,
+			Help: "Open what is selected."},
+		{Name: "cancel", Keys: keys("esc"), aside: true, needs: slowWork, run: (*Debugger).cancel,
+			Help: "Stop slow work."},
+		{Name: "back", Keys: keys("esc", "backspace"), run: (*Debugger).back,
+			Help: "Close a page, leave a pane, or go back to the list of functions."},
+		{Name: "focus", Arguments: "[PANE]", Keys: keys("tab"), BackKeys: keys("shift+tab"), brief: "pane", names: (*Debugger).paneNames, run: (*Debugger).setFocus,
+			Help: "Give the next pane the focus."},
+		{Name: "zoom", Keys: keys("z"), run: (*Debugger).zoom,
+			Help: "Give the focused pane the whole screen, or take it back."},
+		{Name: "down", Arguments: "[COUNT]", Keys: keys("j", "down", "pgdown"), run: shift(forwards, 1),
+			Help: "Move down in the focused pane."},
+		{Name: "up", Arguments: "[COUNT]", Keys: keys("k", "up", "pgup"), run: shift(backwards, 1),
+			Help: "Move up."},
+		{Name: "top", Keys: keys("g", "home"), run: shift(backwards, far),
+			Help: "Move to the top."},
+		{Name: "bottom", Keys: keys("G", "end"), run: shift(forwards, far),
+			Help: "Move to the bottom."},
+		{Name: "right", Keys: keys("right"), needs: aFunction, run: pan(forwards),
+			Help: "Scroll long lines of code to the right."},
+		{Name: "left", Keys: keys("left"), needs: aFunction, run: pan(backwards),
+			Help: "Scroll them back."},
+		{Name: "line", Arguments: "LINE|VALUE", needs: aFunction, names: (*Debugger).valueNames, run: (*Debugger).goToLine,
+			Help: "Put the code's cursor on a line of the file, or on a value's definition."},
+		{Name: "row", Arguments: "[NUMBER]", needs: aFunction, run: (*Debugger).goToRow,
+			Help: "Put it on a row of the code, counted from the top, as a click does."},
+	}
+}
+
+func general() []*Command {
+	return []*Command{
+		{Name: "theme", Arguments: "[NAME|FILE]", Keys: keys("t"), aside: true, names: func(d *Debugger) []string { return d.options.Themes }, run: (*Debugger).wishTheme,
+			Help: "Switch to the next theme, or to a given one."},
+		{Name: "ascii", aside: true, run: (*Debugger).wishASCII,
+			Help: "Draw with ASCII only, or stop doing so."},
+		{Name: "help", Keys: keys("?"), run: (*Debugger).help,
+			Help: "Show the keys and commands."},
+		{Name: "quit", Aliases: keys("q", "exit"), Keys: keys("q", "ctrl+c"), aside: true, run: (*Debugger).wishQuit,
+			Help: "Quit."},
+	}
+}

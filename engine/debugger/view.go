@@ -1,0 +1,177 @@
+package debugger
+
+import (
+	"context"
+	"slices"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+// traceID names one variant of one function.
+type traceID struct{ function, variant string }
+
+// A view is a trace with the indexes that keep a key press cheap.
+type view struct {
+	id       traceID
+	variant  engine.Variant
+	trace    *trace.Trace
+	timeline *trace.Timeline
+	tally    trace.Tally
+	// fresh is set if the source is a recording that does not hold this trace.
+	fresh bool
+
+	plain    outline // with no filter
+	outcomes []int   // the groups that have one
+	refusals []int
+	applied  []int // decisions only
+	listings []int // the steps that carry one
+}
+
+func loadView(ctx context.Context, src engine.Source, function string, variant engine.Variant) (*view, error) {
+	t, err := engine.Trace(ctx, src, function, variant)
+	if err != nil {
+		return nil, err
+	}
+	if len(t.Steps) == 0 {
+		t = &trace.Trace{Function: t.Function, Target: t.Target, Fork: t.Fork, Steps: []trace.Step{{
+			Kind: trace.Event, Subject: function, Parent: trace.NoStep, End: 1, Verdict: trace.Unknown,
+			Detail: &trace.Detail{Reason: "No pass ran on this function."},
+		}}}
+	}
+	v := &view{id: traceID{function, variant.String()}, variant: variant, trace: t, timeline: trace.NewTimeline(t), tally: t.Tally()}
+	if recording, ok := src.(engine.Recording); ok {
+		_, recorded := recording.Recorded(function, variant)
+		v.fresh = !recorded
+	}
+	v.index()
+	return v, nil
+}
+
+func (v *view) index() {
+	v.plain = sieve{}.apply(v)
+	for i := range v.trace.Steps {
+		step := v.step(i)
+		switch {
+		case isRefusal(step):
+			v.refusals = append(v.refusals, i)
+		case step.Routine:
+		case step.Kind == trace.Decision:
+			v.applied = append(v.applied, i)
+		case hasOutcome(step):
+			v.outcomes = append(v.outcomes, i)
+		}
+		if step.Detail != nil && step.Detail.Listing != nil {
+			v.listings = append(v.listings, i)
+			v.timeline.Form(i) // weaves the listing now, off the path of a key press
+		}
+	}
+}
+
+func (v *view) step(i int) *trace.Step { return &v.trace.Steps[i] }
+
+func (v *view) depth(i int) int {
+	depth := 0
+	for i = v.step(i).Parent; i != trace.NoStep; i = v.step(i).Parent {
+		depth++
+	}
+	return depth
+}
+
+// encloses reports whether inner is nested in outer.
+func (v *view) encloses(outer, inner int) bool { return outer < inner && inner < v.step(outer).End }
+
+// opening is the step that a function opens on: its answer, if it has one.
+func (v *view) opening() int {
+	if firsts := slices.Concat(head(v.refusals, 1), head(v.applied, 1)); len(firsts) > 0 {
+		return slices.Min(firsts)
+	}
+	if len(v.outcomes) > 0 {
+		return v.outcomes[0]
+	}
+	if len(v.trace.Steps) > 1 && v.step(1).Kind == trace.Instruction {
+		return 1
+	}
+	return 0
+}
+
+// counterpart finds the step most like one of another trace of the function.
+func (v *view) counterpart(other *trace.Step, near int) int {
+	best, bestLikeness := v.opening(), 0
+	for i := range v.trace.Steps {
+		step, likeness := v.step(i), 0
+		switch {
+		case step.Pass != other.Pass:
+		case step.Subject == other.Subject && step.Rule == other.Rule:
+			likeness = 3
+		case step.Rule == other.Rule && !step.Routine:
+			likeness = 2
+		case step.Kind == trace.Pass:
+			likeness = 1
+		}
+		if likeness > bestLikeness || likeness > 0 && likeness == bestLikeness && distance(i, near) < distance(best, near) {
+			best, bestLikeness = i, likeness
+		}
+	}
+	return best
+}
+
+func distance(a, b int) int { return max(a-b, b-a) }
+
+func head[T any](list []T, most int) []T { return list[:min(len(list), most)] }
+
+// between gives the part of a sorted list that is at least first and below end.
+func between(sorted []int, first, end int) []int {
+	from, _ := slices.BinarySearch(sorted, first)
+	to, _ := slices.BinarySearch(sorted, end)
+	return sorted[from:max(from, to)]
+}
+
+// cachedView returns a view that was used lately, or nil.
+func (d *Debugger) cachedView(id traceID) *view {
+	i := slices.IndexFunc(d.views, func(v *view) bool { return v.id == id })
+	if i < 0 {
+		return nil
+	}
+	return d.views[i]
+}
+
+// keep notes that the user sees a view.
+func (d *Debugger) keep(v *view) {
+	const mostKept = 8
+	others := slices.DeleteFunc(d.views, func(other *view) bool { return other.id == v.id })
+	d.views = head(slices.Insert(others, 0, v), mostKept)
+	if v.id.variant == d.options.Variant.String() {
+		d.count(v.id.function, v.trace, nil)
+	}
+	d.tellOpened(v)
+}
+
+// withView goes on with a move once a trace is at hand.
+func (d *Debugger) withView(function string, variant engine.Variant, then func(*view) error) error {
+	id := traceID{function, variant.String()}
+	if v := d.cachedView(id); v != nil {
+		return then(v)
+	}
+	src := d.source
+	load := func(ctx context.Context) (*view, error) { return loadView(ctx, src, function, variant) }
+	if preview := d.survey.preview; preview.pending() && preview.id == id {
+		load = preview.wait
+	}
+	return await(d, join(", ", "Tracing "+d.displayName(function), id.variant), load, then)
+}
+
+// show puts the cursor on a step of a view.
+func (d *Debugger) show(v *view, step int) {
+	if d.view != v {
+		if d.view == nil {
+			d.focus = Steps
+		}
+		d.keep(v)
+		d.view, d.selected, d.outline = v, d.survey.index[v.id.function], d.sieve.outlineOf(v)
+		if v.id.variant == d.options.Variant.String() {
+			d.forks = nil
+		}
+	}
+	d.jumpTo(step)
+}

@@ -1,0 +1,90 @@
+package debugger
+
+import (
+	"strconv"
+	"strings"
+
+	"foldstep/engine/trace"
+)
+
+// sentence words an error for the status bar.
+func sentence(text string) string {
+	if lines := strings.Split(text, "\n"); len(lines) > 1 {
+		text = strings.TrimSuffix(lines[0], ".") + "."
+		if last := lines[len(lines)-1]; !strings.HasPrefix(last, " ") { // a suggestion, not an excerpt
+			text += " " + last
+		}
+	}
+	first, _, _ := strings.Cut(text, " ")
+	if first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
+	if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?") {
+		text += "."
+	}
+	return text
+}
+
+// Count puts a number before a noun whose plural ends in s.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// join puts the parts that are not empty on one line.
+func join(separator string, parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, separator)
+}
+
+// Sign is the mark before a step or guard, which says how it came out without colour.
+type Sign string
+
+// The signs.
+const (
+	Yes     Sign = "✓"
+	No      Sign = "✗"
+	Unsure  Sign = "?"
+	Waived  Sign = "!"
+	Nothing Sign = "·"
+)
+
+var statusSigns = map[trace.Status]Sign{
+	trace.Holds: Yes, trace.Fails: No, trace.CannotTell: Unsure, trace.Waived: Waived, trace.NotReached: Nothing,
+}
+
+func signOf(step *trace.Step) Sign {
+	switch {
+	case step.Verdict == trace.Applied:
+		return Yes
+	case step.Kind == trace.Instruction, step.Routine:
+		return Nothing
+	case step.Verdict == trace.Unknown:
+		return Unsure
+	case step.Kind == trace.Decision, hasOutcome(step):
+		return No
+	}
+	return Nothing
+}
+
+// label names a step: "vmerge-to-mask %res".
+func label(step *trace.Step) string { return join(" ", step.ShortRule(), step.Subject) }
+
+func isRefusal(step *trace.Step) bool {
+	return step.Kind == trace.Decision && !step.Routine && step.Verdict != trace.Applied
+}
+
+func isChange(step *trace.Step) bool {
+	return step.Detail != nil && len(step.Detail.Edits) > 0 || step.Kind == trace.Decision && step.Verdict == trace.Applied
+}
+
+func hasOutcome(step *trace.Step) bool {
+	return !step.Routine && step.Detail != nil && step.Detail.Outcome != ""
+}

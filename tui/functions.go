@@ -1,0 +1,71 @@
+package tui
+
+import (
+	"fmt"
+
+	"foldstep/engine/debugger"
+	"foldstep/themes"
+)
+
+var signRoles = map[debugger.Sign]themes.Role{
+	debugger.Yes: themes.Good, debugger.No: themes.Bad, debugger.Unsure: themes.Unsure,
+	debugger.Waived: themes.Unsure, debugger.Nothing: themes.Quiet,
+}
+
+func sign(s debugger.Sign) line { return styled(signRoles[s], string(s)) }
+
+// listed finishes a row of a list, which has a pointer as well as a background when it is selected.
+func listed(l, right line, selected bool, width int) line {
+	if !selected {
+		return concat(blank(1), l).beside(right, width)
+	}
+	return concat(styled(themes.Focus, "▸"), l).beside(right, width).on(themes.Selection)
+}
+
+func (m *model) functions(width, height int) content {
+	functions, selected := m.debugger.Functions()
+	c := content{title: styled(themes.Title, "Functions"), footer: fmt.Sprintf("%d/%d", min(selected+1, len(functions)), len(functions))}
+	// A short list has room for each function's outcomes under its name.
+	roomy := 0
+	for i := 0; i < len(functions) && roomy <= height; i++ {
+		roomy += 1 + len(functions[i].Outcomes)
+	}
+	first := window(selected, len(functions), height)
+	for i := first; i < min(len(functions), first+height); i++ {
+		f := &functions[i]
+		name, tally := styled(themes.Text, " "+f.Title()), counts(f)
+		if f.Counted && tally == nil && len(f.Outcomes) == 0 {
+			name = name.as(themes.Quiet)
+		}
+		click := "select " + f.Name
+		if i == selected {
+			click = "function " + f.Name
+		}
+		if roomy > height && len(f.Outcomes) > 0 {
+			const leastOutcome = 12
+			if room := width - name.width() - tally.width() - 4; room >= leastOutcome {
+				name = concat(name, blank(2), styled(themes.Quiet, f.Outcomes[0].Text).cut(room))
+			}
+		}
+		c.rows = append(c.rows, row{listed(name, tally, i == selected, width), click})
+		for k := 0; roomy <= height && k < len(f.Outcomes); k++ {
+			c.rows = append(c.rows, row{concat(blank(3), sign(f.Outcomes[k].Sign), styled(themes.Quiet, " "+f.Outcomes[k].Text)), click})
+		}
+	}
+	return c
+}
+
+func counts(f *debugger.Function) (l line) {
+	if f.Err != nil {
+		return styled(themes.Bad, "error")
+	}
+	for _, count := range []struct {
+		sign debugger.Sign
+		n    int
+	}{{debugger.Yes, f.Tally.Applied}, {debugger.No, f.Tally.Rejected}, {debugger.Unsure, f.Tally.Unknown}} {
+		if count.n > 0 {
+			l = concat(l, styled(signRoles[count.sign], fmt.Sprintf(" %s%d", count.sign, count.n)))
+		}
+	}
+	return l
+}

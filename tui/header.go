@@ -1,0 +1,75 @@
+package tui
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"foldstep/engine/debugger"
+	"foldstep/themes"
+)
+
+// header says where the cursor is. On a narrow screen it drops what matters least.
+func (m *model) header() line {
+	name, file := styled(themes.Focus, " foldstep  "), styled(themes.Text, filepath.Base(m.config.Name))
+	var recording line
+	if m.debugger.Recording() {
+		recording = styled(themes.Bad, "● rec  ")
+	}
+	here, open := m.debugger.Here()
+	if !open {
+		return concat(name, file).beside(concat(recording, m.totals(), blank(1)), m.width)
+	}
+	arrow := styled(themes.Quiet, " › ")
+	function, pass := styled(themes.Title, here.Function).cut(max(16, m.width/3)), concat(arrow, styled(themes.Text, here.Step.Pass))
+	position := concat(recording, styled(themes.Text, fmt.Sprintf("%d/%d", here.Index, len(here.Trace.Steps)-1)),
+		styled(themes.Quiet, " · "+string(here.Step.Source)+" "))
+	target := styled(themes.Quiet, "  "+here.Trace.Target+" ")
+	choices := [][2]line{
+		{concat(name, file, arrow, function, pass), concat(position, target)},
+		{concat(blank(1), file, arrow, function, pass), concat(position, target)},
+		{concat(blank(1), file, arrow, function, pass), position},
+	}
+	for _, c := range choices {
+		if c[0].width()+c[1].width() < m.width {
+			return c[0].beside(c[1], m.width)
+		}
+	}
+	return concat(blank(1), function, pass).beside(position, m.width)
+}
+
+func (m *model) totals() line {
+	functions, _ := m.debugger.Functions()
+	var sum debugger.Function
+	counted := 0
+	for i := range functions {
+		if f := &functions[i]; f.Counted {
+			counted++
+			sum.Tally.Applied += f.Tally.Applied
+			sum.Tally.Rejected += f.Tally.Rejected
+			sum.Tally.Unknown += f.Tally.Unknown
+		}
+	}
+	text := debugger.Count(len(functions), "function")
+	if counted < len(functions) {
+		text = fmt.Sprintf("%d of %s traced", counted, text)
+	}
+	return concat(styled(themes.Quiet, text), counts(&sum))
+}
+
+// caption gives the rows for a what-if's banner and for the sitting's caption.
+func (m *model) caption() (rows []line) {
+	if here, _ := m.debugger.Here(); here.Fork != "" {
+		text := " " + here.Fork
+		if here.Fresh {
+			text = " made with today's rules:" + text
+		}
+		rows = append(rows, concat(styled(themes.Mark, " what if "), styled(themes.Unsure, text)))
+	}
+	if text := m.debugger.Caption(); text != "" {
+		const most = 3
+		bar := styled(themes.Focus, " ┃ ")
+		wrapped := styled(themes.Title, text).wrap(bar, bar, m.width-1)
+		rows = append(rows, wrapped[:min(len(wrapped), most)]...)
+	}
+	return rows
+}

@@ -1,0 +1,83 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	"foldstep/engine/debugger"
+	"foldstep/themes"
+)
+
+// A screen is one frame, with what is needed to make sense of a click on it.
+type screen struct {
+	lines    []line
+	boxes    []box
+	contents []content
+	timeline box // empty unless a sitting is being replayed
+}
+
+// draw lays out and fills the whole screen.
+func (m *model) draw() screen {
+	above := []line{m.header()}
+	below := m.caption()
+	timeline, track := m.timeline()
+	if timeline != nil {
+		below = append(below, timeline)
+	}
+	below = append(below, m.status())
+
+	var s screen
+	area := box{y: len(above), width: m.width, height: max(0, m.height-len(above)-len(below))}
+	body := make([]line, area.height)
+	focus, zoomed := m.debugger.Focus()
+	s.boxes = layout(area, m.debugger.Panes(), focus, zoomed)
+	for _, b := range s.boxes {
+		c := m.fill(b)
+		s.contents = append(s.contents, c)
+		for y, l := range b.draw(c, b.pane == focus && len(s.boxes) > 1) {
+			body[b.y-area.y+y] = append(body[b.y-area.y+y], l...)
+		}
+	}
+	// What helps with the status bar covers the panes, so that they hold still.
+	help := m.aboveStatus()
+	copy(body[max(0, len(body)-len(help)):], help)
+
+	s.lines = slices.Concat(above, body, below)
+	s.lines = s.lines[max(0, len(s.lines)-m.height):]
+	s.timeline, s.timeline.y = track, m.height-2
+	return s
+}
+
+func (m *model) fill(b box) content {
+	width, height := b.inner()
+	switch b.pane {
+	case debugger.Functions:
+		return m.functions(width, height)
+	case debugger.Steps:
+		return m.steps(width, height)
+	case debugger.Code:
+		return m.code(width, height)
+	case debugger.Source:
+		return m.source(width, height)
+	}
+	return m.text(b.pane, width, height)
+}
+
+// paint turns the frame into what the terminal is sent.
+func (m *model) paint(s screen) string {
+	var out strings.Builder
+	for y, l := range s.lines {
+		if y > 0 {
+			out.WriteByte('\n')
+		}
+		for _, span := range l.fit(m.width) {
+			if m.ascii {
+				span.Text = themes.ASCII(span.Text)
+			}
+			if span.Text != "" {
+				m.theme.Paint(&out, span)
+			}
+		}
+	}
+	return out.String()
+}

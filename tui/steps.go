@@ -1,0 +1,39 @@
+package tui
+
+import (
+	"fmt"
+
+	"foldstep/themes"
+)
+
+func (m *model) steps(width, height int) content {
+	c := content{title: styled(themes.Title, "Steps"), footer: m.debugger.Hidden()}
+	for _, step := range m.debugger.StepRows(height) {
+		name, subject := styled(themes.Text, step.Name), styled(themes.Value, step.Subject)
+		if step.Quiet {
+			name, subject = name.as(themes.Quiet), subject.as(themes.Quiet)
+		}
+		var right line
+		if step.Bookmarked {
+			right = styled(themes.Unsure, "★")
+		}
+		if step.Nested > 0 {
+			right = concat(right, styled(themes.Quiet, fmt.Sprint("+", step.Nested)))
+		}
+		text := concat(blank(step.Depth), sign(step.Sign), blank(1))
+		if step.Subject == "" {
+			text = concat(text, name)
+		} else {
+			// The subject tells one row from the next, so it is the rule's name that gives way.
+			const leastName = 10
+			room := width - 2 - text.width() - right.width() - min(1, right.width())
+			text = concat(text, name.cut(max(leastName, room-subject.width())), blank(1), subject)
+		}
+		click := fmt.Sprint("goto ", step.Index)
+		if step.Current {
+			click = "into"
+		}
+		c.rows = append(c.rows, row{listed(text, right, step.Current, width), click})
+	}
+	return c
+}

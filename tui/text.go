@@ -1,0 +1,125 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"foldstep/engine/debugger"
+	"foldstep/engine/trace"
+	"foldstep/themes"
+)
+
+var entryRoles = map[debugger.EntryKind]themes.Role{
+	debugger.Heading: themes.Title, debugger.Quiet: themes.Quiet, debugger.Hint: themes.Hint,
+	debugger.Remark: themes.Unsure, debugger.Alarm: themes.Alarm,
+}
+
+// text draws any pane of paragraphs: the reasons, the overview, the graph or a page.
+func (m *model) text(pane debugger.Pane, width, height int) content {
+	page, scroll := m.debugger.Text(pane)
+	focus, _ := m.debugger.Focus()
+	var rows []row
+	selectedFrom, selectedTo := -1, -1
+	for _, e := range page.Entries {
+		switch {
+		case e.Selected:
+			selectedFrom = len(rows)
+		case selectedFrom >= 0 && selectedTo < 0 && (e.Command != "" || e.Lead != "" && e.Kind == debugger.Prose):
+			selectedTo = len(rows)
+		}
+		if focus != pane && len(rows) > height+max(0, selectedTo) && (selectedTo >= 0 || pane != debugger.Why) {
+			break // the rest cannot come into view
+		}
+		for _, l := range m.entry(e, pane == debugger.Graph, width) {
+			rows = append(rows, row{l, e.Command})
+		}
+	}
+	// The selected entry is in view, with as much as fits of what belongs to it.
+	if selectedTo < 0 {
+		selectedTo = len(rows)
+	}
+	last := max(0, len(rows)-height)
+	top := max(0, min(selectedFrom, selectedTo-height, last))
+	if focus == pane {
+		m.debugger.LimitScroll(-top, last-top)
+	}
+	top = max(0, min(top+scroll, last))
+	return content{title: styled(themes.Title, page.Title), footer: footer(page.Footer, top > 0, top < last), rows: rows[top:min(len(rows), top+height)]}
+}
+
+func footer(text string, moreAbove, moreBelow bool) string {
+	var arrows string
+	if moreAbove {
+		arrows += "↑"
+	}
+	if moreBelow {
+		arrows += "↓"
+	}
+	if arrows != "" {
+		arrows += " more"
+	}
+	return strings.Join(slices.DeleteFunc([]string{arrows, text}, func(part string) bool { return part == "" }), " · ")
+}
+
+// entry fits one paragraph to a width.
+func (m *model) entry(e debugger.Entry, oneLine bool, width int) []line {
+	const longestMeasure = 110 // prose is hard to read on longer lines
+	first, rest := entryLead(e)
+	text, measure := styled(entryRoles[e.Kind], e.Text), min(width-1, longestMeasure)
+	aside := styled(themes.Quiet, e.Aside)
+	switch e.Kind {
+	case debugger.Excerpt:
+		text, measure, rest = m.highlight(e.Form, e.Text), width, concat(rest, blank(2))
+	case debugger.Definition:
+		text, aside, measure = concat(text, blank(2), aside), nil, width-1
+	}
+	lines := []line{concat(first, text)}
+	if !oneLine {
+		lines = text.wrap(first, rest, measure)
+	}
+	if last := len(lines) - 1; aside.width() > 0 && lines[last].width()+1+aside.width() <= measure {
+		lines[last] = lines[last].beside(aside, measure)
+	}
+	for i := 0; e.Selected && i < len(lines); i++ {
+		lines[i] = lines[i].fit(width).on(themes.Selection)
+	}
+	return lines
+}
+
+// entryLead gives what stands before an entry's first line, and before its others.
+func entryLead(e debugger.Entry) (first, rest line) {
+	pointer := blank(1)
+	if e.Selected {
+		pointer = styled(themes.Focus, "▸")
+	}
+	first = concat(pointer, blank(2*e.Depth))
+	var mark line
+	if e.Mark > 0 {
+		mark = concat(styled(themes.Mark, fmt.Sprint(e.Mark)), blank(1))
+	}
+	switch {
+	case e.Sign != "":
+		first = concat(first, sign(e.Sign), blank(1))
+	case e.Kind == debugger.Definition:
+		first = concat(first, styled(themes.Key, e.Lead))
+	case e.Kind == debugger.Excerpt && e.Depth > 0:
+		first = concat(first, styled(themes.Quiet, e.Lead), mark.fit(2), changeSign(e.Change))
+	case e.Kind == debugger.Excerpt:
+		first = concat(first, styled(themes.Quiet, e.Lead))
+	default:
+		below := strings.NewReplacer("├", "│", "└", " ").Replace(e.Lead)
+		return concat(first, styled(themes.Quiet, e.Lead), mark), concat(blank(first.width()), styled(themes.Quiet, below), blank(mark.width()))
+	}
+	return first, blank(first.width())
+}
+
+func changeSign(change trace.Change) line {
+	switch change {
+	case trace.Added:
+		return styled(themes.Good, "+")
+	case trace.Removed:
+		return styled(themes.Bad, "-")
+	}
+	return nil
+}
