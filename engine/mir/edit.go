@@ -30,7 +30,7 @@ func (in *Instr) SetRegister(index int, r *Register) { in.Edit(func() { in.Opera
 func (in *Instr) reprint() {
 	f := in.Block.Function
 	in.Source.Text, f.edited = "", true
-	f.journal.Changed(in.Key, in)
+	in.Reannotate()
 }
 
 // Insert puts a new instruction below prev, or with nil at the top of the block.
@@ -46,6 +46,18 @@ func (b *Block) Move(in, prev *Instr) {
 		b.place(in, prev)
 	}
 }
+
+// Strike takes the instruction out of the listing but leaves it in its block,
+// for a pass that dooms an instruction some steps before it erases it.
+func (in *Instr) Strike() {
+	if !in.struck {
+		in.struck = true
+		in.Block.Function.journal.Deleted(in.Key)
+	}
+}
+
+// Struck reports whether Strike was called.
+func (in *Instr) Struck() bool { return in.struck }
 
 // Erase takes the instruction out of its function.
 func (in *Instr) Erase() {
@@ -63,6 +75,9 @@ func (in *Instr) Erase() {
 func (b *Block) place(in, prev *Instr) {
 	b.link(in, prev)
 	after := b.lastHeadKey()
+	for prev != nil && prev.struck {
+		prev = prev.Prev
+	}
 	if prev != nil {
 		after = prev.Key
 	}
@@ -79,7 +94,9 @@ func (in *Instr) remove() {
 		in.Source.Above = in.Source.Above[lines:]
 	}
 	f.edited = true
-	f.journal.Deleted(in.Key)
+	if !in.struck {
+		f.journal.Deleted(in.Key)
+	}
 	in.unlink()
 }
 

@@ -3,6 +3,11 @@ package mir
 // Frame is a function's stack frame.
 type Frame struct {
 	Size             int64
+	LocalSize        int64 // of the block of local variables
+	MaxAlignment     int
+	MaxCallSize      int64 // of the arguments that one call passes on the stack
+	HasCalls         bool
+	AddressTaken     bool
 	Objects, Fixed   map[int]StackObject // by id: %stack.N and %fixed-stack.N
 	CalleeSavedKnown bool                // the prologue has been inserted
 	// CalleeSaved replaces the calling convention's list, unless it is nil.
@@ -13,6 +18,7 @@ type Frame struct {
 type StackObject struct {
 	Offset, Size int64
 	Alignment    int
+	Type         string    // spill-slot, variable-sized; default or empty otherwise
 	Scalable     bool      // Size counts in units of VLEN/64 bytes
 	Immutable    bool      // the function never writes it
 	Saves        *Register // the callee-saved register kept in it, or nil

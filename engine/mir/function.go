@@ -20,6 +20,8 @@ type Function struct {
 	Frame          Frame
 	Constants      map[int]Constant
 	JumpTables     map[int][]*Block
+	// IR is the text of the IR function that this one was made from, or empty if the file has none.
+	IR string
 	// Below is the blank and comment lines that end the body.
 	Below string
 

@@ -26,6 +26,7 @@ type Instr struct {
 	Source     Source
 
 	position int64
+	struck   bool
 }
 
 // Source is how a line was written. It is empty for a line that a rewrite made.

@@ -11,6 +11,7 @@ type annotator func(line *trace.Line, block *Block, in *Instr)
 // annotators makes a target's annotator for one function, each time it is listed.
 var annotators = map[target.Arch]func(*Function) annotator{
 	target.RISCV: func(*Function) annotator { return annotateRISCV },
+	target.ARM:   newARMAnnotator,
 }
 
 // Listing gives the code as it stands, and starts to note changes to it.
@@ -42,7 +43,11 @@ func (f *Function) Listing() *trace.Listing {
 func (f *Function) Edits() []trace.Edit { return f.journal.Take() }
 
 // Reannotate notes that the instruction's margin or slot may differ, though its text does not.
-func (in *Instr) Reannotate() { in.Block.Function.journal.Changed(in.Key, in) }
+func (in *Instr) Reannotate() {
+	if !in.struck {
+		in.Block.Function.journal.Changed(in.Key, in)
+	}
+}
 
 // Line is the instruction as a listing shows it.
 func (in *Instr) Line() *trace.Line {

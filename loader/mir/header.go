@@ -20,6 +20,11 @@ type header struct {
 	FixedStack     []stackObject `yaml:"fixedStack"`
 	FrameInfo      struct {
 		Size             int64 `yaml:"stackSize"`
+		LocalSize        int64 `yaml:"localFrameSize"`
+		MaxAlignment     int   `yaml:"maxAlignment"`
+		MaxCallSize      int64 `yaml:"maxCallFrameSize"`
+		HasCalls         bool  `yaml:"hasCalls"`
+		AddressTaken     bool  `yaml:"isFrameAddressTaken"`
 		CalleeSavedKnown bool  `yaml:"isCalleeSavedInfoValid"`
 	} `yaml:"frameInfo"`
 	Constants []struct {
@@ -37,6 +42,7 @@ type header struct {
 type stackObject struct {
 	ID, Alignment int
 	Offset, Size  int64
+	Type          string
 	StackID       string `yaml:"stack-id"`
 	Immutable     bool   `yaml:"isImmutable"`
 	Saves         string `yaml:"callee-saved-register"`
@@ -67,6 +73,8 @@ func (p *parser) readHeader() (h header, err error) {
 	}
 	fn.Frame = mir.Frame{
 		Size: h.FrameInfo.Size, CalleeSavedKnown: h.FrameInfo.CalleeSavedKnown,
+		LocalSize: h.FrameInfo.LocalSize, MaxAlignment: h.FrameInfo.MaxAlignment, MaxCallSize: h.FrameInfo.MaxCallSize,
+		HasCalls: h.FrameInfo.HasCalls, AddressTaken: h.FrameInfo.AddressTaken,
 		Objects: p.stackObjects(h.Stack), Fixed: p.stackObjects(h.FixedStack),
 	}
 	if h.CalleeSaved != nil {
@@ -88,7 +96,7 @@ func (p *parser) stackObjects(listed []stackObject) map[int]mir.StackObject {
 	objects := make(map[int]mir.StackObject, len(listed))
 	for _, o := range listed {
 		objects[o.ID] = mir.StackObject{
-			Offset: o.Offset, Size: o.Size, Alignment: o.Alignment, Scalable: o.StackID == "scalable-vector",
+			Offset: o.Offset, Size: o.Size, Alignment: o.Alignment, Type: o.Type, Scalable: o.StackID == "scalable-vector",
 			Immutable: o.Immutable, Saves: p.namedRegister(o.Saves), Restored: o.Restored == nil || *o.Restored,
 		}
 	}

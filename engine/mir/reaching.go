@@ -1,0 +1,228 @@
+package mir
+
+import (
+	"slices"
+	"sort"
+)
+
+// Reaching tells which instruction wrote a physical register, and which read it.
+// It gives the answers of LLVM's ReachingDefAnalysis, blind spots included: a partial
+// write counts as the definition, a call's mask writes nothing, and an instruction
+// that is newer than its block's numbering stands, for the analysis, at the top.
+type Reaching struct {
+	fn          *Function
+	numberings  map[*Block]*numbering
+	calleeSaved []*Register
+	saved       map[*Register]bool
+}
+
+// A numbering is one block as it stood when the analysis first looked at it.
+type numbering struct {
+	instrs  []*Instr // without debug instructions
+	number  map[*Instr]int
+	writers map[int][]int // by register unit, ascending
+}
+
+// NewReaching prepares the analysis. Blocks are numbered as they are asked about.
+func NewReaching(f *Function) *Reaching {
+	return &Reaching{fn: f, numberings: map[*Block]*numbering{}, calleeSaved: f.calleeSaved(), saved: f.savedRegisters()}
+}
+
+// Pin fixes a block's numbering. It belongs before an edit that queries are not to see.
+func (d *Reaching) Pin(b *Block) { d.numbered(b) }
+
+// Renumber makes all edits so far visible.
+func (d *Reaching) Renumber() { d.numberings = map[*Block]*numbering{} }
+
+func (d *Reaching) numbered(b *Block) *numbering {
+	if n := d.numberings[b]; n != nil {
+		return n
+	}
+	n := &numbering{number: map[*Instr]int{}, writers: map[int][]int{}}
+	for in := range b.Instrs() {
+		if in.Debug() {
+			continue
+		}
+		for _, op := range in.Operands {
+			if op.Reg != nil && op.Is(Def) {
+				for _, unit := range d.fn.Target.Register(op.Reg.Physical).Units {
+					n.writers[unit.Number] = append(n.writers[unit.Number], len(n.instrs))
+				}
+			}
+		}
+		n.number[in] = len(n.instrs)
+		n.instrs = append(n.instrs, in)
+	}
+	d.numberings[b] = n
+	return n
+}
+
+// writerAbove is LocalDef, even if that instruction has since been erased.
+func (d *Reaching) writerAbove(in *Instr, r *Register) *Instr {
+	if r == nil {
+		return nil
+	}
+	n, latest := d.numbered(in.Block), -1
+	for _, unit := range d.fn.Target.Register(r.Physical).Units {
+		writers := n.writers[unit.Number]
+		if above := sort.SearchInts(writers, n.number[in]); above > 0 {
+			latest = max(latest, writers[above-1])
+		}
+	}
+	if latest < 0 {
+		return nil
+	}
+	return n.instrs[latest]
+}
+
+// LocalDef is the nearest instruction above in, within its block, that writes r; or nil.
+func (d *Reaching) LocalDef(in *Instr, r *Register) *Instr {
+	if def := d.writerAbove(in, r); def != nil && def.Block != nil {
+		return def
+	}
+	return nil
+}
+
+// SameDef reports whether two instructions are in one block, with no write of r from the upper to the lower.
+func (d *Reaching) SameDef(a, b *Instr, r *Register) bool {
+	return a.Block == b.Block && d.writerAbove(a, r) == d.writerAbove(b, r)
+}
+
+// LiveOut reports whether a successor or the caller expects any part of r from the block.
+func (d *Reaching) LiveOut(b *Block, r *Register) bool {
+	if r == nil {
+		return false
+	}
+	for _, succ := range b.Succs {
+		for _, live := range succ.LiveIns {
+			if d.fn.Target.OverlapLanes(live.Reg.Physical, live.Mask(), r.Physical) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(d.calleeSaved, func(kept *Register) bool {
+		if !kept.Overlaps(r) {
+			return false
+		}
+		restored, saved := d.saved[kept]
+		return !saved || restored && b.Returns()
+	})
+}
+
+// LastReal is the block's last instruction that is no debug instruction, or nil.
+func (b *Block) LastReal() *Instr {
+	for in := range b.Backward() {
+		if !in.Debug() {
+			return in
+		}
+	}
+	return nil
+}
+
+// ExitDef is the instruction of the block whose r is live at its end, or nil.
+func (d *Reaching) ExitDef(b *Block, r *Register) *Instr {
+	switch last := b.LastReal(); {
+	case last == nil || !d.LiveOut(b, r):
+		return nil
+	case last.WritesPart(r):
+		return last
+	default:
+		return d.LocalDef(last, r)
+	}
+}
+
+// Survives reports whether the value that r has at in is still there, and live, at the end of the block.
+func (d *Reaching) Survives(in *Instr, r *Register) bool {
+	last := in.Block.LastReal()
+	return last != nil && d.LiveOut(in.Block, r) && d.SameDef(in, last, r) && !last.WritesPart(r)
+}
+
+// incoming lists the definitions of r that reach the top of a block.
+func (d *Reaching) incoming(b *Block, r *Register) []*Instr {
+	var defs []*Instr
+	Flood(b.Preds, func(pred *Block) []*Block {
+		if def := d.ExitDef(pred, r); def != nil {
+			defs = append(defs, def)
+		} else if d.LiveOut(pred, r) {
+			return pred.Preds
+		}
+		return nil
+	})
+	return defs
+}
+
+// AllDefs lists the instructions whose r may reach in. A function's argument has none.
+func (d *Reaching) AllDefs(in *Instr, r *Register) []*Instr {
+	if def := d.LocalDef(in, r); def != nil {
+		return []*Instr{def}
+	}
+	return d.incoming(in.Block, r)
+}
+
+// UniqueDef is the only one of AllDefs, unless it comes round a back edge to its own block; or nil.
+func (d *Reaching) UniqueDef(in *Instr, r *Register) *Instr {
+	if def := d.LocalDef(in, r); def != nil {
+		return def
+	}
+	if defs := d.incoming(in.Block, r); len(defs) == 1 && defs[0].Block != in.Block {
+		return defs[0]
+	}
+	return nil
+}
+
+// LocalUses lists the readers of what def writes to r, in its block and up to one that kills it.
+func (d *Reaching) LocalUses(def *Instr, r *Register) []*Instr {
+	var uses []*Instr
+	for in := def.Next; in != nil; in = in.Next {
+		if in.Debug() {
+			continue
+		}
+		if d.LocalDef(in, r) != def {
+			break
+		}
+		if in.ReadsPart(r) {
+			if uses = append(uses, in); in.anyOverlap(r, Def|Killed, Killed) {
+				break
+			}
+		}
+	}
+	return uses
+}
+
+// GlobalUses adds to LocalUses the readers in the blocks that the value flows on to.
+func (d *Reaching) GlobalUses(def *Instr, r *Register) []*Instr {
+	uses := d.LocalUses(def, r)
+	if d.ExitDef(def.Block, r) != def {
+		return uses
+	}
+	Flood(def.Block.Succs, func(b *Block) []*Block {
+		if !b.ListsLiveIn(r) {
+			return nil
+		}
+		for in := range b.Instrs() {
+			if in.Debug() || !in.ReadsPart(r) {
+				continue
+			}
+			if d.writerAbove(in, r) != nil {
+				return nil
+			}
+			uses = append(uses, in)
+		}
+		if last := b.LastReal(); last == nil || d.Survives(last, r) {
+			return b.Succs
+		}
+		return nil
+	})
+	return uses
+}
+
+// Flood visits blocks breadth first, each once. The visitor names those to go on to.
+func Flood(from []*Block, visit func(*Block) []*Block) {
+	seen := map[*Block]bool{}
+	for pending := slices.Clone(from); len(pending) > 0; pending = pending[1:] {
+		if b := pending[0]; !seen[b] {
+			seen[b] = true
+			pending = append(pending, visit(b)...)
+		}
+	}
+}

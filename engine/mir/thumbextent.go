@@ -1,0 +1,64 @@
+package mir
+
+import (
+	"strconv"
+	"strings"
+)
+
+const (
+	widestThumb = 4 // bytes
+	// asmStatement is what LLVM reckons for a statement of inline assembly: a wide instruction and its IT.
+	asmStatement = 6
+)
+
+// ThumbExtent is the room that LLVM reckons for a Thumb instruction.
+func ThumbExtent(in *Instr) Extent {
+	if in.Desc == nil {
+		return Extent{Bytes: widestThumb}
+	}
+	switch in.Opcode {
+	case "SPACE":
+		return Extent{Bytes: in.sizeOperand(1)}
+	case "CONSTPOOL_ENTRY", "JUMPTABLE_INSTS", "JUMPTABLE_ADDRS", "JUMPTABLE_TBB", "JUMPTABLE_TBH":
+		return Extent{Bytes: in.sizeOperand(2)}
+	case "INLINEASM", "INLINEASM_BR":
+		return Extent{Bytes: in.assemblyBytes(), MayShrink: true}
+	case "t2LEApcrel", "t2LDRpci", "t2B", "t2Bcc", "tBcc", "t2BR_JT":
+		return Extent{Bytes: in.Desc.Size, MayShrink: true}
+	case "tBR_JTr":
+		return Extent{Bytes: in.Desc.Size, MayShrink: true, AlignAfter: 4}
+	}
+	return Extent{Bytes: in.Desc.Size}
+}
+
+func (in *Instr) sizeOperand(index int) int {
+	if index >= len(in.Operands) {
+		return 0
+	}
+	return int(uint32(in.Operands[index].Imm))
+}
+
+func (in *Instr) assemblyBytes() (total int) {
+	if len(in.Operands) == 0 {
+		return 0
+	}
+	text := strings.Trim(strings.TrimPrefix(in.Operands[0].Text, "&"), `"`)
+	text = strings.NewReplacer(`\0A`, "\n", ";", "\n", `\09`, " ", `\0D`, " ").Replace(text)
+	for statement := range strings.Lines(text) {
+		statement, _, _ = strings.Cut(statement, "@")
+		switch words := strings.Fields(statement); {
+		case len(words) == 0:
+		case len(words) == 2 && words[0] == ".space" && isNumber(words[1]):
+			n, _ := strconv.Atoi(words[1])
+			total += max(0, n)
+		default:
+			total += asmStatement
+		}
+	}
+	return total
+}
+
+func isNumber(text string) bool {
+	_, err := strconv.ParseInt(text, 10, 32)
+	return err == nil
+}
