@@ -16,8 +16,8 @@ import (
 // explanation is what explain was asked for.
 type explanation struct {
 	report.Filter
-	at             string
-	json, markdown bool
+	at                      string
+	json, markdown, summary bool
 }
 
 func explainCommand(o *options) *cobra.Command {
@@ -32,6 +32,9 @@ func explainCommand(o *options) *cobra.Command {
 			if !slices.ContainsFunc(ruleIDs(), e.PicksRule) {
 				return problem.New("no rule matches %s", e.Rule).Suggest("foldstep rules lists them.").DidYouMean(e.Rule, ruleIDs())
 			}
+			if e.summary {
+				return e.summarise(cmd, o, args)
+			}
 			in, err := o.open(cmd, args)
 			if err != nil {
 				return err
@@ -45,7 +48,9 @@ func explainCommand(o *options) *cobra.Command {
 	flags.BoolVar(&e.All, "all", false, "routine steps too")
 	flags.BoolVar(&e.json, "json", false, "one JSON object per step and line")
 	flags.BoolVar(&e.markdown, "markdown", false, "Markdown, for a bug report")
+	flags.BoolVar(&e.summary, "summary", false, "rank the guards that block most often, over files and folders")
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
+	cmd.MarkFlagsMutuallyExclusive("summary", "at")
 	return cmd
 }
 
@@ -55,11 +60,15 @@ type answered struct {
 	engine.Answer
 }
 
-func (e *explanation) print(cmd *cobra.Command, in *input) error {
-	page := newPage(cmd)
+func (e *explanation) page(cmd *cobra.Command) report.Page {
 	if e.markdown {
-		page = report.NewMarkdown(cmd.OutOrStdout())
+		return report.NewMarkdown(cmd.OutOrStdout())
 	}
+	return newPage(cmd)
+}
+
+func (e *explanation) print(cmd *cobra.Command, in *input) error {
+	page := e.page(cmd)
 	var quiet []string
 	found := false
 	answers := engine.InParallel(cmd.Context(), e.candidates(in), func(ctx context.Context, f engine.Function) (answered, error) {

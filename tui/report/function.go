@@ -45,13 +45,15 @@ func (f Filter) Select(t *trace.Trace) (steps []int) {
 // Header starts a function's part of the page.
 func (s *Steps) Header() {
 	t := s.Trace
-	parts := []string{cmp.Or(engine.Demangle(t.Function), t.Function)}
+	parts := []string{label(t.Function)}
 	if len(t.Steps) > 0 && t.Steps[0].End == len(t.Steps) && t.Steps[0].Pass != engine.NoPass {
 		parts = append(parts, t.Steps[0].Pass)
 	}
 	parts = append(parts, t.Target, t.Fork)
 	s.Page.Heading(1, strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · "))
 }
+
+func label(function string) string { return cmp.Or(engine.Demangle(function), function) }
 
 // Worth reports whether a function has anything to show under a filter, beyond that nothing was decided.
 func Worth(t *trace.Trace, f Filter) bool {

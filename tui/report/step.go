@@ -20,6 +20,8 @@ type Steps struct {
 	Timeline *trace.Timeline
 	// EveryGuard also words the guards that hold.
 	EveryGuard bool
+	// Prefix stands before each step.
+	Prefix string
 }
 
 // NewSteps prepares to write a trace.
@@ -72,14 +74,14 @@ func (s *Steps) Brief(index int) {
 	if reason := step.Explain().Reason; reason != "" {
 		text += ". " + reason
 	}
-	s.Page.Item(0, mark, text)
+	s.Page.Item(0, s.Prefix+mark, text)
 }
 
 // Full writes a step with its reasons and its code.
 func (s *Steps) Full(index int) {
 	step := &s.Trace.Steps[index]
 	detail := step.Explain()
-	s.Page.Heading(2, verdictMarks[step.Verdict]+" "+s.Title(index))
+	s.Page.Heading(2, s.Prefix+verdictMarks[step.Verdict]+" "+s.Title(index))
 	if step.Guard == nil && detail.Reason != "" {
 		s.Page.Item(0, "", detail.Reason)
 	}
