@@ -3,6 +3,8 @@ package ir
 import (
 	"math/big"
 	"slices"
+
+	"foldstep/engine/known"
 )
 
 // ConstKind is the form of a constant.
@@ -42,7 +44,7 @@ func Int(t *Type, value int64) *Const { return BigInt(t, big.NewInt(value)) }
 func BigInt(t *Type, value *big.Int) *Const {
 	c := &Const{Kind: IntConst, Ty: t, Bits: value}
 	if value.Sign() < 0 || value.BitLen() > t.Bits {
-		c.Bits = new(big.Int).And(value, ones(t.Bits))
+		c.Bits = new(big.Int).And(value, known.Ones(t.Bits))
 	}
 	switch {
 	case t.Bits > 1:
@@ -112,7 +114,7 @@ func (c *Const) IsZero() bool {
 }
 
 // Signed reads an integer constant as two's complement.
-func (c *Const) Signed() *big.Int { return signed(c.Bits, c.Ty.Bits) }
+func (c *Const) Signed() *big.Int { return known.Signed(c.Bits, c.Ty.Bits) }
 
 // Lane is part i of a vector or aggregate, or nil if the constant does not show it.
 func (c *Const) Lane(i int) Value {
@@ -167,18 +169,4 @@ func IsConstant(v Value) bool { return LocalOf(v) == nil }
 func IsConst(v Value, kind ConstKind) bool {
 	c, ok := v.(*Const)
 	return ok && c.Kind == kind
-}
-
-func power(n int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(n)) }
-
-func ones(n int) *big.Int {
-	p := power(n)
-	return p.Sub(p, big.NewInt(1))
-}
-
-func signed(x *big.Int, bits int) *big.Int {
-	if x.Bit(bits-1) == 0 {
-		return x
-	}
-	return new(big.Int).Sub(x, power(bits))
 }

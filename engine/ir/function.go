@@ -109,13 +109,7 @@ func (f *Function) Find(key trace.Key) *Instr {
 }
 
 // Successors lists where the block may go, once for each edge.
-func (b *Block) Successors() []*Block {
-	blocks := make([]*Block, len(b.last.Labels))
-	for i := range blocks {
-		blocks[i] = b.last.Target(i)
-	}
-	return blocks
-}
+func (b *Block) Successors() []*Block { return b.last.Targets() }
 
 // Predecessors lists the blocks that may go to b, once for each edge.
 func (b *Block) Predecessors() []*Block {
@@ -138,8 +132,7 @@ func (f *Function) changed(in *Instr) {
 	}
 }
 
-// InsertBefore puts a new instruction above another one.
-func (in *Instr) InsertBefore(below *Instr) {
+func (in *Instr) insertAbove(below *Instr) {
 	b, f := below.Block, below.Block.Function
 	in.Block, in.Key, in.position = b, f.NewKey(), below.position
 	in.prev, in.next, below.prev = below.prev, below, in
@@ -156,6 +149,12 @@ func (in *Instr) InsertBefore(below *Instr) {
 	}
 	f.edited = true
 	f.journal.Inserted(in.Key, in, above)
+}
+
+// ReplaceWith hands an instruction's uses to another value, and erases it.
+func (in *Instr) ReplaceWith(v Value) {
+	in.ReplaceUses(v)
+	in.Erase()
 }
 
 // Erase takes out an instruction that is no terminator. Whatever still names it reads poison.

@@ -59,6 +59,15 @@ func (in *Instr) Operand(i int) Value { return in.Operands[i].Value }
 // Target is the block that label i names.
 func (in *Instr) Target(i int) *Block { return in.Labels[i].Value.(*Block) }
 
+// Targets lists the blocks that the labels name.
+func (in *Instr) Targets() []*Block {
+	blocks := make([]*Block, len(in.Labels))
+	for i := range blocks {
+		blocks[i] = in.Target(i)
+	}
+	return blocks
+}
+
 // CalleeName is the name of the function that is called directly, or empty.
 func (in *Instr) CalleeName() string {
 	if in.Callee != nil {

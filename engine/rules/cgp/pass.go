@@ -1,10 +1,82 @@
-// Package cgp models LLVM's RISC-V CodeGenPrepare.
+// Package cgp models LLVM's RISC-V CodeGenPrepare, which reshapes IR so that
+// instruction selection, seeing one block at a time, finds better instructions.
 package cgp
 
-import "foldstep/engine/rule"
+import (
+	"foldstep/engine/ir"
+	"foldstep/engine/ir/facts"
+	"foldstep/engine/rule"
+	"foldstep/engine/trace"
+)
 
 // Name is the pass's name.
 const Name = "riscv-codegenprepare"
 
+// A preparation is a rule with the code that decides it.
+type preparation struct {
+	*rule.Rule
+	looksAt func(*ir.Instr) bool
+	decide  func(*rule.Attempt, *candidate)
+}
+
+// preparations lists the rules. No instruction is a candidate of two.
+var preparations = []preparation{
+	andMask, zeroStrideLoad, widenMerge, widenFrozenMerge, reductionPhi, mulZextSplat, mulReduceScalable, mulReduceFixed,
+}
+
 // Pass is the modelled pass.
-var Pass = &rule.Pass{Name: Name, Run: func(p rule.Program, rec *rule.Recorder) { rec.Show(p) }}
+var Pass = &rule.Pass{Name: Name, Rules: rules(), Run: run, Overlooked: overlooked}
+
+func rules() (all []*rule.Rule) {
+	for _, p := range preparations {
+		all = append(all, p.Rule)
+	}
+	return all
+}
+
+// A candidate is an instruction that a rule is being tried on.
+type candidate struct {
+	*ir.Instr
+	function *ir.Function
+	prover   *facts.Prover
+	// successor is a new instruction that the rewrite wants looked at. The sweep itself never sees one.
+	successor *ir.Instr
+}
+
+const optnone = "The function is optnone, so the pass leaves it alone."
+
+// run makes one sweep over the function, in the order of its text.
+func run(program rule.Program, rec *rule.Recorder) {
+	function := program.(*ir.Function)
+	rec.Show(function)
+	if ir.Has(function.Attributes, "optnone") {
+		rec.Event(rule.Subject{Name: function.String(), At: function.Key}, trace.Rejected, optnone)
+		return
+	}
+	prover := facts.For(function)
+	for in := range function.Instrs() {
+		for in != nil {
+			in = visit(rec, &candidate{Instr: in, function: function, prover: prover})
+		}
+	}
+}
+
+func visit(rec *rule.Recorder, c *candidate) (successor *ir.Instr) {
+	if p := preparationFor(c.Instr); p != nil {
+		rec.Try(p.Rule, rule.Subject{Name: c.Title(), At: c.Key}, func(try *rule.Attempt) { p.decide(try, c) })
+	}
+	return c.successor
+}
+
+func preparationFor(in *ir.Instr) *preparation {
+	for i := range preparations {
+		if preparations[i].looksAt(in) {
+			return &preparations[i]
+		}
+	}
+	return nil
+}
+
+func callsOf(intrinsic string) func(*ir.Instr) bool {
+	return func(in *ir.Instr) bool { return ir.AsIntrinsic(in, intrinsic) != nil }
+}
