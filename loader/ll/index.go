@@ -42,6 +42,14 @@ func Index(name, text string) (_ *Module, err error) {
 // Triple is the module's target triple, or empty.
 func (m *Module) Triple() string { return m.triple }
 
+// Definition is the text of a function, or empty if the module does not define it.
+func (m *Module) Definition(name string) string {
+	if f := m.byName[name]; f != nil {
+		return m.text[f.start:f.end]
+	}
+	return ""
+}
+
 // index notes the entity that starts at a token, and returns where it ends.
 func (m *Module) index(l lexer, lines *lineCounter) int {
 	p := m.parserAt(l.start)

@@ -2,6 +2,7 @@ package mir
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -76,6 +77,10 @@ func (p *parser) readHeader() (h header, err error) {
 		LocalSize: h.FrameInfo.LocalSize, MaxAlignment: h.FrameInfo.MaxAlignment, MaxCallSize: h.FrameInfo.MaxCallSize,
 		HasCalls: h.FrameInfo.HasCalls, AddressTaken: h.FrameInfo.AddressTaken,
 		Objects: p.stackObjects(h.Stack), Fixed: p.stackObjects(h.FixedStack),
+	}
+	// A saved register shows that there is a prologue, whatever frameInfo says.
+	if slices.ContainsFunc(slices.Concat(h.Stack, h.FixedStack), func(o stackObject) bool { return o.Saves != "" }) {
+		fn.Frame.CalleeSavedKnown = true
 	}
 	if h.CalleeSaved != nil {
 		fn.Frame.CalleeSaved = []*mir.Register{}

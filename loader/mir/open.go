@@ -65,6 +65,7 @@ func (m *Module) Parse(function string) (*mir.Function, error) {
 	}
 	e := m.byName[function]
 	p := &parser{Module: m, entry: e, fn: mir.NewFunction(function, subtarget, e.lastLine)}
+	p.fn.IR = m.ir.Definition(function)
 	if err := p.parse(); err != nil {
 		return nil, err
 	}

@@ -1,10 +1,207 @@
-// Package lol models how LLVM finalises ARM low-overhead loops.
+// Package lol models how LLVM finalises ARM low-overhead loops. Earlier passes
+// leave pseudo-instructions for a loop's start, decrement and end; this one turns
+// them into DLS/WLS and LE, tail-predicated if it can, or back into ordinary code.
 package lol
 
-import "foldstep/engine/rule"
+import (
+	"fmt"
+	"slices"
+
+	"foldstep/engine/mir"
+	"foldstep/engine/rule"
+	"foldstep/engine/trace"
+)
 
 // Name is the pass's name.
 const Name = "arm-low-overhead-loops"
 
 // Pass is the modelled pass.
-var Pass = &rule.Pass{Name: Name, Run: func(p rule.Program, rec *rule.Recorder) { rec.Show(p) }}
+var Pass = &rule.Pass{
+	Name: Name,
+	Rules: []*rule.Rule{
+		hardwareLoop, tailPredicate,
+		removeCountStep, removeCountSetup, copyToVMOVD, removeIterationCount,
+		omitDLS, expandStart, expandEnd, dropBranch,
+		unmaskBlock, splitBlock, shrinkBlock, mergeVCMP,
+		revertStart, decSetsFlags, revertDec, revertEnd, copyToVORR,
+		refreshLiveness,
+	},
+	Run:        run,
+	Overlooked: overlooked,
+}
+
+// A function is the pass at work on one function.
+type function struct {
+	*mir.Function
+	rec      *rule.Recorder
+	loops    *mir.Loops
+	defs     *mir.Reaching
+	offsets  *mir.Offsets
+	liveness *mir.Liveness // made when first needed
+	history  *history      // likewise
+
+	lr, sp, cpsr, vpr, itstate *mir.Register
+}
+
+func run(p rule.Program, rec *rule.Recorder) {
+	rec.Show(p)
+	fn := p.(*mir.Function)
+	if at, reason := unfit(fn); reason != "" {
+		rec.Event(about(at), trace.Unknown, reason)
+		return
+	}
+	if !fn.Subtarget.Has("lob") {
+		rec.Event(rule.Subject{Name: fn.Name}, trace.Rejected, noLOB)
+		return
+	}
+	f := &function{
+		Function: fn, rec: rec,
+		loops: mir.FindLoops(fn), defs: mir.NewReaching(fn), offsets: mir.MeasureOffsets(fn, mir.ThumbExtent),
+		lr: fn.Register("$lr"), sp: fn.Register("$sp"), cpsr: fn.Register("$cpsr"), vpr: fn.Register("$vpr"), itstate: fn.Register("$itstate"),
+	}
+	f.visit(f.loops.Outermost)
+	f.sweep()
+}
+
+const noLOB = "The target has no low-overhead branches (the lob feature of Armv8.1-M), so the pass does nothing."
+
+// unfit finds what LLVM would not accept as this pass's input.
+func unfit(fn *mir.Function) (*mir.Instr, string) {
+	for in := range fn.Instrs() {
+		if in.Bundled {
+			return in, fmt.Sprintf("%s is in a bundle, but this pass runs after bundles are undone. %s", named(in), stopBefore)
+		}
+		for _, op := range in.Operands {
+			if op.Reg.Virtual() {
+				return in, fmt.Sprintf("%s is a virtual register, but this pass runs after register allocation. %s", op.Reg, stopBefore)
+			}
+		}
+		if misfit := misfit(in); misfit != "" {
+			return in, fmt.Sprintf("%s %s, so the model cannot tell what the pass would do.", named(in), misfit)
+		}
+	}
+	return nil, ""
+}
+
+const stopBefore = "Make the input with llc -stop-before=" + Name + "."
+
+// visit takes inner loops before the one around them.
+func (f *function) visit(loops []*mir.Loop) {
+	for _, natural := range loops {
+		f.visit(natural.Children)
+		l := f.survey(natural)
+		f.rec.Group(l.subject(), func(summary *rule.Summary) {
+			outcome, reason := l.finalise()
+			summary.Outcome, summary.Reason, summary.Verdict = outcome+": "+clause(reason), reason, trace.Rejected
+			if l.predicated || l.kept && !l.hasVectors {
+				summary.Verdict = trace.Applied // it got all that it could
+			}
+		})
+	}
+}
+
+// finalise decides on the loop and rewrites it. It gives the outcome, and the reason of the decision that settled it.
+func (l *loop) finalise() (outcome, reason string) {
+	kept, keptBecause := l.decide(hardwareLoop, l.decideHardwareLoop)
+	l.kept = kept
+	l.predicated, reason = l.decide(tailPredicate, l.decideTailPredicate)
+	switch {
+	case l.arrivesPlain():
+		return "never a candidate", keptBecause
+	case !l.complete():
+		return "reverted", keptBecause // by the final sweep
+	case !kept:
+		l.revert()
+		return "reverted", keptBecause
+	}
+	l.expand()
+	switch {
+	case l.predicated:
+		return "tail-predicated", reason
+	case !l.hasVectors:
+		return "hardware loop", reason
+	}
+	return "hardware loop, not tail-predicated", reason
+}
+
+// expand rewrites a loop that is kept.
+func (l *loop) expand() {
+	if l.predicated {
+		l.removeCountStep()
+		l.removeCountSetup()
+	}
+	l.copiesToVMOVD()
+	if l.predicated {
+		l.removeIterationCount()
+	}
+	if !l.omitDLS() {
+		l.expandStart()
+		l.dropBranch(l.start.Block)
+	}
+	l.expandEnd()
+	l.dropBranch(l.end.Block)
+	if l.predicated {
+		for _, block := range l.vptBlocks {
+			l.convert(block)
+		}
+	}
+	l.eraseDoomed()
+	l.refreshLiveness()
+}
+
+// convert takes the VCTP's part out of a VPT block.
+func (l *loop) convert(b *vptBlock) {
+	switch writer := l.firstMaskWriter(b); {
+	case b.mask.onlyVCTP() && writer == nil:
+		l.unmaskBlock(b)
+	case b.mask.onlyVCTP():
+		l.splitBlock(b, writer)
+	case b.vctp() != nil:
+		l.shrinkBlock(b)
+	case !b.compares():
+		l.mergeVCMP(b)
+	}
+}
+
+func (l *loop) revert() {
+	l.revertStart(l.start)
+	l.revertEnd(l.end, l.dec != l.end && l.revertDec(l.dec))
+	l.refreshLiveness()
+}
+
+// sweep rewrites the pseudo-instructions that no loop claimed.
+func (f *function) sweep() {
+	var left []*mir.Instr
+	for _, block := range f.Blocks {
+		left = append(left, leftovers(block)...)
+	}
+	if len(left) == 0 {
+		return
+	}
+	f.rec.Group(rule.Subject{Name: "final sweep", At: left[0].Key}, func(summary *rule.Summary) {
+		summary.Reason = "The pseudo-instructions that no loop claimed become ordinary code."
+		for _, in := range left {
+			switch roleOf(in) {
+			case startRole:
+				f.revertStart(in)
+			case decRole:
+				f.revertDec(in)
+			case endRole, endDecRole:
+				f.revertEnd(in, false)
+			case vectorCopyRole:
+				f.copyToVORR(in)
+			}
+		}
+	})
+}
+
+func leftovers(block *mir.Block) []*mir.Instr {
+	var pseudos []*mir.Instr
+	for in := range block.Instrs() {
+		if roleOf(in) != noRole {
+			pseudos = append(pseudos, in)
+		}
+	}
+	slices.SortStableFunc(pseudos, func(a, b *mir.Instr) int { return int(roleOf(a) - roleOf(b)) })
+	return pseudos
+}

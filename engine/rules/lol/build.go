@@ -1,0 +1,67 @@
+package lol
+
+import (
+	"slices"
+	"strings"
+
+	"foldstep/engine/mir"
+)
+
+var noReg = mir.Use(nil, 0)
+
+func def(r *mir.Register) mir.Operand { return mir.Use(r, mir.Def) }
+
+func condition(code int64) mir.Operand { return mir.Commented(code, "CC::"+mir.ConditionName(code)) }
+
+// always is the condition of an instruction that has none. It is followed by noReg.
+var always = condition(mir.CondAL)
+
+// insertAbove builds an instruction above another, at the same place in the source.
+func (f *function) insertAbove(at *mir.Instr, opcode string, operands ...mir.Operand) *mir.Instr {
+	in := f.New(opcode, operands...)
+	for _, r := range in.Desc.ImplicitDefs {
+		in.Operands = append(in.Operands, mir.Use(f.PhysicalRegister(r), mir.Implicit|mir.Def))
+	}
+	for _, r := range in.Desc.ImplicitUses {
+		in.Operands = append(in.Operands, mir.Use(f.PhysicalRegister(r), mir.Implicit))
+	}
+	if i := strings.Index(at.Trailer, "debug-location "); i >= 0 {
+		in.Trailer = at.Trailer[i:]
+	}
+	in.Origin = at.Origin
+	f.defs.Pin(at.Block)
+	at.Block.Insert(in, at.Prev)
+	return in
+}
+
+func (f *function) erase(in *mir.Instr) {
+	f.defs.Pin(in.Block)
+	in.Erase()
+}
+
+// doom deletes instructions the way LLVM does: they stay in view of the analyses until the loop is done.
+func (l *loop) doom(instrs ...*mir.Instr) {
+	for _, in := range instrs {
+		in.Strike()
+	}
+	l.doomed = append(l.doomed, instrs...)
+}
+
+func (l *loop) eraseDoomed() {
+	for _, in := range l.doomed {
+		if in.Block != nil {
+			in.Erase()
+		}
+	}
+	for _, head := range slices.DeleteFunc(l.remask, (*mir.Instr).Struck) {
+		fitMask(head) // a later block may have taken a member away
+	}
+}
+
+// below is the next instruction that is no debug instruction, or nil.
+func below(in *mir.Instr) *mir.Instr {
+	for in = in.Next; in != nil && in.Debug(); {
+		in = in.Next
+	}
+	return in
+}

@@ -1,0 +1,130 @@
+package lol
+
+import (
+	"slices"
+	"strings"
+
+	"foldstep/engine/mir"
+	"foldstep/engine/rule"
+)
+
+// history reads, from the IR that comes with a function, what the passes before
+// this one did to its loops. It tells which pass declined, never why.
+type history struct {
+	loops    map[*mir.Loop][]string // the text of each loop's own IR blocks
+	unplaced []string               // the blocks that no machine block is named after
+	stray    map[string]bool        // by intrinsic: one of those calls it
+}
+
+// A sighting says whether a loop's IR calls an intrinsic.
+type sighting int
+
+const (
+	unsure sighting = iota
+	absent
+	present
+)
+
+func (l *loop) calls(intrinsic string) sighting {
+	if l.IR == "" {
+		return unsure
+	}
+	if l.history == nil {
+		l.history = l.readHistory()
+	}
+	mentions := func(text string) bool { return strings.Contains(text, "@llvm."+intrinsic) }
+	switch {
+	case slices.ContainsFunc(l.history.loops[l.natural], mentions):
+		return present
+	case l.history.strays(intrinsic, mentions):
+		return unsure
+	}
+	return absent
+}
+
+// strays reports whether the intrinsic is called in a block that could belong to any loop.
+func (h *history) strays(intrinsic string, mentions func(string) bool) bool {
+	found, known := h.stray[intrinsic]
+	if !known {
+		found = slices.ContainsFunc(h.unplaced, mentions)
+		h.stray[intrinsic] = found
+	}
+	return found
+}
+
+func (f *function) readHistory() *history {
+	h := &history{loops: map[*mir.Loop][]string{}, stray: map[string]bool{}}
+	texts, placed := irBlocks(f.IR), map[string]bool{}
+	for _, block := range f.Blocks {
+		label, loop := irLabel(block), f.loops.Around(block)
+		if text, ok := texts[label]; ok && label != "" {
+			h.loops[loop], placed[label] = append(h.loops[loop], text), true
+		}
+	}
+	for label, text := range texts {
+		if !placed[label] {
+			h.unplaced = append(h.unplaced, text)
+		}
+	}
+	return h
+}
+
+// irBlocks cuts an IR function into its blocks, by label.
+func irBlocks(ir string) map[string]string {
+	texts := map[string]string{}
+	label, from, at := "", 0, 0
+	for line := range strings.Lines(ir) {
+		code, _, _ := strings.Cut(line, ";")
+		if next, isLabel := strings.CutSuffix(strings.TrimSpace(code), ":"); isLabel {
+			texts[label], label, from = ir[from:at], next, at
+		}
+		at += len(line)
+	}
+	texts[label] = ir[from:]
+	return texts
+}
+
+// irLabel reads the IR block's name from "bb.2.vector.body:" or "bb.2 (%ir-block.9, align 4):".
+func irLabel(block *mir.Block) string {
+	text := block.Head[0].Text
+	_, name, numbered := strings.Cut(text, "%ir-block.")
+	if !numbered {
+		name = strings.TrimPrefix(strings.TrimLeft(strings.TrimPrefix(text, "bb."), "0123456789"), ".")
+	}
+	end, _ := mir.Scan(name, " ,):")
+	return name[:end]
+}
+
+// whoLeftNoPseudos is the finding on a loop that arrives as ordinary code.
+func (l *loop) whoLeftNoPseudos() rule.Finding {
+	const remarks = "clang -Rpass-analysis=hardware-loops prints that pass's own remarks."
+	switch l.calls("loop.decrement") {
+	case present:
+		return rule.Fails("The earlier arm-mve-vpt-opts pass reverted it. Its IR counts with llvm.loop.decrement.reg, " +
+			"but none of the pseudo-instructions made from that is left.")
+	case absent:
+		return rule.Fails("The earlier hardware-loops pass did not convert it. Its IR has no llvm.loop.decrement.reg, " +
+			"so it arrives here as ordinary code.").Try(remarks)
+	}
+	return rule.Fails("It arrives without loop pseudo-instructions. Either hardware-loops did not convert it or " +
+		"arm-mve-vpt-opts reverted it; the file's IR does not tell which.").Try(remarks)
+}
+
+// whoLeftNoVCTP is the finding on a loop that has no lane mask.
+func (l *loop) whoLeftNoVCTP() rule.Finding {
+	const fold = "#pragma clang loop vectorize_predicate(enable) asks the vectoriser to fold the tail; with intrinsics, make the mask with vctp32q or its kin."
+	laneMask, vctp := l.calls("get.active.lane.mask"), l.calls("arm.mve.vctp")
+	switch {
+	case !l.hasVectors:
+		return rule.Fails("It is scalar, so there is no tail to predicate.")
+	case laneMask == present:
+		return rule.Fails("The earlier mve-tail-predication pass made no VCTP. The loop's IR still calls llvm.get.active.lane.mask.")
+	case vctp == present:
+		return rule.Fails("No VCTP is left in the loop, though its IR has one. A pass between instruction selection and this one moved or removed it.")
+	case laneMask == absent && vctp == absent:
+		return rule.Fails("It has no VCTP, as neither loop-vectorize nor the source gave it a lane mask. " +
+			"Its IR calls neither llvm.get.active.lane.mask nor llvm.arm.mve.vctp.").Try(fold)
+	}
+	return rule.Fails("It arrives without a VCTP. Either loop-vectorize did not fold the tail or mve-tail-predication " +
+		"did not convert the mask; the file's IR does not tell which.").Try(fold)
+}

@@ -1,0 +1,96 @@
+package lol
+
+import (
+	"fmt"
+	"slices"
+
+	"foldstep/engine/mir"
+	"foldstep/engine/rule"
+	"foldstep/engine/trace"
+)
+
+// The guards of lol.tail-predicate that look at what leaves the loop.
+var (
+	vprNotLiveOut = &rule.Guard{ID: "vpr-not-live-out", Kind: rule.Limitation,
+		Needs: "The code after the loop does not need $vpr.",
+		Why:   "The VCTP that may have made that mask will be deleted."}
+	liveOutLanes = &rule.Guard{ID: "live-out-lanes", Kind: rule.Correctness,
+		Needs: "No vector leaves the loop with tail lanes that an unmasked instruction computed.",
+		Why:   "The last iteration would skip those lanes, and the code after the loop would find older values in them."}
+)
+
+func (t *tailLanes) checkLiveOuts(try *rule.Attempt) {
+	presume(try, vprNotLiveOut, liveOutLanes)
+	exits := t.natural.Exits()
+	if len(exits) == 0 {
+		giveUp(try, "The loop has no exit.")
+		return
+	}
+	exit := exits[0]
+	if exit.ListsLiveIn(t.vpr) {
+		try.Require(vprNotLiveOut, rule.Fails("%s, after the loop, needs the last mask in $vpr.", exit).At(exit.Key(), t.vctp().Key).
+			Try("work that mask out again after the loop, from the count."))
+	}
+	var copies []*mir.Instr
+	for _, live := range exit.LiveIns {
+		if !isQ(live.Reg) {
+			continue
+		}
+		trail, circular := t.trail(t.defs.ExitDef(t.header(), live.Reg))
+		if circular {
+			giveUp(try, "%s takes its tail lanes, through other instructions, from itself.", named(trail[len(trail)-1]))
+		}
+		for _, in := range trail {
+			if roleOf(in) == vectorCopyRole && !slices.Contains(copies, in) {
+				copies = append(copies, in)
+			}
+		}
+		if len(trail) > 0 && t.exposed[trail[len(trail)-1]] != nil {
+			try.Require(liveOutLanes, t.leaks(live.Reg, exit, trail))
+		}
+	}
+	if try.Unopposed() {
+		t.exitCopies = copies // even if a later guard fails
+	}
+}
+
+// trail follows a value's tail lanes back through the instructions that only pass them on.
+func (t *tailLanes) trail(from *mir.Instr) (trail []*mir.Instr, circular bool) {
+	seen := map[*mir.Instr]bool{}
+	for in := from; in != nil; in = t.defs.UniqueDef(in, t.passesOn(in)) {
+		if seen[in] {
+			return trail, true
+		}
+		seen[in], trail = true, append(trail, in)
+	}
+	return trail, false
+}
+
+// passesOn is the register whose tail lanes end up unchanged in the instruction's result, or nil.
+func (t *tailLanes) passesOn(in *mir.Instr) *mir.Register {
+	switch facts := mve(in); {
+	case roleOf(in) == vectorCopyRole:
+		return in.Operands[1].Reg
+	case t.masked(in) && facts.Merging:
+		return in.Operands[facts.Predicate+3].Reg
+	}
+	return nil
+}
+
+// leaks tells how the last instruction of a trail gets its tail lanes out of the loop.
+func (t *tailLanes) leaks(q *mir.Register, exit *mir.Block, trail []*mir.Instr) rule.Finding {
+	culprit := trail[len(trail)-1]
+	links := []trace.Node{link(culprit, "computes every lane of %s, those past the end too", culprit.Name())}
+	for _, in := range slices.Backward(trail[:len(trail)-1]) {
+		links = append(links, link(in, "passes the tail lanes of %s on to %s", t.passesOn(in), in.Name()))
+	}
+	reader := t.exposed[culprit]
+	links = append(links, trace.Node{Text: fmt.Sprintf("%s is live into %s, after the loop", q, exit), At: exit.Key()})
+	if reader.Block != t.header() {
+		links = append(links, link(reader, "reads all of it"))
+	}
+	return rule.Fails("%s is unmasked, and its result leaves the loop in %s. In the last iteration it computes the lanes past the end; "+
+		"tail-predicated, it would leave them as they were.", named(culprit), q).
+		At(culprit.Key, reader.Key).Because(chain(links...)...).
+		Try("mask it with the VCTP's predicate: use %s, with the old value as the inactive lanes.", mergingIntrinsic(culprit))
+}

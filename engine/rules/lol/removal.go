@@ -1,0 +1,197 @@
+package lol
+
+import (
+	"fmt"
+	"slices"
+
+	"foldstep/engine/mir"
+	"foldstep/engine/rule"
+	"foldstep/engine/trace"
+)
+
+// The guards shared by the rules that delete counting code.
+var (
+	hasUniqueDef = &rule.Guard{ID: "has-unique-def", Kind: rule.Limitation,
+		Needs: "A single instruction computes the value.",
+		Why:   "An argument, or a value that comes by several paths, leaves nothing in particular to delete."}
+	usersRemovable = &rule.Guard{ID: "users-removable", Kind: rule.Correctness,
+		Needs: "The instruction, and all that depends on it, does nothing but compute registers.",
+		Why:   "A store, a branch or a call would be left reading a value that nobody computes."}
+	itBlocksWhole = &rule.Guard{ID: "it-blocks-whole", Kind: rule.Limitation,
+		Needs: "An IT block goes whole or not at all.",
+		Why:   "LLVM does not shorten an IT instruction, which would then cover the wrong instructions."}
+)
+
+// A removal is a plan to delete an instruction, with those that read it and those that only feed it.
+type removal struct {
+	root   *mir.Instr
+	instrs []*mir.Instr
+	needed []*mir.Instr // from the root to an instruction with an effect; empty if there is none
+	torn   *mir.Instr   // an instruction that would stay in an IT block that loses another
+}
+
+func (r removal) possible() bool { return len(r.needed) == 0 && r.torn == nil }
+
+// An instrSet keeps the order in which instructions joined it.
+type instrSet struct {
+	list []*mir.Instr
+	has  map[*mir.Instr]bool
+}
+
+func setOf(instrs ...*mir.Instr) *instrSet {
+	s := &instrSet{has: map[*mir.Instr]bool{}}
+	s.add(instrs...)
+	return s
+}
+
+func (s *instrSet) add(instrs ...*mir.Instr) {
+	for _, in := range instrs {
+		if !s.has[in] {
+			s.list, s.has[in] = append(s.list, in), true
+		}
+	}
+}
+
+// planRemoval works out what would go with root, given that the ignored instructions go anyway.
+func (f *function) planRemoval(root *mir.Instr, ignored []*mir.Instr) removal {
+	plan := removal{root: root}
+	users, needed := f.dependents(root, setOf(ignored...))
+	plan.needed, plan.torn = needed, f.addITs(users)
+	if len(needed) != 1 { // else root itself has the effect
+		feeders := setOf()
+		f.addFeeders(root, feeders, map[*mir.Instr]int{})
+		if f.addITs(feeders) == nil {
+			users.add(feeders.list...)
+		}
+	}
+	plan.instrs = users.list
+	slices.SortFunc(plan.instrs, func(a, b *mir.Instr) int { return int(a.Key - b.Key) })
+	return plan
+}
+
+// dependents gathers root and all that reads its results, however indirectly. It leaves
+// out those with an effect, and gives the path to the first of them.
+func (f *function) dependents(root *mir.Instr, ignored *instrSet) (users *instrSet, needed []*mir.Instr) {
+	users = setOf()
+	var path []*mir.Instr
+	var visit func(*mir.Instr)
+	visit = func(in *mir.Instr) {
+		switch {
+		case ignored.has[in] || users.has[in]:
+		case effect(in) == "":
+			users.add(in)
+			path = append(path, in)
+			for _, reader := range f.readers(in) {
+				visit(reader)
+			}
+			path = path[:len(path)-1]
+		case needed == nil:
+			needed = append(slices.Clone(path), in)
+		}
+	}
+	visit(root)
+	return users, needed
+}
+
+func (f *function) readers(in *mir.Instr) (readers []*mir.Instr) {
+	for _, op := range in.Operands {
+		if op.Reg != nil && op.Is(mir.Def) {
+			readers = append(readers, f.defs.GlobalUses(in, op.Reg)...)
+		}
+	}
+	return readers
+}
+
+// addFeeders adds an instruction, and those that compute its operands for the set alone.
+// An instruction is worth a second visit only if the set has grown since the first.
+func (f *function) addFeeders(in *mir.Instr, feeders *instrSet, sizeAtVisit map[*mir.Instr]int) {
+	feeders.add(in)
+	if sizeAtVisit[in] == len(feeders.list) {
+		return
+	}
+	sizeAtVisit[in] = len(feeders.list)
+	outsider := func(reader *mir.Instr) bool { return !feeders.has[reader] }
+	for _, op := range in.Operands {
+		if op.Reg == nil || op.Is(mir.Def) {
+			continue
+		}
+		def := f.defs.UniqueDef(in, op.Reg)
+		if def != nil && effect(def) == "" && liveResults(def) <= 1 && !slices.ContainsFunc(f.defs.GlobalUses(def, op.Reg), outsider) {
+			f.addFeeders(def, feeders, sizeAtVisit)
+		}
+	}
+}
+
+func liveResults(in *mir.Instr) (n int) {
+	for _, op := range in.Operands {
+		if op.Reg != nil && op.Is(mir.Def) && !op.Is(mir.Dead) {
+			n++
+		}
+	}
+	return n
+}
+
+// addITs adds each IT instruction whose block is wholly in the set. It returns a member left over from any other.
+func (f *function) addITs(set *instrSet) (torn *mir.Instr) {
+	for _, in := range set.list {
+		if !in.Reads(f.itstate) {
+			continue
+		}
+		it := f.defs.UniqueDef(in, f.itstate)
+		if it == nil {
+			continue
+		}
+		members := f.defs.LocalUses(it, f.itstate)
+		if i := slices.IndexFunc(members, func(member *mir.Instr) bool { return !set.has[member] }); i >= 0 {
+			torn = members[i]
+		} else {
+			set.add(it)
+		}
+	}
+	return torn
+}
+
+// remove is the body of a rule that deletes the computation of a register. what names the value: "the iteration count".
+func (l *loop) remove(try *rule.Attempt, what string, r *mir.Register, root *mir.Instr, ignored ...*mir.Instr) {
+	if root == nil {
+		try.Routine()
+		try.Need(hasUniqueDef, rule.Fails("No single instruction computes %s in %s.", what, r))
+		return
+	}
+	try.Need(hasUniqueDef, rule.Holds("%s computes %s in %s.", named(root), what, r).At(root.Key))
+	plan := l.planRemoval(root, ignored)
+	if slices.Contains(plan.needed, l.start) || len(plan.needed) == 1 {
+		try.Routine() // the value is in honest use, or nothing could be saved
+	}
+	try.Require(usersRemovable, plan.usersFinding(what))
+	try.Require(itBlocksWhole, plan.itFinding())
+	fresh := slices.DeleteFunc(slices.Clone(plan.instrs), (*mir.Instr).Struck)
+	text := fmt.Sprintf("Nothing needs %s any more, which does away with %s.", what, listed(fresh))
+	if len(fresh) == 0 {
+		text = fmt.Sprintf("Nothing is left to delete of the code for %s.", what)
+	}
+	try.Apply(text, func() { l.doom(fresh...) })
+}
+
+func (r removal) usersFinding(what string) rule.Finding {
+	if len(r.needed) == 0 {
+		return rule.Holds("Nothing with an effect depends on %s.", named(r.root)).At(r.root.Key)
+	}
+	last := r.needed[len(r.needed)-1]
+	if last == r.root {
+		return rule.Fails("%s %s, so it stays.", named(last), effect(last)).At(last.Key)
+	}
+	var links []trace.Node
+	for _, in := range r.needed[:len(r.needed)-1] {
+		links = append(links, link(in, "computes %s", in.Name()))
+	}
+	links = append(links, link(last, "reads that, and %s", effect(last)))
+	return rule.Fails("%s still needs %s, so %s stays.", named(last), what, named(r.root)).At(last.Key, r.root.Key).Because(chain(links...)...)
+}
+
+func (r removal) itFinding() rule.Finding {
+	if r.torn != nil {
+		return rule.Fails("%s has to stay, but shares its IT block with an instruction that would go.", named(r.torn)).At(r.torn.Key)
+	}
+	return rule.Holds("No IT block would be cut in two.")
+}
