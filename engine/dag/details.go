@@ -3,6 +3,7 @@ package dag
 import (
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -17,10 +18,21 @@ type Memory struct {
 	Atomic    bool
 	Ordered   bool // atomic, and stronger than unordered
 	Indexed   bool
+	// ViaArgument is set if the address is known to derive from a pointer
+	// argument of which alias analysis is told nothing more.
+	ViaArgument bool
 }
 
 // Plain reports whether the access is neither volatile, atomic nor indexed.
 func (m *Memory) Plain() bool { return !m.Volatile && !m.Atomic && !m.Indexed }
+
+// IsConstant holds for a number or undef, and for a vector of those.
+func (v Value) IsConstant() bool {
+	if v.Op() == BuildVector || v.Op() == "splat_vector" {
+		return !slices.ContainsFunc(v.Node.Operands, func(lane Value) bool { return !lane.Node.Inline() || !lane.IsConstant() })
+	}
+	return v.Op() == Constant || v.Op() == "TargetConstant" || v.Op() == ConstantFP || v.IsUndef()
+}
 
 // Int is the value of an integer constant, without a sign, or nil.
 func (v Value) Int() *big.Int {

@@ -1,10 +1,87 @@
 // Package combine models the freeze and fpenv combines of LLVM's DAG combiner.
 package combine
 
-import "foldstep/engine/rule"
+import (
+	"fmt"
+	"slices"
+
+	"foldstep/engine/dag"
+	"foldstep/engine/dag/build"
+	"foldstep/engine/dag/poison"
+	"foldstep/engine/ir"
+	"foldstep/engine/rule"
+	"foldstep/engine/trace"
+)
 
 // Name is the pass's name.
 const Name = "dag-combine"
 
-// Pass is the modelled pass.
-var Pass = &rule.Pass{Name: Name, Run: func(p rule.Program, rec *rule.Recorder) { rec.Show(p) }}
+// Pass is the modelled pass. It takes the graphs of a log, one graph, or an IR function.
+var Pass = &rule.Pass{
+	Name:       Name,
+	Rules:      []*rule.Rule{freezeDrop, freezeShare, freezeConstVector, freezePush, getFPEnv, setFPEnv},
+	Run:        runPass,
+	Overlooked: overlooked,
+}
+
+func runPass(program rule.Program, recorder *rule.Recorder) {
+	recorder.Show(program)
+	switch program := program.(type) {
+	case *dag.Graph:
+		run(program, recorder)
+	case *dag.Function:
+		runOnLog(program, recorder)
+	case *ir.Function:
+		runOnIR(program, recorder)
+	}
+}
+
+func runOnLog(f *dag.Function, recorder *rule.Recorder) {
+	for i, g := range f.Graphs {
+		if !isCombined(f, i) || !slices.ContainsFunc(slices.Collect(g.Nodes()), IsCandidate) {
+			continue
+		}
+		recorder.Group(rule.Subject{Name: fmt.Sprintf("%s, %s DAG", g.Block, g.Phase)}, func(summary *rule.Summary) {
+			summary.Reason = "The graph is LLVM's own. Of its combines, those of freeze and fpenv nodes are modelled."
+			if g.Root.Op() == dag.Missing {
+				summary.Notes = append(summary.Notes, "The text is an excerpt. A node is taken to have no users but those shown.")
+			}
+			recorder.Show(g)
+			run(g, recorder)
+		})
+	}
+}
+
+// isCombined reports whether the rules are run on a graph of a log. They are
+// not on one that is only the result of the run on the graph before it.
+func isCombined(f *dag.Function, index int) bool {
+	g := f.Graphs[index]
+	if g.Phase.FeedsCombiner() || g.Phase == dag.Selected {
+		return g.Phase != dag.Selected
+	}
+	return index == 0 || f.Graphs[index-1].Block != g.Block || f.Graphs[index-1].Phase != g.Phase-1
+}
+
+func runOnIR(f *ir.Function, recorder *rule.Recorder) {
+	for block := range build.Blocks(f, poison.Analysis{OldTable: !recorder.WhatIf.Has(rule.FreezeMoreOpcodes)}) {
+		recorder.Group(rule.Subject{Name: block.Graph.Block}, func(summary *rule.Summary) {
+			summary.Reason = "foldstep built this graph from the IR, and models the combiner's first run on it."
+			recorder.Show(block.Graph)
+			for _, absent := range block.Absent {
+				recordAbsent(absent, recorder)
+			}
+			run(block.Graph, recorder)
+		})
+	}
+}
+
+// recordAbsent explains a freeze or an fpenv call that the combiner never meets.
+func recordAbsent(absent build.Absent, recorder *rule.Recorder) {
+	step := recorder.Event(rule.Subject{Name: absent.Name, At: absent.At}, absent.Verdict, absent.Reason)
+	if absent.Proof.Status == trace.Holds {
+		step.Detail.Checks = []trace.Check{{Guard: operandWellDefined, Finding: absent.Proof}}
+	}
+	if absent.Verdict == trace.Unknown {
+		step.Detail.Notes = []string{howToSeeTheRealGraph}
+	}
+}

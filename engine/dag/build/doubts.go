@@ -1,0 +1,167 @@
+package build
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"foldstep/engine/dag"
+	"foldstep/engine/ir"
+	"foldstep/engine/target"
+)
+
+// LLVM's IR passes run before its builder, and are not modelled. This file says
+// where they, or a path through the builder that is not modelled either, may
+// leave another graph. Each doubt is a clause, and empty means none.
+
+func (f *function) doubtOfBlock(block *ir.Block) string {
+	s := f.Subtarget
+	switch {
+	case s.Triple == "":
+		return "the file names no target; give one with -mtriple"
+	case f.arch == target.Other, f.Layout.BigEndian:
+		return "foldstep builds graphs only for x86, RISC-V and little-endian ARM"
+	case s.Switched("global-isel"):
+		return "GlobalISel builds no SelectionDAG"
+	case strings.TrimLeft(s.OptLevel, "-O") == "0", ir.Has(f.Attributes, "optnone"), s.Switched("fast-isel"):
+		return "without optimisation, LLVM selects most instructions with no SelectionDAG"
+	case block.Index > 0 && block.NumUses() == 0:
+		return "LLVM deletes a block that nothing branches to"
+	case fallsInto(block) != nil:
+		return fmt.Sprintf("CodeGenPrepare may merge this block with %s", fallsInto(block))
+	}
+	if from := block.Predecessors(); len(from) == 1 && fallsInto(from[0]) == block {
+		return fmt.Sprintf("CodeGenPrepare may merge this block with %s", from[0])
+	}
+	return ""
+}
+
+// fallsInto is the block that only this one leads to, and that it always leads to.
+func fallsInto(block *ir.Block) *ir.Block {
+	last := block.Terminator()
+	if last.Op != ir.Br || len(last.Labels) != 1 {
+		return nil
+	}
+	for use := range last.Target(0).Uses() {
+		if use.User != last && use.User.Op.IsTerminator() {
+			return nil
+		}
+	}
+	return last.Target(0)
+}
+
+func (f *function) doubtOfConvention() string {
+	if f.arch == target.X86 && (strings.Contains(f.Subtarget.Triple, "windows") || strings.Contains(f.Subtarget.Triple, "win32") ||
+		strings.Contains(f.Subtarget.Triple, "mingw") || strings.HasSuffix(f.Subtarget.Triple, "x32")) {
+		return "foldstep does not model this system's calling convention"
+	}
+	for word := range f.Attributes {
+		// fastcc passes arguments as usual on x86-64, where clang gives it to internal functions.
+		if strings.HasSuffix(word, "cc") && word != "ccc" && (word != "fastcc" || f.arch != target.X86 || f.word != "i64") {
+			return "foldstep does not model the calling convention " + word
+		}
+	}
+	return ""
+}
+
+// noticeSplit looks for the instructions around which LLVM's IR passes make new blocks.
+func (b *builder) noticeSplit(in *ir.Instr) {
+	if b.doubt == "" && in.Block != nil && b.maySplit(in) {
+		b.doubt = fmt.Sprintf("LLVM may split the block at the %s on line %d", cmp.Or(in.Intrinsic(), string(in.Op)), in.Number)
+	}
+}
+
+func (b *builder) maySplit(in *ir.Instr) bool {
+	switch name := in.Intrinsic(); {
+	case name == "ctlz" || name == "cttz":
+		return !b.countsZerosCheaply() && !in.Ty.IsVector() && len(in.Operands) == 2 && in.Operand(1).String() == "false"
+	case in.Op.IsDivision():
+		return in.Ty.Bits > b.word.Bits() || in.Ty.Bits >= 32 && !ir.IsConstant(in.Operand(1)) && b.has(map[int]string{32: "idivl-to-divb", 64: "idivq-to-divl"}[in.Ty.Bits])
+	case in.Op == ir.Select:
+		costly := func(arm *ir.Use) bool {
+			op, _ := arm.Value.(*ir.Instr)
+			return op != nil && (op.Op.IsDivision() || op.Op == ir.FDiv) && op.NumUses() == 1
+		}
+		return !in.Operand(0).Type().IsVector() && (in.Metadata["prof"] != "" || slices.ContainsFunc(in.Operands[1:], costly))
+	default:
+		return in.Op == ir.AtomicRMW || in.Op == ir.CmpXchg || strings.HasPrefix(name, "masked.") || in.CalleeName() == "memcmp" || in.CalleeName() == "bcmp"
+	}
+}
+
+// frozenCompare finds the freeze that CodeGenPrepare moves into a compare with a constant, and the side that it moves to.
+func frozenCompare(freeze *ir.Instr) (compare *ir.Instr, side int) {
+	compare, _ = freeze.Operand(0).(*ir.Instr)
+	if compare == nil || compare.NumUses() != 1 || compare.Op != ir.ICmp && (compare.Op != ir.FCmp || compare.Flags != 0) {
+		return nil, 0
+	}
+	for side := range 2 {
+		other := compare.Operand(1 - side)
+		if !other.Type().IsVector() && (ir.IsConst(other, ir.IntConst) || ir.IsConst(other, ir.FloatConst) || ir.IsConst(other, ir.ZeroConst)) {
+			return compare, side
+		}
+	}
+	return nil, 0
+}
+
+func (b *builder) doubtOfFreeze(freeze *ir.Instr) string {
+	step, _ := freeze.Operand(0).(*ir.Instr)
+	if step != nil && (step.Op == ir.Add || step.Op == ir.Sub) && slices.ContainsFunc(step.Operands, func(use *ir.Use) bool { return ir.As(use.Value, ir.Phi) != nil }) {
+		return fmt.Sprintf("LLVM moves the freeze out of the loop if %s steps a loop counter", step)
+	}
+	return b.doubt
+}
+
+// isSunk holds for the instructions that CodeGenPrepare may copy into the blocks of their users.
+func isSunk(v ir.Value) bool {
+	in, ok := v.(*ir.Instr)
+	return ok && (in.Op.IsCast() || slices.Contains([]ir.Op{ir.ICmp, ir.FCmp, ir.GetElementPtr, ir.And, ir.LShr, ir.AShr, ir.ShuffleVector, ir.InsertElement}, in.Op))
+}
+
+func doubtOfExport(v ir.Value) string {
+	if isSunk(v) {
+		return fmt.Sprintf("CodeGenPrepare may compute %s again in the blocks that use it", v)
+	}
+	return ""
+}
+
+// doubtOfImport is about a value from another block. LLVM marks its register
+// with what it knows of the high bits there, and such a mark counts as doubtful.
+func (b *builder) doubtOfImport(v ir.Value, t dag.Type, c carriage) string {
+	switch {
+	case isSunk(v):
+		return fmt.Sprintf("CodeGenPrepare may compute %s again in this block", v)
+	case c.unusual:
+		return fmt.Sprintf("foldstep does not model how a %s is kept between blocks", t)
+	case c.part.IsVector() || !c.part.IsInteger() || c.part == t && nothingIsKnownOf(v):
+		return ""
+	}
+	return "it comes from another block, and LLVM doubts such a value if it knows any of its high bits"
+}
+
+func nothingIsKnownOf(v ir.Value) bool {
+	switch v := v.(type) {
+	case *ir.Arg:
+		return !hasAny(v.Attributes, "zeroext", "signext", "byval")
+	case *ir.Instr:
+		return v.Ranges == nil && (v.Op == ir.Load || v.Op == ir.Call && v.Intrinsic() == "" && !hasAny(v.Result, "zeroext", "signext"))
+	}
+	return false
+}
+
+func doubtOfResult(call *ir.Instr) string {
+	switch {
+	case call.Ranges != nil, hasAny(call.Result, "nofpclass", "align"):
+		return "LLVM may mark the result with what its attributes promise, and then doubts it"
+	case call.Ty.Scalar().Kind == ir.FloatKind && ir.Has(call.Attributes, "memory"):
+		return "LLVM may know this function, and build a node instead of the call"
+	}
+	return ""
+}
+
+// doubtSplitCondition marks an and or an or that LLVM may turn into two branches.
+func doubtSplitCondition(condition ir.Value, built dag.Value) {
+	if in, ok := condition.(*ir.Instr); ok && in.NumUses() == 1 && (in.Op == ir.And || in.Op == ir.Or || in.Op == ir.Select) {
+		guess(built, "LLVM may split a branch on %s into two", in)
+	}
+}

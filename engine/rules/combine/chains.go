@@ -1,0 +1,160 @@
+package combine
+
+import (
+	"fmt"
+	"slices"
+
+	"foldstep/engine/dag"
+)
+
+// LLVM's bounds on its searches along chains.
+const (
+	mostStepsUp         = 18
+	widestFactorEntered = 16
+	mostStepsToPrune    = 1024
+)
+
+// rechain lets a load or store wait only for the accesses that may touch its memory.
+func (c *combiner) rechain(access *dag.Node) bool {
+	if access.Memory.Indexed || access.Memory.Atomic {
+		return false
+	}
+	old := access.Operands[0]
+	c.noticeSameAddress(access)
+	better := c.graph.Join(c.mustWaitFor(access)...)
+	if better == old {
+		return false
+	}
+	moved := c.like(access, func(s *dag.Shape) { s.Operands[0] = better })
+	c.graph.Cursor.Value = ""
+	both := c.graph.Join(old, moved.Node.OutChain())
+	if access.Op == dag.Load {
+		c.replace(access, moved, both)
+		c.event(access, true, "%s need not wait for %s, and is chained past it.", access, described{old.Node})
+		return true
+	}
+	c.graph.Replace(access.Value(), both)
+	c.work.push(both.Node)
+	c.sweep()
+	if image := access.Operands[1].Node; isSlotAccess(image) && !slices.Contains(append(chainsOf(better.Node), better), image.OutChain()) {
+		c.event(access, false, "The store to %s cannot touch the slot, so as %s it no longer waits for %s.", access.Address(), moved, described{image})
+	} else {
+		c.event(access, true, "%s need not wait for %s, and is chained past it.", access, described{old.Node})
+	}
+	return true
+}
+
+// mustWaitFor climbs an access's chain to the nodes that it cannot pass.
+func (c *combiner) mustWaitFor(access *dag.Node) (stops []dag.Value) {
+	seen, steps := map[*dag.Node]bool{}, 0
+	for pending := []dag.Value{access.Operands[0]}; len(pending) > 0; {
+		chain := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if seen[chain.Node] {
+			continue
+		}
+		seen[chain.Node] = true
+		if steps > mostStepsUp {
+			return access.Operands[:1]
+		}
+		if !c.canPass(access, chain.Node) {
+			stops = append(stops, chain)
+			continue
+		}
+		steps++
+		for _, earlier := range slices.Backward(chainsOf(chain.Node)) {
+			pending = append(pending, earlier)
+		}
+	}
+	return stops
+}
+
+func (c *combiner) canPass(access, earlier *dag.Node) bool {
+	switch earlier.Op {
+	case dag.EntryToken, dag.CopyFromReg:
+		return true
+	case dag.TokenFactor:
+		return len(earlier.Operands) <= widestFactorEntered
+	case dag.Load, dag.Store:
+		if access.Op == dag.Load && earlier.Op == dag.Load && access.Memory.Plain() && earlier.Memory.Plain() {
+			return true
+		}
+		relation := relate(access, earlier)
+		if relation == unclear {
+			c.memory = fmt.Sprintf("LLVM's alias analysis may let %s pass %s", described{access}, described{earlier})
+		}
+		return relation == apart
+	}
+	if earlier.Guess != "" {
+		c.memory = fmt.Sprintf("%s waits for %s, and %s", access, earlier, earlier.Guess)
+	}
+	return false
+}
+
+// noticeSameAddress looks for what LLVM would forward from, or delete as overwritten.
+func (c *combiner) noticeSameAddress(access *dag.Node) {
+	earlier := access.Operands[0].Node
+	if earlier.Op == dag.Store && earlier.Memory.Plain() && access.Memory.Plain() && relate(access, earlier) == overlapping {
+		c.memory = fmt.Sprintf("%s and %s touch the same memory, so LLVM may merge them", described{earlier}, described{access})
+	}
+}
+
+// tidyTokenFactor flattens nested joins, and drops the chains that others imply.
+func (c *combiner) tidyTokenFactor(factor *dag.Node) {
+	chains, found := impliedPair(factor)
+	if !found {
+		if users := usersBesides(factor.Uses(), nil); factor.UseCount() == 1 && users[0].Op == dag.TokenFactor {
+			c.work.push(users[0])
+		}
+		chains = withoutImplied(flatten(factor))
+	}
+	if !slices.Equal(chains, factor.Operands) {
+		c.replace(factor, c.graph.Join(chains...))
+		c.event(factor, true, "The TokenFactor %s is simplified.", factor)
+	}
+}
+
+// impliedPair finds, of two chains, the one that directly waits for the other.
+func impliedPair(factor *dag.Node) ([]dag.Value, bool) {
+	if len(factor.Operands) == 2 {
+		for i, chain := range factor.Operands {
+			if before, chained := chain.Node.InChain(); chained && before == factor.Operands[1-i] {
+				return []dag.Value{chain}, true
+			}
+		}
+	}
+	return nil, false
+}
+
+func flatten(factor *dag.Node) (chains []dag.Value) {
+	seen := map[*dag.Node]bool{}
+	for factors := []*dag.Node{factor}; len(factors) > 0; factors = factors[1:] {
+		for _, chain := range factors[0].Operands {
+			switch {
+			case chain.Op() == dag.EntryToken, seen[chain.Node]:
+			case chain.Op() == dag.TokenFactor && chain.UseCount() == 1:
+				factors = append(factors, chain.Node)
+			default:
+				seen[chain.Node], chains = true, append(chains, chain)
+			}
+		}
+	}
+	return chains
+}
+
+func withoutImplied(chains []dag.Value) []dag.Value {
+	implied := map[*dag.Node]bool{}
+	queue := slices.Clone(chains)
+	for i := 0; i < len(queue) && i < mostStepsToPrune; i++ {
+		n := queue[i].Node
+		if n.Memory == nil && n.Op != dag.TokenFactor && n.Op != dag.CopyFromReg && n.Op != dag.CopyToReg {
+			continue
+		}
+		for _, earlier := range chainsOf(n) {
+			if !implied[earlier.Node] {
+				implied[earlier.Node], queue = true, append(queue, earlier)
+			}
+		}
+	}
+	return slices.DeleteFunc(chains, func(chain dag.Value) bool { return implied[chain.Node] })
+}

@@ -1,0 +1,129 @@
+package combine
+
+import (
+	"fmt"
+	"slices"
+
+	"foldstep/engine/dag"
+	"foldstep/engine/rule"
+)
+
+const howToSeeTheRealGraph = "For the real graph, run foldstep with LLVM 22 installed, or open the output of llc -debug-only=isel."
+
+// doubts are the places where LLVM, with its hundreds of other combines, may
+// have gone another way. Each is worded as a clause, and empty means none.
+type doubts struct {
+	unsettled map[*dag.Node]*dag.Node // a value, and the undecided freeze that may have changed its uses
+	memory    string                  // about the order of loads and stores
+}
+
+// conclude applies a rewrite, unless there is a doubt about a graph of our own
+// making. On LLVM's graph the verdict stands, and the doubt is a note.
+func (c *combiner) conclude(try *rule.Attempt, doubt, effect string, rewrite func()) {
+	switch {
+	case doubt == "" || !c.wholeRun:
+	case !c.graph.Built:
+		try.Note("This is the verdict on the graph as it stands. In a real run, " + doubt + ".")
+	case try.Unopposed():
+		try.GiveUp("Every guard holds on the graph that foldstep built, but " + doubt + ".")
+	default:
+		try.GiveUp("A guard fails on the graph that foldstep built, but " + doubt + ".")
+	}
+	try.Apply(effect, rewrite)
+}
+
+func (c *combiner) doubtOfFreeze(freeze *dag.Node) string {
+	if freeze.Guess != "" {
+		return freeze.Guess
+	}
+	x := freeze.Operands[0].Node
+	for _, v := range append([]dag.Value{x.Value()}, x.Operands...) {
+		if other := c.unsettled[v.Node]; other != nil && other != freeze {
+			return fmt.Sprintf("it depends on what LLVM does with the freeze %s", other)
+		}
+	}
+	for use := range freeze.Uses() {
+		if c.work.visited[use.User] && mayBypass(use.User, freeze) {
+			return fmt.Sprintf("LLVM visits %s first, which may remove the freeze by a combine that is not modelled", described{use.User})
+		}
+	}
+	return ""
+}
+
+// unsettle notes the values whose users an undecided freeze may have redirected.
+func (c *combiner) unsettle(freeze *dag.Node) {
+	x := freeze.Operands[0].Node
+	for _, v := range append([]dag.Value{x.Value()}, x.Operands...) {
+		if !v.Node.Inline() && !c.poison.WellDefined(v).OK() {
+			c.unsettled[v.Node] = freeze
+		}
+	}
+}
+
+// doubtOfSharing is about the other users of a frozen value, of which one must last until the visit.
+func (c *combiner) doubtOfSharing(x dag.Value, others []*dag.Node) string {
+	if len(others) == 0 || slices.ContainsFunc(others, func(user *dag.Node) bool { return c.keepsUsing(user, x) }) {
+		return ""
+	}
+	return fmt.Sprintf("LLVM may first rewrite %s so that only the freeze uses %s", describe(others), x)
+}
+
+// foreseeRevisit follows a refusal that may not be LLVM's last word: when a node is replaced, its users are visited again.
+func (c *combiner) foreseeRevisit(freeze *dag.Node) {
+	x := freeze.Operands[0].Node
+	if !c.wholeRun || losesOverflow(x) || !mayBeRewritten(x) {
+		return
+	}
+	reason := fmt.Sprintf("LLVM visits %s later, and may rewrite it by a combine that is not modelled. It would then try the freeze again.", described{x})
+	if !c.graph.Built {
+		detail := c.lastStep().Detail
+		detail.Notes = append(detail.Notes, reason)
+		return
+	}
+	if !c.made[freeze] {
+		c.try(freezePush, freeze, func(try *rule.Attempt, _ *dag.Node) { try.GiveUp(reason) })
+	}
+	c.unsettle(freeze)
+}
+
+func (c *combiner) doubtOfFPEnv(env *dag.Node) string {
+	switch {
+	case env.Guess != "":
+		return env.Guess
+	case c.made[env]:
+		return ""
+	case c.memory == "" && c.graph.Target == nil && env.Op == dag.GetFPEnv && env.Memory.Type == x86Image:
+		return "a target with AVX retypes the copy first and stops the fold; -mtriple and -mattr say which target this is"
+	}
+	return c.memory
+}
+
+// doubtOfImage is about the users of a loaded image, which may fold the load into themselves.
+func (c *combiner) doubtOfImage(load *dag.Node) string {
+	if load == nil {
+		return ""
+	}
+	if load.Guess != "" {
+		return load.Guess
+	}
+	for use := range load.Value().Uses() {
+		if user := use.User; c.work.visited[user] && !isSink(user) && (changesWidth(user.Op) || !c.keepsUsing(user, load.Value())) {
+			return fmt.Sprintf("LLVM visits %s first, which may change the load %s by a combine that is not modelled", described{user}, load)
+		}
+	}
+	return ""
+}
+
+// doubtOfStored is about an image that is no load, but may become one.
+func (c *combiner) doubtOfStored(store *dag.Node) string {
+	if store == nil {
+		return ""
+	}
+	switch image := store.Operands[1].Node; {
+	case image.Guess != "" && image.Op != dag.CopyFromReg:
+		return image.Guess
+	case image.Op != dag.Load && mayBeRewritten(image):
+		return fmt.Sprintf("LLVM may rewrite %s by a combine that is not modelled", described{image})
+	}
+	return ""
+}

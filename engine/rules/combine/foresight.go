@@ -1,0 +1,117 @@
+package combine
+
+import (
+	"slices"
+
+	"foldstep/engine/dag"
+)
+
+// This file says where the combines that are not modelled have something to
+// work with. It errs towards "may".
+
+// isSink holds for a node that consumes a value without looking into it.
+func isSink(n *dag.Node) bool {
+	return n.Op == dag.CopyToReg || n.Op == dag.Store || n.Op == dag.Load || n.Op == dag.Missing
+}
+
+func changesWidth(op dag.Op) bool {
+	return op == "truncate" || op == "any_extend" || op == "zero_extend" || op == "sign_extend"
+}
+
+// isOpaque holds for a value that no combine can look into.
+func isOpaque(v dag.Value) bool {
+	switch v.Op() {
+	case dag.CopyFromReg, dag.Freeze, dag.Missing, dag.FrameIndex, dag.GlobalAddress:
+		return true
+	case dag.Load:
+		return !mayBeRewritten(v.Node)
+	case "AssertSext", "AssertZext", "AssertNoFPClass", "truncate", "bitcast", "extract_subvector", "build_pair":
+		return isArgument(v.Operand(0))
+	}
+	return false
+}
+
+// isArgument holds for a register or stack slot, and for the conversions that a calling convention puts on it.
+func isArgument(v dag.Value) bool {
+	return v.Op() == dag.CopyFromReg || v.Op() == dag.Load && v.Operand(1).Op() == dag.FrameIndex || v.Op() != dag.Load && v.Op() != dag.Freeze && isOpaque(v)
+}
+
+// mayBypass reports whether a user of a freeze may get rid of it.
+func mayBypass(user, freeze *dag.Node) bool {
+	switch user.Op {
+	case "extract_vector_elt", "extract_subvector", dag.Shuffle, "insert_vector_elt":
+		return user.Operands[0].Node == freeze || user.Op == dag.Shuffle
+	case "setcc", "xor":
+		return freeze.UseCount() == 1 && user.Operands[1].IsConstant() && feedsBranch(user)
+	}
+	return user.Guess != "" && freeze.UseCount() == 1 && !isSink(user)
+}
+
+func feedsBranch(n *dag.Node) bool {
+	for use := range n.Uses() {
+		if use.User.Op == "brcond" || n.Op == "setcc" && use.User.Op == "xor" && feedsBranch(use.User) {
+			return true
+		}
+	}
+	return false
+}
+
+// keepsUsing reports whether a user of x is sure to use it still when the visited node has its turn.
+func (c *combiner) keepsUsing(user *dag.Node, x dag.Value) bool {
+	if user.Guess != "" || isSink(user) {
+		return user.Guess == ""
+	}
+	for use := range user.Uses() {
+		if c.work.visited[use.User] && !isSink(use.User) && mayBeRewritten(use.User) {
+			return false
+		}
+	}
+	return !c.work.visited[user] || isOpaque(x) && !changesWidth(user.Op) && !mayBeRewritten(user)
+}
+
+// mayBeRewritten reports whether a combine may replace the node by one of another kind.
+func mayBeRewritten(n *dag.Node) bool {
+	operands := n.Operands
+	switch n.Op {
+	case dag.Load:
+		// A load may be forwarded from a store, or folded from a constant global.
+		return operands[0].Op() == dag.Store && relate(n, operands[0].Node) != mayOverlap || n.Guess != ""
+	case dag.CopyFromReg, "AssertSext", "AssertZext", "AssertNoFPClass", "AtomicLoad":
+		return false
+	case "udiv", "sdiv", "urem", "srem":
+		return !isOpaque(operands[1]) || operands[0] == operands[1]
+	case "select", "vselect":
+		return !isOpaque(operands[0]) || !isOpaque(operands[1]) || !isOpaque(operands[2])
+	case "insert_vector_elt":
+		return operands[2].IsConstant() && !isOpaque(operands[0])
+	case "uint_to_fp", "sint_to_fp", "srl", "sra", dag.Shuffle, "bitcast":
+		return len(operands) > 0 && !isOpaque(operands[0])
+	}
+	return n.Guess != "" || sharesInputs(n) || stacksConstants(n)
+}
+
+// sharesInputs holds if a value comes in by two ways, as in (a ^ b) ^ a.
+func sharesInputs(n *dag.Node) bool {
+	const widest = 8
+	way := map[dag.Value]int{}
+	for i, operand := range n.Operands[:min(widest, len(n.Operands))] {
+		inputs := []dag.Value{operand}
+		if !isOpaque(operand) {
+			inputs = append(inputs, operand.Node.Operands[:min(widest, len(operand.Node.Operands))]...)
+		}
+		for _, input := range inputs {
+			if earlier, seen := way[input]; seen && earlier != i && !input.IsConstant() {
+				return true
+			}
+			way[input] = i
+		}
+	}
+	return false
+}
+
+// stacksConstants holds if a constant meets an operand whose bits are partly known, as in (a | 8) & 8.
+func stacksConstants(n *dag.Node) bool {
+	return slices.ContainsFunc(n.Operands, dag.Value.IsConstant) && slices.ContainsFunc(n.Operands, func(operand dag.Value) bool {
+		return !isOpaque(operand) && !operand.IsConstant() && (changesWidth(operand.Op()) || slices.ContainsFunc(operand.Node.Operands, dag.Value.IsConstant))
+	})
+}

@@ -1,0 +1,67 @@
+package combine
+
+import (
+	"cmp"
+	"fmt"
+
+	"foldstep/engine/dag"
+	"foldstep/engine/rule"
+)
+
+var freezeShare = &rule.Rule{
+	ID:        "dag.freeze-share",
+	Summary:   "Makes the other users of a frozen value read the freeze too.",
+	Candidate: "every freeze",
+	Effect: "The freeze becomes its operand's only user, and users that become equal are merged. " +
+		"The freeze is not queued again, so it is often pushed only in a later phase.",
+	Guards: []*rule.Guard{operandNotUndef, operandShared},
+}
+
+var (
+	operandNotUndef = &rule.Guard{ID: "operand-not-undef", Kind: rule.Profitability,
+		Needs: "The operand is not the undef or poison node.",
+		Why:   "Unrelated users share that node, and each would lose the freedom to pick its own value."}
+	operandShared = &rule.Guard{ID: "operand-shared", Kind: rule.Profitability,
+		Needs: "The operand has a use besides the freeze.",
+		Why:   "There would be no user to redirect."}
+)
+
+func (c *combiner) shareFreeze(try *rule.Attempt, freeze *dag.Node) {
+	x := freeze.Operands[0]
+	if !try.Require(operandNotUndef, notUndef(x)) {
+		try.Routine()
+		return
+	}
+	others := usersBesides(x.Uses(), freeze)
+	if !try.Require(operandShared, sharedWith(x, others)) {
+		try.Routine()
+		return
+	}
+	effect := fmt.Sprintf("Every other user of %s now reads the freeze %s, which is left as its only user.", x, freeze)
+	c.conclude(try, cmp.Or(c.doubtOfFreeze(freeze), c.doubtOfSharing(x, others)), effect, func() {
+		c.graph.Replace(x, freeze.Value())
+		c.sweep()
+		try.Note(nextChance(c.graph.Phase))
+	})
+}
+
+func notUndef(x dag.Value) rule.Finding {
+	if x.IsUndef() {
+		return rule.Fails("The operand is the %s node, which unrelated users share.", x.Op())
+	}
+	return rule.Holds("%s is not the undef or poison node.", x)
+}
+
+func sharedWith(x dag.Value, others []*dag.Node) rule.Finding {
+	if len(others) == 0 {
+		return rule.Fails("Nothing but the freeze uses %s.", x).At(x.Node.At())
+	}
+	return rule.Holds("%s is also used by %s.", x, describe(others)).At(linesOf(others)...)
+}
+
+func nextChance(phase dag.Phase) string {
+	if phase >= dag.Legal {
+		return "This is the combiner's last run, so the freeze is pushed only if another rewrite queues it again."
+	}
+	return "LLVM does not queue the freeze again. Unless another rewrite does, it can be pushed only in the combiner's next run."
+}

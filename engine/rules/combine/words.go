@@ -1,0 +1,86 @@
+package combine
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"foldstep/engine/dag"
+	"foldstep/engine/trace"
+)
+
+// mostNamed is how many things a sentence lists before it counts the rest.
+const mostNamed = 3
+
+// list joins things for a sentence: "t3, t5 and t8".
+func list[T any](things []T) string {
+	var names []string
+	for _, thing := range things[:min(len(things), mostNamed)] {
+		names = append(names, fmt.Sprint(thing))
+	}
+	if len(things) > mostNamed {
+		names = append(names, fmt.Sprintf("%d more", len(things)-mostNamed))
+	}
+	if len(names) < 2 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+}
+
+// plural picks the form that goes with so many things.
+func plural(count int, one, several string) string {
+	if count == 1 {
+		return one
+	}
+	return several
+}
+
+// described names a node with what it does: "the store t7".
+type described struct{ *dag.Node }
+
+func (d described) String() string {
+	what := string(d.Op)
+	switch {
+	case d.Op == dag.Missing:
+		return "the part of the graph that is not shown"
+	case d.Inline():
+		return d.Node.String()
+	case d.Op == "callseq_start", d.Op == "callseq_end":
+		what = "call at"
+	case d.Op == dag.CopyFromReg, d.Op == dag.CopyToReg:
+		what = "register copy"
+	case d.Memory != nil && d.Memory.Volatile:
+		what = "volatile " + what
+	}
+	return "the " + what + " " + d.Node.String()
+}
+
+func describe(nodes []*dag.Node) string {
+	all := make([]described, len(nodes))
+	for i, n := range nodes {
+		all[i] = described{n}
+	}
+	return list(all)
+}
+
+// linesOf gives the lines of the nodes that a sentence names.
+func linesOf(nodes []*dag.Node) (keys []trace.Key) {
+	for _, n := range nodes[:min(len(nodes), mostNamed)] {
+		keys = append(keys, n.At())
+	}
+	return keys
+}
+
+// usersBesides lists each user once, oldest first.
+func usersBesides(uses iter.Seq[dag.Use], except *dag.Node) []*dag.Node {
+	var users []*dag.Node
+	seen := map[*dag.Node]bool{except: true}
+	for use := range uses {
+		if !seen[use.User] {
+			seen[use.User], users = true, append(users, use.User)
+		}
+	}
+	slices.Reverse(users)
+	return users
+}
