@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"foldstep/engine/known"
 )
 
 // Memory is a node's access to memory.
@@ -40,10 +42,18 @@ func (v Value) Int() *big.Int {
 		return nil
 	}
 	value, ok := new(big.Int).SetString(v.Node.bracketed(), 10)
-	if !ok {
+	if !ok || v.Type().Bits() == 0 {
 		return nil
 	}
-	return value.And(value, Ones(v.Type().Bits()))
+	return value.And(value, known.Ones(v.Type().Bits()))
+}
+
+// SignedInt is Int, read as two's complement.
+func (v Value) SignedInt() *big.Int {
+	if value := v.Int(); value != nil {
+		return known.Signed(value, v.Type().Bits())
+	}
+	return nil
 }
 
 // Index is the value of an integer constant that is small enough to number a lane or a bit.
@@ -92,21 +102,6 @@ func (n *Node) Mask() []int {
 func (n *Node) bracketed() string {
 	text, _, _ := strings.Cut(strings.TrimPrefix(n.Details, "<"), ">")
 	return text
-}
-
-// Ones is the number whose low bits are set.
-func Ones(bits int) *big.Int {
-	one := big.NewInt(1)
-	return one.Sub(new(big.Int).Lsh(one, uint(bits)), one)
-}
-
-// Signed reads the low bits of a number as two's complement.
-func Signed(value *big.Int, bits int) *big.Int {
-	signed := new(big.Int).And(value, Ones(bits))
-	if bits > 0 && signed.Bit(bits-1) == 1 {
-		signed.Sub(signed, new(big.Int).Lsh(big.NewInt(1), uint(bits)))
-	}
-	return signed
 }
 
 // IsCondition holds for the condition codes, such as setult.

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"foldstep/engine/known"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 )
@@ -116,7 +117,7 @@ func (g *Graph) Entry() Value {
 
 // Constant is an integer constant, or a vector with it in every lane.
 func (g *Graph) Constant(t Type, value *big.Int) Value {
-	return g.Splat(t, g.Leaf(Constant, t.Element(), "<"+Signed(value, t.Bits()).String()+">"))
+	return g.Splat(t, g.Leaf(Constant, t.Element(), "<"+known.Signed(value, t.Bits()).String()+">"))
 }
 
 // Splat puts a scalar in every lane of t. If t is no vector, it is the scalar.

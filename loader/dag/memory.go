@@ -30,8 +30,11 @@ func readMemory(n *dag.Node) *dag.Memory {
 		if extension, t, found := strings.Cut(remark, " from "); found {
 			m.Extension, m.Type = extension, dag.Type(t)
 		}
-		if t, found := strings.CutPrefix(remark, "trunc to "); found {
-			m.Type = dag.Type(t)
+		// "as" is not LLVM's: foldstep's probe adds it for an fpenv node.
+		for _, prefix := range []string{"trunc to ", "as "} {
+			if t, found := strings.CutPrefix(remark, prefix); found {
+				m.Type = dag.Type(t)
+			}
 		}
 		m.Indexed = m.Indexed || strings.HasPrefix(remark, "<pre-") || strings.HasPrefix(remark, "<post-")
 	}

@@ -31,7 +31,7 @@ func Open(document *engine.Document) (engine.Source, error) {
 	s := &source{document: document, target: describeTarget(document), dumps: map[string][]*dump{}}
 	for _, d := range dumps {
 		if s.dumps[d.function] == nil {
-			s.functions = append(s.functions, engine.Function{Name: d.function, FirstLine: d.lines[0].number})
+			s.functions = append(s.functions, engine.Function{Name: d.function, Demangled: engine.Demangle(d.function), FirstLine: d.lines[0].number})
 		}
 		s.dumps[d.function] = append(s.dumps[d.function], d)
 	}

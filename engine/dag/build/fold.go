@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"foldstep/engine/dag"
+	"foldstep/engine/known"
 )
 
 // LLVM simplifies a node as it builds it. The common folds are made here, and
@@ -55,7 +56,7 @@ func (b *builder) arithmetic(op dag.Op, flags dag.Flags, x, y dag.Value) dag.Val
 		}
 	}
 	switch {
-	case isZero(y) && (op == "add" || op == "sub" || op == "or" || op == "xor"), op == "and" && right != nil && right.Cmp(dag.Ones(t.Bits())) == 0:
+	case isZero(y) && (op == "add" || op == "sub" || op == "or" || op == "xor"), op == "and" && right != nil && right.Cmp(known.Ones(t.Bits())) == 0:
 		return x
 	case isZero(y) && op == "and":
 		return y
@@ -123,7 +124,9 @@ func (b *builder) resize(extension dag.Op, t dag.Type, v dag.Value) dag.Value {
 	return b.convert(extension, t, 0, v)
 }
 
-func isExtension(op dag.Op) bool { return op == "zero_extend" || op == "sign_extend" || op == "any_extend" }
+func isExtension(op dag.Op) bool {
+	return op == "zero_extend" || op == "sign_extend" || op == "any_extend"
+}
 
 // convert builds a cast. Two in a row often collapse.
 func (b *builder) convert(op dag.Op, t dag.Type, flags dag.Flags, v dag.Value) dag.Value {
@@ -132,7 +135,7 @@ func (b *builder) convert(op dag.Op, t dag.Type, flags dag.Flags, v dag.Value) d
 	case v.Type() == t:
 		return v
 	case value != nil && op == "sign_extend":
-		return b.Constant(t, dag.Signed(value, v.Type().Bits()))
+		return b.Constant(t, known.Signed(value, v.Type().Bits()))
 	case value != nil && (isExtension(op) || op == "truncate"):
 		return b.Constant(t, value)
 	case v.Node.Guess != "":

@@ -127,7 +127,7 @@ func (b *builder) elementAddress(in *ir.Instr) dag.Value {
 		if t == nil || t.Scalable {
 			return b.unmodelled(in)[0]
 		}
-		forwards := bytes.Int() != nil && dag.Signed(bytes.Int(), b.word.Bits()).Sign() >= 0
+		forwards := bytes.Int() != nil && bytes.SignedInt().Sign() >= 0
 		address = b.arithmetic("add", unsignedSafe|flagIf(signedSafe && forwards, dag.NoUnsignedWrap), address, bytes)
 	}
 	return address

@@ -7,7 +7,9 @@ import (
 	"foldstep/engine/ir"
 )
 
-func (b *builder) register(t dag.Type, name string) dag.Value { return b.Leaf(dag.Register, t, " "+name) }
+func (b *builder) register(t dag.Type, name string) dag.Value {
+	return b.Leaf(dag.Register, t, " "+name)
+}
 
 func (b *builder) virtual(t dag.Type, number int) dag.Value {
 	return b.register(t, fmt.Sprint("%", number))

@@ -90,7 +90,9 @@ func (b *builder) value(v ir.Value) dag.Value {
 	return b.Leaf(dag.Undef, dag.Untyped, "")
 }
 
-func (b *builder) number(t dag.Type, value int) dag.Value { return b.Constant(t, big.NewInt(int64(value))) }
+func (b *builder) number(t dag.Type, value int) dag.Value {
+	return b.Constant(t, big.NewInt(int64(value)))
+}
 
 func (b *builder) constant(c *ir.Const) []dag.Value {
 	t := b.typeOf(c.Ty)

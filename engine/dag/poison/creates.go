@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"foldstep/engine/dag"
+	"foldstep/engine/known"
 )
 
 // creates answers whether a node can yield undef or poison from well-defined operands.
@@ -25,7 +26,7 @@ func (q *query) creates(v dag.Value, asked lanes, flagsCount bool, depth int) an
 		return q.shiftCreates(v, asked, depth)
 	case indexed:
 		index := v.Operand(len(v.Node.Operands) - 1)
-		return below(v, "index", index, q.known(whole(index), depth+1), v.Operand(0).Type().Lanes())
+		return below(v, "index", index, q.knownBits(whole(index), depth+1), v.Operand(0).Type().Lanes())
 	case zeroUndefined:
 		return q.countCreates(v, depth)
 	case comparison:
@@ -42,9 +43,9 @@ func (q *query) creates(v dag.Value, asked lanes, flagsCount bool, depth int) an
 func (q *query) shiftCreates(v dag.Value, asked lanes, depth int) answer {
 	amount := sameLanes(v.Operand(1), asked)
 	if largest := largestConstant(amount); largest != nil {
-		return below(v, "shift amount", amount.value, exactly(largest, amount.value.Type().Bits()), v.Type().Bits())
+		return below(v, "shift amount", amount.value, bits{Bits: known.Exactly(largest, amount.value.Type().Bits())}, v.Type().Bits())
 	}
-	return below(v, "shift amount", amount.value, q.known(amount, depth+1), v.Type().Bits())
+	return below(v, "shift amount", amount.value, q.knownBits(amount, depth+1), v.Type().Bits())
 }
 
 // largestConstant is the largest of a vector's lanes, if all that are asked about are constants.
@@ -66,18 +67,18 @@ func largestConstant(s source) (largest *big.Int) {
 }
 
 // below answers for a node that is defined only while an operand is below a limit.
-func below(v dag.Value, role string, operand dag.Value, known bits, limit int) answer {
-	switch largest := known.largest(); {
-	case known.width > 0 && largest.Cmp(big.NewInt(int64(limit))) < 0:
+func below(v dag.Value, role string, operand dag.Value, found bits, limit int) answer {
+	switch largest := found.Max(); {
+	case found.Width > 0 && largest.Cmp(big.NewInt(int64(limit))) < 0:
 		return safe(v, "its %s %s is at most %s, which is below %d", role, operand, largest, limit)
-	case known.rough != nil:
-		return unsure(v, "its %s must be below %d, and LLVM may know more than foldstep about the bits of %s", role, limit, known.rough)
+	case found.rough != nil:
+		return unsure(v, "its %s must be below %d, and LLVM may know more than foldstep about the bits of %s", role, limit, found.rough)
 	}
-	found := doubtful(v, "its %s %s is not known to be below %d", role, operand, limit)
+	open := doubtful(v, "its %s %s is not known to be below %d", role, operand, limit)
 	if limit&(limit-1) == 0 && operand.Int() == nil {
-		return found.try("mask the %s with `and %d` in the same block.", role, limit-1)
+		return open.try("mask the %s with `and %d` in the same block.", role, limit-1)
 	}
-	return found
+	return open
 }
 
 func (q *query) countCreates(v dag.Value, depth int) answer {

@@ -3,206 +3,191 @@ package poison
 import (
 	"cmp"
 	"math/big"
-	"slices"
 	"strings"
 
 	"foldstep/engine/dag"
+	"foldstep/engine/known"
 	"foldstep/engine/trace"
 )
 
-// widestShiftFollowed bounds the amounts that are tried one by one for a variable shift.
-const widestShiftFollowed = 256
+// widestFollowed bounds the integers whose bits are worked out.
+const widestFollowed = 512
 
-// known works out which bits of a value LLVM knows.
-func (q *query) known(s source, depth int) bits {
-	width := s.value.Type().Bits()
-	if value := s.value.Int(); value != nil {
-		return exactly(value, width)
+// bits is what is known of an integer, in every lane that is asked about.
+type bits struct {
+	known.Bits
+	// rough is a node of which LLVM may know more than is worked out here.
+	rough *dag.Node
+}
+
+// knownBits works out which bits of a value LLVM knows.
+func (q *query) knownBits(s source, depth int) bits {
+	v := s.value
+	width := v.Type().Bits()
+	switch value := v.Int(); {
+	case value != nil:
+		return bits{Bits: known.Exactly(value, width)}
+	case depth >= depthLimit:
+		return bits{Bits: known.Nothing(width)}
+	case v.Op() == dag.Missing, v.Node.Guess != "", v.Op().IsTarget(), width > widestFollowed:
+		return bits{known.Nothing(width), v.Node}
+	case width == 0:
+		return bits{Bits: known.Nothing(width)}
 	}
-	if depth >= depthLimit {
-		return nothingKnown(width)
-	}
-	key := question{s.value, s.lanes, depth}
+	key := question{v, s.lanes, depth}
 	found, seen := q.bits[key]
 	if !seen {
-		found = q.workOut(s.value, s.lanes, depth).resized(width)
+		d := derivation{query: q, source: s, width: width, depth: depth}
+		found.Bits = d.derive().Resize(width)
+		found.rough = d.rough
 		q.bits[key] = found
 	}
 	return found
 }
 
-func (q *query) workOut(v dag.Value, asked lanes, depth int) bits {
-	width := v.Type().Bits()
-	operand := func(i int) bits { return q.known(sameLanes(v.Operand(i), asked), depth+1) }
-	if v.Op() == dag.Missing || v.Node.Guess != "" || v.Op().IsTarget() {
-		return roughly(nothingKnown(width), v)
+// A derivation works out the bits of one value from those of its operands.
+type derivation struct {
+	*query
+	source
+	width, depth int
+	rough        *dag.Node
+}
+
+func (d *derivation) of(s source) known.Bits {
+	found := d.knownBits(s, d.depth+1)
+	if d.rough = cmp.Or(d.rough, found.rough); found.Width == 0 {
+		return known.Nothing(d.width)
 	}
-	if _, hole := holeIn(v, asked); hole {
-		return nothingKnown(width)
+	return found.Bits
+}
+
+// raw gives the bits of an operand at its own width.
+func (d *derivation) raw(i int) known.Bits { return d.of(sameLanes(d.value.Operand(i), d.lanes)) }
+
+func (d *derivation) operand(i int) known.Bits { return d.raw(i).Resize(d.width) }
+
+func (d *derivation) roughly(found known.Bits) known.Bits {
+	d.rough = cmp.Or(d.rough, d.value.Node)
+	return found
+}
+
+func (d *derivation) derive() known.Bits {
+	v, nothing := d.value, known.Nothing(d.width)
+	if _, hole := holeIn(v, d.lanes); hole {
+		return nothing
 	}
-	if sources, moved := movedFrom(v, asked); moved {
-		return q.knownOfAny(sources, width, depth)
+	if sources, moved := movedFrom(v, d.lanes); moved {
+		return d.ofAny(sources)
 	}
 	switch v.Op() {
-	case "and":
-		return operand(0).and(operand(1))
-	case "or":
-		return operand(0).or(operand(1))
-	case "xor":
-		return operand(0).xor(operand(1))
-	case "shl", "srl", "sra":
-		return knownOfShift(v, operand(0), operand(1))
 	case "truncate", "any_extend":
-		return operand(0)
+		return d.raw(0)
 	case "zero_extend":
-		return operand(0).zeroExtended(width)
+		return d.raw(0).ZeroExtend(d.width)
 	case "sign_extend":
-		return operand(0).signExtended(width)
+		return d.raw(0).SignExtend(d.width)
 	case "sign_extend_inreg":
-		return operand(0).resized(min(width, v.Operand(1).NamedType().Bits())).signExtended(width)
+		return d.raw(0).Resize(d.namedWidth()).SignExtend(d.width)
 	case "AssertZext":
-		return operand(0).resized(min(width, v.Operand(1).NamedType().Bits())).zeroExtended(width)
+		return d.raw(0).Resize(d.namedWidth()).ZeroExtend(d.width)
 	case "select", "vselect":
-		return operand(1).either(operand(2))
+		return d.operand(1).Either(d.operand(2))
 	case "select_cc":
-		return operand(2).either(operand(3))
+		return d.operand(2).Either(d.operand(3))
 	case "extract_vector_elt":
-		return q.known(whole(v.Operand(0)), depth+1)
+		return d.of(whole(v.Operand(0)))
 	case "insert_vector_elt":
-		return operand(0).either(operand(1).resized(width))
+		return d.operand(0).Either(d.operand(1))
 	case dag.Freeze:
-		if q.defined(v.Operand(0), asked, depth+1).status == trace.Holds {
-			return operand(0)
+		if d.defined(v.Operand(0), d.lanes, d.depth+1).status == trace.Holds {
+			return d.raw(0)
 		}
-		return nothingKnown(width)
+		return nothing
 	case dag.Load, "AtomicLoad":
-		return knownOfLoad(v)
+		return d.ofLoad()
 	case dag.CopyFromReg, dag.Undef, dag.Poison, "AssertSext":
-		return nothingKnown(width)
+		return nothing
 	}
-	operands := make([]bits, len(v.Node.Operands))
-	for i := range operands {
-		operands[i] = operand(i)
-	}
-	return knownOfArithmetic(v, operands).from(operands...)
+	return d.ofArithmetic()
 }
 
-func roughly(b bits, v dag.Value) bits {
-	b.rough = cmp.Or(b.rough, v.Node)
-	return b
+func (d *derivation) namedWidth() int {
+	return max(1, min(d.width, d.value.Operand(1).NamedType().Bits()))
 }
 
-func (q *query) knownOfAny(sources []source, width, depth int) bits {
-	common := nothingKnown(width)
+func (d *derivation) ofAny(sources []source) known.Bits {
+	common := known.Nothing(d.width)
 	for i, s := range sources {
-		if found := q.known(s, depth+1).resized(width); i == 0 {
+		if found := d.of(s).Resize(d.width); i == 0 {
 			common = found
 		} else {
-			common = common.either(found)
+			common = common.Either(found)
 		}
 	}
 	return common
 }
 
-func knownOfLoad(v dag.Value) bits {
-	found, m := nothingKnown(v.Type().Bits()), v.Node.Memory
-	if m != nil && m.Extension == "zext" {
-		found = atMost(dag.Ones(min(found.width, m.Type.Bits())), found.width)
+func (d *derivation) ofLoad() known.Bits {
+	n, found := d.value.Node, known.Nothing(d.width)
+	if n.Memory != nil && n.Memory.Extension == "zext" {
+		found = known.AtMost(known.Ones(min(d.width, n.Memory.Type.Bits())), d.width)
 	}
 	// LLVM reads a range, and the constants of its pool, which the graph only names.
-	if strings.Contains(v.Node.Details, "!range") || strings.Contains(v.Node.Details, "constant-pool") {
-		return roughly(found, v)
+	if strings.Contains(n.Details, "!range") || strings.Contains(n.Details, "constant-pool") {
+		return d.roughly(found)
 	}
 	return found
 }
 
-// knownOfShift keeps what holds for every amount that is possible and in range.
-func knownOfShift(v dag.Value, value, amount bits) bits {
-	common, first := nothingKnown(value.width), true
-	if value.width > widestShiftFollowed {
-		return roughly(common, v)
-	}
-	for by := range value.width {
-		if !amount.admits(by) {
-			continue
-		}
-		if shifted := value.shifted(v.Op(), by); first {
-			common, first = shifted, false
-		} else {
-			common = common.either(shifted)
-		}
-	}
-	return common.from(value, amount)
-}
-
-// knownOfArithmetic is exact for plain sums, and where nothing is known of the operands. Otherwise it finds a bound at best.
-func knownOfArithmetic(v dag.Value, operands []bits) bits {
-	found := nothingKnown(v.Type().Bits())
-	switch v.Op() {
-	case "ctpop", "ctlz", "cttz", "ctlz_zero_undef", "cttz_zero_undef":
-		found = atMost(big.NewInt(int64(found.width)), found.width)
-	case "parity":
-		return atMost(big.NewInt(1), found.width)
-	case "setcc":
-		if found.width > 1 {
-			return roughly(found, v) // what true looks like is up to the target
-		}
-		return found
+func (d *derivation) ofArithmetic() known.Bits {
+	flags := d.value.Node.Flags
+	promises := known.Promises{NUW: flags.Has(dag.NoUnsignedWrap), NSW: flags.Has(dag.NoSignedWrap), Exact: flags.Has(dag.Exact)}
+	switch d.value.Op() {
+	case "and":
+		return d.operand(0).And(d.operand(1))
+	case "or":
+		return d.operand(0).Or(d.operand(1))
+	case "xor":
+		return d.operand(0).Xor(d.operand(1))
 	case "add":
-		if found = operands[0].plus(operands[1], 0); v.Node.Flags == 0 {
-			return found
-		}
+		return d.operand(0).Add(d.operand(1), promises)
 	case "sub":
-		if found = operands[0].plus(operands[1].inverted(), 1); v.Node.Flags == 0 {
-			return found
-		}
+		return d.operand(0).Sub(d.operand(1), promises)
 	case "mul":
-		found = atMost(new(big.Int).Mul(operands[0].largest(), operands[1].largest()), found.width)
-	case "udiv", "usubsat":
-		found = atMost(operands[0].largest(), found.width)
-	case "urem", "umin":
-		found = atMost(slices.MinFunc([]*big.Int{operands[0].largest(), operands[1].largest()}, (*big.Int).Cmp), found.width)
-	case "umax", "smin", "smax":
-		found = operands[0].either(operands[1])
+		return d.operand(0).Mul(d.operand(1), known.Promises{NSW: promises.NSW})
+	case "udiv":
+		return d.operand(0).UDiv(d.operand(1), promises)
+	case "urem":
+		return d.operand(0).URem(d.operand(1))
+	case "umin":
+		return d.operand(0).UMin(d.operand(1))
+	case "umax":
+		return d.operand(0).UMax(d.operand(1))
+	case "shl":
+		return d.operand(0).Shift(known.Left, d.raw(1), 0, promises)
+	case "srl":
+		return d.operand(0).Shift(known.Right, d.raw(1), 0, promises)
+	case "sra":
+		return d.operand(0).Shift(known.RightSigned, d.raw(1), 0, promises)
+	case "parity":
+		return known.AtMost(big.NewInt(1), d.width)
+	case "ctpop", "ctlz", "cttz", "ctlz_zero_undef", "cttz_zero_undef":
+		return d.atBest(known.AtMost(big.NewInt(int64(d.width)), d.width))
+	case "setcc":
+		if d.width == 1 {
+			return known.Nothing(1)
+		}
+		return d.roughly(known.Nothing(d.width)) // what true looks like is up to the target
 	}
-	if slices.ContainsFunc(operands, func(b bits) bool { return !b.isBlank() }) {
-		return roughly(found, v)
-	}
-	return found
+	return d.atBest(known.Nothing(d.width))
 }
 
-// nonZero reports whether no lane of a value is zero. If not, rough is a node of which LLVM may know more.
-func (q *query) nonZero(v dag.Value, depth int) (nonZero bool, rough *dag.Node) {
-	if depth >= depthLimit {
-		return false, nil
+// atBest is all that LLVM finds, provided that it knows nothing of the operands.
+func (d *derivation) atBest(found known.Bits) known.Bits {
+	for i := range d.value.Node.Operands {
+		if !d.raw(i).Blank() {
+			return d.roughly(found)
+		}
 	}
-	operand := func(i int) bool {
-		holds, doubt := q.nonZero(v.Operand(i), depth+1)
-		rough = cmp.Or(rough, doubt)
-		return holds
-	}
-	flags := v.Node.Flags
-	noWrap := flags.Has(dag.NoSignedWrap | dag.NoUnsignedWrap)
-	switch v.Op() {
-	case dag.BuildVector:
-		nonZero = !slices.ContainsFunc(v.Node.Operands, func(lane dag.Value) bool { return lane.Int() == nil || lane.Int().Sign() == 0 })
-	case "or", "umax", "uaddsat":
-		nonZero = operand(0) || operand(1)
-	case "add":
-		nonZero = flags.Has(dag.NoUnsignedWrap) && (operand(0) || operand(1))
-	case "umin", "smin", "smax":
-		nonZero = operand(0) && operand(1)
-	case "mul":
-		nonZero = noWrap && operand(0) && operand(1)
-	case "select", "vselect":
-		nonZero = operand(1) && operand(2)
-	case "shl":
-		nonZero = noWrap && operand(0)
-	case "srl", "sra", "udiv", "sdiv":
-		nonZero = flags.Has(dag.Exact) && operand(0)
-	case "rotl", "rotr", "bitreverse", "bswap", "ctpop", "abs", "zero_extend", "sign_extend":
-		nonZero = operand(0)
-	}
-	known := q.known(whole(v), depth)
-	return nonZero || known.one.Sign() != 0, cmp.Or(rough, known.rough)
+	return found
 }

@@ -1,10 +1,6 @@
 package combine
 
-import (
-	"math/big"
-
-	"foldstep/engine/dag"
-)
+import "foldstep/engine/dag"
 
 // A relation is what LLVM can tell of the memory of two accesses.
 type relation uint8
@@ -33,14 +29,14 @@ func placeOf(access *dag.Node) place {
 		if step.Int() == nil {
 			break
 		}
-		p.base, p.offset = p.base.Operand(0), p.offset+signed(step).Int64()
+		p.base, p.offset = p.base.Operand(0), p.offset+step.SignedInt().Int64()
 	}
 	return p
 }
 
-func signed(constant dag.Value) *big.Int { return dag.Signed(constant.Int(), constant.Type().Bits()) }
-
-func (p place) isObject() bool { return p.base.Op() == dag.FrameIndex || p.base.Op() == dag.GlobalAddress }
+func (p place) isObject() bool {
+	return p.base.Op() == dag.FrameIndex || p.base.Op() == dag.GlobalAddress
+}
 
 // isSlotAccess holds for the load or store that the builder pairs with an fpenv node.
 func isSlotAccess(n *dag.Node) bool {

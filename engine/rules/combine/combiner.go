@@ -88,11 +88,16 @@ func run(g *dag.Graph, recorder *rule.Recorder) {
 	}
 }
 
-func (c *combiner) tryRules(n *dag.Node) bool {
+// standAt makes the nodes that are built next belong to the line of n.
+func (c *combiner) standAt(n *dag.Node) {
 	c.graph.Cursor = dag.Source{Line: n.Source.Line, Origin: n.Source.Origin}
 	if !c.graph.Built {
 		c.graph.Cursor.Line = 0 // a dump has one node on a line
 	}
+}
+
+func (c *combiner) tryRules(n *dag.Node) bool {
+	c.standAt(n)
 	switch n.Op {
 	case dag.Freeze:
 		return c.visitFreeze(n)

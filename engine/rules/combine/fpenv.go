@@ -146,7 +146,7 @@ func chainsOf(n *dag.Node) []dag.Value {
 		return n.Operands
 	}
 	if _, chained := n.InChain(); chained {
-		return n.Operands[:1]
+		return n.Operands[:1:1]
 	}
 	return nil
 }

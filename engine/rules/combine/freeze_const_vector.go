@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"foldstep/engine/dag"
+	"foldstep/engine/known"
 	"foldstep/engine/rule"
 )
 
@@ -69,7 +70,7 @@ func allOnes(x dag.Value) bool {
 	found := false
 	for _, lane := range x.Node.Operands {
 		if value := lane.Int(); value != nil {
-			if found = dag.Signed(value, x.Type().Bits()).Cmp(big.NewInt(-1)) == 0; !found {
+			if found = known.Exactly(value, x.Type().Bits()).Zero.Sign() == 0; !found {
 				return false
 			}
 		}

@@ -36,6 +36,7 @@ func (c *combiner) like(n *dag.Node, change func(*dag.Shape)) dag.Value {
 	shape := n.Shape
 	shape.Operands = slices.Clone(shape.Operands)
 	change(&shape)
+	c.standAt(n)
 	c.graph.Cursor.Value = n.Source.Value
 	return c.graph.Get(shape)
 }
