@@ -29,7 +29,11 @@ func (f *Function) Body() string {
 			}
 		}
 		for in := range block.Instrs() {
-			write(in.above(), in.String()+in.opening(), in.Source.Comment)
+			line := in.String() + in.opening()
+			if in.Source.Text == "" && in.Source.Comment != "" && strings.HasSuffix(line, "*/") {
+				line += "\n" + block.above(Source{}) // llc cannot read one kind of comment right after the other
+			}
+			write(in.above(), line, in.Source.Comment)
 			if in.closesBundle() {
 				write(block.above(Source{}), "}", "")
 			}

@@ -59,7 +59,7 @@ func inert(text string) string {
 	words := strings.Fields(trace.Printable(text))
 	for i, word := range words {
 		core := strings.TrimRight(strings.TrimLeft(word, "("), ".,:;)")
-		startsList := i == 0 && strings.Trim(word, "0123456789.)") == ""
+		startsList := i == 0 && core != word && strings.Trim(core, "0123456789") == ""
 		if !startsList && !strings.ContainsAny(core, "\\`*_{}[]<>#+!|~@&$%=:/.^") && !strings.HasPrefix(core, "-") {
 			continue
 		}

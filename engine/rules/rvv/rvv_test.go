@@ -1,0 +1,71 @@
+package rvv_test
+
+import (
+	"strings"
+	"testing"
+
+	"foldstep/engine"
+	"foldstep/engine/rule"
+	"foldstep/engine/rules/ruletest"
+	"foldstep/engine/rules/rvv"
+	"foldstep/engine/trace"
+)
+
+func TestDecisions(t *testing.T) {
+	files := ruletest.Glob(t, "testdata/*.mir")
+	for _, file := range files {
+		t.Run(file.Path, file.Expect)
+	}
+	// No opcode that has a masked form has side effects.
+	ruletest.Cover(t, rvv.Pass, files, "rvv.vmerge-to-mask/no-side-effects")
+}
+
+func TestOutputIsWhatLLCGives(t *testing.T) {
+	for _, file := range ruletest.Glob(t, "testdata/*.mir") {
+		if !strings.Contains(file.Path, "other-releases") && file.Variant.String() == "" {
+			t.Run(file.Path, file.AgreeWithLLC)
+		}
+	}
+}
+
+func TestEditsLeadToTheRewrittenCode(t *testing.T) {
+	for _, file := range ruletest.Glob(t, "testdata/*.mir") {
+		t.Run(file.Path, file.Replay)
+	}
+}
+
+func TestEveryRefusalCanBeWaivedOrSaysWhyNot(t *testing.T) {
+	for _, file := range ruletest.Glob(t, "testdata/*.mir") {
+		for _, real := range file.Traces {
+			for i, step := range real.Steps {
+				if step.Kind != trace.Decision || step.Verdict != trace.Rejected {
+					continue
+				}
+				v := file.Variant
+				v.Waivers = []rule.Waiver{{Rule: step.Rule, Guard: step.Guard.ID, Step: i}}
+				fork, err := engine.Trace(t.Context(), file.Source, real.Function, v)
+				if err != nil {
+					t.Fatal(err)
+				}
+				for _, c := range fork.Steps[i].Explain().Checks {
+					if c.Guard == step.Guard && c.Status != trace.Waived && !c.Essential {
+						t.Errorf("%s: %s is %s", real.Function, v, c.Status)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestAnInstructionThatIsNoCandidateHasAnAnswer(t *testing.T) {
+	file := ruletest.Open(t, "scalar.mir", `bb.0:
+  %a:vrnov0 = COPY $v8
+  %m:vmv0 = COPY $v0
+  %r:vrnov0 = PseudoVMERGE_VIM_M1 $noreg, %a, 5, %m, -1, 5`)
+	for line, want := range map[trace.Key]string{2: "COPY is no vector instruction", 4: "true value of a vmerge.vim is a scalar"} {
+		misses, err := engine.Overlooked(t.Context(), file.Source, "body", engine.Variant{}, rvv.Name, line)
+		if err != nil || len(misses) == 0 || !strings.Contains(misses[0].Reason, want) {
+			t.Errorf("line %d: got %v, %v; want %q", line, misses, err, want)
+		}
+	}
+}
