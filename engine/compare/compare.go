@@ -31,17 +31,14 @@ type result struct {
 // Traces aligns the steps by rule and subject, and lists the pairs that differ in the order they were taken.
 func Traces(a, b *trace.Trace) []Difference {
 	left, right := choices(a), choices(b)
-	// An edit renumbers the values below it, so numbers only count among steps that came out differently.
-	sameAnywhere := func(c choice) choice { return choice{topic: c.topic.unnumbered(), result: c.result} }
-	_, left, right = pair(left, right, func(c choice) choice { return choice{topic: c.topic, result: c.result} })
-	_, left, right = pair(left, right, sameAnywhere)
-	exact, left, right := pair(left, right, func(c choice) choice { return choice{topic: c.topic} })
-	renumbered, left, right := pair(left, right, func(c choice) choice { return choice{topic: c.topic.unnumbered()} })
-
 	var differences []Difference
-	for _, p := range append(exact, renumbered...) {
-		if !p[0].routine || !p[1].routine {
-			differences = append(differences, Difference{p[0].index, p[1].index})
+	for _, key := range alignments(left, right) {
+		var pairs [][2]choice
+		pairs, left, right = pair(left, right, key)
+		for _, p := range pairs {
+			if p[0].result != p[1].result && (!p[0].routine || !p[1].routine) {
+				differences = append(differences, Difference{p[0].index, p[1].index})
+			}
 		}
 	}
 	for _, c := range left {
@@ -56,6 +53,29 @@ func Traces(a, b *trace.Trace) []Difference {
 	}
 	slices.SortStableFunc(differences, func(x, y Difference) int { return cmp.Compare(x.when(), y.when()) })
 	return differences
+}
+
+// alignments lists the keys to pair steps by, surest first. An edit renumbers
+// the values below it, so a number counts for less than order and result.
+func alignments(left, right []choice) []func(choice) choice {
+	surplus := map[topic]int{}
+	for _, c := range left {
+		surplus[c.topic.unnumbered()]++
+	}
+	for _, c := range right {
+		surplus[c.topic.unnumbered()]--
+	}
+	return []func(choice) choice{
+		func(c choice) choice {
+			if surplus[c.topic.unnumbered()] == 0 {
+				return choice{topic: c.topic.unnumbered()}
+			}
+			return choice{topic: c.topic, result: c.result}
+		},
+		func(c choice) choice { return choice{topic: c.topic.unnumbered(), result: c.result} },
+		func(c choice) choice { return choice{topic: c.topic} },
+		func(c choice) choice { return choice{topic: c.topic.unnumbered()} },
+	}
 }
 
 func (d Difference) when() int {
