@@ -112,7 +112,7 @@ func Partly(bits, sure uint64, width int, inputs ...Lane) Lane {
 	all := integer.Ones(width)
 	result := Derive(bits&all, inputs...)
 	switch {
-	case result.Kind == Poison:
+	case result.Kind == Value, result.Kind == Poison:
 	case sure&all == all:
 		return Of(result.Bits)
 	default:

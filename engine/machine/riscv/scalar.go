@@ -16,6 +16,8 @@ func scalarBinaryOps() map[string]laneOp {
 	ops["BSET"], ops["BINV"], ops["BCLR"] = onBit(machine.Or), onBit(machine.Xor), onBit(ops["ANDN"])
 	ops["BEXT"] = func(a, b machine.Lane, width int) machine.Lane { return unsigned(srl(a, b, width), 1, width) }
 	ops["CZERO_EQZ"], ops["CZERO_NEZ"] = zeroIf(integer.Eq), zeroIf(integer.Ne)
+	ops["PACK"] = func(a, b machine.Lane, width int) machine.Lane { return pack(a, b, width/2, width) }
+	ops["PACKH"] = func(a, b machine.Lane, width int) machine.Lane { return pack(a, b, 8, width) }
 	ops["ADD_UW"], ops["SLLI_UW"] = onLowWord(add), onLowWord(sll)
 	for n := 1; n <= 3; n++ {
 		name := "SH" + strconv.Itoa(n) + "ADD"
@@ -24,7 +26,7 @@ func scalarBinaryOps() map[string]laneOp {
 		}
 		ops[name+"_UW"] = onLowWord(ops[name])
 	}
-	for _, name := range []string{"ADD", "SLL", "SRL", "SRA", "ROR", "MUL", "SUB", "DIV", "DIVU", "REM", "REMU", "ROL"} {
+	for _, name := range []string{"ADD", "SLL", "SRL", "SRA", "ROR", "MUL", "SUB", "DIV", "DIVU", "REM", "REMU", "ROL", "PACK"} {
 		ops[name+"W"] = onWords(ops[name])
 	}
 	for _, name := range []string{"ADD", "SLL", "SRL", "SRA", "ROR"} {
@@ -35,6 +37,11 @@ func scalarBinaryOps() map[string]laneOp {
 	}
 	ops["SLTIU"] = ops["SLTU"]
 	return ops
+}
+
+// pack puts the low bits of b above those of a.
+func pack(a, b machine.Lane, bits, width int) machine.Lane {
+	return machine.Concat(machine.Scalar(bits, a.Field(0, bits)), machine.Scalar(bits, b.Field(0, bits))).Field(0, 2*bits).ZeroExtend(2*bits, width)
 }
 
 func onBit(op laneOp) laneOp {

@@ -3,11 +3,11 @@ package riscv
 
 import (
 	"maps"
-	"strings"
 	"sync"
 
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/run"
+	"foldstep/engine/target"
 )
 
 // Hart is the processor to imitate.
@@ -53,14 +53,19 @@ var scalarOps = sync.OnceValue(func() scalarTable {
 })
 
 func (h Hart) execute(s *run.Step) bool {
-	in := instr{s, h}
 	if op, covered := scalarOps()[s.Instr.Opcode]; covered {
-		op(in)
+		op(instr{s, h})
 		return true
 	}
-	// The ALT forms work on bfloat16.
-	return s.Instr.Desc.Vector != nil && !strings.Contains(s.Instr.Opcode, "_ALT") && in.executeVector()
+	op := vectorOp(s.Instr.Desc)
+	if op != nil {
+		instr{s, h}.executeVector(op)
+	}
+	return op != nil
 }
+
+// Covers reports whether the package gives an opcode a meaning. Calls, returns and generic opcodes are the runner's.
+func Covers(op *target.Opcode) bool { return scalarOps()[op.Name] != nil || vectorOp(op) != nil }
 
 // x reads an integer register or an immediate.
 func (in instr) x(i int, use machine.Use) machine.Lane {

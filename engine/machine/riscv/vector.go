@@ -36,14 +36,24 @@ var vectorOps = sync.OnceValue(func() vectorTable {
 	return all
 })
 
-func (in instr) executeVector() bool {
-	v := &vector{instr: in, facts: in.Instr.Desc.Vector}
-	op := v.lookUp()
-	if op == nil {
-		return false
+// vectorOp returns the meaning of a vector pseudo, or nil.
+func vectorOp(op *target.Opcode) func(*vector) {
+	// The ALT forms work on bfloat16, and the Q forms on 8-bit floats.
+	if op.Vector == nil || strings.Contains(op.Name, "_ALT") || strings.HasSuffix(op.Vector.Base, "_Q") {
+		return nil
 	}
+	if meaning, covered := vectorOps()[op.Vector.Base]; covered {
+		return meaning
+	}
+	stem, _, _ := strings.Cut(strings.TrimPrefix(op.Name, "Pseudo"), "_")
+	return vectorOps()[stem]
+}
+
+func (in instr) executeVector(op func(*vector)) {
+	v := &vector{instr: in, facts: in.Instr.Desc.Vector}
+	_, v.form, _ = strings.Cut(v.facts.Base, "_")
 	if !v.configure() {
-		return true
+		return
 	}
 	v.findSources()
 	if v.facts.Mask >= 0 {
@@ -58,20 +68,6 @@ func (in instr) executeVector() bool {
 	op(v)
 	v.raise(fflags, v.fpu.flags, v.Instr.MayRaise())
 	v.raise(vxsat, v.saturated, v.mentions(vxsat, mir.Def))
-	return true
-}
-
-func (v *vector) lookUp() func(*vector) {
-	base := v.facts.Base
-	if own := strings.TrimPrefix(v.Instr.Opcode, "Pseudo"); base == "" || strings.HasPrefix(own, "VMSET_") || strings.HasPrefix(own, "VMCLR_") {
-		base = own
-	}
-	stem, form, _ := strings.Cut(base, "_")
-	v.form = form
-	if op, covered := vectorOps()[base]; covered {
-		return op
-	}
-	return vectorOps()[stem]
 }
 
 func (v *vector) findSources() {
@@ -166,7 +162,8 @@ func (v *vector) passthru(use machine.Use, width, lanes int) machine.Vector {
 
 func (v *vector) element(r *result, field, i int, old machine.Lane) machine.Lane {
 	switch {
-	case v.vl == 0: // not even an agnostic tail is touched
+	case v.vl == 0 && (i < r.end || v.follows(vtype)):
+		// A vl of 0 touches nothing. But until it has inserted vsetvli, LLVM feels free to change an agnostic tail even then.
 		return old.In(machine.Tail)
 	case i >= r.end: // the tail of a mask is agnostic whatever the policy
 		return leave(old, r.width, r.width == 1 || v.config.policy&mir.TailAgnostic != 0).In(machine.Tail)

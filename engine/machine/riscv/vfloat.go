@@ -1,7 +1,6 @@
 package riscv
 
 import (
-	"slices"
 	"strings"
 
 	"foldstep/engine/machine"
@@ -108,10 +107,6 @@ func conversion(toFactor, fromFactor int) func(*vector) {
 		words := strings.Split(v.form, "_")
 		if mode, fixed := map[string]float.Mode{"RTZ": float.TowardZero, "ROD": float.ToOdd}[words[0]]; fixed {
 			v.fpu.mode, words = machine.Of(uint64(mode)), words[1:]
-		}
-		if slices.Contains(words, "Q") { // to 8-bit floats
-			v.Decline()
-			return
 		}
 		to, from := v.number(words[0], toFactor), v.number(words[1], fromFactor)
 		a := v.source(0, from.use(), from.width)
