@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"foldstep/engine"
 	"foldstep/engine/ir"
 	"foldstep/engine/rule"
@@ -95,10 +93,7 @@ func (s *source) checkPass() error {
 func (s *source) Functions() []engine.Function {
 	functions := make([]engine.Function, len(s.functions))
 	for i, d := range s.functions {
-		functions[i] = engine.Function{Name: d.name, FirstLine: d.firstLine, LastLine: d.lastLine}
-		if plain := demangle.Filter(d.name); plain != d.name {
-			functions[i].Demangled = plain
-		}
+		functions[i] = engine.Function{Name: d.name, Demangled: engine.Demangle(d.name), FirstLine: d.firstLine, LastLine: d.lastLine}
 	}
 	return functions
 }

@@ -173,12 +173,26 @@ func (q query) shiftBits(in *ir.Instr, value, amount known.Bits) known.Bits {
 func (q query) armBits(in *ir.Instr, outcome bool) known.Bits {
 	arm := armOf(in, outcome)
 	bits := q.bits(arm)
-	if t, ok := testOf(in.Operand(0), arm); ok && q.neverUndef(arm) {
-		if refined := bits.Also(t.when(outcome).bits(bits.Width)); !refined.Contradictory() {
-			return refined
-		}
+	if refined := bits.Also(q.impliedBits(in.Operand(0), outcome, arm)); !refined.Contradictory() && q.neverUndef(arm) {
+		return refined
 	}
 	return bits
+}
+
+// impliedBits is what the outcome of a condition says of v.
+func (q query) impliedBits(condition ir.Value, outcome bool, v ir.Value) known.Bits {
+	if t, ok := testOf(condition, v); ok {
+		return t.when(outcome).bits(q.width(v))
+	}
+	logic, ok := condition.(*ir.Instr)
+	if !ok || !isOneOf(logic.Op, ir.And, ir.Or) || q.depth >= maxDepth {
+		return known.Nothing(q.width(v))
+	}
+	a, b := q.deeper().impliedBits(logic.Operand(0), outcome, v), q.deeper().impliedBits(logic.Operand(1), outcome, v)
+	if outcome == (logic.Op == ir.And) {
+		return a.Also(b)
+	}
+	return a.Either(b)
 }
 
 func armOf(in *ir.Instr, outcome bool) ir.Value {
@@ -220,8 +234,8 @@ func (q query) inputBits(phi *ir.Instr, i int) known.Bits {
 	}
 	bits := q.bits(input)
 	if t, ok := testOnEdge(phi, i); ok && !bits.Constant() {
-		if refined := bits.Also(t.bits(bits.Width)); !refined.Contradictory() {
-			return refined
+		if bits = bits.Also(t.bits(bits.Width)); bits.Contradictory() {
+			return known.Nothing(bits.Width)
 		}
 	}
 	return bits

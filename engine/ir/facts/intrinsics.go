@@ -48,7 +48,7 @@ func (q query) callBits(in *ir.Instr, width int) known.Bits {
 	case "vscale":
 		least, most := q.vscaleRange()
 		return known.Between(least, most, 64).ZeroExtend(width)
-	case "experimental.get.vector.length", "riscv.vsetvli", "riscv.vsetvlimax":
+	case "riscv.vsetvli", "riscv.vsetvlimax":
 		return q.lengthBits(in, width)
 	case "fshl", "fshr", "uadd.sat", "usub.sat", "sadd.sat", "ssub.sat",
 		"vector.reduce.add", "vector.reduce.and", "vector.reduce.or", "vector.reduce.xor",
@@ -107,15 +107,8 @@ func (q query) lengthBits(in *ir.Instr, width int) known.Bits {
 	if last < 1 || ir.IntValue(in.Operand(last-1)) == nil || ir.IntValue(in.Operand(last)) == nil {
 		return known.Nothing(width)
 	}
-	first, second := ir.IntValue(in.Operand(last-1)), ir.IntValue(in.Operand(last))
-	if in.Intrinsic() == "experimental.get.vector.length" {
-		lanes := first
-		if second.Sign() != 0 {
-			lanes = new(big.Int).Mul(first, vscale)
-		}
-		return known.AtMost(lanes, width).Also(known.AtMost(q.bits(in.Operand(0)).Max(), width))
-	}
-	sew, lmul := uint(3+first.Uint64()%4), int8(second.Uint64()<<5)>>5
+	// Both are logarithms, as vtype encodes them.
+	sew, lmul := uint(3+ir.IntValue(in.Operand(last-1)).Uint64()%4), known.Signed(ir.IntValue(in.Operand(last)), 3).Int64()
 	lanes := new(big.Int).Mul(vscale, big.NewInt(vectorBlockBits))
 	lanes.Rsh(lanes.Lsh(lanes, uint(lmul+4)), sew+4)
 	if avl := ir.IntValue(in.Operand(0)); last == 2 && avl != nil && avl.Cmp(lanes) < 0 {
