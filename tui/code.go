@@ -63,7 +63,7 @@ func (p codePane) choose(height int) fold {
 		at, _ := slices.BinarySearch(p.Changed, p.Cursor)
 		near := slices.Clone(p.Changed[max(0, at-height):min(len(p.Changed), at+height)])
 		slices.SortStableFunc(near, func(a, b int) int { return max(a-p.Cursor, p.Cursor-a) - max(b-p.Cursor, p.Cursor-b) })
-		wanted = slices.Concat(wanted, p.Marks, []int{p.Subject}, near)
+		wanted = slices.Concat(wanted, []int{p.OtherVersion(p.Cursor)}, p.Marks, []int{p.Subject}, near)
 	}
 	return foldAround(wanted, len(p.Rows), height, func(i int) int { return len(p.draw(i, true)) })
 }
@@ -86,7 +86,7 @@ func (p codePane) draw(i int, whole bool) []line {
 	case r.Margin == "":
 	case lines[last].width()+1+margin.width() <= p.width, !whole && p.width-gutter.width()-margin.width() >= leastCode:
 		lines[last] = lines[last].beside(margin, p.width)
-	case whole:
+	case whole && i == p.Cursor && r.Change == trace.Kept:
 		lines = append(lines, p.continuation(i).beside(margin, p.width))
 	}
 	behind := map[trace.Change]themes.Role{trace.Added: themes.Added, trace.Removed: themes.Removed}[r.Change]

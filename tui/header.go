@@ -56,14 +56,13 @@ func (m *model) totals() line {
 	return concat(styled(themes.Quiet, text), counts(&sum))
 }
 
-// caption gives the rows for a what-if's banner and for the sitting's caption.
+// caption gives the rows that stand over the sitting: a what-if, trouble, and its caption.
 func (m *model) caption() (rows []line) {
 	if here, _ := m.debugger.Here(); here.Fork != "" {
-		text := " " + here.Fork
-		if here.Fresh {
-			text = " made with today's rules:" + text
-		}
-		rows = append(rows, concat(styled(themes.Mark, " what if "), styled(themes.Unsure, text)))
+		rows = append(rows, concat(styled(themes.Mark, " what if "), styled(themes.Unsure, " "+here.Fork)))
+	}
+	if text := m.debugger.Trouble(); text != "" {
+		rows = append(rows, styled(themes.Alarm, " "+text+" "))
 	}
 	if text := m.debugger.Caption(); text != "" {
 		const most = 3

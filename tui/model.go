@@ -53,6 +53,15 @@ func newModel(d *debugger.Debugger, config Config) *model {
 func (m *model) Init() tea.Cmd { return m.followUp() }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	cmd := m.handle(msg)
+	if m.grant(); m.debugger.Wishes.Quit {
+		return m, tea.Quit
+	}
+	m.screen = m.draw()
+	return m, tea.Batch(cmd, m.followUp())
+}
+
+func (m *model) handle(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		if m.width, m.height = msg.Width, msg.Height; m.width == 0 || m.height == 0 {
@@ -60,13 +69,13 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	case tea.KeyMsg:
 		if msg.Type == tea.KeyCtrlZ {
-			return m, tea.Suspend
+			return tea.Suspend
 		}
 		m.press(msg)
 	case tea.MouseMsg:
 		m.mouse(msg)
 	case tea.ResumeMsg:
-		return m, tea.EnableMouseCellMotion
+		return tea.EnableMouseCellMotion
 	case finished:
 		msg()
 	case tick:
@@ -77,21 +86,13 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.debugger.PlayNext()
 		}
 	}
-	cmd := m.followUp()
-	m.screen = m.draw()
-	return m, cmd
+	return nil
 }
 
 func (m *model) View() string { return m.paint(m.screen) }
 
 // followUp starts whatever the debugger now wants done.
 func (m *model) followUp() tea.Cmd {
-	wishes := m.debugger.Wishes
-	m.debugger.Wishes = debugger.Wishes{}
-	if wishes.Quit {
-		return tea.Quit
-	}
-	m.grant(wishes)
 	cmds := []tea.Cmd{m.cueNextMove()}
 	for _, job := range m.debugger.Jobs() {
 		done := make(chan finished, 1)
@@ -122,7 +123,10 @@ func (m *model) cueNextMove() tea.Cmd {
 	return nil
 }
 
-func (m *model) grant(wishes debugger.Wishes) {
+// grant does what commands have asked of the screen.
+func (m *model) grant() {
+	wishes := m.debugger.Wishes
+	m.debugger.Wishes = debugger.Wishes{Quit: wishes.Quit}
 	m.ascii = m.ascii != wishes.SwitchASCII
 	if wishes.Clipboard != "" {
 		m.config.copy(wishes.Clipboard)

@@ -73,7 +73,9 @@ func relay(ctx context.Context, program *tea.Program, d *debugger.Debugger, relo
 			return
 		case reload := <-reloads:
 			program.Send(finished(func() {
-				if d.Fail(reload.Err); reload.Err == nil {
+				if reload.Err != nil {
+					d.ReloadFailed(reload.Err)
+				} else {
 					d.Reload(reload.Source, reload.Functions)
 				}
 			}))

@@ -72,7 +72,7 @@ func (m *model) entry(e debugger.Entry, oneLine bool, width int) []line {
 	case debugger.Excerpt:
 		text, measure, rest = m.highlight(e.Form, e.Text), width, concat(rest, blank(2))
 	case debugger.Definition:
-		text, aside, measure = concat(text, blank(2), aside), nil, width-1
+		text, aside, measure = concat(styled(themes.Title, e.Aside), blank(2*min(1, len(e.Aside))), text), nil, width-1
 	}
 	lines := []line{concat(first, text)}
 	if !oneLine {

@@ -8,53 +8,6 @@ import (
 	"foldstep/engine/trace"
 )
 
-// diff is the code at one step. It is kept until the cursor leaves the step.
-type diff struct {
-	view    *view
-	step    int
-	form    trace.Form
-	rows    []trace.Row
-	changed []int // indexes of rows
-	added   int
-	loops   bool
-	slots   bool
-	widest  int // the largest line number
-}
-
-func (d *Debugger) diff() *diff {
-	if kept := d.kept; kept != nil && kept.view == d.view && kept.step == d.step {
-		return kept
-	}
-	f := &diff{view: d.view, step: d.step, form: d.view.timeline.Form(d.step), rows: d.view.timeline.Diff(d.step)}
-	for i, row := range f.rows {
-		if row.Change != trace.Kept {
-			f.changed = append(f.changed, i)
-		}
-		if row.Change == trace.Added {
-			f.added++
-		}
-		f.loops, f.slots, f.widest = f.loops || row.Loop != 0, f.slots || row.Slot != trace.NoSlot, max(f.widest, row.Number)
-	}
-	d.kept = f
-	return f
-}
-
-// rowOf finds a line, as it stands after the step if the step changed it.
-func (f *diff) rowOf(key trace.Key) int {
-	if key == trace.NoKey {
-		return none
-	}
-	i := slices.IndexFunc(f.rows, func(row trace.Row) bool { return row.Key == key })
-	if i >= 0 && f.rows[i].Change != trace.Kept {
-		for _, j := range f.changed {
-			if f.rows[j].Key == key && f.rows[j].Change == trace.Added {
-				return j
-			}
-		}
-	}
-	return i
-}
-
 // Listing is the code at the cursor, with what the step did to it.
 type Listing struct {
 	Form           trace.Form
@@ -66,8 +19,7 @@ type Listing struct {
 	Cursor         int  // a row; negative if there is no code
 	Browsing       bool // the cursor has left the step's own line
 	Pan            int  // how many columns are scrolled off to the left
-	Loops, Slots   bool // whether any row has one
-	HighestNumber  int
+	Gutter
 }
 
 // Listing gives the code at the cursor.
@@ -76,7 +28,7 @@ func (d *Debugger) Listing() Listing {
 	l := Listing{
 		Form: f.form, Rows: f.rows, Subject: f.rowOf(d.current().At), Changed: f.changed,
 		Added: f.added, Removed: len(f.changed) - f.added, Cursor: d.cursorRow(), Browsing: d.reading.browsing,
-		Pan: d.reading.pan, Loops: f.loops, Slots: f.slots, HighestNumber: f.widest,
+		Pan: d.reading.pan, Gutter: *d.view.gutters[f.id.listing],
 	}
 	if check, ok := d.check(); ok {
 		for _, key := range marksOf(d.current(), check.Lines) {

@@ -27,7 +27,6 @@ type Here struct {
 	Index    int
 	Step     *trace.Step
 	Fork     string // what the what-ifs changed
-	Fresh    bool   // made with today's rules, though the source is a recording
 }
 
 // Here is the cursor's place. There is none while the list of functions is shown.
@@ -37,7 +36,7 @@ func (d *Debugger) Here() (Here, bool) {
 	}
 	return Here{
 		Function: d.displayName(d.view.id.function), Trace: d.view.trace, Index: d.step, Step: d.current(),
-		Fork: d.view.id.variant, Fresh: d.view.fresh,
+		Fork: d.view.fork(),
 	}, true
 }
 

@@ -38,6 +38,7 @@ type Debugger struct {
 	sitting sitting
 	player  *Player
 	history []string
+	trouble string
 
 	// Wishes is what commands ask of the front end.
 	Wishes Wishes
@@ -145,7 +146,7 @@ func (d *Debugger) run(line string) error {
 	if err != nil || c.command == nil || c.command.aside {
 		return cmp.Or(err, errors.New("that is not a move"))
 	}
-	d.work.move = line
+	d.work.move = c.String()
 	return d.call(c)
 }
 
@@ -173,6 +174,9 @@ func (d *Debugger) Inform(format string, args ...any) {
 
 // Message is what the last command had to say.
 func (d *Debugger) Message() Message { return d.message }
+
+// Trouble is a failure that stands however the user moves on, if there is one.
+func (d *Debugger) Trouble() string { return d.trouble }
 
 // Caption is the note that stands over the sitting, if any.
 func (d *Debugger) Caption() string { return d.caption }

@@ -15,18 +15,9 @@ func (d *Debugger) fork(variant engine.Variant, land func(*view) int) error {
 	from := d.place()
 	return d.withView(from.id.function, variant, func(v *view) error {
 		d.forks = append(d.forks, from)
-		if d.show(v, land(v)); len(d.forks) > 0 {
-			d.Inform("%s", join(" ", "This is a what-if; X goes back to the real trace.", madeToday(v)))
-		}
+		d.show(v, land(v))
 		return nil
 	})
-}
-
-func madeToday(v *view) string {
-	if v.fresh {
-		return "It is made with today's rules."
-	}
-	return ""
 }
 
 // samePlace picks the step of another trace that is most like the one under the cursor.

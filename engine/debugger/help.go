@@ -43,11 +43,11 @@ func (d *Debugger) help(call) error {
 	if d.page != nil && d.page.Title == helpTitle {
 		return d.run("back")
 	}
-	entries := appendText(nil, Quiet, 0, "The key after a slash goes backwards. : opens the command line, where tab completes.")
+	entries := appendText(nil, Quiet, 0, "The key after a slash goes backwards, as :rev does before a command. On the command line, tab completes and the arrows recall.")
 	for _, group := range Table() {
 		part := []Entry{{Kind: Heading, Text: group.Title}}
 		for _, c := range group.Commands {
-			part = append(part, Entry{Kind: Definition, Lead: fmt.Sprintf("%-16s", c.KeyNames()), Text: c.Help, Aside: ":" + c.Usage()})
+			part = append(part, Entry{Kind: Definition, Lead: fmt.Sprintf("%-16s", c.KeyNames()), Text: c.Help, Aside: ":" + join(" ", c.Name, c.Arguments)})
 		}
 		entries = section(entries, part)
 	}

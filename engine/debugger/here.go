@@ -55,6 +55,7 @@ func (d *Debugger) whyHere(c call) error {
 }
 
 // sameListing gives the range of steps whose lines have the same keys as one step's.
+// It starts with the step that carries the listing, and is empty if none does.
 func (v *view) sameListing(step int) (first, end int) {
 	if within := between(v.listings, step, v.step(step).End); len(within) > 0 {
 		step = within[0]
@@ -63,10 +64,10 @@ func (v *view) sameListing(step int) (first, end int) {
 	if end = len(v.trace.Steps); n < len(v.listings) {
 		end = v.listings[n]
 	}
-	if n > 0 {
-		first = v.listings[n-1]
+	if n == 0 {
+		return none, none
 	}
-	return first, end
+	return v.listings[n-1], end
 }
 
 // stepsAbout lists the steps that decide on a line, change it, or name it in their reason.

@@ -13,12 +13,12 @@ type Range struct{ Start, End int }
 
 // ChangedWords gives the parts of an edited row that its other version does not have.
 func (l Listing) ChangedWords(row int) []Range {
-	other := l.otherVersion(row)
-	if other == nil {
+	i := l.OtherVersion(row)
+	if i == none {
 		return nil
 	}
 	const longest = 2000
-	text := l.Rows[row].Text
+	text, other := l.Rows[row].Text, l.Rows[i]
 	if len(text) > longest || len(other.Text) > longest {
 		return nil
 	}
@@ -40,16 +40,16 @@ func (l Listing) ChangedWords(row int) []Range {
 	return slices.DeleteFunc(ranges, func(r Range) bool { return r.Start == r.End })
 }
 
-// otherVersion finds what a removed row became, or an added one was, among the changes near it.
-func (l Listing) otherVersion(row int) *trace.Line {
+// OtherVersion finds what a removed row became, or an added one was, among the
+// changes near it. It is negative if there is no such row.
+func (l Listing) OtherVersion(row int) int {
 	const reach = 32
 	at, changed := slices.BinarySearch(l.Changed, row)
 	if !changed {
-		return nil
+		return none
 	}
 	own := l.Rows[row]
-	var best *trace.Line
-	bestLikeness, bestDistance := 0, 0
+	best, bestLikeness := none, 0
 	for _, i := range l.Changed[max(0, at-reach):min(len(l.Changed), at+reach)] {
 		other, likeness := l.Rows[i], 0
 		switch {
@@ -61,8 +61,8 @@ func (l Listing) otherVersion(row int) *trace.Line {
 		case own.Opcode != "" && own.Opcode == other.Opcode:
 			likeness = 1
 		}
-		if likeness > bestLikeness || likeness == bestLikeness && distance(i, row) < bestDistance {
-			best, bestLikeness, bestDistance = other.Line, likeness, distance(i, row)
+		if likeness > bestLikeness || likeness > 0 && likeness == bestLikeness && distance(i, row) < distance(best, row) {
+			best, bestLikeness = i, likeness
 		}
 	}
 	return best

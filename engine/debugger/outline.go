@@ -18,10 +18,13 @@ type sieve struct {
 }
 
 func (s sieve) outlineOf(v *view) outline {
-	if !s.routine && s.filter == nil {
-		return v.plain
+	switch {
+	case s.filter != nil:
+		return s.apply(v)
+	case s.routine:
+		return v.whole
 	}
-	return s.apply(v)
+	return v.plain
 }
 
 func (s sieve) apply(v *view) outline {

@@ -6,6 +6,7 @@ import "foldstep/engine"
 func (d *Debugger) Reload(src engine.Source, functions []engine.Function) {
 	function, _ := d.findFunction("")
 	d.abandon()
+	d.trouble = ""
 	d.source, d.options.Functions, d.views, d.bookmarks = src, functions, nil, nil
 	d.listFunctions()
 	i, stillThere := d.survey.index[function]
@@ -23,4 +24,9 @@ func (d *Debugger) Reload(src engine.Source, functions []engine.Function) {
 		d.Inform("Reloaded.")
 	}
 	d.continueSurvey()
+}
+
+// ReloadFailed keeps the last reading, and says that the file has moved on from it.
+func (d *Debugger) ReloadFailed(err error) {
+	d.trouble = "Not reloaded: " + sentence(err.Error())
 }

@@ -118,6 +118,7 @@ func (d *Debugger) find(c call) error {
 		d.search = c.argument
 	}
 	sought, showsRoutine := d.search, d.sieve.routine
+	d.work.move = call{command: findCommand("find"), direction: c.direction, argument: sought}.String()
 	switch {
 	case sought == "":
 		return errors.New("there is nothing to find again; / starts a search")
@@ -127,7 +128,6 @@ func (d *Debugger) find(c call) error {
 	case d.focus == Code:
 		return d.findRow(c.direction, func(line *trace.Line) bool { return contains(line.Text, sought) }, "no line here has "+sought)
 	}
-	d.work.move = call{command: c.command, direction: c.direction, argument: sought}.String()
 	t := newTerm(byText, sought)
 	return d.seek(quest{what: "step with " + sought, direction: c.direction, wanted: func(s *spot) bool {
 		return (showsRoutine || !s.step().Routine) && mentions(&t, s)

@@ -1,7 +1,6 @@
 package debugger
 
 import (
-	"fmt"
 	"time"
 
 	"foldstep/engine"
@@ -48,7 +47,7 @@ func (d *Debugger) tellOpened(v *view) {
 func (d *Debugger) dropWitnessOn(err error) {
 	if err != nil {
 		d.sitting.witness = nil
-		d.Fail(fmt.Errorf("the recording has stopped: %w", err))
+		d.trouble = sentence("the recording has stopped: " + err.Error())
 	}
 }
 

@@ -22,10 +22,13 @@ type view struct {
 	fresh bool
 
 	plain    outline // with no filter
+	whole    outline // with the routine steps too
 	outcomes []int   // the groups that have one
 	refusals []int
 	applied  []int // decisions only
-	listings []int // the steps that carry one
+	editing  []int
+	listings []int           // the steps that carry one
+	gutters  map[int]*Gutter // of those
 }
 
 func loadView(ctx context.Context, src engine.Source, function string, variant engine.Variant) (*view, error) {
@@ -49,7 +52,8 @@ func loadView(ctx context.Context, src engine.Source, function string, variant e
 }
 
 func (v *view) index() {
-	v.plain = sieve{}.apply(v)
+	v.plain, v.whole = sieve{}.apply(v), sieve{routine: true}.apply(v)
+	v.gutters = map[int]*Gutter{none: {}}
 	for i := range v.trace.Steps {
 		step := v.step(i)
 		switch {
@@ -61,11 +65,34 @@ func (v *view) index() {
 		case hasOutcome(step):
 			v.outcomes = append(v.outcomes, i)
 		}
-		if step.Detail != nil && step.Detail.Listing != nil {
-			v.listings = append(v.listings, i)
-			v.timeline.Form(i) // weaves the listing now, off the path of a key press
+		if step.Detail != nil {
+			v.indexCode(i, step.Detail)
 		}
 	}
+}
+
+func (v *view) indexCode(step int, detail *trace.Detail) {
+	if detail.Listing != nil {
+		v.listings, v.gutters[step] = append(v.listings, step), &Gutter{}
+		v.timeline.Form(step) // weaves the listing now, off the path of a key press
+		for _, line := range detail.Listing.Lines {
+			v.gutters[step].fit(line)
+		}
+	}
+	if len(detail.Edits) > 0 && len(v.listings) > 0 {
+		v.editing = append(v.editing, step)
+		for _, edit := range detail.Edits {
+			v.gutters[v.listings[len(v.listings)-1]].fit(edit.Line)
+		}
+	}
+}
+
+// fork says how the trace differs from the real one, or from what was recorded.
+func (v *view) fork() string {
+	if v.fresh {
+		return join(": ", "made with today's rules", v.id.variant)
+	}
+	return v.id.variant
 }
 
 func (v *view) step(i int) *trace.Step { return &v.trace.Steps[i] }

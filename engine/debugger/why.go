@@ -231,7 +231,7 @@ func (d *Debugger) explanation() string {
 
 func (d *Debugger) whereabouts() string {
 	step := d.current()
-	return join(", ", d.displayName(d.view.id.function), step.Pass, fmt.Sprint("step ", d.step), d.view.id.variant, string(step.Source))
+	return join(", ", d.displayName(d.view.id.function), step.Pass, fmt.Sprint("step ", d.step), string(step.Source), d.view.fork())
 }
 
 func (d *Debugger) copyExplanation(call) error {

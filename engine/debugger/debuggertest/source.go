@@ -1,0 +1,36 @@
+// Package debuggertest gives hand-built traces to the tests of the debugger and its screen.
+package debuggertest
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+// Source is a recording of some traces. A trace without steps stands for a function that cannot be read.
+type Source []*trace.Trace
+
+// Functions lists one function for each trace.
+func (s Source) Functions() (functions []engine.Function) {
+	for _, t := range s {
+		functions = append(functions, engine.Function{Name: t.Function})
+	}
+	return functions
+}
+
+// Stages fails, as there is no input behind the traces.
+func (Source) Stages(context.Context, string, engine.Variant) ([]engine.Stage, error) {
+	return nil, errors.New("the input is not at hand")
+}
+
+// Recorded gives a function's real trace.
+func (s Source) Recorded(function string, v engine.Variant) (*trace.Trace, bool) {
+	i := slices.IndexFunc(s, func(t *trace.Trace) bool { return t.Function == function && len(t.Steps) > 0 })
+	if i < 0 || v.String() != "" {
+		return nil, false
+	}
+	return s[i], true
+}
