@@ -20,7 +20,7 @@ func (in *Instr) Misfit() string {
 	}
 	for i, slot := range want {
 		switch op := have[i]; {
-		case i < in.Desc.Results && !op.Is(Def):
+		case i < in.Desc.Results && !op.Is(Def) && !slot.OptionalDef:
 			return fmt.Sprintf("has %s as operand %d, where LLVM 22 has a result", op, i)
 		case slot.Kind == target.RegisterOperand && op.Kind != Reg && op.Kind != StackSlot && op.Kind != FixedSlot:
 			return fmt.Sprintf("has %s as operand %d, where LLVM 22 has a register", op, i)

@@ -18,6 +18,8 @@ type Machine struct {
 	Inputs   machine.Inputs // if nil, inputs are undefined, and Control ones zero
 	Limit    int
 	Hook     func(*Step) // if not nil, sees each instruction once it has run
+	// Surveying asks the target to run a conditional instruction whatever its condition.
+	Surveying bool
 
 	Next      *mir.Instr // to be run; nil after a return
 	Steps     int

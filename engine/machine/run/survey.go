@@ -20,7 +20,7 @@ type Input struct {
 func Survey(t *Target, f *mir.Function, instrs []*mir.Instr) []Input {
 	s := surveyor{sources: map[string][]source{}, numbers: map[string]int{}}
 	m := New(t, f, machine.NewState(0), s.ask)
-	m.Limit = math.MaxInt
+	m.Limit, m.Surveying = math.MaxInt, true
 	for _, in := range instrs {
 		s.follow(s.execute(m, in))
 		m.State.Calls = nil

@@ -1,0 +1,124 @@
+package arm
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"foldstep/engine"
+	"foldstep/engine/machine"
+	"foldstep/engine/mir"
+	"foldstep/engine/target"
+	mirloader "foldstep/loader/mir"
+)
+
+var (
+	seed   = flag.Uint64("seed", 1, "of the generated programs and inputs")
+	rounds = flag.Int("rounds", 3, "inputs for each program")
+)
+
+var registerNames = slices.Sorted(maps.Keys(places))
+
+func newGenerator() *generator { return &generator{Rand: rand.New(rand.NewPCG(*seed, 0))} }
+
+func parse(t *testing.T, text string) (functions []*mir.Function) {
+	t.Helper()
+	settings := target.Settings{Triple: "thumbv8.1m.main-none-eabihf", CPU: "cortex-m55"}
+	module, err := mirloader.Open(&engine.Document{Name: "test.mir", Text: text, Settings: settings})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range module.Functions() {
+		f, err := module.Parse(entry.Name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		functions = append(functions, f)
+	}
+	return functions
+}
+
+func function(name string, lines ...string) string {
+	return fmt.Sprintf("---\nname: %s\nbody: |\n  bb.0:\n    %s\n    tTAILJMPdND &done, 14, $noreg, implicit $sp\n...\n", name, strings.Join(lines, "\n    "))
+}
+
+// inWholeFunctions matches the opcodes that need blocks, symbols or a frame around them.
+var inWholeFunctions = re(`^t2?(B|Bcc|CBN?Z|POP_RET|LDMIA_RET|LDRpci|LEApcrel.*|.*_JT)$|Loop|LSTP|LETP|^t2([DW]LS|LE|LEUpdate)$`)
+
+// withoutEffect matches the opcodes that leave nothing to compare.
+var withoutEffect = re(`HINT|PLD|^t2(DMB|DSB|ISB|IT)$|ADJCALL|TRAP|UDF|SPACE|CONSTPOOL|JUMPTABLE`)
+
+// expanded matches the pseudos that llc turns into instructions.
+var expanded = re(`MOVCC|MVNCC|VMOV.cc|i32imm|^MQ`)
+
+func TestEveryRowNamesAnOpcode(t *testing.T) {
+	for name := range opcodes() {
+		if target.For(target.ARM).Opcode(name) == nil {
+			t.Errorf("LLVM has no %s", name)
+		}
+	}
+}
+
+func TestOpcodesAgreeWithQEMU(t *testing.T) {
+	needTools(t)
+	g := newGenerator()
+	var finished, pseudos strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(opcodes())) {
+		switch {
+		case inWholeFunctions.MatchString(name) || withoutEffect.MatchString(name):
+		case expanded.MatchString(name):
+			pseudos.WriteString(function(name, g.instruction(name, setting{condition: g.IntN(always)})))
+		default:
+			for surroundings := range predicated | inTail + 1 {
+				if lines := g.program(name, surroundings); len(lines) > 0 {
+					finished.WriteString(function(fmt.Sprint(name, ".", surroundings), lines...))
+				}
+			}
+		}
+	}
+	g.compareAll(t, finished.String(), "-start-after=arm-low-overhead-loops")
+	g.compareAll(t, pseudos.String(), "-start-before=arm-pseudo")
+}
+
+func (g *generator) compareAll(t *testing.T, module, start string) {
+	var trials []trial
+	functions := parse(t, module)
+	for _, f := range functions {
+		for range *rounds {
+			c := newTrial(f, g.inputs(f))
+			if c.halt != nil || c.unlike != "" || len(c.uncovered) > 0 {
+				c.report(t, []string{fmt.Sprint("it did not run: ", c.halt, c.unlike, c.uncovered)})
+				break
+			}
+			trials = append(trials, c)
+		}
+	}
+	failed := map[string]bool{}
+	for i, result := range emulate(t, module, start, trials) {
+		c := trials[i]
+		name, _, _ := strings.Cut(c.function.Name, ".")
+		problems := c.differences(result, registerNames)
+		if doubtful := c.doubtful(); doubtful != "" && name != "t2MRS_M" {
+			problems = append(problems, doubtful+" holds no value")
+		}
+		if len(problems) > 0 && !failed[name] {
+			failed[name] = true
+			c.report(t, problems)
+		}
+	}
+	t.Logf("%d runs of %d programs", len(trials), len(functions))
+}
+
+// doubtful names a register that is not all values.
+func (c trial) doubtful() string {
+	for name, v := range c.after.Regs {
+		if slices.ContainsFunc(v.Lanes, func(lane machine.Lane) bool { return !lane.Known() }) {
+			return name
+		}
+	}
+	return ""
+}
