@@ -148,6 +148,7 @@ var vptCases = []sketch{
 
 const (
 	sum    = "$r4 = MVE_VADDVu32acc $r4, $q0, ALL\n"
+	seeded = "$q1 = MVE_VMOVimmi32 1, ALL, undef $q1\nSTART"
 	maxAll = "$q1 = MVE_VMAXs32 $q1, $q0, ALL, undef $q1\n"
 )
 
@@ -158,8 +159,9 @@ var laneCases = []sketch{
 	{name: "sums_ones", body: "MASK\nLOAD\n$q0 = MVE_VMVN $q0, ALL, undef $q0\n" + sum + "STEP", want: want("tail-predicate rejected lane-mixing-sees-zeros: reduces")},
 	{name: "narrows", body: "MASK\nLOAD\n$q0 = MVE_VMOVNi32bh $q0, $q1, ALL\nSTORE\nSTEP", want: want("tail-predicate rejected lane-mixing-sees-zeros: keeps half")},
 	{name: "mask_leaves", exit: "liveins: $vpr\n$r0 = VMRS_P0 $vpr, AL", want: want("tail-predicate rejected vpr-not-live-out")},
-	{name: "maximum_leaves", body: "MASK\nLOAD\n" + maxAll + "STEP", exit: reads("$q1"), want: want("tail-predicate rejected live-out-lanes: MVE_VMAXs32 on line")},
-	{name: "maximum_leaves_by_copy", body: "MASK\nLOAD\n" + maxAll + "$q2 = MQPRCopy $q1\nSTEP", exit: reads("$q2"),
+	{name: "maximum_of_argument", body: "MASK\nLOAD\n" + maxAll + "STEP", exit: reads("$q1"), want: want(predicated)},
+	{name: "maximum_leaves", setup: seeded, body: "MASK\nLOAD\n" + maxAll + "STEP", exit: reads("$q1"), want: want("tail-predicate rejected live-out-lanes: MVE_VMAXs32 on line")},
+	{name: "maximum_leaves_by_copy", setup: seeded, body: "MASK\nLOAD\n" + maxAll + "$q2 = MQPRCopy $q1\nSTEP", exit: reads("$q2"),
 		want: want("tail-predicate rejected live-out-lanes: leaves the loop in $q2", "copy-to-vmovd rejected copy-reaches-exit", "copy-to-vorr applied")},
 	{name: "masked_maximum", body: "MASK\nLOAD\n$q2 = MQPRCopy $q1\nMVE_VPST 8, implicit $vpr\n$q1 = MVE_VMAXs32 $q1, $q0, THEN, $q1\nSTEP", exit: reads("$q2"),
 		want: want(predicated, "copy-to-vmovd applied")},
@@ -172,7 +174,7 @@ var countCases = []sketch{
 	{name: "count_late", setup: "ROUND\nPLAIN\n$r2 = t2ADDri $r2, 1, AL, $noreg", want: want("tail-predicate rejected count-ready-at-start: t2ADDri")},
 	{name: "count_copied_late", setup: "PLAIN\n$r2 = tMOVr $r5, AL", want: want(predicated + ": elements in $r5")},
 	{name: "count_changes_on_the_way", setup: "ROUND\nPLAIN\nbb.3:\nLIVE\nSTEP\ntB %bb.1, AL", want: want("tail-predicate rejected count-reaches-loop")},
-	{name: "vector_after_start", setup: "START\n$q1 = MVE_VMOVimmi32 1, ALL, undef $q1", want: want("tail-predicate rejected no-vector-after-start")},
+	{name: "vector_after_start", setup: "PLAIN\n$q1 = MVE_VMOVimmi32 1, ALL, undef $q1", want: want("tail-predicate rejected no-vector-after-start")},
 	{name: "widens", body: "$vpr = MVE_VCTP16 $r2, ALL\nLOAD\n$q0 = MVE_VMOVLs16bh $q0, ALL, undef $q0\nSTORE\n$r2 = t2SUBri $r2, 8, AL, $noreg",
 		want: want("tail-predicate rejected widening-fits: 32-bit lanes")},
 	{name: "steps_by_five", body: "MASK\nLOAD\nSTORE\n$r2 = t2SUBri $r2, 5, AL, $noreg", want: want("tail-predicate rejected count-step: by 5")},

@@ -45,13 +45,24 @@ func (t *tailLanes) checkLiveOuts(try *rule.Attempt) {
 				copies = append(copies, in)
 			}
 		}
-		if len(trail) > 0 && t.exposed[trail[len(trail)-1]] != nil {
+		switch {
+		case len(trail) == 0:
+		case t.exposed[trail[len(trail)-1]] != nil:
 			try.Require(liveOutLanes, t.leaks(live.Reg, exit, trail))
+		case t.trustsArgument(trail[0], live.Reg):
+			try.Note(fmt.Sprintf("LLVM takes the tail lanes of %s for zeros, because no instruction sets %s before the loop. "+
+				"If the caller passes other values, tail predication may change the result.", named(trail[0]), live.Reg))
 		}
 	}
 	if try.Unopposed() {
 		t.exitCopies = copies // even if a later guard fails
 	}
+}
+
+// trustsArgument reports whether an unmasked accumulator counts as zero only for want of a first definition.
+func (t *tailLanes) trustsArgument(in *mir.Instr, q *mir.Register) bool {
+	return t.zero[in] && !t.masked(in) && in.Reads(q) && slices.Equal(t.defs.AllDefs(in, q), []*mir.Instr{in}) &&
+		t.preheader.ListsLiveIn(q)
 }
 
 // trail follows a value's tail lanes back through the instructions that only pass them on.

@@ -76,7 +76,7 @@ func (s sketcher) vptBlock() string {
 }
 
 func (s sketcher) setup() string {
-	start := s.pick("START", "START", "PLAIN", "$lr = t2DoLoopStart $lr", "$lr = t2DoLoopStartTP $r3, $r5") + "\n" + s.some(1, s.scalar)
+	start := s.pick("START", "$lr = t2DoLoopStartTP $r3, $r5", "PLAIN\n"+s.some(2, s.scalar), "$lr = t2DoLoopStart $lr\n"+s.some(1, s.scalar))
 	if s.IntN(4) == 0 {
 		start = s.pick("$lr = t2WhileLoopStartLR $r3, %bb.2, FLAGS", "$lr = t2WhileLoopStartTP $r3, $r2, %bb.2, FLAGS") +
 			"\ntB %bb.3, AL\nbb.3:\nLIVE\n" + s.some(2, s.scalar)

@@ -22,13 +22,14 @@ func named(in *mir.Instr) string {
 
 // listed names a few instructions, and counts the rest.
 func listed(instrs []*mir.Instr) string {
-	const most = 4
+	const most = 3
 	var names []string
-	for _, in := range instrs[:min(most, len(instrs))] {
+	for i, in := range instrs {
+		if rest := len(instrs) - i; i == most && rest > 1 {
+			names = append(names, fmt.Sprintf("%d more", rest))
+			break
+		}
 		names = append(names, named(in))
-	}
-	if len(instrs) > most {
-		names = append(names, fmt.Sprintf("%d more", len(instrs)-most))
 	}
 	if last := len(names) - 1; last > 0 {
 		return strings.Join(names[:last], ", ") + " and " + names[last]
