@@ -1,16 +1,12 @@
 package engine
 
-import (
-	"context"
-	"errors"
+import "foldstep/engine/trace"
+
+// The stages of an observed compilation that are no pass of LLVM's.
+const (
+	InputStage    = "input"    // the function as the first pass gets it
+	AssemblyStage = "assembly" // always the last, unless LLVM failed
 )
-
-// Observation is what LLVM did in one stage.
-type Observation struct{}
-
-func (t *tracer) runObserved(context.Context, []Stage) error {
-	return errors.ErrUnsupported
-}
 
 // Compiled is a Source that watches a compiler.
 type Compiled interface {
@@ -20,4 +16,77 @@ type Compiled interface {
 	// SourceFile gives the user's file, under the name that a line's Origin
 	// has for it. It has no lines if it is bitcode.
 	SourceFile() (name string, lines []string)
+	// FunctionsAt lists the functions that a source line is part of, also by inlining.
+	FunctionsAt(trace.Origin) []string
+}
+
+// Observation is what LLVM did in one stage. Stages share its parts, so nothing in it may be changed.
+type Observation struct {
+	Title string // LLVM's long name for the pass
+	Loop  string // the header of the loop that it ran on, if it is a loop pass
+	// Code is the function as the pass left it, in lines without keys. The pass
+	// started from the Code of the stage before: the same pointer, if it changed nothing.
+	Code    *trace.Listing
+	Remarks []Remark
+	Notes   []string
+	Skipped bool     // by a variant
+	Failure []string // LLVM's last words, if it got no further
+
+	// Baseline is the real assembly, in the last stage of a variant.
+	Baseline *trace.Listing
+
+	// Graphs are the blocks of instruction selection, if the probe watched it.
+	Graphs []Graph
+	// Nested is set on a stage that is part of the instruction selection before
+	// it: a visit to the node that Visited names, or else the built-in graphs.
+	Nested  bool
+	Visited string
+
+	// The rest is for a stage that the model runs on.
+	Origins map[trace.Key]trace.Origin // of the lines of its input, unless they know their own
+	Comparison
+	VersionGap string // says that LLVM is not the modelled release
+}
+
+// Comparison is how the model's output stands to LLVM's.
+type Comparison struct {
+	Difference []string // the first few lines of it; empty if they agree
+	Undecided  bool     // the model met something that it cannot tell, so a difference proves nothing
+}
+
+// Graph is the life of one block's SelectionDAG.
+type Graph struct {
+	Block  string
+	Phases []Phase
+	Note   string // why it ends early
+}
+
+// Phase is a run of the combiner, or the work between two runs. Its Delete edits keep their lines.
+type Phase struct {
+	Name     string
+	Code     *trace.Listing // what it starts from, if that is not what the edits before it leave
+	Edits    []trace.Edit   // of a legaliser, or of selection
+	Attempts []Attempt      // of a run
+}
+
+// Attempt is the combiner's visit to one node.
+type Attempt struct {
+	Number                     int // the dagcombine counter's value, or Relegalized
+	Node                       string
+	At                         trace.Key
+	Changed, Skipped, Modelled bool // a modelled one has a stage of its own
+	Edits                      []trace.Edit
+}
+
+// Relegalized stands for the number of what is no attempt, but legalisation between two.
+const Relegalized = -1
+
+// NodeKey is the key of the line of node tN. It stays clear of the keys that the model makes.
+func NodeKey(n int) trace.Key { return trace.Key(1<<24 + n) }
+
+// Remark is one of LLVM's optimisation remarks.
+type Remark struct {
+	Origin  trace.Origin
+	Text    string
+	Routine bool // of a kind that nearly every function gets
 }

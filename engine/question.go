@@ -31,6 +31,15 @@ func ParsePlace(text string) Place {
 	return Place{Line: line}
 }
 
+// In takes a bare line number for a line of the source file, if the source compiles one.
+func (p Place) In(src Source) Place {
+	if compiled, ok := src.(Compiled); ok && p.Line > 0 {
+		file, _ := compiled.SourceFile()
+		return Place{Origin: trace.Origin{File: file, Line: p.Line}}
+	}
+	return p
+}
+
 // Holds reports whether a line of a listing is at the place.
 func (p Place) Holds(line *trace.Line) bool {
 	switch {
@@ -48,6 +57,8 @@ func (p Place) Holds(line *trace.Line) bool {
 type Answer struct {
 	Steps  []int // that are about it, change it, or fail because of it
 	Passed []Passed
+	// History is for a source line of an observed compilation. Its steps are among Steps.
+	History []Moment
 }
 
 // Passed is an instruction of a modelled pass's input, with the rules that did not look at it.
@@ -63,15 +74,19 @@ func (a Answer) Empty() bool { return len(a.Steps)+len(a.Passed) == 0 }
 // Ask finds the steps that concern a place, and says why other rules pass it by.
 func Ask(ctx context.Context, src Source, t *trace.Trace, v Variant, place Place) (answer Answer, err error) {
 	timeline := trace.NewTimeline(t)
+	place = place.In(src)
 	tried := map[*trace.Line]bool{}
 	for i := range t.Steps {
 		step := &t.Steps[i]
-		if step.Kind != trace.Pass && step.Kind != trace.Instruction && concerns(timeline, i, step, place) {
+		if step.Kind != trace.Pass && step.Kind != trace.Instruction && !isIdleVisit(step) && concerns(timeline, i, step, place) {
 			answer.Steps = append(answer.Steps, i)
 			if !step.Routine {
 				tried[timeline.Line(i, step.At)] = true
 			}
 		}
+	}
+	if place.Origin.Line > 0 && len(t.Steps) > 0 && t.Steps[0].Source == trace.LLVM {
+		answer.addHistory(History(t, place.Origin))
 	}
 	for i := range t.Steps {
 		step := &t.Steps[i]

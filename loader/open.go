@@ -83,7 +83,7 @@ func (input *Input) openText(ctx context.Context, request llvm.Request, options 
 	}
 	request.Settings, request.ClangFlags = overlay(run.Settings, options.Settings), run.clang
 	if form == sourceCode || form == trace.IR && !options.NoLLVM {
-		request.Text = []byte(text)
+		request.Text, request.Source = []byte(text), form == sourceCode
 		input.Source, err = compile(ctx, request, options)
 		if form == sourceCode || !errors.Is(err, llvm.ErrNotInstalled) {
 			return err

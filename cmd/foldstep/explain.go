@@ -80,7 +80,9 @@ func (e *explanation) print(cmd *cobra.Command, in *input) error {
 		case e.json:
 			return report.JSON(cmd.OutOrStdout(), a.Trace, a.Answer)
 		case e.at != "" && !a.Empty():
-			report.NewSteps(page, a.Trace).Answer(a.Answer)
+			steps := report.NewSteps(page, a.Trace)
+			steps.WholeHistory = e.All
+			steps.Answer(a.Answer)
 		case e.at != "":
 		case report.Worth(a.Trace, e.Filter) || len(in.functions) == 1 && e.Rule == "":
 			report.NewSteps(page, a.Trace).Function(e.Filter)
@@ -111,7 +113,12 @@ func (e *explanation) place(in *input) engine.Place {
 
 // candidates leaves out the functions that a line cannot be in.
 func (e *explanation) candidates(in *input) []engine.Function {
-	line := e.place(in).Line
+	place := e.place(in).In(in.Source)
+	if compiled, ok := in.Source.(engine.Compiled); ok && place.Origin.Line > 0 {
+		names := compiled.FunctionsAt(place.Origin)
+		return slices.DeleteFunc(slices.Clone(in.functions), func(f engine.Function) bool { return !slices.Contains(names, f.Name) })
+	}
+	line := place.Line
 	return slices.DeleteFunc(slices.Clone(in.functions), func(f engine.Function) bool {
 		return line > 0 && f.LastLine > 0 && (line < f.FirstLine || line > f.LastLine)
 	})

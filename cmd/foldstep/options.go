@@ -34,6 +34,8 @@ func (o *options) declare(root *cobra.Command) {
 	flags.StringSliceVar(&o.waive, "waive", nil, "treat `rule/guard` as holding everywhere")
 	flags.StringSliceVar(&o.variant.With, "with", nil, "switch on a rule or an upstream change by `name`")
 	flags.StringSliceVar(&o.variant.Without, "without", nil, "switch off a rule or an upstream change by `name`")
+	flags.StringSliceVar(&o.variant.SkipPasses, "skip", nil, "have LLVM leave out a `pass`, and compare the assembly")
+	flags.IntSliceVar(&o.variant.SkipCombines, "skip-combine", nil, "have LLVM leave out the combine with this `number`")
 	flags.BoolVar(&o.NoLLVM, "no-llvm", false, "use the built-in model alone")
 	flags.StringVar(&o.LLVMDir, "llvm", "", "the `folder` of the LLVM to watch (also "+llvm.DirVariable+")")
 	flags.DurationVar(&o.TimeLimit, "time-limit", llvm.DefaultTimeLimit, "how long one run of clang or llc may take")

@@ -39,6 +39,9 @@ func (r *Recorder) Show(p Program) {
 	}
 }
 
+// Hide ends what Show began, for a pass that goes on without the program.
+func (r *Recorder) Hide() { r.program = nil }
+
 // Try runs a rule's body on a subject, and reports whether the rule applied.
 func (r *Recorder) Try(rule *Rule, subject Subject, body func(*Attempt)) bool {
 	try := Attempt{recorder: r, rule: rule, step: r.newStep(trace.Decision, subject)}

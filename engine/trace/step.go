@@ -73,6 +73,8 @@ type Detail struct {
 	Panels  []Node   // titled trees shown beside the reason, such as the worklist
 	Listing *Listing // the code before this step, where it does not follow from earlier edits
 	Edits   []Edit
+	Origin  Origin // the source line that a remark is about
+	Combine *int   // LLVM's number for a real combine, by which a variant can skip it
 }
 
 // Explain returns the step's detail, wording a routine refusal only now.

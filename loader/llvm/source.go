@@ -1,20 +1,27 @@
 package llvm
 
 import (
+	"bytes"
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"foldstep/engine"
 	"foldstep/engine/target"
+	"foldstep/engine/trace"
+	"foldstep/loader/ll"
+	"foldstep/loader/problem"
 )
 
 // Request is a compilation to watch.
 type Request struct {
-	// Path names a C, C++, .ll or .bc file, whose extension gives its language.
-	Path string
-	// Text, unless nil, is compiled in place of what the file holds.
-	Text []byte
+	Path   string
+	Text   []byte // what is compiled, whatever the file holds
+	Source bool   // it is C or C++, not IR or bitcode
 	// Settings come from foldstep's flags and the RUN line.
 	Settings target.Settings
 	// ClangFlags are the allowed flags of a clang RUN line, as clang spells them.
@@ -31,7 +38,177 @@ type Request struct {
 // DefaultTimeLimit is how long one run of a tool may take.
 const DefaultTimeLimit = 5 * time.Minute
 
-// Open lists the functions of a file. The result is also an engine.Compiled.
-func (t *Toolchain) Open(context.Context, Request) (engine.Source, error) {
-	return nil, errors.ErrUnsupported
+// A source is a file and the command that compiles it.
+type source struct {
+	toolchain *Toolchain
+	request   Request
+	command   *command
+	places    places
+	settings  target.Settings
+	header    string
+	pipeline  []string // the back end's passes
+
+	functions []engine.Function
+	real      map[string]*assembled // empty if LLVM fails on the file
+
+	cache
+}
+
+// Open compiles a file once, to list its functions. The result is an
+// engine.Compiled, unless the file is for one pass of opt.
+func (t *Toolchain) Open(ctx context.Context, r Request) (engine.Source, error) {
+	if r.Progress == nil {
+		r.Progress = func(string) {}
+	}
+	tool, name := t.LLC, "llc"
+	switch {
+	case r.Source:
+		tool, name = t.Clang, "clang"
+	case r.Settings.Tool == "opt" && r.Settings.Pass != "" && !isBitcode(r.Text):
+		return t.OpenPass(&engine.Document{Name: r.Path, Form: trace.IR, Text: string(r.Text), Settings: r.Settings}, r)
+	case r.Settings.Tool == "opt":
+		r.Settings.Tool, r.Settings.Flags = "llc", nil
+	}
+	c, err := newCommand(tool, name, r)
+	if err != nil {
+		return nil, err
+	}
+	r.Progress("Compiling " + r.Path + "…")
+	defer r.Progress("")
+	s := &source{toolchain: t, request: r, command: c, places: newPlaces(r.Path), cache: newCache()}
+	if err := s.survey(ctx); err != nil {
+		return nil, err
+	}
+	s.describeTarget(ctx)
+	return s, nil
+}
+
+func isBitcode(text []byte) bool {
+	return bytes.HasPrefix(text, []byte("BC\xc0\xde")) || bytes.HasPrefix(text, []byte("\xde\xc0\x17\x0b"))
+}
+
+func (s *source) isIRText() bool { return !s.request.Source && !isBitcode(s.request.Text) }
+
+// survey runs the user's command, for its functions, its assembly and its list of passes.
+func (s *source) survey(ctx context.Context) error {
+	if s.isIRText() {
+		s.command.text = withLineTable(s.request.Path, s.request.Text)
+	}
+	result, err := s.compile(ctx)
+	if err == nil && result.failure != nil && s.pipeline == nil && !bytes.Equal(s.command.text, s.request.Text) {
+		s.command.text = s.request.Text // the fault may be in the line table
+		result, err = s.compile(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	if result.failure != nil {
+		return s.surveyBroken(ctx, result)
+	}
+	functions := readAssembly(result.output, s.places)
+	s.real = byName(functions)
+	for _, f := range functions {
+		f.Demangled = engine.Demangle(f.Name)
+		s.functions = append(s.functions, f.Function)
+	}
+	return nil
+}
+
+func (s *source) compile(ctx context.Context) (*outcome, error) {
+	return s.command.run(ctx, s.command.llvm("-debug-pass=Arguments"), func(line []byte) {
+		if passes, found := bytes.CutPrefix(line, []byte("Pass Arguments:")); found {
+			s.pipeline = append(s.pipeline, strings.Fields(strings.ReplaceAll(string(passes), " -", " "))...)
+		}
+	})
+}
+
+// surveyBroken lists the functions of a file that LLVM reads and then fails on, so that the steps up to there can be seen.
+func (s *source) surveyBroken(ctx context.Context, failed *outcome) error {
+	flags := []string{"-stop-before=" + firstIRPass}
+	if s.command.clang {
+		flags = []string{"-emit-llvm", "-Xclang", "-disable-llvm-passes"}
+	}
+	module, err := s.command.run(ctx, flags, nil)
+	if err != nil {
+		return err
+	}
+	for line := range strings.Lines(module.output) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "define ") {
+			name := strings.Clone(definedName(line))
+			s.functions = append(s.functions, engine.Function{Name: name, Demangled: engine.Demangle(name)})
+		}
+	}
+	if len(s.functions) == 0 {
+		return s.command.refusal(failed)
+	}
+	return nil
+}
+
+func (s *source) describeTarget(ctx context.Context) {
+	s.settings = s.command.settings(ctx)
+	var attributes target.Attributes
+	if s.isIRText() {
+		if module, err := ll.Index(s.request.Path, string(s.request.Text)); err == nil && len(s.functions) > 0 {
+			s.settings.Triple = cmp.Or(s.settings.Triple, module.Triple())
+			attributes, _ = module.Attributes(s.functions[0].Name)
+		}
+	}
+	if s.settings.Triple == "" {
+		// Only llc knows what bitcode is for, and what its own default is.
+		if stopped, err := s.command.run(ctx, []string{"-stop-before=" + firstIRPass}, nil); err == nil {
+			_, triple, _ := strings.Cut(stopped.output, `target triple = "`)
+			triple, _, _ = strings.Cut(triple, `"`)
+			s.settings.Triple = strings.Clone(triple)
+		}
+	}
+	if s.settings.Triple == "" {
+		version, _ := ask(ctx, s.command.tool.Path, "--version")
+		_, triple, _ := strings.Cut(version, "Default target: ")
+		s.settings.Triple, _, _ = strings.Cut(triple, "\n")
+	}
+	s.header = s.settings.Subtarget(attributes).String()
+}
+
+func (s *source) Functions() []engine.Function { return s.functions }
+
+func (s *source) Tools() []string {
+	name := "llc"
+	if s.command.clang {
+		name = "clang"
+	}
+	return []string{fmt.Sprintf("%s %s", name, s.command.tool.Version())}
+}
+
+func (s *source) SourceFile() (name string, lines []string) {
+	if !isBitcode(s.request.Text) {
+		lines = strings.Split(strings.TrimSuffix(strings.ReplaceAll(string(s.request.Text), "\r\n", "\n"), "\n"), "\n")
+	}
+	return s.request.Path, lines
+}
+
+func (s *source) FunctionsAt(place trace.Origin) (names []string) {
+	same := func(origin trace.Origin) bool {
+		return origin.Line == place.Line && filepath.Base(origin.File) == filepath.Base(place.File)
+	}
+	for _, f := range s.functions {
+		own := s.real[f.Name]
+		within := f.FirstLine <= place.Line && place.Line <= f.LastLine && same(trace.Origin{File: s.request.Path, Line: place.Line})
+		if own == nil || within || slices.ContainsFunc(own.code.Lines, func(line *trace.Line) bool { return same(line.Origin) }) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+func (s *source) Stages(ctx context.Context, function string, v engine.Variant) ([]engine.Stage, error) {
+	index := slices.IndexFunc(s.functions, func(f engine.Function) bool { return f.Name == function })
+	if index < 0 {
+		return nil, problem.New("%s has no function %s", s.request.Path, function)
+	}
+	c, seen, err := s.viewingOf(ctx, index, v)
+	if err != nil {
+		return nil, err
+	}
+	b := builder{source: s, compilation: c, viewing: seen, timeline: seen.timelines[function], function: function, variant: v}
+	return b.build(ctx)
 }

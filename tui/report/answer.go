@@ -9,7 +9,8 @@ import (
 func (s *Steps) Answer(answer engine.Answer) {
 	s.EveryGuard = true
 	s.Header()
-	s.list(answer.Steps, true)
+	s.history(answer.History)
+	s.list(answer.Steps, answer.History == nil)
 	for _, passed := range answer.Passed {
 		s.Page.Heading(2, "· "+passedTitle(passed))
 		for _, miss := range passed.Misses {

@@ -20,6 +20,8 @@ type Steps struct {
 	Timeline *trace.Timeline
 	// EveryGuard also words the guards that hold.
 	EveryGuard bool
+	// WholeHistory gives a source line's code at each step, minor ones too.
+	WholeHistory bool
 	// Prefix stands before each step.
 	Prefix string
 }
@@ -146,9 +148,12 @@ func (s *Steps) tree(depth int, nodes []trace.Node) {
 
 // code writes the lines that a step changed or speaks of.
 func (s *Steps) code(index int, keys []trace.Key) {
+	s.rows(s.Timeline.Excerpt(index, keys...), s.Trace.Steps[index].At)
+}
+
+func (s *Steps) rows(rows []trace.Row, subject trace.Key) {
 	const most = 14
-	rows := s.Timeline.Excerpt(index, keys...)
-	lines := listRows(rows[:min(most, len(rows))], s.Trace.Steps[index].At)
+	lines := listRows(rows[:min(most, len(rows))], subject)
 	if len(rows) > most {
 		lines = append(lines, "  … and "+count(len(rows)-most, "more line"))
 	}

@@ -1,0 +1,200 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"foldstep/engine/rule"
+	"foldstep/engine/trace"
+)
+
+// A narrator turns observed stages into steps.
+type narrator struct {
+	*tracer
+	code     *draft         // the function as LLVM has it
+	observed *trace.Listing // what code was last brought up to
+	// interrupted is set once a step has shown other code, so that edits to ours need a new listing.
+	interrupted bool
+	nested      []Stage // those of the running pass that are still to come
+	forked      bool    // a what-if changed the code, and LLVM cannot be resumed from there
+}
+
+func (t *tracer) runObserved(ctx context.Context, stages []Stage) (err error) {
+	n := &narrator{tracer: t}
+	if t.variant.ByInstruction {
+		return n.walkFirstModelled(stages)
+	}
+	for len(stages) > 0 {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		stage, end := stages[0], 1
+		for end < len(stages) && stages[end].Observed.Nested {
+			end++
+		}
+		n.nested, stages = stages[1:end], stages[end:]
+		if err := t.load(stage); err != nil {
+			return err
+		}
+		t.recorder.Pass(stage.Pass, func(summary *rule.Summary) { err = n.pass(stage, summary) })
+		if err != nil || n.forked {
+			break
+		}
+	}
+	return err
+}
+
+func (n *narrator) walkFirstModelled(stages []Stage) error {
+	i := slices.IndexFunc(stages, func(s Stage) bool { return s.Parse != nil && !s.Observed.Nested })
+	if i < 0 {
+		return nil
+	}
+	if err := n.load(stages[i]); err != nil {
+		return err
+	}
+	n.recorder.Pass(stages[i].Pass, n.walk)
+	return nil
+}
+
+func (n *narrator) pass(stage Stage, summary *rule.Summary) error {
+	seen := stage.Observed
+	summary.Source, summary.Verdict = trace.LLVM, trace.Applied
+	summary.Notes = slices.Clone(seen.Notes)
+	switch {
+	case seen.Failure != nil:
+		summary.Verdict, summary.Reason = trace.Unknown, "LLVM got no further: "+seen.Failure[0]
+		summary.Notes = append(summary.Notes, seen.Failure[1:]...)
+		return n.graphs(seen.Graphs)
+	case len(seen.Graphs)+len(n.nested) > 0:
+		return n.selection(stage, summary)
+	case n.program != nil:
+		return n.modelled(stage, summary)
+	case seen.Baseline != nil:
+		n.contrast(seen, summary)
+	case n.code == nil || n.code.form != seen.Code.Form:
+		n.begin(seen.Code, summary.Detail)
+		summary.Reason = describeStart(stage.Pass, seen.Code)
+	default:
+		n.change(seen, summary)
+	}
+	n.remarks(seen.Remarks)
+	return nil
+}
+
+// begin starts on the code in a new form.
+func (n *narrator) begin(code *trace.Listing, detail *trace.Detail) {
+	n.code, n.observed, n.interrupted = newDraft(code), code, false
+	detail.Listing = n.code.listing()
+}
+
+// advance gives a step the edits that lead to the code.
+func (n *narrator) advance(code *trace.Listing, detail *trace.Detail) revision {
+	if n.interrupted {
+		detail.Listing, n.interrupted = n.code.listing(), false
+	}
+	if code == n.observed {
+		return revision{}
+	}
+	r := n.code.revise(code)
+	n.observed, detail.Edits = code, r.edits
+	return r
+}
+
+func (n *narrator) change(seen *Observation, summary *rule.Summary) {
+	r := n.advance(seen.Code, summary.Detail)
+	actor := seen.Title
+	if seen.Loop != "" {
+		actor += ", on the loop " + seen.Loop + ","
+	}
+	summary.Reason = actor + " " + r.String() + "."
+	switch {
+	case seen.Skipped:
+		summary.Verdict, summary.Reason = trace.Rejected, "LLVM skips this pass, as the what-if asks."
+	case len(r.edits) == 0:
+		summary.Verdict = trace.Rejected
+		summary.Routine = len(seen.Notes) == 0 && !slices.ContainsFunc(seen.Remarks, func(r Remark) bool { return !r.Routine })
+	}
+}
+
+// contrast shows a variant's assembly as a change to the real one.
+func (n *narrator) contrast(seen *Observation, summary *rule.Summary) {
+	n.begin(seen.Baseline, summary.Detail)
+	before, after := countInstructions(seen.Baseline), countInstructions(seen.Code)
+	if r := n.advance(seen.Code, summary.Detail); len(r.edits) > 0 {
+		summary.Reason = fmt.Sprintf("The assembly differs from the real one: the what-if %s, which leaves %d where there were %d.", r, after, before)
+		return
+	}
+	summary.Verdict, summary.Reason = trace.Rejected, "The assembly is the same as the real one."
+}
+
+func describeStart(pass string, code *trace.Listing) string {
+	size := counted(countInstructions(code), "instruction")
+	switch {
+	case pass == AssemblyStage:
+		return "The final assembly has " + size + "."
+	case pass == InputStage:
+		return "The function starts with " + size + "."
+	}
+	return "The IR becomes machine code of " + size + "."
+}
+
+// remarks nests LLVM's remarks in the open pass, each at the first line from its place.
+func (n *narrator) remarks(remarks []Remark) {
+	if len(remarks) == 0 || n.code == nil {
+		return
+	}
+	first := map[trace.Origin]trace.Key{}
+	for _, line := range slices.Backward(n.code.lines) {
+		first[line.Origin] = line.Key
+	}
+	for _, remark := range remarks {
+		subject := rule.Subject{Name: "remark"}
+		if remark.Origin.Line > 0 {
+			subject.Name = fmt.Sprintf("%s:%d", path.Base(remark.Origin.File), remark.Origin.Line)
+			if !n.interrupted {
+				subject.At = first[remark.Origin]
+			}
+		}
+		step := n.recorder.Event(subject, remarkVerdict(remark.Text), "LLVM remarks: "+remark.Text)
+		step.Source, step.Routine, step.Detail.Origin = trace.LLVM, remark.Routine, remark.Origin
+	}
+}
+
+// remarkVerdict goes by the wording, since llc does not print a remark's kind.
+func remarkVerdict(text string) trace.Verdict {
+	for _, sign := range []string{"not ", "failed", "unable", "spills", "reloads", "copies", "impossible"} {
+		if strings.Contains(strings.ToLower(text), sign) {
+			return trace.Rejected
+		}
+	}
+	return trace.Applied
+}
+
+func countInstructions(code *trace.Listing) int {
+	count := 0
+	for _, line := range code.Lines {
+		if line.Opcode != "" {
+			count++
+		}
+	}
+	return count
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// joinAnd words a list: "a, b and c".
+func joinAnd(items []string) string {
+	last := len(items) - 1
+	if last < 1 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
+}

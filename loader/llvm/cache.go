@@ -1,0 +1,172 @@
+package llvm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"foldstep/engine"
+)
+
+// A cache saves runs of LLVM. Each compiles the whole file, since that is what
+// the user's command does, so it pays to watch several functions in one.
+type cache struct {
+	turn         turn
+	compilations []*compilation // the latest last
+	plugin       string
+	unprobed     string // why there is no probe, once that is known
+}
+
+func newCache() cache { return cache{turn: newTurn()} }
+
+// A compilation is one variant of the command, with its latest runs.
+type compilation struct {
+	variant  string
+	command  *command
+	viewings []*viewing
+	stops    map[string]*stoppedModule
+}
+
+const (
+	keptCompilations = 3
+	keptViewings     = 3
+	// A run watches functions up to this many lines of assembly. The first is for a quick answer.
+	firstBatch, laterBatches = 500, 8000
+	mostInBatch              = 500 // functions, for the command line's sake
+)
+
+// viewingOf gives a run that watched the function with that index.
+func (s *source) viewingOf(ctx context.Context, index int, v engine.Variant) (*compilation, *viewing, error) {
+	if err := s.turn.take(ctx); err != nil {
+		return nil, nil, err
+	}
+	defer s.turn.pass()
+	c, err := s.compilationOf(v)
+	if err != nil {
+		return nil, nil, err
+	}
+	if seen := c.watching(s.functions[index].Name); seen != nil {
+		return c, seen, nil
+	}
+	seen, err := s.view(ctx, c, s.batch(c, index))
+	if err != nil {
+		return nil, nil, err
+	}
+	c.viewings = latest(append(c.viewings, seen), keptViewings)
+	return c, seen, nil
+}
+
+func latest[T any](items []T, most int) []T { return slices.Delete(items, 0, max(0, len(items)-most)) }
+
+func (s *source) compilationOf(v engine.Variant) (*compilation, error) {
+	key := engine.Variant{SkipPasses: v.SkipPasses, SkipCombines: v.SkipCombines, Flags: v.Flags, Pragmas: v.Pragmas}.String()
+	c := &compilation{variant: key, stops: map[string]*stoppedModule{}}
+	if i := slices.IndexFunc(s.compilations, func(c *compilation) bool { return c.variant == key }); i >= 0 {
+		c = s.compilations[i]
+		s.compilations = slices.Delete(s.compilations, i, i+1)
+	} else if varied, err := s.command.varied(v); err != nil {
+		return nil, err
+	} else {
+		c.command = varied
+	}
+	s.compilations = latest(append(s.compilations, c), keptCompilations)
+	return c, nil
+}
+
+func (c *compilation) watching(function string) *viewing {
+	for _, seen := range c.viewings {
+		if seen.timelines[function] != nil {
+			return seen
+		}
+	}
+	return nil
+}
+
+// batch is a function and some that are likely to be asked for next. Requests
+// made at the same time come in any order, so it starts a little before.
+func (s *source) batch(c *compilation, index int) []string {
+	const overtaken = 8
+	budget := laterBatches
+	if len(c.viewings) == 0 {
+		budget = firstBatch
+	}
+	size := func(name string) int {
+		if f := s.real[name]; f != nil {
+			return len(f.code.Lines)
+		}
+		return firstBatch / 10
+	}
+	names := []string{s.functions[index].Name}
+	budget -= size(names[0])
+	for i := max(0, index-overtaken); i < len(s.functions) && len(names) < mostInBatch; i++ {
+		if name := s.functions[i].Name; i != index && c.watching(name) == nil {
+			if budget -= size(name); budget < 0 {
+				break
+			}
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// view watches with the probe, and without it from the first time that it cannot be had or fails its check.
+func (s *source) view(ctx context.Context, c *compilation, functions []string) (*viewing, error) {
+	var err error
+	if s.plugin == "" && s.unprobed == "" {
+		s.plugin, err = s.toolchain.probeFor(ctx, c.command.tool, s.request.Progress)
+		if why, ok := errors.AsType[unavailable](err); ok {
+			s.unprobed = string(why)
+		} else if err != nil {
+			s.plugin = ""
+			return nil, err
+		}
+	}
+	s.request.Progress(fmt.Sprintf("Watching LLVM compile %s…", functions[0]))
+	defer s.request.Progress("")
+	if s.unprobed == "" {
+		seen, err := s.watch(ctx, c.command, functions, s.plugin)
+		if err != nil || c.variant != "" {
+			return seen, err
+		}
+		if s.unprobed = s.interference(seen); s.unprobed == "" {
+			return seen, nil
+		}
+	}
+	seen, err := s.watch(ctx, c.command, functions, "")
+	if err == nil {
+		seen.unprobed = s.unprobed
+	}
+	return seen, err
+}
+
+// interference says how the probe altered a compilation, if it did.
+func (s *source) interference(seen *viewing) string {
+	if seen.failure != nil && !seen.timedOut && s.real != nil {
+		return "LLVM fails with it and not without (" + seen.failure[0] + ")"
+	}
+	for name, f := range seen.assembly {
+		if real := s.real[name]; real != nil && !sameText(real.code, f.code) {
+			return "the assembly of " + name + " is not the same with it"
+		}
+	}
+	return ""
+}
+
+// stopped gives the module as the command prints it under a -stop switch.
+func (s *source) stopped(ctx context.Context, c *compilation, stop string) (*stoppedModule, error) {
+	if err := s.turn.take(ctx); err != nil {
+		return nil, err
+	}
+	defer s.turn.pass()
+	if c.stops[stop] == nil {
+		s.request.Progress("Running LLVM with " + stop + "…")
+		defer s.request.Progress("")
+		result, err := c.command.run(ctx, c.command.llvm(stop), nil)
+		if err != nil {
+			return nil, err
+		}
+		c.stops[stop] = indexModule(result.output)
+	}
+	return c.stops[stop], nil
+}

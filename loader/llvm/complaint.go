@@ -1,0 +1,64 @@
+package llvm
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"foldstep/loader/problem"
+)
+
+// isComplaint picks out of a failed tool's output the lines that say what went wrong, and where.
+func isComplaint(line []byte) bool {
+	if len(line) == 0 || line[0] == ' ' || line[0] == '@' || bytes.Contains(line, []byte("remark: ")) {
+		return false
+	}
+	return slices.ContainsFunc([]string{
+		"error: ", "LLVM ERROR", "Assertion", "UNREACHABLE", "In function: ", "\tRunning pass", "*** Bad machine code",
+		"Unknown command line argument", " option: ", "unknown pass name",
+	}, func(sign string) bool { return bytes.Contains(line, []byte(sign)) })
+}
+
+// report is why the run failed, the most telling line first.
+func (o *outcome) report() []string {
+	const most = 8
+	var words, places []string
+	for _, line := range o.lastWords {
+		if _, place, found := strings.Cut(line, "\tRunning pass"); found {
+			places = append(places, "It was running pass"+place)
+		} else {
+			words = append(words, line)
+		}
+	}
+	if o.failure.timedOut {
+		words = nil
+	}
+	lines := append(words[:min(most, len(words))], o.failure.Error()+".")
+	return append(lines, places[max(0, len(places)-1):]...)
+}
+
+// refusal is the problem of a tool that would not take its input.
+func (c *command) refusal(o *outcome) *problem.Problem {
+	lines := o.report()
+	place := regexp.MustCompile(`([^:]+):(\d+):(\d+): (?:fatal )?error: (.*)`).FindStringSubmatch(lines[0])
+	if place == nil {
+		p := problem.New("%s cannot be compiled: %s", c.path, lines[0])
+		if o.failure.timedOut {
+			return p.Suggest("Raise it with --time-limit.")
+		}
+		return p.Suggest("%s", strings.Join(lines[1:], " "))
+	}
+	p := problem.New("%s", place[4])
+	p.File = strings.TrimSpace(place[1])
+	p.Line, _ = strconv.Atoi(place[2])
+	p.Column, _ = strconv.Atoi(place[3])
+	if text := strings.Split(string(c.text), "\n"); p.File == c.path && p.Line > 0 && p.Line <= len(text) {
+		p.Text = text[p.Line-1]
+	}
+	if c.clang {
+		return p.Suggest("That is clang's message. Give it the flags of your own build after --.")
+	}
+	return p.Suggest("That is LLVM %s's message. With --no-llvm foldstep reads the file itself, and is less strict.", c.tool.Version())
+}

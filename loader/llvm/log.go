@@ -1,0 +1,228 @@
+package llvm
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+// A logReader turns what LLVM prints about its passes into stages. The probe
+// prints the same banners as LLVM's own switches do, and adds records that start with @.
+type logReader struct {
+	lines     *lineReader
+	timelines map[string]*timeline // of the watched functions
+	skipped   map[string]bool      // the passes that LLVM said it would not run
+
+	banner  banner
+	gate    banner // the last pass announced as running, which gives its short name
+	remarks []engine.Remark
+	dump    *dump
+	probe   probeReader
+}
+
+// A dump is a function being read.
+type dump struct {
+	timeline *timeline // nil if it is not watched
+	code     *trace.Listing
+}
+
+func newLogReader(p places, functions []string) *logReader {
+	r := &logReader{lines: newLineReader(p), timelines: map[string]*timeline{}, skipped: map[string]bool{}}
+	for _, name := range functions {
+		r.timelines[name] = &timeline{snapshots: map[string]string{}}
+	}
+	r.probe = probeReader{places: p, timelines: r.timelines}
+	return r
+}
+
+func (r *logReader) read(line []byte) {
+	starts := func(prefix string) bool { return bytes.HasPrefix(line, []byte(prefix)) }
+	switch {
+	case r.dump != nil:
+		r.readCode(line)
+	case r.probe.read(line):
+	case starts("*** IR "), starts("; *** IR "), starts("# *** IR "):
+		r.readBanner(string(line))
+	case starts("define "):
+		r.dump = &dump{r.timelines[definedName(string(line))], &trace.Listing{Form: trace.IR}}
+		r.readCode(line)
+	case starts("# Machine code for function "):
+		name := line[len("# Machine code for function "):max(len("# Machine code for function "), bytes.LastIndex(line, []byte(": ")))]
+		r.dump = &dump{r.timelines[string(name)], &trace.Listing{Form: trace.MIR}}
+	case starts("OptDisable: "), starts("BISECT: "):
+		r.readGate(string(line))
+	case bytes.Contains(line, []byte("remark: ")), bytes.HasSuffix(line, []byte("[-Wpass-failed=transform-warning]")):
+		r.remarks = append(r.remarks, r.readRemark(string(line)))
+	}
+}
+
+func (r *logReader) readCode(raw []byte) {
+	d := r.dump
+	machineEnd := bytes.HasPrefix(raw, []byte("# End machine code"))
+	if d.timeline != nil && !machineEnd {
+		if line := r.lines.read(d.code.Form, raw); line != nil {
+			d.code.Lines = append(d.code.Lines, line)
+		}
+	}
+	if !machineEnd && (d.code.Form != trace.IR || string(raw) != "}") {
+		return
+	}
+	if r.dump = nil; d.timeline != nil {
+		d.timeline.show(r.banner, d.code)
+	}
+}
+
+// A banner heads a dump, or stands in for one.
+type banner struct {
+	kind            bannerKind
+	title, argument string
+	loop            string
+	functions       []string // none for a whole module, and where LLVM does not say
+	remarks         []engine.Remark
+}
+
+type bannerKind int
+
+const (
+	ignored bannerKind = iota
+	before
+	after
+)
+
+// readBanner reads "*** IR Dump After Title (argument) on unit ***" and its relatives.
+func (r *logReader) readBanner(line string) {
+	previous := r.banner
+	r.banner = banner{}
+	if strings.HasPrefix(line, "*** IR Dump At Start") || strings.HasPrefix(line, "*** IR Dump Before") {
+		r.banner.kind = before
+		return
+	}
+	if title, deleted := strings.CutSuffix(strings.TrimPrefix(line, "*** IR Pass "), " invalidated ***"); deleted {
+		// The pass deleted its loop, and with it LLVM's way to the function.
+		if b := r.name(banner{title: title, functions: r.gate.functions, loop: r.gate.loop}); !strings.Contains(title, "PassManager") {
+			r.eachTimeline(b, func(t *timeline) { t.unshown = append(t.unshown, b) })
+		}
+		return
+	}
+	text, isDump := strings.CutPrefix(line, "*** IR Dump After ")
+	if !isDump {
+		r.banner.functions = previous.functions
+		return
+	}
+	text, tail, _ := strings.Cut(text, " ***")
+	text, unchanged := strings.CutSuffix(strings.TrimSuffix(text, " filtered out"), " omitted because no change")
+	b := banner{kind: after, title: text, loop: strings.TrimSuffix(strings.TrimPrefix(tail, " (loop: "), ")")}
+	if at := unitStart(text); at >= 0 {
+		b.title = text[:at]
+		b.loop, b.functions = readUnit(text[at+len(" on "):])
+	}
+	if at := strings.LastIndex(b.title, " ("); at > 0 && strings.HasSuffix(b.title, ")") {
+		b.title, b.argument = b.title[:at], b.title[at+2:len(b.title)-1]
+	}
+	r.banner = r.name(b)
+	r.eachTimeline(r.banner, func(t *timeline) {
+		if unchanged {
+			t.add(r.banner, t.code())
+		} else if b.loop != "" {
+			t.unshown = append(t.unshown, r.banner) // until its dump comes: an old LLVM prints only the loop
+		}
+	})
+}
+
+// unitStart finds the " on " that ends a title, which may hold the word itself.
+func unitStart(text string) int {
+	if at := strings.LastIndex(text, ") on "); at >= 0 {
+		return at + 1
+	}
+	if strings.HasSuffix(text, ")") && !strings.Contains(text, " on (") {
+		return -1
+	}
+	return strings.LastIndex(text, " on ")
+}
+
+// readUnit reads what a pass ran on: f, (f, g), function (f), [module] or loop %l in function f.
+func readUnit(unit string) (loop string, functions []string) {
+	if header, function, found := strings.Cut(strings.TrimPrefix(unit, "loop "), " in function "); found {
+		return strings.TrimSuffix(cmp.Or(strings.TrimSuffix(header, "%"), "%<unnamed loop>"), "%<unnamed loop>"), []string{function}
+	}
+	if list, found := strings.CutPrefix(strings.TrimPrefix(unit, "function "), "("); found {
+		return "", strings.Split(strings.TrimSuffix(list, ")"), ", ")
+	}
+	if unit == "[module]" || unit == "loop" {
+		return "", nil
+	}
+	return "", []string{unit}
+}
+
+// name completes a pass's banner, and hands it the remarks made since the last one.
+func (r *logReader) name(b banner) banner {
+	if !strings.Contains(b.title, " ") && strings.HasSuffix(b.title, "Pass") {
+		b.title = strings.TrimSuffix(b.title, "Pass")
+		if b.argument == "" && !strings.HasSuffix(r.gate.argument, "Pass") && slices.Equal(b.functions, r.gate.functions) {
+			b.argument = r.gate.argument
+		}
+	}
+	b.argument = cmp.Or(b.argument, hyphenated(b.title))
+	b.remarks, r.remarks, r.gate.argument = r.remarks, nil, ""
+	return b
+}
+
+// hyphenated makes a short name of a title: LoopRotate gives loop-rotate.
+func hyphenated(title string) string {
+	var name strings.Builder
+	for i, c := range title {
+		if i > 0 && 'A' <= c && c <= 'Z' && 'a' <= title[i-1] && title[i-1] <= 'z' {
+			name.WriteByte(' ')
+		}
+		name.WriteRune(c)
+	}
+	return strings.ToLower(strings.Join(strings.Fields(name.String()), "-"))
+}
+
+// readGate reads "OptDisable: running pass NAME on UNIT", which is the only sign of what function the back end is in.
+func (r *logReader) readGate(line string) {
+	_, text, _ := strings.Cut(line, "running pass ")
+	if strings.HasPrefix(text, "(") {
+		_, text, _ = strings.Cut(text, ") ")
+	}
+	at := strings.LastIndex(text, " on ")
+	if at < 0 {
+		return
+	}
+	gate := banner{title: text[:at], argument: text[:at]}
+	if gate.loop, gate.functions = readUnit(text[at+len(" on "):]); strings.HasSuffix(text, " on loop") {
+		gate.functions = r.gate.functions
+	}
+	if !slices.Equal(gate.functions, r.gate.functions) {
+		r.remarks = nil
+	}
+	r.gate = gate
+	if strings.HasPrefix(line, "OptDisable: NOT") {
+		r.skipped[gate.argument] = true
+		r.eachTimeline(gate, func(t *timeline) { t.skip(gate) })
+	}
+}
+
+func (r *logReader) eachTimeline(b banner, do func(*timeline)) {
+	for _, name := range b.functions {
+		if t := r.timelines[name]; t != nil {
+			do(t)
+		}
+	}
+}
+
+// readRemark reads clang's "place: remark: text [-Rpass=name]" and llc's "remark: place: text".
+func (r *logReader) readRemark(line string) engine.Remark {
+	place, text, found := strings.Cut(line, ": remark: ")
+	if !found {
+		place, text, _ = strings.Cut(strings.TrimPrefix(line, "remark: "), ": ")
+	}
+	if at := strings.LastIndex(text, " [-"); at > 0 {
+		text = text[:at]
+	}
+	return engine.Remark{Origin: r.lines.origin(place), Text: strings.TrimSpace(strings.TrimPrefix(text, "warning: "))}
+}

@@ -1,0 +1,117 @@
+package llvm
+
+import (
+	"context"
+	"regexp"
+	"slices"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+// A onePass is a file of IR or MIR that is the input of a single pass, which opt or llc runs beside the model.
+type onePass struct {
+	engine.Source
+	doc     *engine.Document
+	command *command
+
+	turn turn
+	// As LLVM prints the file before and after the pass, so that no habit of the user's hand counts as a difference.
+	before, after *engine.Document
+}
+
+// OpenPass opens a document of IR or MIR for one pass. Of the request, only the flags and the time limit count.
+func (t *Toolchain) OpenPass(doc *engine.Document, r Request) (engine.Source, error) {
+	model, err := openDocument(doc)
+	if err != nil {
+		return nil, err
+	}
+	tool, name := t.Opt, "opt"
+	r.Path, r.Text, r.Settings = doc.Name, []byte(doc.Text), doc.Settings
+	if doc.Form == trace.MIR {
+		tool, name, r.Text = t.LLC, "llc", readableMIR(r.Text)
+	}
+	r.Settings.Tool = name
+	c, err := newCommand(tool, name, r)
+	if err != nil {
+		return nil, err
+	}
+	return &onePass{Source: model, doc: doc, command: c, turn: newTurn()}, nil
+}
+
+// readableMIR adds the operand of t2ADC and t2SBC that llc's reader demands and its printer leaves out.
+func readableMIR(text []byte) []byte {
+	return regexp.MustCompile(`\bt2(ADC|SBC)r[irs] .*`).ReplaceAllFunc(text, func(line []byte) []byte {
+		at := regexp.MustCompile(`, implicit (killed )?\$cpsr`).FindIndex(line)
+		if at == nil || regexp.MustCompile(`implicit-def (dead )?\$cpsr`).Match(line) {
+			return line
+		}
+		return slices.Concat(line[:at[0]], []byte(", implicit-def $cpsr"), line[at[0]:])
+	})
+}
+
+func (p *onePass) Stages(ctx context.Context, function string, v engine.Variant) ([]engine.Stage, error) {
+	stages, err := p.Source.Stages(ctx, function, v)
+	if err != nil || stages[0].Pass == engine.NoPass || v.ByInstruction {
+		return stages, err
+	}
+	stage := stages[0]
+	if err := p.run(ctx, stage.Pass); err != nil {
+		return nil, err
+	}
+	input, err := programOf(ctx, p.before, function)
+	if err != nil {
+		return nil, err
+	}
+	output, err := programOf(ctx, p.after, function)
+	if err != nil {
+		return nil, err
+	}
+	seen := &engine.Observation{Title: stage.Pass, Code: output.Listing(), VersionGap: versionGap(p.command.tool)}
+	if stage.Observed = seen; engine.FindPass(stage.Pass) == nil {
+		stage.Document, stage.Parse = nil, nil
+	} else if reprinted, err := stageOf(ctx, p.before, function); err != nil {
+		return nil, err
+	} else if seen.Comparison, err = engine.Compare(function, reprinted, output); err != nil || len(seen.Difference) == 0 {
+		return []engine.Stage{stage}, err
+	}
+	return []engine.Stage{{Pass: engine.InputStage, Target: stage.Target, Observed: &engine.Observation{Code: input.Listing()}}, stage}, nil
+}
+
+// run has LLVM print the file before and after the pass, once.
+func (p *onePass) run(ctx context.Context, pass string) (err error) {
+	if err := p.turn.take(ctx); err != nil {
+		return err
+	}
+	defer p.turn.pass()
+	if p.before == nil {
+		p.before, err = p.print(ctx, pass, false)
+	}
+	if p.after == nil && err == nil {
+		p.after, err = p.print(ctx, pass, true)
+	}
+	return err
+}
+
+func (p *onePass) print(ctx context.Context, pass string, run bool) (*engine.Document, error) {
+	flags, chosen := []string{"-S"}, "-passes="+pass
+	if p.doc.Form == trace.MIR {
+		flags, chosen = []string{"-x=mir"}, "-run-pass="+pass
+	}
+	switch {
+	case run:
+		flags = append(flags, chosen)
+	case p.doc.Form == trace.MIR:
+		flags = append(flags, "-run-pass=none")
+	}
+	result, err := p.command.run(ctx, flags, nil)
+	if err != nil {
+		return nil, err
+	}
+	if result.failure != nil {
+		return nil, p.command.refusal(result)
+	}
+	printed := *p.doc
+	printed.Name, printed.Text, printed.Settings.Pass = "LLVM's print of "+p.doc.Name, result.output, pass
+	return &printed, nil
+}

@@ -1,0 +1,133 @@
+package llvm
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+//go:embed probe
+var probeSource embed.FS
+
+// An unavailable says why there is no probe, as the end of a sentence.
+type unavailable string
+
+func (u unavailable) Error() string { return string(u) }
+
+func noProbe(format string, args ...any) error { return unavailable(fmt.Sprintf(format, args...)) }
+
+// probeFor gives the plugin for a tool. The first call ever builds it, into the user's cache folder.
+func (t *Toolchain) probeFor(ctx context.Context, tool *Tool, progress func(string)) (string, error) {
+	switch {
+	case tool.Major() != Release:
+		return "", noProbe("it is written for LLVM %d, and this is %s", Release, tool.Version())
+	case t.Config == nil || t.Config.Version() != tool.Version():
+		return "", noProbe("it needs the llvm-config and the headers of LLVM %s (on Debian: %s-dev)", tool.Version(), versioned("llvm"))
+	}
+	flags, err := ask(ctx, t.Config.Path, "--cxxflags")
+	if err != nil {
+		return "", firstOf(ctx, noProbe("%s failed: %v", t.Config.Path, err))
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", noProbe("there is no cache folder to keep it in: %v", err)
+	}
+	plugin := filepath.Join(cache, "foldstep", fmt.Sprintf("probe-%s-%x.so", tool.Version(), fingerprint(flags)))
+	if _, err := os.Stat(plugin); err == nil {
+		return plugin, nil
+	}
+	progress("Building the probe for LLVM " + tool.Version() + ", once…")
+	defer progress("")
+	return plugin, firstOf(ctx, t.buildProbe(ctx, strings.Fields(flags), plugin))
+}
+
+// firstOf puts a cancellation before the failure that it caused.
+func firstOf(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+func fingerprint(flags string) []byte {
+	sum := sha256.New()
+	sum.Write([]byte(flags))
+	names, _ := fs.Glob(probeSource, "probe/*")
+	for _, name := range names {
+		text, _ := probeSource.ReadFile(name)
+		sum.Write(text)
+	}
+	return sum.Sum(nil)[:8]
+}
+
+func (t *Toolchain) buildProbe(ctx context.Context, flags []string, plugin string) error {
+	const patience = 10 * time.Minute
+	compiler, err := t.compiler()
+	if err != nil {
+		return err
+	}
+	// It is built beside its place and then renamed, so that no other run loads half of it.
+	var dir string
+	if err = os.MkdirAll(filepath.Dir(plugin), 0o700); err == nil {
+		dir, err = os.MkdirTemp(filepath.Dir(plugin), "build-")
+	}
+	if err == nil {
+		defer os.RemoveAll(dir)
+		err = os.CopyFS(dir, probeSource)
+	}
+	if err != nil {
+		return noProbe("the cache folder cannot be written: %v", err)
+	}
+	built := filepath.Join(dir, "probe.so")
+	args := slices.Concat(compiler[1:], flags, []string{"-O1", "-DNDEBUG", "-w", "-pipe", "-fPIC", "-shared", filepath.Join(dir, "probe", "plugin.cpp"), "-o", built})
+	if runtime.GOOS == "darwin" {
+		args = append(args, "-undefined", "dynamic_lookup") // LLVM's symbols come from the tool that loads it
+	}
+	var messages bytes.Buffer
+	if err := execute(ctx, patience, &messages, compiler[0], args...); err != nil {
+		return buildFailure(err, messages.String())
+	}
+	if err := os.Rename(built, plugin); err != nil {
+		return noProbe("the cache folder cannot be written: %v", err)
+	}
+	return nil
+}
+
+// compiler is the command that compiles C++: $CXX, the toolchain's own clang, or the system's.
+func (t *Toolchain) compiler() ([]string, error) {
+	if words := strings.Fields(os.Getenv("CXX")); len(words) > 0 {
+		return words, nil
+	}
+	if t.Clang != nil {
+		return []string{t.Clang.Path, "--driver-mode=g++"}, nil
+	}
+	if path, err := exec.LookPath("c++"); err == nil {
+		return []string{path}, nil
+	}
+	return nil, noProbe("it needs a C++ compiler")
+}
+
+func buildFailure(err error, messages string) error {
+	for line := range strings.Lines(messages) {
+		_, message, found := strings.Cut(strings.TrimSpace(line), "error: ")
+		switch {
+		case found && strings.Contains(message, "llvm/") && (strings.Contains(message, "not found") || strings.Contains(message, "No such file")):
+			return noProbe("it needs LLVM's headers (on Debian: %s-dev)", versioned("llvm"))
+		case found:
+			err = errors.New(message)
+			return noProbe("it does not compile: %v", err)
+		}
+	}
+	return noProbe("it does not compile: %v", err)
+}

@@ -1,0 +1,167 @@
+package llvm
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"foldstep/engine"
+	"foldstep/engine/dag"
+)
+
+// A selection is what the probe saw of one function's instruction selection.
+type selection struct {
+	function string
+	graphs   []engine.Graph
+	visits   []visit // one for each modelled attempt
+	doubt    string  // why none of it can be trusted
+}
+
+// A visit is the graph around an attempt that the rules know about.
+type visit struct{ node, before, after string }
+
+// runInputs gives the phase of the graph that each run of the combiner starts from.
+var runInputs = map[string]dag.Phase{"combine1": dag.Initial, "combine-lt": dag.TypesLegal, "combine-lv": dag.VectorsLegal, "combine2": dag.Legal}
+
+// A probeReader reads the probe's records. One that names a step is followed by the changes that the step made.
+type probeReader struct {
+	places
+	timelines map[string]*timeline
+
+	snapshot *strings.Builder // being read
+	keep     func(string)     // takes the snapshot
+	*selection
+	graph   *graph
+	heading string
+	visited *node
+	finish  func() // completes the step whose changes are coming in
+}
+
+// read reports whether the line is the probe's.
+func (r *probeReader) read(line []byte) bool {
+	if r.snapshot != nil {
+		if string(line) == "@end" {
+			r.keep(r.snapshot.String())
+			r.snapshot = nil
+		} else {
+			r.snapshot.Write(line)
+			r.snapshot.WriteByte('\n')
+		}
+		return true
+	}
+	if len(line) == 0 || line[0] != '@' {
+		return false
+	}
+	switch kind, rest, _ := strings.Cut(string(line[1:]), " "); {
+	case kind == "snapshot":
+		stop, function, _ := strings.Cut(rest, " ")
+		if t := r.timelines[function]; t != nil {
+			r.snapshot, r.keep = &strings.Builder{}, func(text string) { t.snapshots[stop] = text }
+		}
+	case kind == "function" && r.timelines[rest] != nil:
+		r.close()
+		r.selection, r.graph = &selection{function: rest}, nil
+		r.timelines[rest].selection = r.selection
+	case kind == "block" && r.selection != nil:
+		r.close()
+		r.graph, r.graphs = &graph{nodes: map[int]*node{}}, append(r.graphs, engine.Graph{Block: rest})
+	case r.graph != nil:
+		r.readGraphRecord(kind, rest)
+	}
+	return true
+}
+
+func (r *probeReader) readGraphRecord(kind, rest string) {
+	switch kind {
+	case "node":
+		if !r.graph.put(rest, r.places) {
+			r.doubt = "one of its records is cut short"
+		}
+	case "gone":
+		r.graph.remove(atoi(rest))
+	case "root":
+		r.graph.root, r.graph.changed = readOperand(rest), true
+	case "sum":
+		if r.close(); strconv.FormatUint(uint64(r.graph.checksum()), 10) != rest {
+			r.doubt = "the changes that it reported do not add up to LLVM's graph of " + r.block().Block
+		}
+	case "lost":
+		r.doubt = "it could not tell which node combine " + rest + " visits"
+	case "toolarge":
+		r.close()
+		r.block().Note = "With " + rest + " nodes, this graph is too large or too restless to follow any further."
+	case "work":
+		r.beginWork(rest)
+	case "run":
+		r.beginRun(rest)
+	case "try", "skip":
+		number, node, _ := strings.Cut(rest, " ")
+		r.close()
+		r.visited = r.graph.at(atoi(node))
+		r.beginAttempt(engine.Attempt{Number: atoi(number), Node: r.visited.spelling(), Skipped: kind == "skip"})
+	case "relegalize":
+		r.close()
+		r.visited = nil
+		r.beginAttempt(engine.Attempt{Number: engine.Relegalized, Node: "legalize again"})
+	}
+}
+
+func (r *probeReader) block() *engine.Graph { return &r.graphs[len(r.graphs)-1] }
+
+// close completes the open step.
+func (r *probeReader) close() {
+	if r.finish != nil {
+		r.finish()
+		r.finish = nil
+	}
+}
+
+func (r *probeReader) beginWork(name string) {
+	r.close()
+	block, graph := r.block(), r.graph
+	r.finish = func() {
+		if edits, _ := graph.settle(nil); len(edits) > 0 && len(block.Phases) > 0 {
+			block.Phases = append(block.Phases, engine.Phase{Name: name, Edits: edits})
+		}
+	}
+}
+
+func (r *probeReader) beginRun(name string) {
+	r.close()
+	block := r.block()
+	block.Phases = append(block.Phases, engine.Phase{Name: name, Code: r.graph.relist()})
+	number, label, _ := strings.Cut(block.Block, " ")
+	r.heading = fmt.Sprintf("%s selection DAG: %s '%s:%s'", runInputs[name], number, strings.ReplaceAll(r.function, "\n", " "), label)
+}
+
+func (r *probeReader) beginAttempt(a engine.Attempt) {
+	block := r.block()
+	if len(block.Phases) == 0 {
+		return
+	}
+	var around visit
+	if n := r.visited; n != nil && n.line != nil {
+		a.At = n.line.Key
+		if a.Modelled = !a.Skipped && slices.Contains([]dag.Op{dag.Freeze, dag.GetFPEnv, dag.SetFPEnv}, dag.Op(n.op)); a.Modelled {
+			around = visit{node: a.Node, before: r.graph.dump(r.heading)}
+		}
+	}
+	r.finish = func() {
+		if a.Edits, a.Changed = r.graph.settle(r.visited); a.Number == engine.Relegalized && len(a.Edits) == 0 {
+			return
+		}
+		run := &block.Phases[len(block.Phases)-1]
+		if run.Attempts = append(run.Attempts, a); a.Modelled {
+			around.after = r.graph.dump(r.heading)
+			r.visits = append(r.visits, around)
+		}
+	}
+}
+
+// abandon ends a log that may break off within an attempt, which is then the one that LLVM failed in.
+func (r *probeReader) abandon() {
+	if r.finish != nil && r.visited != nil {
+		r.block().Note = "The last visit that LLVM began is that to " + r.graph.render(r.visited).Text
+	}
+}

@@ -1,0 +1,93 @@
+package llvm
+
+import (
+	"slices"
+	"strings"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+// A timeline is what one run showed of one function.
+type timeline struct {
+	stages  []engine.Stage
+	unshown []banner // the passes since the last dump that may have changed it
+
+	// The rest comes from the probe.
+	snapshots map[string]string // by the -stop switch that would give the same
+	selection *selection
+}
+
+// chatty lists the passes that remark on nearly every function.
+var chatty = []string{"gvn", "licm", "inline", "slp-vectorizer", "tailcallelim", "greedy", "always-inline"}
+
+// code is the function as last seen, or nil.
+func (t *timeline) code() *trace.Listing {
+	if len(t.stages) == 0 {
+		return nil
+	}
+	return t.stages[len(t.stages)-1].Observed.Code
+}
+
+// show takes in a dump.
+func (t *timeline) show(b banner, code *trace.Listing) {
+	switch {
+	case b.kind == ignored:
+	case len(t.stages) == 0 && b.kind == before:
+		t.stages = []engine.Stage{{Pass: engine.InputStage, Observed: &engine.Observation{Code: code}}}
+	case b.kind == before:
+		t.add(jointly(t.unshown), code)
+		t.unshown = nil
+	default:
+		t.add(b, code)
+		t.unshown = nil
+	}
+}
+
+// jointly is one banner for passes that no dump tells apart.
+func jointly(passes []banner) banner {
+	var joint banner
+	var titles, arguments []string
+	for _, b := range passes {
+		if joint.remarks = append(joint.remarks, b.remarks...); !slices.Contains(titles, b.title) {
+			titles, arguments = append(titles, b.title), append(arguments, b.argument)
+		}
+	}
+	if joint.title, joint.argument = strings.Join(titles, " or "), strings.Join(arguments, ","); len(passes) == 0 {
+		joint.title, joint.argument = "A pass that LLVM does not name", "unnamed"
+	}
+	return joint
+}
+
+// add makes a stage of a pass that changed the code, remarked on it or is modelled.
+func (t *timeline) add(b banner, code *trace.Listing) {
+	last := t.code()
+	if code == nil || last != nil && last.Form == trace.MIR && code.Form == trace.IR {
+		return
+	}
+	if last != nil && (last == code || sameText(last, code)) {
+		if code = last; len(b.remarks) == 0 && engine.FindPass(b.argument) == nil || t.skipping(b.argument) {
+			return
+		}
+	}
+	seen := &engine.Observation{Title: b.title, Loop: b.loop, Code: code}
+	said := map[engine.Remark]bool{}
+	for _, remark := range b.remarks {
+		if remark.Routine = slices.Contains(chatty, b.argument); !said[remark] {
+			said[remark], seen.Remarks = true, append(seen.Remarks, remark)
+		}
+	}
+	t.stages = append(t.stages, engine.Stage{Pass: b.argument, Observed: seen})
+}
+
+// skip notes that LLVM left a pass out.
+func (t *timeline) skip(b banner) {
+	if code := t.code(); code != nil && !t.skipping(b.argument) {
+		t.stages = append(t.stages, engine.Stage{Pass: b.argument, Observed: &engine.Observation{Code: code, Skipped: true}})
+	}
+}
+
+func (t *timeline) skipping(pass string) bool {
+	last := t.stages[len(t.stages)-1]
+	return last.Observed.Skipped && last.Pass == pass
+}

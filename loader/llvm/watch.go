@@ -1,0 +1,114 @@
+package llvm
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"foldstep/engine"
+)
+
+// A viewing is one run of a command, with some of its functions watched.
+type viewing struct {
+	timelines map[string]*timeline
+	assembly  map[string]*assembled
+	skipped   map[string]bool
+	failure   []string // nil if LLVM ran to the end
+	timedOut  bool
+	unprobed  string // why the probe was not used; empty if it was
+}
+
+// analysisRemarks are the passes whose analysis remarks give reasons. The others only count things, at a high cost.
+const analysisRemarks = "loop|vector|pipeliner|inline"
+
+// watch runs a command with the probe, or if plugin is empty with LLVM's own switches.
+func (s *source) watch(ctx context.Context, c *command, functions []string, plugin string) (*viewing, error) {
+	flags := []string{"-pass-remarks=.*", "-pass-remarks-missed=.*", "-pass-remarks-analysis=" + analysisRemarks}
+	if c.clang {
+		flags = []string{"-Rpass=.*", "-Rpass-missed=.*", "-Rpass-analysis=" + analysisRemarks}
+	}
+	if plugin != "" {
+		probed := *c // the user's own scheduler or counter, coming later, wins
+		probed.flags = slices.Concat(c.probeFlags(plugin, functions), c.flags)
+		c = &probed
+	} else {
+		flags = append(flags, c.llvm(s.dumpSwitches(ctx, functions)...)...)
+	}
+	log := newLogReader(s.places, functions)
+	result, err := c.run(ctx, flags, log.read)
+	if err != nil {
+		return nil, err
+	}
+	v := &viewing{timelines: log.timelines, assembly: byName(readAssembly(result.output, s.places)), skipped: log.skipped}
+	if result.failure != nil {
+		v.failure, v.timedOut = result.report(), result.failure.timedOut
+		log.probe.abandon()
+	}
+	return v, nil
+}
+
+func (c *command) probeFlags(plugin string, functions []string) []string {
+	load := []string{"-load=" + plugin}
+	if c.clang {
+		load = []string{"-fplugin=" + plugin, "-fpass-plugin=" + plugin}
+	}
+	switches := []string{"-print-inst-debug-locs", "-pre-RA-sched=foldstep", "-print-debug-counter-queries"}
+	if !slices.ContainsFunc(c.flags, func(flag string) bool { return strings.Contains(flag, "-debug-counter=dagcombine") }) {
+		switches = append(switches, combineCounter(nil))
+	}
+	for _, pass := range engine.Passes {
+		switches = append(switches, "-foldstep-snapshot="+pass.Name)
+	}
+	for _, name := range functions {
+		switches = append(switches, "-foldstep-function="+name)
+	}
+	return append(load, c.llvm(switches...)...)
+}
+
+// dumpSwitches has a stock LLVM print the functions after each pass. -print-changed
+// covers the optimiser and the machine passes, but not the back end's IR passes.
+func (s *source) dumpSwitches(ctx context.Context, functions []string) []string {
+	switches := []string{"-print-changed", "-print-before-changed", "-filter-print-funcs=" + strings.Join(functions, ",")}
+	if passes := s.irPasses(); len(passes) > 0 {
+		switches = append(switches, "-print-after="+strings.Join(passes, ","))
+	}
+	if slices.Contains(s.pipeline, firstIRPass) {
+		switches = append(switches, "-print-before="+firstIRPass)
+	}
+	if s.command.tool.Major() >= Release {
+		return append(switches, "-print-inst-debug-locs", "-print-loop-func-scope", "-opt-disable=none", "-opt-disable-enable-verbosity")
+	}
+	help := []string{"--help-hidden"}
+	if s.command.clang {
+		help = []string{"-mllvm", "--help-hidden", "-x", "c", "-S", "-o", "-", "-"}
+	}
+	known, _ := ask(ctx, s.command.tool.Path, help...)
+	if s.command.tool.Major() < firstToReportMachineChanges {
+		switches = append(switches, "-print-after="+strings.Join(s.pipeline, ","))
+	}
+	for _, name := range []string{"-print-inst-debug-locs", "-print-loop-func-scope"} {
+		if strings.Contains(known, name) {
+			switches = append(switches, name)
+		}
+	}
+	return append(switches, "-opt-bisect-limit=-1")
+}
+
+const (
+	firstIRPass                 = "pre-isel-intrinsic-lowering"
+	firstToReportMachineChanges = 16 // the release
+)
+
+// irPasses lists the passes of the back end up to instruction selection.
+func (s *source) irPasses() []string {
+	end := slices.IndexFunc(s.pipeline, func(pass string) bool { return strings.HasSuffix(pass, "-isel") || pass == "irtranslator" })
+	return s.pipeline[:max(0, end)]
+}
+
+func byName(functions []*assembled) map[string]*assembled {
+	named := make(map[string]*assembled, len(functions))
+	for _, f := range functions {
+		named[f.Name] = f
+	}
+	return named
+}
