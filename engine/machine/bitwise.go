@@ -58,3 +58,44 @@ func Select(cond, ifSet, ifClear Lane, width int) Lane {
 	agreed := ifSet.Certain() & ifClear.Certain() &^ (ifSet.Bits ^ ifClear.Bits)
 	return Partly(chosen.Bits, agreed, width, cond, ifSet, ifClear)
 }
+
+// Equal is 1 or 0. One bit that certainly differs settles it.
+func Equal(a, b Lane, _ int) Lane {
+	differs := (a.Bits^b.Bits)&a.Certain()&b.Certain() != 0
+	return Partly(integer.Bit(a.Bits == b.Bits), integer.Bit(differs), 1, a, b)
+}
+
+// Unequal is the opposite of Equal.
+func Unequal(a, b Lane, width int) Lane { return Not(Equal(a, b, width), 1) }
+
+// Add is a + b. Like Sub and Mul it is certain up to the lowest bit that is in doubt.
+func Add(a, b Lane, width int) Lane { return carried(a.Bits+b.Bits, a, b, width) }
+
+// Sub is a - b.
+func Sub(a, b Lane, width int) Lane { return carried(a.Bits-b.Bits, a, b, width) }
+
+// Mul is a * b.
+func Mul(a, b Lane, width int) Lane { return carried(a.Bits*b.Bits, a, b, width) }
+
+func carried(bits uint64, a, b Lane, width int) Lane {
+	certain := a.Certain() & b.Certain()
+	return Partly(bits, certain&^(certain+1), width, a, b)
+}
+
+// Op is an operation on two lanes of a width.
+type Op func(a, b Lane, width int) Lane
+
+// Lift turns an operation on bits into one on lanes.
+func Lift(op integer.Op) Op {
+	return func(a, b Lane, width int) Lane { return Apply(op, a, b, width) }
+}
+
+// Inverted returns op with its result inverted.
+func Inverted(op Op) Op {
+	return func(a, b Lane, width int) Lane { return Not(op(a, b, width), width) }
+}
+
+// Gather adds the exception flags of one element to those so far, if the element is enabled.
+func Gather(soFar, flags, enabled Lane, width int) Lane {
+	return Or(soFar, Select(enabled, flags, Of(0), width).ZeroExtend(width, 64), 64)
+}

@@ -44,7 +44,7 @@ func TestInsertIsConcatOfSlices(t *testing.T) {
 // A bit that is called certain must not depend on what the uncertain bits of the inputs turn out to be.
 func TestCertainBitsHold(t *testing.T) {
 	ops := []func(a, b Lane, width int) Lane{
-		And, Or, Xor,
+		And, Or, Xor, Add, Sub, Mul, Equal,
 		func(a, b Lane, width int) Lane { return Select(b, a, Not(b, width), width) },
 		func(a, _ Lane, width int) Lane { return a.Shift(integer.Sar, 3, width) },
 		func(a, _ Lane, width int) Lane { return a.SignExtend(5, width) },

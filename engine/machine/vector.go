@@ -47,6 +47,18 @@ func (v Vector) Lane(i int) Lane {
 	return v.Lanes[i]
 }
 
+// Pick is Lane for an index that may itself be in doubt. Beyond the end it gives zero.
+func (v Vector) Pick(index Lane) Lane {
+	var element Lane
+	if index.Bits < uint64(len(v.Lanes)) {
+		element = v.Lanes[index.Bits]
+	}
+	if index.Known() {
+		return element
+	}
+	return Derive(element.Bits, index)
+}
+
 // Clone returns a copy whose lanes may be written.
 func (v Vector) Clone() Vector { return Vector{v.Width, slices.Clone(v.Lanes)} }
 

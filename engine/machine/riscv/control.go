@@ -8,11 +8,11 @@ import (
 // conditions are in the order of LLVM's condition codes.
 var conditions = []struct {
 	branch string
-	holds  integer.Op
+	holds  machine.Op
 }{
-	{"BEQ", integer.Eq}, {"BNE", integer.Ne},
-	{"BLT", integer.LtS}, {"BGE", integer.Swapped(integer.LeS)},
-	{"BLTU", integer.LtU}, {"BGEU", integer.Swapped(integer.LeU)},
+	{"BEQ", machine.Equal}, {"BNE", machine.Unequal},
+	{"BLT", machine.Lift(integer.LtS)}, {"BGE", machine.Lift(integer.Swapped(integer.LeS))},
+	{"BLTU", machine.Lift(integer.LtU)}, {"BGEU", machine.Lift(integer.Swapped(integer.LeU))},
 }
 
 func control() scalarTable {
@@ -32,8 +32,8 @@ func control() scalarTable {
 }
 
 // compare tests operand i against the next. Both count as lengths, because small values keep loops short.
-func (in instr) compare(holds integer.Op, i int) machine.Lane {
-	return machine.Apply(holds, in.x(i, machine.Length), in.x(i+1, machine.Length), in.XLEN)
+func (in instr) compare(holds machine.Op, i int) machine.Lane {
+	return holds(in.x(i, machine.Length), in.x(i+1, machine.Length), in.XLEN)
 }
 
 // choose writes one of two values, by the comparison in operands 1 to 3.

@@ -39,7 +39,7 @@ func (u *fpu) apply(op func(*float.Env) uint64, inputs ...machine.Lane) machine.
 	if u.enabled != nil {
 		enabled = *u.enabled
 	}
-	u.flags = gather(u.flags, machine.Derive(uint64(env.Flags), result), enabled, flagsCSR[0].width)
+	u.flags = machine.Gather(u.flags, machine.Derive(uint64(env.Flags), result), enabled, flagsCSR[0].width)
 	return result
 }
 
@@ -64,15 +64,15 @@ func sharedFloatOps() map[string]floatOp {
 }
 
 // signInjections give a the sign that follows from both signs. They raise nothing.
-func signInjections() map[string]laneOp {
-	inject := func(sign laneOp) laneOp {
+func signInjections() map[string]machine.Op {
+	inject := func(sign machine.Op) machine.Op {
 		return func(a, b machine.Lane, width int) machine.Lane {
 			bit := machine.Of(integer.MinSigned(width))
 			return machine.Or(machine.And(a, machine.Not(bit, width), width), machine.And(sign(a, b, width), bit, width), width)
 		}
 	}
 	second := func(_, b machine.Lane, _ int) machine.Lane { return b }
-	return map[string]laneOp{"FSGNJ": inject(second), "FSGNJN": inject(inverted(second)), "FSGNJX": inject(machine.Xor)}
+	return map[string]machine.Op{"FSGNJ": inject(second), "FSGNJN": inject(machine.Inverted(second)), "FSGNJX": inject(machine.Xor)}
 }
 
 // ordered returns the comparison that holds for the given orders. Only equality and its opposite are quiet.

@@ -7,26 +7,23 @@ import (
 	"foldstep/engine/machine/integer"
 )
 
-// laneOp is an integer operation that scalar and vector instructions share.
-type laneOp func(a, b machine.Lane, width int) machine.Lane
-
 var (
-	add = lift(integer.Add)
-	sub = lift(integer.Sub)
-	mul = lift(integer.Mul)
+	add = machine.Add
+	sub = machine.Sub
+	mul = machine.Mul
 	sll = shift(integer.Shl)
 	srl = shift(integer.Shr)
 	sra = shift(integer.Sar)
 )
 
 // sharedOps are named as the scalar instruction is. The vector one has a V in front.
-func sharedOps() map[string]laneOp {
-	return map[string]laneOp{
+func sharedOps() map[string]machine.Op {
+	return map[string]machine.Op{
 		"ADD": add, "SUB": sub, "SLL": sll, "SRL": srl, "SRA": sra,
 		"AND": machine.And, "OR": machine.Or, "XOR": machine.Xor, "ANDN": withSecondInverted(machine.And),
-		"MUL": mul, "MULH": lift(integer.MulHighS), "MULHU": lift(integer.MulHighU), "MULHSU": lift(integer.MulHighSU),
-		"DIV": lift(integer.DivS), "DIVU": lift(integer.DivU), "REM": lift(integer.RemS), "REMU": lift(integer.RemU),
-		"MIN": lift(integer.MinS), "MINU": lift(integer.MinU), "MAX": lift(integer.MaxS), "MAXU": lift(integer.MaxU),
+		"MUL": mul, "MULH": machine.Lift(integer.MulHighS), "MULHU": machine.Lift(integer.MulHighU), "MULHSU": machine.Lift(integer.MulHighSU),
+		"DIV": machine.Lift(integer.DivS), "DIVU": machine.Lift(integer.DivU), "REM": machine.Lift(integer.RemS), "REMU": machine.Lift(integer.RemU),
+		"MIN": machine.Lift(integer.MinS), "MINU": machine.Lift(integer.MinU), "MAX": machine.Lift(integer.MaxS), "MAXU": machine.Lift(integer.MaxU),
 		"ROL": shift(integer.RotateLeft), "ROR": shift(integer.RotateRight),
 	}
 }
@@ -39,16 +36,12 @@ func sharedUnaryOps() map[string]func(a uint64, width int) uint64 {
 	}
 }
 
-func lift(op integer.Op) laneOp {
-	return func(a, b machine.Lane, width int) machine.Lane { return machine.Apply(op, a, b, width) }
-}
-
 // shiftAmount is the low bits of a lane, which are all that a shift looks at.
 func shiftAmount(lane machine.Lane, width int) machine.Lane {
 	return lane.Field(0, bits.TrailingZeros(uint(width)))
 }
 
-func shift(op integer.Op) laneOp {
+func shift(op integer.Op) machine.Op {
 	return func(a, b machine.Lane, width int) machine.Lane {
 		if b = shiftAmount(b, width); !b.Known() {
 			return machine.Apply(op, a, b, width)
@@ -57,12 +50,8 @@ func shift(op integer.Op) laneOp {
 	}
 }
 
-func withSecondInverted(op laneOp) laneOp {
+func withSecondInverted(op machine.Op) machine.Op {
 	return func(a, b machine.Lane, width int) machine.Lane { return op(a, machine.Not(b, width), width) }
-}
-
-func inverted(op laneOp) laneOp {
-	return func(a, b machine.Lane, width int) machine.Lane { return machine.Not(op(a, b, width), width) }
 }
 
 // extension widens a lane.

@@ -9,10 +9,10 @@ import (
 )
 
 // scalarBinaryOps holds the operations on two XLEN-wide operands. Those with an immediate have their own names.
-func scalarBinaryOps() map[string]laneOp {
+func scalarBinaryOps() map[string]machine.Op {
 	ops := sharedOps()
-	ops["SLT"], ops["SLTU"] = lift(integer.LtS), lift(integer.LtU)
-	ops["ORN"], ops["XNOR"] = withSecondInverted(machine.Or), inverted(machine.Xor)
+	ops["SLT"], ops["SLTU"] = machine.Lift(integer.LtS), machine.Lift(integer.LtU)
+	ops["ORN"], ops["XNOR"] = withSecondInverted(machine.Or), machine.Inverted(machine.Xor)
 	ops["BSET"], ops["BINV"], ops["BCLR"] = onBit(machine.Or), onBit(machine.Xor), onBit(ops["ANDN"])
 	ops["BEXT"] = func(a, b machine.Lane, width int) machine.Lane { return unsigned(srl(a, b, width), 1, width) }
 	ops["CZERO_EQZ"], ops["CZERO_NEZ"] = zeroIf(integer.Eq), zeroIf(integer.Ne)
@@ -44,21 +44,21 @@ func pack(a, b machine.Lane, bits, width int) machine.Lane {
 	return machine.Concat(machine.Scalar(bits, a.Field(0, bits)), machine.Scalar(bits, b.Field(0, bits))).Field(0, 2*bits).ZeroExtend(2*bits, width)
 }
 
-func onBit(op laneOp) laneOp {
+func onBit(op machine.Op) machine.Op {
 	return func(a, b machine.Lane, width int) machine.Lane { return op(a, sll(machine.Of(1), b, width), width) }
 }
 
-func onLowWord(op laneOp) laneOp {
+func onLowWord(op machine.Op) machine.Op {
 	return func(a, b machine.Lane, width int) machine.Lane { return op(unsigned(a, 32, width), b, width) }
 }
 
-func onWords(op laneOp) laneOp {
+func onWords(op machine.Op) machine.Op {
 	return func(a, b machine.Lane, width int) machine.Lane {
 		return signed(op(a.Field(0, 32), b.Field(0, 32), 32), 32, width)
 	}
 }
 
-func zeroIf(test integer.Op) laneOp {
+func zeroIf(test integer.Op) machine.Op {
 	return func(a, b machine.Lane, width int) machine.Lane {
 		return machine.Select(machine.Apply(test, b, machine.Of(0), width), machine.Of(0), a, width)
 	}
@@ -92,7 +92,7 @@ func arithmetic() scalarTable {
 }
 
 // binary applies op to operand i and the next.
-func (in instr) binary(op laneOp, i int) machine.Lane {
+func (in instr) binary(op machine.Op, i int) machine.Lane {
 	return op(in.x(i, machine.Integer), in.x(i+1, machine.Integer), in.XLEN)
 }
 

@@ -52,14 +52,14 @@ func statusRegisters() scalarTable {
 		t[name] = func(in instr) { in.writeCSR(c, in.x(0, machine.Control)) }
 	}
 	replace := func(_, b machine.Lane, _ int) machine.Lane { return b }
-	for name, op := range map[string]laneOp{"CSRRW": replace, "CSRRS": machine.Or, "CSRRC": withSecondInverted(machine.And)} {
+	for name, op := range map[string]machine.Op{"CSRRW": replace, "CSRRS": machine.Or, "CSRRC": withSecondInverted(machine.And)} {
 		t[name] = func(in instr) { in.changeCSR(op) }
 		t[name+"I"] = t[name]
 	}
 	return t
 }
 
-func (in instr) changeCSR(op laneOp) {
+func (in instr) changeCSR(op machine.Op) {
 	c := numberedCSR(in.Imm(1))
 	if c == nil {
 		in.Decline()

@@ -52,7 +52,7 @@ func (op fixedPoint) on(signed bool) func(*vector) {
 				return machine.Derive(rounded.Wrap(v.sew), x, y, mode)
 			}
 			bits, saturated := rounded.Clamp(v.sew, signed)
-			v.saturated = gather(v.saturated, machine.Derive(integer.Bit(saturated), x, y, mode), v.enabled, 1)
+			v.saturated = machine.Gather(v.saturated, machine.Derive(integer.Bit(saturated), x, y, mode), v.enabled, 1)
 			return machine.Derive(bits, x, y, mode)
 		})
 	}
@@ -66,9 +66,4 @@ func (v *vector) fixedRounding() machine.Lane {
 		return v.readCSR(fixedCSR)
 	}
 	return machine.Of(uint64(v.Imm(v.facts.Rounding)) & 3)
-}
-
-// gather adds the flags of one element to those so far, if the element is enabled.
-func gather(soFar, flags, enabled machine.Lane, width int) machine.Lane {
-	return machine.Or(soFar, unsigned(machine.Select(enabled, flags, machine.Of(0), width), width, 64), 64)
 }

@@ -26,10 +26,10 @@ func integerOps() vectorTable {
 		"VADC": withCarry(integer.Wide.Add, false), "VMADC": withCarry(integer.Wide.Add, true),
 		"VSBC": withCarry(integer.Wide.Sub, false), "VMSBC": withCarry(integer.Wide.Sub, true),
 
-		"VMSEQ": comparison(integer.Eq), "VMSNE": comparison(integer.Ne),
-		"VMSLT": comparison(integer.LtS), "VMSLTU": comparison(integer.LtU),
-		"VMSLE": comparison(integer.LeS), "VMSLEU": comparison(integer.LeU),
-		"VMSGT": comparison(integer.Swapped(integer.LtS)), "VMSGTU": comparison(integer.Swapped(integer.LtU)),
+		"VMSEQ": comparison(machine.Equal), "VMSNE": comparison(machine.Unequal),
+		"VMSLT": comparison(machine.Lift(integer.LtS)), "VMSLTU": comparison(machine.Lift(integer.LtU)),
+		"VMSLE": comparison(machine.Lift(integer.LeS)), "VMSLEU": comparison(machine.Lift(integer.LeU)),
+		"VMSGT": comparison(machine.Lift(integer.Swapped(integer.LtS))), "VMSGTU": comparison(machine.Lift(integer.Swapped(integer.LtU))),
 	}
 	for name, op := range sharedOps() {
 		t["V"+name] = elementwise(op, machine.Integer)
@@ -46,7 +46,7 @@ func integerOps() vectorTable {
 	return t
 }
 
-func elementwise(op laneOp, second machine.Use) func(*vector) {
+func elementwise(op machine.Op, second machine.Use) func(*vector) {
 	return func(v *vector) {
 		a, b := v.source(0, machine.Integer, v.sew), v.source(1, second, v.sew)
 		v.fill(machine.Integer, v.sew, func(i int) machine.Lane { return op(a.Lanes[i], b.Lanes[i], v.sew) })
@@ -60,10 +60,10 @@ func eachElement(op func(uint64, int) uint64) func(*vector) {
 	}
 }
 
-func comparison(holds integer.Op) func(*vector) {
+func comparison(holds machine.Op) func(*vector) {
 	return func(v *vector) {
 		a, b := v.source(0, machine.Integer, v.sew), v.source(1, machine.Integer, v.sew)
-		v.fill(machine.Mask, 1, func(i int) machine.Lane { return machine.Apply(holds, a.Lanes[i], b.Lanes[i], v.sew) })
+		v.fill(machine.Mask, 1, func(i int) machine.Lane { return holds(a.Lanes[i], b.Lanes[i], v.sew) })
 	}
 }
 
@@ -75,7 +75,7 @@ func (v *vector) firstWidth() int {
 	return v.sew
 }
 
-func widening(op laneOp, first, second extension) func(*vector) {
+func widening(op machine.Op, first, second extension) func(*vector) {
 	return func(v *vector) {
 		a, b, wide := v.source(0, machine.Integer, v.firstWidth()), v.source(1, machine.Integer, v.sew), 2*v.sew
 		v.fill(machine.Integer, wide, func(i int) machine.Lane {
@@ -84,7 +84,7 @@ func widening(op laneOp, first, second extension) func(*vector) {
 	}
 }
 
-func narrowing(op laneOp) func(*vector) {
+func narrowing(op machine.Op) func(*vector) {
 	return func(v *vector) {
 		a, b := v.source(0, machine.Integer, 2*v.sew), v.source(1, machine.Index, v.sew)
 		v.fill(machine.Integer, v.sew, func(i int) machine.Lane { return op(a.Lanes[i], b.Lanes[i], a.Width).Field(0, v.sew) })
@@ -116,7 +116,7 @@ func (v *vector) terms(role destinationRole, use machine.Use, width int) (a, b, 
 	return a, old, b
 }
 
-func multiplyAdd(op laneOp, role destinationRole) func(*vector) {
+func multiplyAdd(op machine.Op, role destinationRole) func(*vector) {
 	return func(v *vector) {
 		a, b, addend := v.terms(role, machine.Integer, v.sew)
 		v.fill(machine.Integer, v.sew, func(i int) machine.Lane { return op(addend.Lanes[i], mul(a.Lanes[i], b.Lanes[i], v.sew), v.sew) })

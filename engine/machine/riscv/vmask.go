@@ -13,21 +13,21 @@ func maskOps() vectorTable {
 		"VID": func(v *vector) {
 			v.fill(machine.Integer, v.sew, func(i int) machine.Lane { return machine.Of(uint64(i) & integer.Ones(v.sew)) })
 		},
-		"VMSBF": aroundFirst(inverted(machine.Or)),
+		"VMSBF": aroundFirst(machine.Inverted(machine.Or)),
 		"VMSIF": aroundFirst(func(_, seen machine.Lane, _ int) machine.Lane { return machine.Not(seen, 1) }),
 		"VMSOF": aroundFirst(withSecondInverted(machine.And)),
 	}
-	for name, op := range map[string]laneOp{
-		"VMAND": machine.And, "VMNAND": inverted(machine.And), "VMANDN": withSecondInverted(machine.And),
-		"VMOR": machine.Or, "VMNOR": inverted(machine.Or), "VMORN": withSecondInverted(machine.Or),
-		"VMXOR": machine.Xor, "VMXNOR": inverted(machine.Xor),
+	for name, op := range map[string]machine.Op{
+		"VMAND": machine.And, "VMNAND": machine.Inverted(machine.And), "VMANDN": withSecondInverted(machine.And),
+		"VMOR": machine.Or, "VMNOR": machine.Inverted(machine.Or), "VMORN": withSecondInverted(machine.Or),
+		"VMXOR": machine.Xor, "VMXNOR": machine.Inverted(machine.Xor),
 	} {
 		t[name] = maskLogic(op)
 	}
 	return t
 }
 
-func maskLogic(op laneOp) func(*vector) {
+func maskLogic(op machine.Op) func(*vector) {
 	return func(v *vector) {
 		a, b := v.source(0, machine.Mask, 1), v.source(1, machine.Mask, 1)
 		// LLVM sets and clears a mask by combining an undefined register with itself.
@@ -74,7 +74,7 @@ func countBefore(v *vector) {
 }
 
 // aroundFirst makes each element from the source's bit, and whether an earlier one was set.
-func aroundFirst(op laneOp) func(*vector) {
+func aroundFirst(op machine.Op) func(*vector) {
 	return func(v *vector) {
 		bits := v.activeBits()
 		var seen machine.Lane

@@ -83,19 +83,9 @@ func (x transfer) store(v *vector) {
 	data := v.Read(0, machine.Shape{Use: machine.Integer, Width: width, Lanes: perField * x.fields})
 	for i := range v.vl {
 		for field := range x.fields {
-			v.storeIf(v.active(i), address(field, i), data.Lane(field*perField+i), width)
+			v.StoreIf(v.active(i), address(field, i), data.Lane(field*perField+i), width)
 		}
 	}
-}
-
-func (v *vector) storeIf(enabled, address, element machine.Lane, width int) {
-	if enabled == machine.Of(0) {
-		return
-	}
-	if !enabled.Known() {
-		element = machine.Select(enabled, element, v.Machine.State.Memory.Peek(address.Bits, width, 1).Lanes[0], width)
-	}
-	v.Store(address, machine.Scalar(width, element))
 }
 
 // maskBytes is how much of a mask is transferred.

@@ -46,29 +46,17 @@ func insertFirst(use machine.Use) func(*vector) {
 	}
 }
 
-// pick returns the element at an index, or zero from VLMAX on.
-func pick(source machine.Vector, index machine.Lane) machine.Lane {
-	var element machine.Lane
-	if index.Bits < uint64(len(source.Lanes)) {
-		element = source.Lanes[index.Bits]
-	}
-	if index.Known() {
-		return element
-	}
-	return machine.Derive(element.Bits, index)
-}
-
 // offset is the second source as a number of elements. All from VLMAX on act alike.
 func (v *vector) offset() machine.Lane { return grant(v.x(v.sources[1], machine.Index), v.vlmax) }
 
 func slideDown(v *vector) {
 	a, offset := v.source(0, machine.Integer, v.sew), v.offset()
-	v.fill(machine.Integer, v.sew, func(i int) machine.Lane { return pick(a, add(offset, machine.Of(uint64(i)), 64)) })
+	v.fill(machine.Integer, v.sew, func(i int) machine.Lane { return a.Pick(add(offset, machine.Of(uint64(i)), 64)) })
 }
 
 func slideUp(v *vector) {
 	a, offset := v.source(0, machine.Integer, v.sew), v.offset()
-	r := v.body(machine.Integer, v.sew, func(i int) machine.Lane { return pick(a, sub(machine.Of(uint64(i)), offset, 64)) })
+	r := v.body(machine.Integer, v.sew, func(i int) machine.Lane { return a.Pick(sub(machine.Of(uint64(i)), offset, 64)) })
 	if offset.Known() {
 		r.start = int(offset.Bits)
 	}
@@ -96,7 +84,7 @@ func (v *vector) gatherBy(indexWidth int) {
 	} else {
 		indices = machine.Splat(64, v.vlmax, v.offset())
 	}
-	v.fill(machine.Integer, v.sew, func(i int) machine.Lane { return pick(a, indices.Lanes[i]) })
+	v.fill(machine.Integer, v.sew, func(i int) machine.Lane { return a.Pick(indices.Lanes[i]) })
 }
 
 func compress(v *vector) {

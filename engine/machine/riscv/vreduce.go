@@ -20,7 +20,7 @@ func reductions() vectorTable {
 	return t
 }
 
-func integerReduction(op laneOp, by extension, factor int) func(*vector) {
+func integerReduction(op machine.Op, by extension, factor int) func(*vector) {
 	return func(v *vector) {
 		a, width := v.source(0, machine.Integer, v.sew), factor*v.sew
 		v.reduce(machine.Integer, width, func(total machine.Lane, i int) machine.Lane { return op(total, by(a.Lanes[i], v.sew, width), width) })

@@ -28,7 +28,11 @@ func (s *Step) dispatch() bool {
 func (s *Step) generic() bool {
 	switch s.Instr.Opcode {
 	case "BUNDLE", "CFI_INSTRUCTION", "EH_LABEL", "GC_LABEL", "ANNOTATION_LABEL", "LIFETIME_START", "LIFETIME_END",
-		"PSEUDO_PROBE", "MEMBARRIER", "FAKE_USE", "JUMP_TABLE_DEBUG_INFO", "ADJCALLSTACKDOWN", "ADJCALLSTACKUP":
+		"PSEUDO_PROBE", "MEMBARRIER", "FAKE_USE", "JUMP_TABLE_DEBUG_INFO":
+	case "ADJCALLSTACKDOWN", "tADJCALLSTACKDOWN", "ADJCALLSTACKDOWN32", "ADJCALLSTACKDOWN64":
+		s.moveStack(s.Imm(1) - s.Imm(0)) // the second is what pushes will add
+	case "ADJCALLSTACKUP", "tADJCALLSTACKUP", "ADJCALLSTACKUP32", "ADJCALLSTACKUP64":
+		s.moveStack(s.Imm(0))
 	case "KILL":
 		if s.Operand(0).Reg.Virtual() {
 			s.move(s.ReadRaw(1))
@@ -70,6 +74,15 @@ func (s *Step) move(v machine.Vector) {
 	s.Write(0, machine.Raw, v)
 }
 
+// moveStack makes room for a call's arguments, which would otherwise land on the function's own.
+func (s *Step) moveStack(bytes int64) {
+	if name := s.Machine.Target.StackPointer; bytes != 0 {
+		size := s.Machine.Register(name).Size()
+		moved := machine.Add(s.Machine.Register(name).Field(0, size), machine.Of(uint64(bytes)), size)
+		s.Set(name, machine.Pointer, machine.Scalar(size, moved))
+	}
+}
+
 // insert puts operand i into the part of whole that the next operand names.
 func (s *Step) insert(whole machine.Vector, i int) machine.Vector {
 	low, size := s.subRegister(i + 1)
@@ -87,8 +100,10 @@ func (s *Step) subRegister(i int) (low, size int) {
 
 // Call records a call with its argument registers, and returns from the function if it is a tail call.
 // No callee runs: a result is the input named "$x10 from @callee".
-func (s *Step) Call() {
-	callee := s.callee()
+func (s *Step) Call() { s.CallTo(s.callee()) }
+
+// CallTo is Call for a target that finds the callee itself.
+func (s *Step) CallTo(callee string) {
 	var arguments []machine.Vector
 	for i := range s.implicit(0) {
 		arguments = append(arguments, s.ReadRaw(i))
@@ -141,11 +156,11 @@ func (s *Step) Return() {
 	}
 }
 
-// implicit yields the implicit reads, or with mir.Def the writes, but for the stack pointer and registers without a place.
+// implicit yields the implicit and variadic reads, or with mir.Def the writes, but for the stack pointer and registers without a place.
 func (s *Step) implicit(def mir.Flag) iter.Seq2[int, Location] {
 	return func(yield func(int, Location) bool) {
 		for i, op := range s.Instr.Operands {
-			if op.Flags&(mir.Implicit|mir.Def) != mir.Implicit|def {
+			if op.Flags&mir.Def != def || !op.Is(mir.Implicit) && i < len(s.Instr.Desc.Operands) {
 				continue
 			}
 			at, known := s.Machine.locateOperand(op)

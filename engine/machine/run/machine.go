@@ -41,7 +41,7 @@ func (m *Machine) Clone() *Machine {
 	return &clone
 }
 
-// RunFunction runs from the entry to a return.
+// RunFunction runs from the entry to a return, or off the end of a test that has none.
 func (m *Machine) RunFunction() *machine.Halt {
 	if len(m.Function.Blocks) == 0 {
 		return nil
@@ -95,9 +95,6 @@ func (m *Machine) Step() *Step {
 		m.Next = in.Next
 	default:
 		m.Enter(m.below(in.Block), in.Block)
-	}
-	if s.Halt == nil && m.Next == nil && !s.returns {
-		s.Stop(machine.Haltf(machine.UndefinedBehaviour, "control runs off the end of %s", in.Block))
 	}
 	return s
 }

@@ -25,6 +25,17 @@ func (s *Step) Store(address machine.Lane, v machine.Vector) {
 	}
 }
 
+// StoreIf writes one element if it is enabled. If that is in doubt, so is what memory then holds.
+func (s *Step) StoreIf(enabled, address, element machine.Lane, width int) {
+	if enabled.Known() && enabled.Bits == 0 {
+		return
+	}
+	if !enabled.Known() {
+		element = machine.Select(enabled, element, s.Machine.State.Memory.Peek(address.Bits, width, 1).Lanes[0], width)
+	}
+	s.Store(address, machine.Scalar(width, element))
+}
+
 func (s *Step) access(a machine.Access) {
 	if n := len(s.Accesses); n == 0 || !s.Accesses[n-1].Extend(a) {
 		s.Accesses = append(s.Accesses, a)

@@ -93,6 +93,8 @@ func (m *Machine) cell(name string, size int, shape machine.Shape) machine.Vecto
 	v, written := m.State.Regs[name]
 	switch {
 	case written:
+	case m.Target.Initial[name].Width != 0:
+		v = m.Target.Initial[name]
 	case name == m.Target.StackPointer:
 		v = machine.Values(size, machine.StackPointer)
 	default:

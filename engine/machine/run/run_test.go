@@ -64,6 +64,7 @@ func TestResults(t *testing.T) {
 	const call = "PseudoCALL @g, csr_ilp32d_lp64d, implicit-def dead $x1, implicit $x10, implicit-def $x10\n"
 	for _, c := range []struct{ body, want string }{
 		{loop, "i64: 6"},
+		{"ADJCALLSTACKDOWN 16, 0\n%a:gpr = COPY $x2\nADJCALLSTACKUP 16, 0\n%r:gpr = SUB %a, $x2", "i64: -16"},
 		{"%r:gpr = IMPLICIT_DEF", "i64: ?"},
 		{"%r:gpr = COPY undef $x10", "i64: ?"},
 		{"$x0 = ADDI $x0, 1\n%r:gpr = COPY $x0", "i64: 0"},
@@ -93,7 +94,6 @@ func TestHalts(t *testing.T) {
 		reason string
 	}{
 		{"PseudoBR %bb.0", machine.OutOfSteps, "still running after 100000 instructions"},
-		{"$x5 = ADDI $x0, 1", machine.UndefinedBehaviour, "runs off the end"},
 		{"BEQ undef $x5, $x0, %bb.0", machine.UndefinedBehaviour, "the condition is undefined"},
 		{"%a:gpr = CLMUL $x10, $x10\nSD %a, %a, 0", machine.CannotTell, "the address depends on CLMUL, which is not covered"},
 		{"%a:gpr = AMOADD_W $x10, $x11", machine.CannotTell, "the AMOADD_W on line 9 is not covered"},

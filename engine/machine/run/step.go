@@ -154,6 +154,14 @@ func (s *Step) Write(i int, use machine.Use, v machine.Vector) {
 	s.write(i, op.String(), at, known, use, v)
 }
 
+// ClearAbove sets the part of a cell that lies above operand i to zero.
+func (s *Step) ClearAbove(i int) {
+	at, known := s.Machine.locateOperand(s.Operand(i))
+	if end := at.Low + at.Size; known && end < at.CellBits {
+		s.Machine.store(Whole(at.CellBits, at.Cells...).Part(end, at.CellBits-end), filled(at.CellBits-end, machine.Of(0)))
+	}
+}
+
 // Set is Write for a register that the target names itself.
 func (s *Step) Set(name string, use machine.Use, v machine.Vector) {
 	at, known := s.Machine.Locate(name)

@@ -21,6 +21,8 @@ type Target struct {
 	SubRegister func(index string) (low, size int, known bool)
 	// Clobbered lists the cells that a call with this register mask leaves undefined. It may be nil.
 	Clobbered func(mask string) []string
+	// Initial holds the cells that start with a value of their own, and are no inputs.
+	Initial map[string]machine.Vector
 	// Wired holds the cells that always read the same and ignore writes.
 	Wired map[string]machine.Vector
 }
