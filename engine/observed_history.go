@@ -215,7 +215,9 @@ func listOpcodes(rows []trace.Row) string {
 }
 
 // isIdleVisit holds for the combiner's many visits that did nothing.
-func isIdleVisit(step *trace.Step) bool { return step.Routine && step.Kind == trace.Event && step.Source == trace.LLVM }
+func isIdleVisit(step *trace.Step) bool {
+	return step.Routine && step.Kind == trace.Event && step.Source == trace.LLVM
+}
 
 // addHistory leaves the answer empty if the line never had any code.
 func (a *Answer) addHistory(moments []Moment) {

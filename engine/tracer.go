@@ -10,10 +10,8 @@ import (
 
 // Trace gives every step taken on a function.
 func Trace(ctx context.Context, src Source, function string, v Variant) (*trace.Trace, error) {
-	if recording, ok := src.(Recording); ok {
-		if recorded, ok := recording.Recorded(function, v); ok {
-			return recorded, nil
-		}
+	if recording, ok := src.(Recording); ok && recording.Holds(function, v) {
+		return recording.Recorded(function, v)
 	}
 	return Observe(ctx, src, function, v, nil)
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"foldstep/engine/rule"
@@ -13,24 +14,38 @@ type Variant struct {
 	rule.WhatIf
 
 	// ByInstruction walks through the code instead of running a pass on it.
-	ByInstruction bool
+	ByInstruction bool `json:"byInstruction,omitzero"`
 
 	// The rest is for LLVM itself.
-	SkipPasses   []string
-	SkipCombines []int // values of LLVM's dagcombine counter
-	Flags        []string
-	Pragmas      []Pragma
+	SkipPasses   []string `json:"skipPasses,omitzero"`
+	SkipCombines []int    `json:"skipCombines,omitzero"` // values of LLVM's dagcombine counter
+	Flags        []string `json:"flags,omitzero"`
+	Pragmas      []Pragma `json:"pragmas,omitzero"`
 }
 
 // Pragma is a line to put above a line of a copy of the source file.
 type Pragma struct {
-	Line int
-	Text string
+	Line int    `json:"line,omitzero"`
+	Text string `json:"text,omitzero"`
 }
 
 // Recompiles reports whether the variant needs LLVM to run again.
 func (v Variant) Recompiles() bool {
 	return len(v.SkipPasses)+len(v.SkipCombines)+len(v.Flags)+len(v.Pragmas) > 0
+}
+
+// Plus is v with another variant's changes too.
+func (v Variant) Plus(other Variant) Variant {
+	return Variant{
+		WhatIf:        rule.WhatIf{Waivers: union(v.Waivers, other.Waivers), With: union(v.With, other.With), Without: union(v.Without, other.Without)},
+		ByInstruction: v.ByInstruction || other.ByInstruction,
+		SkipPasses:    union(v.SkipPasses, other.SkipPasses), SkipCombines: union(v.SkipCombines, other.SkipCombines),
+		Flags: slices.Concat(v.Flags, other.Flags), Pragmas: union(v.Pragmas, other.Pragmas),
+	}
+}
+
+func union[T comparable](some, more []T) []T {
+	return slices.Concat(some, slices.DeleteFunc(slices.Clone(more), func(item T) bool { return slices.Contains(some, item) }))
 }
 
 // String says what is changed, and is empty if nothing is. Equal strings mean equal variants.

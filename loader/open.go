@@ -12,8 +12,10 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
+	"foldstep/loader/document"
 	"foldstep/loader/llvm"
 	"foldstep/loader/problem"
+	"foldstep/loader/session"
 )
 
 // Options are the user's flags, as far as they bear on loading.
@@ -33,6 +35,8 @@ type Input struct {
 	Name   string
 	Source engine.Source
 	Notes  []string // what the user should know about how it was read
+	// Recording is set if the file is one.
+	Recording *session.Recording
 }
 
 // Open reads a file, or with Stdin standard input.
@@ -54,15 +58,32 @@ func OpenBytes(ctx context.Context, name string, data []byte, options Options) (
 		Path: name, Text: data, Settings: options.Settings, UserFlags: options.ToolFlags,
 		Progress: options.Progress, TimeLimit: options.TimeLimit,
 	}
-	if isBitcode(data) {
+	switch {
+	case session.Looks(data) || extension(name) == session.Extension:
+		err = input.openRecording(data, options)
+	case isBitcode(data):
 		input.Source, err = compile(ctx, request, options)
-	} else {
+	default:
 		err = input.openText(ctx, request, options)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return input, nil
+}
+
+func (input *Input) openRecording(data []byte, options Options) (err error) {
+	if input.Recording, err = session.Open(input.Name, data); err != nil {
+		return err
+	}
+	input.Source = input.Recording.Source()
+	if input.Recording.Cut != "" {
+		input.Notes = append(input.Notes, input.Recording.Cut)
+	}
+	if s := options.Settings; s.Pass+s.Triple+s.CPU+s.OptLevel != "" || len(s.Features)+len(options.ToolFlags) > 0 {
+		input.Notes = append(input.Notes, "a recording keeps the target and flags that it was made with")
+	}
+	return nil
 }
 
 func (input *Input) openText(ctx context.Context, request llvm.Request, options Options) error {
@@ -91,7 +112,7 @@ func (input *Input) openText(ctx context.Context, request llvm.Request, options 
 	}
 	typed := flags{Settings: request.Settings}
 	typed.add(options.ToolFlags, func(string, string) bool { return true })
-	input.Source, err = OpenDocument(&engine.Document{Name: input.Name, Form: form, Text: text, Settings: typed.Settings})
+	input.Source, err = document.Open(&engine.Document{Name: input.Name, Form: form, Text: text, Settings: typed.Settings})
 	return err
 }
 

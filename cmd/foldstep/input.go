@@ -58,8 +58,12 @@ func (o *options) adopt(opened *loader.Input, err error) (*input, error) {
 	for _, note := range opened.Notes {
 		complain(opened.Name + ": " + note)
 	}
+	variant := o.variant
+	if opened.Recording != nil {
+		variant = opened.Recording.Header.Variant.Plus(variant)
+	}
 	functions, err := pick(opened, o.functions)
-	return &input{Input: opened, options: o, functions: functions, variant: o.variant}, err
+	return &input{Input: opened, options: o, functions: functions, variant: variant}, err
 }
 
 // pick keeps the functions that match a pattern, or all if there is none.

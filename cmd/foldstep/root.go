@@ -15,6 +15,7 @@ var commands = []func(*options) *cobra.Command{
 	demoCommand,
 	explainCommand,
 	runCommand,
+	recordCommand,
 	diffCommand,
 	rulesCommand,
 }

@@ -8,7 +8,7 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/rule"
-	"foldstep/loader"
+	"foldstep/loader/document"
 	"foldstep/loader/problem"
 )
 
@@ -24,7 +24,7 @@ What no rule touched is printed as it was written. LLVM itself is not run.`,
 			if err != nil {
 				return err
 			}
-			printer, ok := in.Source.(loader.Printer)
+			printer, ok := in.Source.(document.Printer)
 			if !ok {
 				return problem.New("%s is no module that llc or opt could read back", in.Name).
 					Suggest("run takes MIR or textual IR. explain shows the rewrites of any input.")

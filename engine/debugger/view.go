@@ -44,7 +44,7 @@ func loadView(ctx context.Context, src engine.Source, function string, variant e
 	}
 	v := &view{id: traceID{function, variant.String()}, variant: variant, trace: t, timeline: trace.NewTimeline(t), tally: t.Tally()}
 	if recording, ok := src.(engine.Recording); ok {
-		_, recorded := recording.Recorded(function, variant)
+		recorded := recording.Holds(function, variant)
 		v.fresh = !recorded
 	}
 	v.index()

@@ -27,14 +27,16 @@ const Everywhere = -1
 
 // Waiver treats a guard as holding.
 type Waiver struct {
-	Rule, Guard string
-	Step        int // the index of the one step it is for, or Everywhere
+	Rule  string `json:"rule,omitzero"`
+	Guard string `json:"guard,omitzero"`
+	Step  int    `json:"step,omitzero"` // the index of the one step it is for, or Everywhere
 }
 
 // WhatIf bends the model. Its zero value is LLVM 22.1.
 type WhatIf struct {
-	Waivers       []Waiver
-	With, Without []string // rule ids and the names of changes
+	Waivers []Waiver `json:"waivers,omitzero"`
+	With    []string `json:"with,omitzero"` // rule ids and the names of changes
+	Without []string `json:"without,omitzero"`
 }
 
 // Has reports whether a named change is in force.

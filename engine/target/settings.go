@@ -20,13 +20,13 @@ const (
 
 // Settings is how a file is to be compiled: the user's flags over its RUN line.
 type Settings struct {
-	Tool     string // of the RUN line: llc, opt or clang; empty without one
-	Pass     string // asked for by name
-	Triple   string
-	CPU      string
-	Features []string // as in -mattr: +v, -c
-	OptLevel string   // as in -O2; empty if not given
-	Flags    []string // LLVM's other switches, each as -name or -name=value
+	Tool     string   `json:"tool,omitzero"` // of the RUN line: llc, opt or clang; empty without one
+	Pass     string   `json:"pass,omitzero"` // asked for by name
+	Triple   string   `json:"triple,omitzero"`
+	CPU      string   `json:"cpu,omitzero"`
+	Features []string `json:"features,omitzero"` // as in -mattr: +v, -c
+	OptLevel string   `json:"optLevel,omitzero"` // as in -O2; empty if not given
+	Flags    []string `json:"flags,omitzero"`    // LLVM's other switches, each as -name or -name=value
 }
 
 // Arch is the family of the triple.

@@ -1,5 +1,6 @@
 // Package trace holds what happened to one function, as plain data. The
 // debugger, the reports and recordings all read it, so nothing is explained twice.
+// The JSON names are those of the recording format.
 package trace
 
 import "strings"
@@ -50,31 +51,31 @@ const NoStep = -1
 
 // Step is the fixed-size part of a step: all that a routine one needs.
 type Step struct {
-	Kind    StepKind
-	Source  Source
-	Verdict Verdict
-	Pass    string
-	Rule    string
-	Subject string // the value, node or loop in the user's own spelling
-	Guard   *Guard // the one that gave the verdict
-	At      Key    // the subject's line
-	Routine bool   // it only means "nothing to do here"
-	Parent  int
-	End     int     // one past the last nested step
-	Detail  *Detail // may be nil: read it through Explain
+	Kind    StepKind `json:"kind,omitzero"`
+	Source  Source   `json:"source,omitzero"`
+	Verdict Verdict  `json:"verdict,omitzero"`
+	Pass    string   `json:"pass,omitzero"`
+	Rule    string   `json:"rule,omitzero"`
+	Subject string   `json:"subject,omitzero"` // the value, node or loop in the user's own spelling
+	Guard   *Guard   `json:"-"`                // the one that gave the verdict
+	At      Key      `json:"at,omitzero"`      // the subject's line
+	Routine bool     `json:"routine,omitzero"` // it only means "nothing to do here"
+	Parent  int      `json:"parent,omitzero"`
+	End     int      `json:"end,omitzero"`    // one past the last nested step
+	Detail  *Detail  `json:"detail,omitzero"` // may be nil: read it through Explain
 }
 
 // Detail is the part of a step whose size varies.
 type Detail struct {
-	Reason  string
-	Outcome string   // a group's result in one line, for overviews
-	Checks  []Check  // in the order of evaluation, then those not reached
-	Notes   []string // remarks, known defects, version gaps
-	Panels  []Node   // titled trees shown beside the reason, such as the worklist
-	Listing *Listing // the code before this step, where it does not follow from earlier edits
-	Edits   []Edit
-	Origin  Origin // the source line that a remark is about
-	Combine *int   // LLVM's number for a real combine, by which a variant can skip it
+	Reason  string   `json:"reason,omitzero"`
+	Outcome string   `json:"outcome,omitzero"` // a group's result in one line, for overviews
+	Checks  []Check  `json:"checks,omitzero"`  // in the order of evaluation, then those not reached
+	Notes   []string `json:"notes,omitzero"`   // remarks, known defects, version gaps
+	Panels  []Node   `json:"panels,omitzero"`  // titled trees shown beside the reason, such as the worklist
+	Listing *Listing `json:"listing,omitzero"` // the code before this step, where it does not follow from earlier edits
+	Edits   []Edit   `json:"edits,omitzero"`
+	Origin  Origin   `json:"origin,omitzero"`  // the source line that a remark is about
+	Combine *int     `json:"combine,omitzero"` // LLVM's number for a real combine, by which a variant can skip it
 }
 
 // Explain returns the step's detail, wording a routine refusal only now.

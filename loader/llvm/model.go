@@ -10,9 +10,7 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/rule"
 	"foldstep/engine/trace"
-	"foldstep/loader/dag"
-	"foldstep/loader/ll"
-	"foldstep/loader/mir"
+	"foldstep/loader/document"
 	"foldstep/loader/problem"
 )
 
@@ -31,28 +29,13 @@ func concerns(pass string, code *trace.Listing) bool {
 	})
 }
 
-// openDocument hands a text to the reader of its form.
-func openDocument(doc *engine.Document) (engine.Source, error) {
-	switch doc.Form {
-	case trace.MIR:
-		return mir.Open(doc)
-	case trace.DAG:
-		return dag.Open(doc)
-	}
-	return ll.Open(doc)
-}
-
 // stageOf is the stage that runs the document's pass on one of its functions.
 func stageOf(ctx context.Context, doc *engine.Document, function string) (engine.Stage, error) {
-	source, err := openDocument(doc)
+	source, err := document.Open(doc)
 	if err != nil {
 		return engine.Stage{}, err
 	}
-	stages, err := source.Stages(ctx, function, engine.Variant{})
-	if err != nil {
-		return engine.Stage{}, err
-	}
-	return stages[0], nil
+	return document.Stage(ctx, source, function)
 }
 
 func programOf(ctx context.Context, doc *engine.Document, function string) (rule.Program, error) {

@@ -7,6 +7,7 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/trace"
+	"foldstep/loader/document"
 )
 
 // A onePass is a file of IR or MIR that is the input of a single pass, which opt or llc runs beside the model.
@@ -22,7 +23,7 @@ type onePass struct {
 
 // OpenPass opens a document of IR or MIR for one pass. Of the request, only the flags and the time limit count.
 func (t *Toolchain) OpenPass(doc *engine.Document, r Request) (engine.Source, error) {
-	model, err := openDocument(doc)
+	model, err := document.Open(doc)
 	if err != nil {
 		return nil, err
 	}

@@ -70,7 +70,7 @@ func inFull(step *trace.Step) bool {
 	case step.Kind == trace.Decision:
 		return true
 	case step.Kind == trace.Event:
-		return step.Verdict == trace.Unknown || step.Source == trace.Model && step.Verdict == trace.Rejected
+		return step.Verdict == trace.Unknown || step.Source == trace.Model
 	}
 	return len(step.Explain().Notes) > 0
 }

@@ -26,11 +26,16 @@ func (Source) Stages(context.Context, string, engine.Variant) ([]engine.Stage, e
 	return nil, errors.New("the input is not at hand")
 }
 
-// Recorded gives a function's real trace.
-func (s Source) Recorded(function string, v engine.Variant) (*trace.Trace, bool) {
-	i := slices.IndexFunc(s, func(t *trace.Trace) bool { return t.Function == function && len(t.Steps) > 0 })
-	if i < 0 || v.String() != "" {
-		return nil, false
-	}
-	return s[i], true
+// Holds reports whether there is a real trace of the function.
+func (s Source) Holds(function string, v engine.Variant) bool {
+	return s.find(function) >= 0 && v.String() == ""
+}
+
+// Recorded gives it.
+func (s Source) Recorded(function string, _ engine.Variant) (*trace.Trace, error) {
+	return s[s.find(function)], nil
+}
+
+func (s Source) find(function string) int {
+	return slices.IndexFunc(s, func(t *trace.Trace) bool { return t.Function == function && len(t.Steps) > 0 })
 }

@@ -12,7 +12,7 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/rule"
 	"foldstep/engine/trace"
-	"foldstep/loader"
+	"foldstep/loader/document"
 )
 
 // Rewritten is a function as its first stage leaves it.
@@ -33,7 +33,7 @@ func (f *File) Rewritten(t testing.TB, function string) rule.Program {
 func (f *File) Output(t testing.TB) string {
 	t.Helper()
 	var text strings.Builder
-	err := f.Source.(loader.Printer).Print(&text, func(yield func(rule.Program, error) bool) {
+	err := f.Source.(document.Printer).Print(&text, func(yield func(rule.Program, error) bool) {
 		for _, function := range f.Source.Functions() {
 			if !yield(f.Rewritten(t, function.Name), nil) {
 				return

@@ -1,6 +1,8 @@
-package loader
+// Package document hands a text to the reader of its form.
+package document
 
 import (
+	"context"
 	"io"
 	"iter"
 
@@ -18,8 +20,8 @@ type Printer interface {
 	Print(w io.Writer, programs iter.Seq2[rule.Program, error]) error
 }
 
-// OpenDocument hands a text to the reader of its form.
-func OpenDocument(doc *engine.Document) (engine.Source, error) {
+// Open indexes a document.
+func Open(doc *engine.Document) (engine.Source, error) {
 	switch doc.Form {
 	case trace.MIR:
 		return mir.Open(doc)
@@ -29,4 +31,13 @@ func OpenDocument(doc *engine.Document) (engine.Source, error) {
 		return dag.Open(doc)
 	}
 	return nil, problem.New("%s is in a form that foldstep cannot read: %s", doc.Name, doc.Form)
+}
+
+// Stage is the stage that reads one function of an opened document.
+func Stage(ctx context.Context, opened engine.Source, function string) (engine.Stage, error) {
+	stages, err := opened.Stages(ctx, function, engine.Variant{})
+	if err != nil {
+		return engine.Stage{}, err
+	}
+	return stages[0], nil
 }

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"foldstep/engine/trace"
+	"foldstep/loader/session"
+)
+
+func recordCommand(o *options) *cobra.Command {
+	var output string
+	cmd := &cobra.Command{
+		Use:   "record FILE -o S.fstep [-- COMPILER FLAGS]",
+		Short: "Record the trace in a file that opens anywhere",
+		Long: `Records every step with its inputs, so that it opens with neither FILE nor LLVM.
+Every command that reads a trace takes the recording. To keep your moves and
+notes too, use foldstep FILE --record S.fstep.`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			in, err := o.open(cmd, args)
+			if err != nil {
+				return err
+			}
+			recording, err := in.createRecording(cmd, output)
+			if err != nil {
+				return err
+			}
+			functions, steps := 0, 0
+			err = each(in.traces(cmd.Context()), func(t *trace.Trace) error {
+				functions, steps = functions+1, steps+len(t.Steps)
+				return recording.Opened(in.variant, t)
+			})
+			if _, reported := errors.AsType[status](err); err != nil && !reported {
+				recording.Abandon()
+				return err
+			}
+			if closing := recording.Close(); closing != nil {
+				return closing
+			}
+			_, printing := fmt.Fprintf(cmd.OutOrStdout(), "%s: %d steps, from %d of %d functions\n",
+				trace.Printable(output), steps, functions, len(in.Source.Functions()))
+			return cmp.Or(err, printing)
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the new `file` to write")
+	_ = cmd.MarkFlagRequired("output")
+	return cmd
+}
+
+func (in *input) createRecording(cmd *cobra.Command, path string) (*session.Writer, error) {
+	return session.Create(cmd.Context(), path, in.Source, session.Header{Foldstep: version(), Input: filepath.Base(in.Name), Variant: in.variant})
+}
