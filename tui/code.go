@@ -104,11 +104,12 @@ func (p codePane) text(i int) line {
 	r := p.Rows[i]
 	text := p.highlight(p.Form, r.Text)
 	role := map[trace.Change]themes.Role{trace.Added: themes.AddedWord, trace.Removed: themes.RemovedWord}[r.Change]
-	if plain := text.String(); len(plain) == len(r.Text) {
+	if len(text.String()) == len(r.Text) {
 		for _, changed := range p.ChangedWords(i) {
-			text = concat(text.slice(0, changed.Start), text.slice(changed.Start, changed.End).as(role), text.slice(changed.End, len(plain)))
+			text = text.marking(changed.Start, changed.End, role)
 		}
 	}
+	text = abridge(text, p.width)
 	indent := len(r.Text) - len(strings.TrimLeft(r.Text, " \t"))
 	if r.Opcode != "" && p.Form != trace.DAG {
 		return concat(blank(1), text.from(indent)).from(p.Pan)

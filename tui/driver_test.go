@@ -46,7 +46,7 @@ func (d driver) send(msg tea.Msg) {
 	d.handle(msg)
 	d.debugger.Settle()
 	d.grant()
-	d.screen = d.draw()
+	d.draw()
 }
 
 func (d driver) resize(width, height int) { d.send(tea.WindowSizeMsg{Width: width, Height: height}) }

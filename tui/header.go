@@ -58,17 +58,15 @@ func (m *model) totals() line {
 
 // caption gives the rows that stand over the sitting: a what-if, trouble, and its caption.
 func (m *model) caption() (rows []line) {
+	const most = 3
 	if here, _ := m.debugger.Here(); here.Fork != "" {
 		rows = append(rows, concat(styled(themes.Mark, " what if "), styled(themes.Unsure, " "+here.Fork)))
 	}
 	if text := m.debugger.Trouble(); text != "" {
-		rows = append(rows, styled(themes.Alarm, " "+text+" "))
+		rows = append(rows, styled(themes.Alarm, text).wrapWithin(blank(1), m.width, most)...)
 	}
 	if text := m.debugger.Caption(); text != "" {
-		const most = 3
-		bar := styled(themes.Focus, " ┃ ")
-		wrapped := styled(themes.Title, text).wrap(bar, bar, m.width-1)
-		rows = append(rows, wrapped[:min(len(wrapped), most)]...)
+		rows = append(rows, styled(themes.Title, text).wrapWithin(styled(themes.Focus, " ┃ "), m.width-1, most)...)
 	}
 	return rows
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 
 	"foldstep/engine/trace"
@@ -27,4 +28,22 @@ func (m *model) highlight(form trace.Form, text string) line {
 		m.highlighted[codeLine{form, text}] = l
 	}
 	return l
+}
+
+// abridge leaves "renamable" out of a line of MIR in a narrow pane, where it would crowd out the operands.
+func abridge(l line, width int) line {
+	const roomy = 100
+	noise := line{{Text: "renamable", Role: themes.Comment}, {Text: " "}}
+	if width >= roomy {
+		return l
+	}
+	var kept line
+	for i := 0; i < len(l); i++ {
+		if slices.Equal(l[i:min(len(l), i+len(noise))], noise) {
+			i++
+		} else {
+			kept = append(kept, l[i])
+		}
+	}
+	return kept
 }

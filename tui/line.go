@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -120,6 +121,11 @@ func (l line) on(behind themes.Role) line {
 // as gives the whole line one role.
 func (l line) as(role themes.Role) line { return line{{Text: l.String(), Role: role}} }
 
+// marking gives a role to the part between two byte offsets.
+func (l line) marking(from, to int, role themes.Role) line {
+	return concat(l.slice(0, from), l.slice(from, to).as(role), l.slice(to, math.MaxInt))
+}
+
 // wrap breaks the line between words, into rows that start with first and then with rest.
 func (l line) wrap(first, rest line, width int) (rows []line) {
 	text := l.String()
@@ -137,6 +143,12 @@ func (l line) wrap(first, rest line, width int) (rows []line) {
 			return rows
 		}
 	}
+}
+
+// wrapWithin is wrap for a place with room for only so many rows.
+func (l line) wrapWithin(lead line, width, most int) []line {
+	rows := l.wrap(lead, lead, width)
+	return rows[:min(len(rows), most)]
 }
 
 func wordLength(text string) int {

@@ -57,7 +57,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if m.grant(); m.debugger.Wishes.Quit {
 		return m, tea.Quit
 	}
-	m.screen = m.draw()
+	m.draw()
 	return m, tea.Batch(cmd, m.followUp())
 }
 
@@ -88,8 +88,6 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	}
 	return nil
 }
-
-func (m *model) View() string { return m.paint(m.screen) }
 
 // followUp starts whatever the debugger now wants done.
 func (m *model) followUp() tea.Cmd {

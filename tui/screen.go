@@ -17,7 +17,7 @@ type screen struct {
 }
 
 // draw lays out and fills the whole screen.
-func (m *model) draw() screen {
+func (m *model) draw() {
 	above := []line{m.header()}
 	below := m.caption()
 	timeline, track := m.timeline()
@@ -26,7 +26,8 @@ func (m *model) draw() screen {
 	}
 	below = append(below, m.status())
 
-	var s screen
+	s := &m.screen
+	*s = screen{}
 	area := box{y: len(above), width: m.width, height: max(0, m.height-len(above)-len(below))}
 	body := make([]line, area.height)
 	focus, zoomed := m.debugger.Focus()
@@ -45,7 +46,11 @@ func (m *model) draw() screen {
 	s.lines = slices.Concat(above, body, below)
 	s.lines = s.lines[max(0, len(s.lines)-m.height):]
 	s.timeline, s.timeline.y = track, m.height-2
-	return s
+}
+
+// hidden reports whether a pane has something to show, but no place on the screen.
+func (m *model) hidden(pane debugger.Pane) bool {
+	return slices.Contains(m.debugger.Panes(), pane) && !slices.ContainsFunc(m.screen.boxes, func(b box) bool { return b.pane == pane })
 }
 
 func (m *model) fill(b box) content {
@@ -63,10 +68,10 @@ func (m *model) fill(b box) content {
 	return m.text(b.pane, width, height)
 }
 
-// paint turns the frame into what the terminal is sent.
-func (m *model) paint(s screen) string {
+// View turns the frame into what the terminal is sent.
+func (m *model) View() string {
 	var out strings.Builder
-	for y, l := range s.lines {
+	for y, l := range m.screen.lines {
 		if y > 0 {
 			out.WriteByte('\n')
 		}

@@ -127,6 +127,7 @@ func TestNoKeysBreakTheScreen(t *testing.T) {
 
 func TestTheCodeShowsMarksLoopsAndBlocks(t *testing.T) {
 	d := drive(t, debuggertest.Source{debuggertest.Loops()}, debugger.Options{})
+	d.keys("p")
 	d.see("10  -    %count = START %n", "▸+    %count = DLS %n", "Code MIR +1 -1")
 	d.keys("n")
 	d.see("11 ▸ ╭┌  VPST 4", "12   ││t %loaded = LOAD %p", "then│", "13   │└e %other", "14 1 │   %best", "15   ╰   END", "17 2     STORE")
@@ -145,7 +146,7 @@ func TestFarLinesAreFoldedIntoView(t *testing.T) {
 
 func TestTheMouse(t *testing.T) {
 	d := drive(t, debuggertest.Module(), debugger.Options{})
-	d.pointAt("predicate bb.1", tea.MouseButtonLeft)
+	d.pointAt("✗ predicate", tea.MouseButtonLeft)
 	d.see("4/6")
 	d.pointAt("live-out", tea.MouseButtonLeft)
 	d.see("Guards of predicate", "▸✗ live-out")
@@ -208,7 +209,7 @@ func TestCopy(t *testing.T) {
 }
 
 func TestTheTimeline(t *testing.T) {
-	moves := []debugger.Move{{Command: "function loops"}, {At: time.Second, Command: "say Watch this."}, {At: time.Minute, Command: "next"}}
+	moves := []debugger.Move{{Command: "goto 2 loops"}, {At: time.Second, Command: "say Watch this."}, {At: time.Minute, Command: "next"}}
 	d := drive(t, debuggertest.Module(), debugger.Options{Replay: moves})
 	d.see("playing 1×", "1/3  0:00/1:00")
 	d.keys("space +")

@@ -47,8 +47,7 @@ func (m *model) aboveStatus() []line {
 		role = themes.Unsure
 	}
 	const most = 3
-	rows := styled(role, message.Text).wrap(blank(1), blank(1), m.width)
-	return rows[:min(len(rows), most)]
+	return styled(role, message.Text).wrapWithin(blank(1), m.width, most)
 }
 
 // timeline draws a replay's progress, and says where on the row its track is.

@@ -21,13 +21,14 @@ func (m *model) steps(width, height int) content {
 			right = concat(right, styled(themes.Quiet, fmt.Sprint("+", step.Nested)))
 		}
 		text := concat(blank(step.Depth), sign(step.Sign), blank(1))
-		if step.Subject == "" {
-			text = concat(text, name)
-		} else {
-			// The subject tells one row from the next, so it is the rule's name that gives way.
-			const leastName = 10
-			room := width - 2 - text.width() - right.width() - min(1, right.width())
-			text = concat(text, name.cut(max(leastName, room-subject.width())), blank(1), subject)
+		// A short subject tells one row from the next, so it is the rule's name that gives way to it.
+		const short = 10
+		if room := width - 2 - text.width() - right.width() - min(1, right.width()); 0 < subject.width() && subject.width() <= short {
+			name = name.cut(max(short, room-subject.width()))
+		}
+		text = concat(text, name)
+		if rest := concat(subject, styled(themes.Quiet, step.Outcome)); rest.width() > 0 {
+			text = concat(text, blank(1), rest)
 		}
 		click := fmt.Sprint("goto ", step.Index)
 		if step.Current {

@@ -19,6 +19,10 @@ var entryRoles = map[debugger.EntryKind]themes.Role{
 func (m *model) text(pane debugger.Pane, width, height int) content {
 	page, scroll := m.debugger.Text(pane)
 	focus, _ := m.debugger.Focus()
+	if pane == debugger.Why && m.hidden(debugger.Graph) {
+		graph, _ := m.debugger.Text(debugger.Graph)
+		page.Entries = slices.Concat(page.Entries, []debugger.Entry{{}}, graph.Entries)
+	}
 	var rows []row
 	selectedFrom, selectedTo := -1, -1
 	for _, e := range page.Entries {
@@ -31,7 +35,7 @@ func (m *model) text(pane debugger.Pane, width, height int) content {
 		if focus != pane && len(rows) > height+max(0, selectedTo) && (selectedTo >= 0 || pane != debugger.Why) {
 			break // the rest cannot come into view
 		}
-		for _, l := range m.entry(e, pane == debugger.Graph, width) {
+		for _, l := range m.entry(e, width) {
 			rows = append(rows, row{l, e.Command})
 		}
 	}
@@ -63,19 +67,24 @@ func footer(text string, moreAbove, moreBelow bool) string {
 }
 
 // entry fits one paragraph to a width.
-func (m *model) entry(e debugger.Entry, oneLine bool, width int) []line {
+func (m *model) entry(e debugger.Entry, width int) []line {
 	const longestMeasure = 110 // prose is hard to read on longer lines
 	first, rest := entryLead(e)
 	text, measure := styled(entryRoles[e.Kind], e.Text), min(width-1, longestMeasure)
 	aside := styled(themes.Quiet, e.Aside)
+	for _, mark := range e.Cited {
+		if i := strings.Index(text.String(), mark); i >= 0 {
+			text = text.marking(i, i+len(mark), themes.Mark)
+		}
+	}
 	switch e.Kind {
 	case debugger.Excerpt:
-		text, measure, rest = m.highlight(e.Form, e.Text), width, concat(rest, blank(2))
+		text, measure, rest = abridge(m.highlight(e.Form, e.Text), width), width, concat(rest, blank(2))
 	case debugger.Definition:
 		text, aside, measure = concat(styled(themes.Title, e.Aside), blank(2*min(1, len(e.Aside))), text), nil, width-1
 	}
 	lines := []line{concat(first, text)}
-	if !oneLine {
+	if isNode := e.Form == trace.DAG && e.Depth == 0; !isNode { // a tree of nodes is easier to read cut than wrapped
 		lines = text.wrap(first, rest, measure)
 	}
 	if last := len(lines) - 1; aside.width() > 0 && lines[last].width()+1+aside.width() <= measure {

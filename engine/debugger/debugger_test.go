@@ -93,7 +93,7 @@ func TestTheList(t *testing.T) {
 		{"refusal", "listing graph"},
 		{"refusal; refusal", "listing loops"},
 		{"find pla", "listing plain"},
-		{"open", "at loops 2."},
+		{"open", "at loops 4."},
 		{"focus; down; open", "at loops 4."},
 		{"function lops", "Did you mean loops?"},
 		{"open; neighbour", "at graph 1."},
@@ -103,7 +103,7 @@ func TestTheList(t *testing.T) {
 }
 
 func TestStepping(t *testing.T) {
-	check(t, debuggertest.Module(), "function loops", []script{
+	check(t, debuggertest.Module(), "goto 2 loops", []script{
 		{"next", "at loops 4. & ✓ 1 guard holds & ✗ live-out & · 1 not reached"},
 		{"next 3", "at loops 6."},
 		{"next 2; rev next", "at loops 4."},
@@ -132,7 +132,7 @@ func TestStepping(t *testing.T) {
 }
 
 func TestBreakpoints(t *testing.T) {
-	check(t, debuggertest.Module(), "function loops", []script{
+	check(t, debuggertest.Module(), "goto 2 loops", []script{
 		{"continue", "no breakpoints"},
 		{"break; continue", "at loops 6. & Breakpoint 1: rule test.keep."},
 		{"break; continue; rev continue", "at loops 2."},
@@ -163,7 +163,7 @@ func TestBreakpoints(t *testing.T) {
 }
 
 func TestFindingAndFiltering(t *testing.T) {
-	check(t, debuggertest.Module(), "function loops", []script{
+	check(t, debuggertest.Module(), "goto 2 loops", []script{
 		{"find vpst", "at loops 4."},
 		{"find kept; rev again", "at loops 2."},
 		{"again", "nothing to find again"},
@@ -182,7 +182,7 @@ func TestFindingAndFiltering(t *testing.T) {
 }
 
 func TestBookmarks(t *testing.T) {
-	check(t, debuggertest.Module(), "function loops", []script{
+	check(t, debuggertest.Module(), "goto 2 loops", []script{
 		{"mark look here", "★ look here"},
 		{"mark look here; function graph; marks", "loops, step 2 & look here"},
 		{"mark; function graph; marks; open", "at loops 2."},
@@ -260,6 +260,7 @@ func TestReloadKeepsThePlace(t *testing.T) {
 
 func TestChangedOperands(t *testing.T) {
 	d := start(t, debuggertest.Source{debuggertest.Loops()}, debugger.Options{})
+	do(d, "rev next")
 	l := d.Listing()
 	var got []string
 	for _, row := range l.Changed {
@@ -274,7 +275,7 @@ func TestChangedOperands(t *testing.T) {
 
 func TestCompletionAndHistory(t *testing.T) {
 	d := start(t, debuggertest.Module(), debugger.Options{Themes: []string{"dark", "light"}})
-	do(d, "function loops")
+	do(d, "goto 2 loops")
 	for typed, want := range map[string]string{
 		"brea": "break breakpoints", "rev c": "change continue", "function oo": "loops", "theme ": "dark light",
 		"break verdict re": "rejected", "filter opcode L": "LOAD", "watch %a": "%again", "guard ": "one-exit", "zoom ": "",

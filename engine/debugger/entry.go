@@ -30,6 +30,7 @@ type Entry struct {
 	Lead  string // stands before the text: the lines of a tree, a line's number, a key
 	Text  string
 	Aside string
+	Cited []string // the parts of the text that refer to marked lines
 
 	Form   trace.Form // of an Excerpt
 	Change trace.Change

@@ -89,7 +89,8 @@ func counted(f engine.Function, t *trace.Trace, err error) Function {
 	const most = 8
 	for i := range t.Steps {
 		if step := &t.Steps[i]; hasOutcome(step) && len(row.Outcomes) < most {
-			row.Outcomes = append(row.Outcomes, Entry{Sign: signOf(step), Text: step.Detail.Outcome})
+			what, _ := headline(step)
+			row.Outcomes = append(row.Outcomes, Entry{Sign: signOf(step), Text: what})
 		}
 	}
 	return row

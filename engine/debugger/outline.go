@@ -81,6 +81,7 @@ type StepRow struct {
 	Sign         Sign
 	Name         string // the rule, or what the pass or group is
 	Subject      string
+	Outcome      string
 	Nested       int // the shown steps that are folded into the row
 	Current      bool
 	Bookmarked   bool
@@ -105,8 +106,11 @@ func (d *Debugger) StepRows(n int) []StepRow {
 		if d.view.step(0).End == len(d.view.trace.Steps) {
 			row.Depth = max(0, row.Depth-1) // the one pass is a heading, and takes no room from the rest
 		}
-		if row.Name == "" {
-			row.Name, row.Subject = step.Subject, ""
+		if row.Name == "" || d.view.label(i) == row.Name {
+			row.Name, row.Subject = d.view.label(i), ""
+		}
+		if hasOutcome(step) {
+			row.Outcome, _ = headline(step)
 		}
 		if !d.holdsCursor(i) {
 			row.Nested = len(between(d.outline, i+1, step.End))

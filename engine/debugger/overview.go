@@ -1,6 +1,7 @@
 package debugger
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,10 +52,11 @@ func (v *view) outcomesWithin(first, end int, function string) (entries []Entry)
 		part := []Entry{{Kind: Heading, Sign: signOf(group), Text: outcomeOf(group), Command: goTo(i)}}
 		refusals := between(v.refusals, i, group.End)
 		if len(refusals) == 0 {
-			part = appendText(part, Prose, 1, group.Detail.Reason)
+			_, rest := headline(group)
+			part = appendText(part, Prose, 1, cmp.Or(group.Detail.Reason, rest))
 		}
 		for _, refusal := range head(refusals, mostPerGroup) {
-			part = append(part, indent(v.refusal(refusal, goTo(refusal)))...)
+			part = append(part, v.refusal(refusal, goTo(refusal))...)
 		}
 		entries = section(entries, part)
 	}
@@ -67,11 +69,15 @@ func (v *view) outcomesWithin(first, end int, function string) (entries []Entry)
 	return section(entries, v.appliedByRule(v.outside(groups, v.applied, first, end), goTo))
 }
 
+// headline splits a group's outcome into what came of it and the rest.
+func headline(group *trace.Step) (what, rest string) {
+	what, rest, _ = strings.Cut(group.Detail.Outcome, ": ")
+	return what, rest
+}
+
 func outcomeOf(group *trace.Step) string {
-	if strings.Contains(group.Detail.Outcome, group.Subject) {
-		return group.Detail.Outcome
-	}
-	return group.Subject + ": " + group.Detail.Outcome
+	what, _ := headline(group)
+	return group.Subject + ": " + what
 }
 
 // outside gives those of the steps in a range that none of the groups holds.
@@ -94,23 +100,16 @@ func andMore(n int, noun string) []Entry {
 	return []Entry{{Kind: Quiet, Text: "… and " + Count(n, "more "+noun) + "."}}
 }
 
-func indent(entries []Entry) []Entry {
-	for i := range entries {
-		entries[i].Depth++
-	}
-	return entries
-}
-
 // refusal gives a refused step's reason and hint, and the lines that they speak of.
 func (v *view) refusal(i int, command string) []Entry {
 	step := v.step(i)
 	detail := step.Explain()
-	heading := Entry{Kind: Heading, Sign: signOf(step), Text: label(step), Command: command}
+	heading := Entry{Kind: Heading, Sign: signOf(step), Text: v.label(i), Command: command}
 	finding := trace.Finding{Text: detail.Reason}
 	if deciding := decidingCheck(step, detail.Checks); deciding != none {
 		finding, heading.Aside = detail.Checks[deciding].Finding, detail.Checks[deciding].Guard.ID
 	}
-	entries := appendText([]Entry{heading}, Prose, 1, referToMarks(finding.Text, v.markedLines(i, finding.Lines)))
+	entries := append([]Entry{heading}, v.citing(i, finding)...)
 	if finding.Hint != "" {
 		entries = appendText(entries, Hint, 1, "Try: "+finding.Hint)
 	}
@@ -124,6 +123,8 @@ func (v *view) excerpt(i int, lines []trace.Key) (entries []Entry) {
 	step := v.step(i)
 	marks := marksOf(step, lines)
 	rows := v.timeline.Excerpt(i, append(slices.Clone(marks), step.At)...)
+	// A subject that is only a label says no more than the heading.
+	rows = slices.DeleteFunc(rows, func(row trace.Row) bool { return row.Key == step.At && row.Opcode == "" && len(rows) > 1 })
 	for _, row := range head(rows, most) {
 		entries = append(entries, codeEntry(row, v.timeline.Form(i), slices.Index(marks, row.Key)+1))
 	}

@@ -1,6 +1,10 @@
 package debugger
 
-import "foldstep/engine"
+import (
+	"context"
+
+	"foldstep/engine"
+)
 
 // Reload takes a new reading of the source, and keeps the place in it.
 func (d *Debugger) Reload(src engine.Source, functions []engine.Function) {
@@ -12,18 +16,34 @@ func (d *Debugger) Reload(src engine.Source, functions []engine.Function) {
 	i, stillThere := d.survey.index[function]
 	d.selected = i
 	if d.view != nil && stillThere {
-		land := d.samePlace()
-		d.Fail(d.withView(function, d.options.Variant, func(v *view) error {
-			d.show(v, land(v))
-			d.Inform("Reloaded.")
-			return nil
-		}))
+		d.retrace(function)
 	} else {
 		d.view, d.focus, d.page = nil, Functions, nil
 		d.Fail(d.selectRow(i))
 		d.Inform("Reloaded.")
 	}
 	d.continueSurvey()
+}
+
+func (d *Debugger) retrace(function string) {
+	type outcome struct {
+		view *view
+		err  error
+	}
+	src, variant, land := d.source, d.options.Variant, d.samePlace()
+	load := func(ctx context.Context) (outcome, error) {
+		v, err := loadView(ctx, src, function, variant)
+		return outcome{v, err}, nil
+	}
+	d.Fail(await(d, "Reloading", load, func(o outcome) error {
+		if o.err != nil {
+			d.ReloadFailed(o.err)
+			return nil
+		}
+		d.show(o.view, land(o.view))
+		d.Inform("Reloaded.")
+		return nil
+	}))
 }
 
 // ReloadFailed keeps the last reading, and says that the file has moved on from it.

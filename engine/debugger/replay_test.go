@@ -85,7 +85,7 @@ func TestAFailingWitnessIsReportedAndDropped(t *testing.T) {
 }
 
 var sitting = []debugger.Move{
-	{Command: "function loops"}, {At: time.Second, Command: "next"}, {At: time.Hour, Command: "mark here"}, {At: time.Hour, Command: "quit"},
+	{Command: "goto 2 loops"}, {At: time.Second, Command: "next"}, {At: time.Hour, Command: "mark here"}, {At: time.Hour, Command: "quit"},
 }
 
 func TestThePlayer(t *testing.T) {

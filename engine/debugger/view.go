@@ -111,7 +111,12 @@ func (v *view) encloses(outer, inner int) bool { return outer < inner && inner <
 // opening is the step that a function opens on: its answer, if it has one.
 func (v *view) opening() int {
 	if firsts := slices.Concat(head(v.refusals, 1), head(v.applied, 1)); len(firsts) > 0 {
-		return slices.Min(firsts)
+		first := slices.Min(firsts)
+		// What a loop did not get is more of an answer than what it did.
+		if group := v.step(first).Parent; group != trace.NoStep && hasOutcome(v.step(group)) && v.encloses(group, firsts[0]) {
+			return firsts[0]
+		}
+		return first
 	}
 	if len(v.outcomes) > 0 {
 		return v.outcomes[0]

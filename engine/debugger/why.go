@@ -3,7 +3,6 @@ package debugger
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"foldstep/engine/trace"
 )
@@ -12,7 +11,7 @@ import (
 func (d *Debugger) why() Page {
 	step := d.current()
 	detail := step.Explain()
-	page := Page{Title: whyTitle(step, &detail)}
+	page := Page{Title: whyTitle(step)}
 	if i := d.bookmarkAt(d.step); i >= 0 && d.bookmarks[i].note != "" {
 		page.Entries = appendText(page.Entries, Remark, 0, "★ "+d.bookmarks[i].note)
 	}
@@ -51,10 +50,11 @@ func section(entries, more []Entry) []Entry {
 	return append(entries, more...)
 }
 
-func whyTitle(step *trace.Step, detail *trace.Detail) string {
+func whyTitle(step *trace.Step) string {
 	switch {
-	case detail.Outcome != "":
-		return "Why: " + detail.Outcome
+	case hasOutcome(step):
+		what, _ := headline(step)
+		return "Why: " + what
 	case step.Kind == trace.Instruction:
 		return "Instruction"
 	case step.Verdict == trace.Unknown:
@@ -132,11 +132,10 @@ func (d *Debugger) everyGuard(checks []trace.Check) (entries []Entry) {
 
 // finding words what a guard saw. If its lines are the marked ones, the text refers to the marks.
 func (d *Debugger) finding(check trace.Check, marked bool) []Entry {
-	text := check.Text
+	entries := appendText(nil, Prose, 1, check.Text)
 	if marked {
-		text = referToMarks(text, d.view.markedLines(d.step, check.Lines))
+		entries = d.view.citing(d.step, check.Finding)
 	}
-	entries := appendText(nil, Prose, 1, text)
 	if check.Hint != "" {
 		entries = appendText(entries, Hint, 1, "Try: "+check.Hint)
 	}
@@ -150,59 +149,6 @@ func (d *Debugger) finding(check trace.Check, marked bool) []Entry {
 	return entries
 }
 
-// marksOf gives the lines that get a number: all that a finding speaks of but the subject.
-func marksOf(step *trace.Step, lines []trace.Key) []trace.Key {
-	const digits = 9
-	return head(slices.DeleteFunc(slices.Clone(lines), func(key trace.Key) bool { return key == step.At }), digits)
-}
-
-// markedLines gives the lines of marksOf, with nil for one that the code no longer has.
-func (v *view) markedLines(step int, keys []trace.Key) (lines []*trace.Line) {
-	for _, key := range marksOf(v.step(step), keys) {
-		lines = append(lines, v.timeline.Line(step, key))
-	}
-	return lines
-}
-
-// referToMarks puts each line's mark after the first words that name the line.
-func referToMarks(text string, lines []*trace.Line) string {
-	for i, line := range lines {
-		if line == nil {
-			continue
-		}
-		names := []string{fmt.Sprint("line ", line.Number)}
-		for _, name := range line.Defines {
-			if !strings.HasPrefix(name, "$") { // many lines define a physical register
-				names = append(names, name)
-			}
-		}
-		for _, name := range names {
-			if end := endOfWord(text, name); end > 0 {
-				text = fmt.Sprintf("%s (%d)%s", text[:end], i+1, text[end:])
-				break
-			}
-		}
-	}
-	return text
-}
-
-// endOfWord finds where a name first ends in a text, other than within a longer name.
-func endOfWord(text, name string) int {
-	for from := 0; name != ""; {
-		i := strings.Index(text[from:], name)
-		if i < 0 {
-			break
-		}
-		start := from + i
-		from = start + len(name)
-		rest := strings.TrimPrefix(text[from:], ".")
-		if (start == 0 || !inName(text[start-1])) && (rest == "" || !inName(rest[0]) && rest[0] != '\'') {
-			return from
-		}
-	}
-	return 0
-}
-
 func panels(trees []trace.Node) (entries []Entry) {
 	for _, tree := range trees {
 		part := []Entry{{Kind: Heading, Text: tree.Text}}
@@ -212,30 +158,4 @@ func panels(trees []trace.Node) (entries []Entry) {
 		entries = section(entries, part)
 	}
 	return entries
-}
-
-// explanation is the current step as text to paste elsewhere.
-func (d *Debugger) explanation() string {
-	switch {
-	case d.page != nil:
-		return d.page.Title + "\n" + plain(d.page.Entries)
-	case d.view == nil:
-		overview := d.overview()
-		return trace.Printable(overview.Title) + "\n" + plain(overview.Entries)
-	}
-	step := d.current()
-	heading := Entry{Sign: signOf(step), Text: join(" ", step.Rule, step.Subject), Aside: d.whereabouts()}
-	check, _ := d.check()
-	return plain(section(append([]Entry{heading}, d.why().Entries...), d.view.excerpt(d.step, check.Lines)))
-}
-
-func (d *Debugger) whereabouts() string {
-	step := d.current()
-	return join(", ", d.displayName(d.view.id.function), step.Pass, fmt.Sprint("step ", d.step), string(step.Source), d.view.fork())
-}
-
-func (d *Debugger) copyExplanation(call) error {
-	d.Wishes.Clipboard = d.explanation()
-	d.Inform("Sent %s to the terminal's clipboard.", Count(strings.Count(d.Wishes.Clipboard, "\n"), "line"))
-	return nil
 }

@@ -77,6 +77,14 @@ func signOf(step *trace.Step) Sign {
 // label names a step: "vmerge-to-mask %res".
 func label(step *trace.Step) string { return join(" ", step.ShortRule(), step.Subject) }
 
+// label leaves out a subject that the step shares with the group around it.
+func (v *view) label(i int) string {
+	if step := v.step(i); step.Rule != "" && step.Parent != trace.NoStep && v.step(step.Parent).Subject == step.Subject {
+		return step.ShortRule()
+	}
+	return label(v.step(i))
+}
+
 func isRefusal(step *trace.Step) bool {
 	return step.Kind == trace.Decision && !step.Routine && step.Verdict != trace.Applied
 }

@@ -1,0 +1,34 @@
+package debugger
+
+import (
+	"fmt"
+	"strings"
+
+	"foldstep/engine/trace"
+)
+
+// explanation is the current step as text to paste elsewhere.
+func (d *Debugger) explanation() string {
+	switch {
+	case d.page != nil:
+		return d.page.Title + "\n" + plain(d.page.Entries)
+	case d.view == nil:
+		overview := d.overview()
+		return trace.Printable(overview.Title) + "\n" + plain(overview.Entries)
+	}
+	step := d.current()
+	heading := Entry{Sign: signOf(step), Text: join(" ", step.Rule, step.Subject), Aside: d.whereabouts()}
+	check, _ := d.check()
+	return plain(section(append([]Entry{heading}, d.why().Entries...), d.view.excerpt(d.step, check.Lines)))
+}
+
+func (d *Debugger) whereabouts() string {
+	step := d.current()
+	return join(", ", d.displayName(d.view.id.function), step.Pass, fmt.Sprint("step ", d.step), string(step.Source), d.view.fork())
+}
+
+func (d *Debugger) copyExplanation(call) error {
+	d.Wishes.Clipboard = d.explanation()
+	d.Inform("Sent %s to the terminal's clipboard.", Count(strings.Count(d.Wishes.Clipboard, "\n"), "line"))
+	return nil
+}
