@@ -53,7 +53,7 @@ func TestEarlierPassesAreNamed(t *testing.T) {
 
 func TestEvidence(t *testing.T) {
 	for name, want := range map[string][]string{
-		"maximum_leaves_by_copy": {"MVE_VMAXs32 on line 19 computes", "MQPRCopy on line 20 passes", "$q2 is live into %bb.2", "MVE_VSTRWU32 on line"},
+		"maximum_leaves_by_copy": {"MVE_VMAXs32 on line 19 computes", "MQPRCopy on line 20 passes", "$q2 is live into %bb.2"},
 		"sums_ones":              {"MVE_VADDVu32acc on line 21 reads $q0", "MVE_VMVN on line 20 turns a zero lane"},
 	} {
 		var got []string

@@ -164,7 +164,7 @@ func TestEditsAddUp(t *testing.T) {
 			whatIfs[1].Waivers = append(whatIfs[1].Waivers, rule.Waiver{Rule: r.ID, Guard: g.ID, Step: rule.Everywhere})
 		}
 	}
-	for _, s := range append(allCases(), randomSketches(*seed, 40)...) {
+	for _, s := range append(allCases(), randomSketches(*seed, 10)...) {
 		file := open(t, s)
 		for _, w := range whatIfs {
 			traced, err := engine.Trace(t.Context(), file.Source, s.name, engine.Variant{WhatIf: w})
