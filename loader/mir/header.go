@@ -14,9 +14,9 @@ import (
 // A header is the keys of a function's document that foldstep has a use for.
 type header struct {
 	Alignment      int
-	TracksLiveness bool                         `yaml:"tracksRegLiveness"`
-	Registers      []struct{ ID, Class string } `yaml:"registers"`
-	CalleeSaved    *[]string                    `yaml:"calleeSavedRegisters"`
+	TracksLiveness bool `yaml:"tracksRegLiveness"`
+	Registers      listedByHand
+	CalleeSaved    *[]string `yaml:"calleeSavedRegisters"`
 	Stack          []stackObject
 	FixedStack     []stackObject `yaml:"fixedStack"`
 	FrameInfo      struct {
@@ -64,13 +64,14 @@ func (p *parser) readHeader() (h header, err error) {
 	if !p.entry.yaml {
 		return h, nil
 	}
-	if err := yaml.Unmarshal([]byte(p.headerText(p.entry)), &h); err != nil {
+	listed, rest := takePrinted(p.headerText(p.entry))
+	if err := yaml.Unmarshal([]byte(rest), &h); err != nil {
 		return h, p.yamlProblem(err)
 	}
 	fn := p.fn
 	fn.Alignment, fn.TracksLiveness = h.Alignment, h.TracksLiveness
-	for _, r := range h.Registers {
-		fn.Register("%" + r.ID).Class = r.Class
+	for _, r := range append(listed, h.Registers.classes()...) {
+		fn.Register(r.register).Class = r.class
 	}
 	fn.Frame = mir.Frame{
 		Size: h.FrameInfo.Size, CalleeSavedKnown: h.FrameInfo.CalleeSavedKnown,

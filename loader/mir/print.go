@@ -4,9 +4,6 @@ import (
 	"bufio"
 	"io"
 	"iter"
-	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
@@ -33,26 +30,4 @@ func (m *Module) Print(w io.Writer, programs iter.Seq2[rule.Program, error]) err
 	}
 	out.WriteString(text[written:])
 	return out.Flush()
-}
-
-// withClasses brings the registers key of a header up to date, and touches nothing else.
-func withClasses(header string, fn *mir.Function) string {
-	var listed struct {
-		Registers []struct {
-			ID    string
-			Class yaml.Node
-		}
-	}
-	if !strings.Contains(header, "class:") || yaml.Unmarshal([]byte(header), &listed) != nil {
-		return header
-	}
-	lines := strings.Split(header, "\n")
-	for i := len(listed.Registers) - 1; i >= 0; i-- { // backwards, so that columns hold
-		old, class := listed.Registers[i].Class, fn.Register("%"+listed.Registers[i].ID).Class
-		if old.Line > 0 && old.Value != class {
-			line := lines[old.Line-1]
-			lines[old.Line-1] = line[:old.Column-1] + strings.Replace(line[old.Column-1:], old.Value, class, 1)
-		}
-	}
-	return strings.Join(lines, "\n")
 }

@@ -79,7 +79,10 @@ func TestOnlyWhatIsEditedIsPrintedAnew(t *testing.T) {
 	text := everything(t)
 	m, fn, _ := first(text)
 	fn.Register("%1").SetClass("vrnov0")
-	want := strings.NewReplacer("class: vr\n", "class: vrnov0\n", "%1 = COPY", "%1:vrnov0 = COPY").Replace(text)
+	fn.Register("%0").SetClass("gprc")
+	want := strings.NewReplacer(
+		"class: vr\n", "class: vrnov0\n", "%1 = COPY", "%1:vrnov0 = COPY", "class: gpr,", "class: gprc,", "%0 = COPY", "%0:gprc = COPY",
+	).Replace(text)
 	if got := printed(t, m, fn); got != want {
 		t.Errorf("got\n%s", got)
 	}
