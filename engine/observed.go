@@ -6,6 +6,7 @@ import "foldstep/engine/trace"
 const (
 	InputStage    = "input"    // the function as the first pass gets it
 	AssemblyStage = "assembly" // always the last, unless LLVM failed
+	FailureStage  = "failure"
 )
 
 // Compiled is a Source that watches a compiler.
@@ -43,7 +44,8 @@ type Observation struct {
 	Visited string `json:"visited,omitzero"`
 
 	// The rest is for a stage that the model runs on.
-	Origins map[trace.Key]trace.Origin `json:"origins,omitzero"` // of the lines of its input, unless they know their own
+	// Origins places the lines of its input, if that is a text of LLVM's, whose line numbers mean nothing to the user.
+	Origins map[trace.Key]trace.Origin `json:"origins,omitzero"`
 	Comparison
 	VersionGap string `json:"versionGap,omitzero"` // says that LLVM is not the modelled release
 }

@@ -85,7 +85,7 @@ func renumbered(lines []*trace.Line) []string {
 	texts := make([]string, len(lines))
 	for i, line := range lines {
 		text := strings.TrimSpace(line.Text)
-		if label, isLabel := strings.CutSuffix(text, ":"); isLabel {
+		if label, found := strings.CutSuffix(text, ":"); found {
 			text = "%" + label
 		}
 		text = replaceNumbers(text, '%', func(number string) string {

@@ -17,6 +17,7 @@ import (
 type draft struct {
 	form     trace.Form
 	lines    []*trace.Line
+	dump     *trace.Listing // the same lines as LLVM gave them
 	lastKey  trace.Key
 	essences map[string]string // by text, since most lines are in every dump
 }
@@ -28,7 +29,7 @@ type revision struct {
 }
 
 func newDraft(code *trace.Listing) *draft {
-	d := &draft{form: code.Form, essences: map[string]string{}}
+	d := &draft{form: code.Form, dump: code, essences: map[string]string{}}
 	for _, line := range code.Lines {
 		d.lines = append(d.lines, d.keyed(line, nil))
 	}
@@ -128,7 +129,7 @@ func (d *draft) revise(code *trace.Listing) revision {
 		}
 		r.edits = append(r.edits, edit)
 	}
-	d.lines = lines
+	d.lines, d.dump = lines, code
 	return r
 }
 
@@ -144,13 +145,13 @@ func (d *draft) match(next []*trace.Line) *matching {
 		}
 	}
 	for i, text := range b {
-		if twins := gone[text]; m.old[i] == unmatched && len(twins) > 0 && mayBeOne(d.lines[twins[0]], next[i]) {
+		if twins := gone[text]; m.old[i] == unmatched && len(twins) > 0 && mayBeOne(d.dump.Lines[twins[0]], next[i]) {
 			m.pair(twins[0], i)
 			m.moved[twins[0]], gone[text] = true, twins[1:]
 		}
 	}
 	for _, hunk := range hunks {
-		olds, news := leftOver(d.lines, hunk.Start, hunk.End, func(i int) bool { return !m.taken[i] }),
+		olds, news := leftOver(d.dump.Lines, hunk.Start, hunk.End, func(i int) bool { return !m.taken[i] }),
 			leftOver(next, hunk.ReplStart, hunk.ReplEnd, func(i int) bool { return m.old[i] == unmatched })
 		Align(olds.likenesses, news.likenesses, func(i, j int) { m.pair(olds.indexes[i], news.indexes[j]) })
 	}

@@ -70,6 +70,7 @@ func (n *narrator) graphs(graphs []Graph) (err error) {
 	for _, graph := range graphs {
 		n.recorder.Group(rule.Subject{Name: graph.Block}, func(summary *rule.Summary) {
 			summary.Source, summary.Reason = trace.LLVM, "The block becomes a graph, which is combined, legalised and selected."
+			n.said = map[refusal]bool{}
 			if graph.Note != "" {
 				summary.Notes = []string{graph.Note}
 			}
@@ -175,6 +176,7 @@ func (n *narrator) modelledVisit(a *Attempt, stage Stage, summary *rule.Summary)
 	} else {
 		n.attribute(summary.Detail, first, seen, trace.Confirmed)
 	}
+	summary.Routine = n.hushRepeats(decisions) && real.Routine && len(seen.Difference) == 0
 	switch {
 	case applied >= 0 && len(seen.Difference) == 0:
 		decisions[applied].Detail.Edits, decisions[applied].Detail.Combine = a.Edits, real.Detail.Combine
@@ -182,6 +184,25 @@ func (n *narrator) modelledVisit(a *Attempt, stage Stage, summary *rule.Summary)
 		n.recorder.Add(real)
 	}
 	return nil
+}
+
+// A refusal is one rule's verdict on one node.
+type refusal struct {
+	node, rule string
+	guard      *trace.Guard
+}
+
+// hushRepeats makes routine the refusals of an earlier visit, and reports whether all is routine then.
+func (n *narrator) hushRepeats(decisions []trace.Step) bool {
+	quiet := true
+	for i := range decisions {
+		step := &decisions[i]
+		if r := (refusal{step.Subject, step.Rule, step.Guard}); step.Verdict != trace.Applied {
+			step.Routine, n.said[r] = step.Routine || n.said[r], true
+		}
+		quiet = quiet && step.Routine
+	}
+	return quiet
 }
 
 // leftThePath reports whether the what-if made the model's visit end otherwise.

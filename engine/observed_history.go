@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,24 +40,29 @@ type historian struct {
 }
 
 // arrival is the line's code in a form that it has not been seen in.
-func (h *historian) arrival(_ int, step *trace.Step) (m Moment) {
+func (h *historian) arrival(index int, step *trace.Step) (m Moment) {
 	if step.Detail == nil || step.Detail.Listing == nil || step.Source == trace.Model {
 		return m
 	}
 	code := step.Detail.Listing
-	if code.Form == h.form && (code.Form != trace.DAG || step.Parent == h.block) || code.Form == trace.Assembly && step.Detail.Edits != nil {
+	if code.Form == h.form && (code.Form != trace.DAG || step.Parent == h.block) {
 		return m
+	}
+	if code.Form == trace.Assembly {
+		after := h.After(index) // a what-if's is a change to the real one
+		code = &after
 	}
 	h.form, h.block = code.Form, step.Parent
 	for _, line := range code.Lines {
-		if h.place.Holds(line) {
+		if h.place.Holds(line) && line.Opcode != "" {
 			m.Rows = append(m.Rows, trace.Row{Line: line})
 		}
 	}
 	names := map[trace.Form]string{trace.IR: "In the IR", trace.DAG: "In the graph", trace.MIR: "In machine code", trace.Assembly: "In the assembly"}
 	switch {
 	case len(m.Rows) > 0:
-		m.Text = names[code.Form] + " it is " + listOpcodes(m.Rows) + "."
+		telling := slices.DeleteFunc(slices.Clone(m.Rows), func(row trace.Row) bool { return slices.Contains(plumbing, operation(row.Line)) })
+		m.Text = names[code.Form] + " it is " + cmp.Or(listOpcodes(telling), listOpcodes(m.Rows)) + "."
 	case code.Form == trace.Assembly:
 		m.Text = "No instruction of the assembly is marked as this line's."
 	}
@@ -79,7 +85,7 @@ func (h *historian) happening(index int, step *trace.Step) (m Moment) {
 			m.Text, m.Minor = detail.Reason, step.Routine
 		}
 		return m
-	case len(detail.Edits) == 0:
+	case len(detail.Edits) == 0, step.Pass == AssemblyStage:
 		return m
 	}
 	m.Rows = slices.DeleteFunc(h.Excerpt(index), func(row trace.Row) bool { return row.Change == trace.Kept || !h.place.Holds(row.Line) })
@@ -110,7 +116,11 @@ func (h *historian) describe(index int, rows []trace.Row) (text string, minor bo
 }
 
 // plumbing lists the opcodes that come and go without anything being decided.
-var plumbing = []string{"", "COPY", "KILL", "IMPLICIT_DEF", "BUNDLE", "CFI_INSTRUCTION", "TokenFactor", "LIFETIME_START", "LIFETIME_END"}
+var plumbing = []string{
+	"", "phi", "llvm.lifetime.start.p0", "llvm.lifetime.end.p0",
+	"TokenFactor", "CopyToReg", "CopyFromReg", "lifetime.start", "lifetime.end", "LIFETIME_START", "LIFETIME_END",
+	"PHI", "COPY", "KILL", "IMPLICIT_DEF", "BUNDLE", "CFI_INSTRUCTION", "ADJCALLSTACKDOWN64", "ADJCALLSTACKUP64", "ADJCALLSTACKDOWN", "ADJCALLSTACKUP",
+}
 
 // unbalanced gives the removed and the added rows that no row of the same opcode makes up for.
 func unbalanced(rows []trace.Row) (gone, come []trace.Row) {
@@ -144,7 +154,7 @@ func (h *historian) journeys(index int) (sentences []string) {
 	before, after := blocksOf(h.Before(index)), blocksOf(h.After(index))
 	for _, row := range h.Excerpt(index) {
 		from, to := before[row.Key], after[row.Key]
-		if row.Change != trace.Added || !h.place.Holds(row.Line) || slices.Contains(plumbing, row.Opcode) ||
+		if row.Change != trace.Added || !h.place.Holds(row.Line) || slices.Contains(plumbing, operation(row.Line)) ||
 			from == nil || to == nil || from.Key == to.Key || after[from.Key] == nil {
 			continue
 		}
@@ -166,7 +176,7 @@ func blocksOf(code trace.Listing) map[trace.Key]*trace.Line {
 	labels := make(map[trace.Key]*trace.Line, len(code.Lines))
 	var label *trace.Line
 	for _, line := range code.Lines {
-		if !strings.HasPrefix(line.Text, " ") {
+		if isLabel(line) {
 			label = line
 		}
 		labels[line.Key] = label

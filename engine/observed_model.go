@@ -1,12 +1,21 @@
 package engine
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"foldstep/engine/ir"
+	"foldstep/engine/mir"
 	"foldstep/engine/rule"
 	"foldstep/engine/trace"
 )
 
 // Unaccounted is the note on a step in which the model and LLVM disagree.
 const Unaccounted = "The model cannot account for what LLVM did here, and LLVM's result stands."
+
+// Unmodelled opens the note on a modelled pass that the model could not be run on.
+const Unmodelled = "The model cannot be run here: "
 
 const (
 	undecided = "The model cannot tell all that LLVM did here, and LLVM's result stands."
@@ -66,36 +75,70 @@ func (n *narrator) bent() bool {
 	return len(n.variant.Waivers)+len(n.variant.With)+len(n.variant.Without) > 0
 }
 
-// attribute gives the model's steps from first on their source, and their lines their origins.
+// attribute says who vouches for the model's steps from first on.
 func (n *narrator) attribute(parent *trace.Detail, first int, seen *Observation, source trace.Source) {
-	if parent.Listing != nil && seen.Origins != nil {
-		for _, line := range parent.Listing.Lines {
-			line.Origin = seen.Origins[line.Key]
-		}
-	}
-	steps := n.recorder.Steps()
-	for i := first; i < len(steps); i++ {
+	steps := n.recorder.Steps()[first:]
+	for i := range steps {
 		step := &steps[i]
 		if step.Verdict != trace.Unknown {
 			step.Source = source
 		}
-		if step.Detail == nil {
-			continue
-		}
-		if seen.VersionGap != "" && step.Kind == trace.Decision {
+		if seen.VersionGap != "" && step.Kind == trace.Decision && step.Detail != nil {
 			step.Detail.Notes = append(step.Detail.Notes, seen.VersionGap)
 		}
-		for _, edit := range step.Detail.Edits {
-			origin, old := seen.Origins[edit.Key]
-			if !old {
-				origin = seen.Origins[step.At]
+	}
+	if seen.Origins != nil {
+		placeByOrigin(append([]trace.Step{{Detail: parent}}, steps...))
+	}
+}
+
+// locate has the rules speak of source lines.
+func locate(program rule.Program, origins map[trace.Key]trace.Origin) {
+	switch f := program.(type) {
+	case *mir.Function:
+		f.Generated = true
+		for _, block := range f.Blocks {
+			for in := range block.Instrs() {
+				in.Origin = origins[in.Key]
 			}
-			if edit.Line != nil && seen.Origins != nil {
-				edit.Line.Origin = origin
+		}
+	case *ir.Function:
+		f.Generated = true
+		for _, block := range f.Blocks {
+			for in := range block.Instrs() {
+				in.Origin = origins[in.Key]
 			}
 		}
 	}
 }
+
+// placeByOrigin takes the numbers off the lines of a text that the user never saw, and fills gaps in their origins.
+func placeByOrigin(steps []trace.Step) {
+	origins := map[trace.Key]trace.Origin{}
+	for _, step := range steps {
+		if step.Detail == nil {
+			continue
+		}
+		if listing := step.Detail.Listing; listing != nil {
+			var branch trace.Origin // a block is known by its last line, which for a loop is the loop statement
+			for _, line := range slices.Backward(listing.Lines) {
+				if branch = cmp.Or(branch, line.Origin); listing.Form != trace.DAG && isLabel(line) {
+					line.Origin, branch = branch, trace.Origin{}
+				}
+				line.Number, origins[line.Key] = 0, line.Origin
+			}
+		}
+		for _, edit := range step.Detail.Edits {
+			if line := edit.Line; line != nil {
+				if line.Number = 0; line.Opcode != "" {
+					line.Origin = cmp.Or(line.Origin, origins[step.At])
+				}
+			}
+		}
+	}
+}
+
+func isLabel(line *trace.Line) bool { return !strings.HasPrefix(line.Text, " ") }
 
 func tree(title string, leaves []string) trace.Node {
 	root := trace.Node{Text: title}

@@ -14,12 +14,12 @@ import (
 // A narrator turns observed stages into steps.
 type narrator struct {
 	*tracer
-	code     *draft         // the function as LLVM has it
-	observed *trace.Listing // what code was last brought up to
+	code *draft // the function as LLVM has it
 	// interrupted is set once a step has shown other code, so that edits to ours need a new listing.
 	interrupted bool
-	nested      []Stage // those of the running pass that are still to come
-	forked      bool    // a what-if changed the code, and LLVM cannot be resumed from there
+	nested      []Stage          // those of the running pass that are still to come
+	said        map[refusal]bool // in the block's graph
+	forked      bool             // a what-if changed the code, and LLVM cannot be resumed from there
 }
 
 func (t *tracer) runObserved(ctx context.Context, stages []Stage) (err error) {
@@ -86,7 +86,7 @@ func (n *narrator) pass(stage Stage, summary *rule.Summary) error {
 
 // begin starts on the code in a new form.
 func (n *narrator) begin(code *trace.Listing, detail *trace.Detail) {
-	n.code, n.observed, n.interrupted = newDraft(code), code, false
+	n.code, n.interrupted = newDraft(n.code.lendOrigins(code)), false
 	detail.Listing = n.code.listing()
 }
 
@@ -95,11 +95,11 @@ func (n *narrator) advance(code *trace.Listing, detail *trace.Detail) revision {
 	if n.interrupted {
 		detail.Listing, n.interrupted = n.code.listing(), false
 	}
-	if code == n.observed {
+	if code == n.code.dump {
 		return revision{}
 	}
 	r := n.code.revise(code)
-	n.observed, detail.Edits = code, r.edits
+	detail.Edits = r.edits
 	return r
 }
 
@@ -121,10 +121,12 @@ func (n *narrator) change(seen *Observation, summary *rule.Summary) {
 
 // contrast shows a variant's assembly as a change to the real one.
 func (n *narrator) contrast(seen *Observation, summary *rule.Summary) {
+	code := n.code.lendOrigins(seen.Code)
+	n.code = nil
 	n.begin(seen.Baseline, summary.Detail)
 	before, after := countInstructions(seen.Baseline), countInstructions(seen.Code)
-	if r := n.advance(seen.Code, summary.Detail); len(r.edits) > 0 {
-		summary.Reason = fmt.Sprintf("The assembly differs from the real one: the what-if %s, which leaves %d where there were %d.", r, after, before)
+	if r := n.advance(code, summary.Detail); len(r.edits) > 0 {
+		summary.Reason = fmt.Sprintf("The what-if %s. The assembly then has %s; the real one has %d.", r, counted(after, "instruction"), before)
 		return
 	}
 	summary.Verdict, summary.Reason = trace.Rejected, "The assembly is the same as the real one."

@@ -79,7 +79,9 @@ func (t *tracer) load(stage Stage) (err error) {
 	t.pass = stage.Pass
 	switch {
 	case stage.Parse != nil:
-		t.program, err = stage.Parse()
+		if t.program, err = stage.Parse(); err == nil && stage.Observed != nil && stage.Observed.Origins != nil {
+			locate(t.program, stage.Observed.Origins)
+		}
 	case !stage.Chained:
 		t.program = nil
 	}

@@ -15,9 +15,11 @@ var commands = []func(*options) *cobra.Command{
 	demoCommand,
 	explainCommand,
 	runCommand,
+	verifyCommand,
 	recordCommand,
 	diffCommand,
 	rulesCommand,
+	doctorCommand,
 }
 
 func rootCommand() *cobra.Command {

@@ -19,6 +19,8 @@ type Function struct {
 	Blocks    []*Block
 	Layout    *Layout
 	Subtarget *target.Subtarget
+	// Generated is set if the user never saw its text, so that only origins tell them where an instruction is.
+	Generated bool
 	// Needs are the intrinsics that rewrites have called, in order of first need.
 	Needs []Declaration
 

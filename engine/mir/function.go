@@ -22,6 +22,8 @@ type Function struct {
 	JumpTables     map[int][]*Block
 	// IR is the text of the IR function that this one was made from, or empty if the file has none.
 	IR string
+	// Generated is set if the user never saw its text, so that only origins tell them where an instruction is.
+	Generated bool
 	// Below is the blank and comment lines that end the body.
 	Below string
 

@@ -119,6 +119,9 @@ func (in *Instr) Name() string {
 
 // Place finishes a phrase such as "the store": "on line 17".
 func (in *Instr) Place() string {
+	if in.Block != nil && in.Block.Function.Generated {
+		return in.Origin.Place(in.Block.String())
+	}
 	if in.Source.Number == 0 {
 		return "that the pass added"
 	}

@@ -1,5 +1,10 @@
 package trace
 
+import (
+	"fmt"
+	"path"
+)
+
 // Form is the language of a listing.
 type Form string
 
@@ -58,6 +63,14 @@ const (
 type Origin struct {
 	File string `json:"file,omitzero"`
 	Line int    `json:"line,omitzero"`
+}
+
+// Place finishes a phrase such as "the store": "from kernel.c:12", or without an origin "in %bb.2".
+func (o Origin) Place(block string) string {
+	if o.Line == 0 {
+		return "in " + block
+	}
+	return fmt.Sprintf("from %s:%d", path.Base(o.File), o.Line)
 }
 
 // EditOp is what an edit does. A move is a Delete and an Insert of one key.

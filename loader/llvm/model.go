@@ -128,11 +128,11 @@ func (b *builder) model(ctx context.Context, stage *engine.Stage, before *trace.
 // withoutModel turns a failure of the model into a note, since LLVM's steps are still good.
 func withoutModel(err error, seen *engine.Observation) error {
 	if p, ok := errors.AsType[*problem.Problem](err); ok {
-		seen.Notes = append(seen.Notes, strings.TrimSpace("The model cannot read the input of this pass: "+p.Cause+". "+strings.TrimSpace(p.Text)))
+		seen.Notes = append(seen.Notes, strings.TrimSpace(engine.Unmodelled+p.Cause+". "+strings.TrimSpace(p.Text)))
 		return nil
 	}
 	if internal, ok := errors.AsType[*engine.InternalError](err); ok {
-		seen.Notes = append(seen.Notes, "The model fails here: "+internal.Error())
+		seen.Notes = append(seen.Notes, engine.Unmodelled+internal.Error())
 		return nil
 	}
 	return err

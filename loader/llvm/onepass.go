@@ -6,6 +6,10 @@ import (
 	"slices"
 
 	"foldstep/engine"
+	"foldstep/engine/ir"
+	"foldstep/engine/mir"
+	"foldstep/engine/rule"
+	"foldstep/engine/target"
 	"foldstep/engine/trace"
 	"foldstep/loader/document"
 )
@@ -32,12 +36,25 @@ func (t *Toolchain) OpenPass(doc *engine.Document, r Request) (engine.Source, er
 	if doc.Form == trace.MIR {
 		tool, name, r.Text = t.LLC, "llc", readableMIR(r.Text)
 	}
+	if functions := model.Functions(); len(functions) > 0 {
+		// The reader may have had to work the target out.
+		if program, err := programOf(context.Background(), doc, functions[0].Name); err == nil {
+			r.Settings = settingsOf(program)
+		}
+	}
 	r.Settings.Tool = name
 	c, err := newCommand(tool, name, r)
 	if err != nil {
 		return nil, err
 	}
 	return &onePass{Source: model, doc: doc, command: c, turn: newTurn()}, nil
+}
+
+func settingsOf(program rule.Program) target.Settings {
+	if f, isIR := program.(*ir.Function); isIR {
+		return f.Subtarget.Settings
+	}
+	return program.(*mir.Function).Subtarget.Settings
 }
 
 // readableMIR adds the operand of t2ADC and t2SBC that llc's reader demands and its printer leaves out.

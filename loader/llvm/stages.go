@@ -59,7 +59,7 @@ func (b *builder) ending(last *trace.Listing) ([]engine.Stage, error) {
 	seen := &engine.Observation{}
 	if b.viewing.failure != nil {
 		seen.Failure = b.viewing.failure
-		stages := []engine.Stage{{Pass: "failure", Observed: seen}}
+		stages := []engine.Stage{{Pass: engine.FailureStage, Observed: seen}}
 		if s := b.timeline.selection; s != nil && s.doubt == "" && last.Form == trace.IR {
 			visits, err := b.visits(s)
 			seen.Graphs = s.graphs

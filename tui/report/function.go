@@ -58,7 +58,7 @@ func label(function string) string { return cmp.Or(engine.Demangle(function), fu
 // Worth reports whether a function has anything to show under a filter, beyond that nothing was decided.
 func Worth(t *trace.Trace, f Filter) bool {
 	return slices.ContainsFunc(t.Steps, func(step trace.Step) bool {
-		return f.Picks(&step) && (f.All || inFull(&step) || step.Explain().Outcome != "")
+		return f.Picks(&step) && (f.All || inFull(&step) || step.Explain().Outcome != "" || step.Source == trace.LLVM)
 	})
 }
 
@@ -72,7 +72,7 @@ func inFull(step *trace.Step) bool {
 	case step.Kind == trace.Event:
 		return step.Verdict == trace.Unknown || step.Source == trace.Model
 	}
-	return len(step.Explain().Notes) > 0
+	return len(step.Explain().Notes) > 0 || endsUnusually(step)
 }
 
 // Function writes a function's outcomes, and then its decisions.
@@ -86,6 +86,7 @@ func (s *Steps) Function(f Filter) {
 	}
 	if f.Rule == "" {
 		s.Page.Item(0, "", s.overview(f))
+		s.remarks(f)
 	}
 	s.list(selected, f.All)
 }
@@ -111,15 +112,9 @@ func (s *Steps) list(steps []int, rest bool) {
 func (s *Steps) overview(f Filter) string {
 	steps, tally := s.Trace.Steps, s.Trace.Tally()
 	var sentences []string
-	observed := 0
-	for i := 0; i < len(steps); i = steps[i].End {
-		if steps[i].Source != trace.Model && steps[i].Verdict == trace.Applied {
-			observed++
-		}
-	}
 	switch {
-	case observed > 0:
-		sentences = append(sentences, fmt.Sprintf("%s of LLVM changed it; --at follows a line through them.", count(observed, "pass")))
+	case len(steps) > 0 && steps[0].Source == trace.LLVM:
+		sentences = append(sentences, describePasses(steps, tally == trace.Tally{}))
 	case tally == trace.Tally{} && len(steps) > 0 && steps[0].End == len(steps):
 		sentences = append(sentences, steps[0].Explain().Reason)
 	}

@@ -127,6 +127,9 @@ func KeyOf(v ir.Value) trace.Key {
 
 // Where names an instruction's place for a sentence.
 func Where(in *ir.Instr) string {
+	if in.Block != nil && in.Block.Function.Generated {
+		return in.Origin.Place(in.Block.Name)
+	}
 	if in.Number == 0 {
 		return "in " + in.Block.Name
 	}

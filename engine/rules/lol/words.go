@@ -14,7 +14,7 @@ import (
 // named is how a sentence refers to an instruction: "MVE_VMAXs32 on line 31 (peak.c:15)".
 func named(in *mir.Instr) string {
 	name := in.Opcode + " " + in.Place()
-	if in.Origin.Line > 0 {
+	if in.Origin.Line > 0 && in.Block != nil && !in.Block.Function.Generated {
 		name += fmt.Sprintf(" (%s:%d)", path.Base(in.Origin.File), in.Origin.Line)
 	}
 	return name

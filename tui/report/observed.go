@@ -1,0 +1,86 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+// history writes what became of a source line, a paragraph for each step that made a difference to it.
+func (s *Steps) history(moments []engine.Moment) {
+	var minor []string
+	for i, moment := range moments {
+		step := &s.Trace.Steps[moment.Step]
+		if moment.Minor && !s.WholeHistory {
+			if !slices.Contains(minor, step.Pass) && step.Kind == trace.Pass {
+				minor = append(minor, step.Pass)
+			}
+			continue
+		}
+		mark := "·"
+		if step.Kind == trace.Decision {
+			mark = verdictMarks[step.Verdict]
+		}
+		s.Page.Item(0, mark, s.actor(step)+": "+moment.Text)
+		if s.WholeHistory || i == len(moments)-1 {
+			s.rows(moment.Rows, trace.NoKey)
+		}
+	}
+	if len(minor) > 0 {
+		s.Page.Item(0, "", "Only its operands, copies or order change in "+strings.Join(minor, ", ")+". --all shows the code at each step.")
+	}
+}
+
+// actor names a step's pass, and its part in it.
+func (s *Steps) actor(step *trace.Step) string {
+	switch detail := step.Explain(); {
+	case step.Rule != "":
+		return step.Pass + ", " + step.ShortRule() + " on " + step.Subject
+	case detail.Combine != nil:
+		return fmt.Sprintf("%s, combine %d", step.Pass, *detail.Combine)
+	case step.Kind == trace.Event && detail.Edits != nil && step.Source == trace.LLVM:
+		return step.Pass + ", " + step.Subject
+	}
+	return step.Pass
+}
+
+// endsUnusually holds for LLVM's failure, and for a what-if's assembly beside the real one.
+func endsUnusually(step *trace.Step) bool {
+	contrast := step.Pass == engine.AssemblyStage && (step.Verdict == trace.Rejected || step.Detail.Edits != nil)
+	return step.Kind == trace.Pass && (contrast || step.Pass == engine.FailureStage)
+}
+
+// describePasses counts the passes of LLVM that changed a function, and may name them.
+func describePasses(steps []trace.Step, byName bool) string {
+	var names []string
+	for i := 0; i < len(steps); i = steps[i].End {
+		name := steps[i].Pass
+		if steps[i].Verdict == trace.Applied && name != engine.InputStage && name != engine.AssemblyStage && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	text := count(len(names), "pass") + " of LLVM changed it"
+	if byName && len(names) > 0 {
+		text += ": " + strings.Join(names, ", ")
+	}
+	return text + ". --at follows a line through them."
+}
+
+// remarks writes LLVM's remarks that are out of the ordinary, unless they are about to be listed anyway.
+func (s *Steps) remarks(f Filter) {
+	const most = 8
+	shown := 0
+	for i := range s.Trace.Steps {
+		if step := &s.Trace.Steps[i]; !f.All && !step.Routine && step.Detail != nil && step.Detail.Origin.Line > 0 {
+			if shown++; shown <= most {
+				s.Page.Item(0, "·", step.Pass+", "+step.Subject+": "+step.Detail.Reason)
+			}
+		}
+	}
+	if shown > most {
+		s.Page.Item(0, "·", "and "+count(shown-most, "more remark")+", which --all shows")
+	}
+}

@@ -1,0 +1,96 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+// Verification reports how the model fares against LLVM over a file.
+type Verification struct {
+	Page      Page
+	functions int
+	counts    map[string]*[engine.Untold + 1]int // by pass
+}
+
+// Add counts a function's comparisons, and writes those that did not end in agreement.
+func (v *Verification) Add(t *trace.Trace) {
+	if v.functions++; v.counts == nil {
+		v.counts = map[string]*[engine.Untold + 1]int{}
+	}
+	var steps *Steps
+	for _, c := range engine.Verify(t) {
+		if v.counts[c.Pass] == nil {
+			v.counts[c.Pass] = new([engine.Untold + 1]int)
+		}
+		if v.counts[c.Pass][c.Agreement]++; c.Agreement == engine.Agrees {
+			continue
+		}
+		if steps == nil {
+			steps = NewSteps(v.Page, t)
+			steps.Header()
+		}
+		steps.dissent(c)
+	}
+}
+
+func (s *Steps) dissent(c engine.Compared) {
+	step := &s.Trace.Steps[c.Step]
+	detail, mark := step.Explain(), "?"
+	if c.Agreement == engine.Disagrees {
+		mark = "✗"
+	}
+	s.Page.Heading(2, mark+" "+s.Title(c.Step))
+	switch {
+	case step.Source == trace.Model:
+		s.Page.Item(0, "", "LLVM was not watched here, so there is nothing to compare the model with. foldstep doctor says why.")
+	case step.Pass == engine.FailureStage:
+		s.Page.Item(0, "", detail.Reason)
+	}
+	for _, note := range detail.Notes {
+		s.Page.Item(0, "", note)
+	}
+	for _, panel := range detail.Panels {
+		var lines []string
+		for _, leaf := range panel.Children {
+			lines = append(lines, leaf.Text)
+		}
+		s.Page.Code(lines)
+	}
+}
+
+// Count is the number of comparisons that came out one way.
+func (v *Verification) Count(a engine.Agreement) (total int) {
+	for _, counts := range v.counts {
+		total += counts[a]
+	}
+	return total
+}
+
+// Conclude writes the totals.
+func (v *Verification) Conclude() {
+	v.Page.Heading(1, "the model against LLVM, in "+count(v.functions, "function"))
+	if len(v.counts) == 0 {
+		v.Page.Item(0, "", "No modelled pass has anything to decide, so there is nothing to compare.")
+	}
+	for _, pass := range slices.Sorted(maps.Keys(v.counts)) {
+		counts, unit, mark := v.counts[pass], "function", "✓"
+		if pass == engine.DAGCombine {
+			unit = "visit"
+		}
+		text := fmt.Sprintf("%s: agrees on %s", pass, count(counts[engine.Agrees], unit))
+		if n := counts[engine.Untold]; n > 0 {
+			text, mark = fmt.Sprintf("%s, cannot tell on %d", text, n), "?"
+		}
+		if n := counts[engine.Disagrees]; n > 0 {
+			text, mark = fmt.Sprintf("%s, disagrees on %d", text, n), "✗"
+		}
+		if pass == engine.FailureStage {
+			text = "LLVM failed before it had finished " + count(counts[engine.Untold], unit)
+		}
+		v.Page.Item(0, mark, text+".")
+	}
+}
