@@ -48,7 +48,11 @@ func comparableLines(p rule.Program) (lines []*trace.Line) {
 			list(operand.Node)
 		}
 		names[n], n.Name = n.Name, "n"+strconv.Itoa(len(lines))
-		lines = append(lines, &trace.Line{Text: n.Text()})
+		text := n.Text()
+		if n.Memory != nil {
+			text = strings.Replace(text, ", as "+string(n.Memory.Type), "", 1) // only the probe prints it
+		}
+		lines = append(lines, &trace.Line{Text: text})
 	}
 	list(graphs.Graphs[0].Root.Node)
 	for n, name := range names {

@@ -3,11 +3,8 @@ package engine
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff/lcs"
 
 	"foldstep/engine/trace"
 )
@@ -90,6 +87,28 @@ type matching struct {
 
 func (m *matching) pair(old, next int) { m.old[next], m.taken[old] = old, true }
 
+func (m *matching) move(old, next int) {
+	m.pair(old, next)
+	m.moved[old] = true
+}
+
+func (m *matching) freeOld(start, end int) []int {
+	return indexesWhere(start, end, func(i int) bool { return !m.taken[i] })
+}
+
+func (m *matching) freeNew(start, end int) []int {
+	return indexesWhere(start, end, func(j int) bool { return m.old[j] == unmatched })
+}
+
+func indexesWhere(start, end int, holds func(int) bool) (found []int) {
+	for i := start; i < end; i++ {
+		if holds(i) {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
 // revise brings the draft up to the next dump.
 func (d *draft) revise(code *trace.Listing) revision {
 	m := d.match(code.Lines)
@@ -133,114 +152,56 @@ func (d *draft) revise(code *trace.Listing) revision {
 	return r
 }
 
-// match pairs the lines that stayed, then those that moved, then those that were edited in place.
+// match pairs the lines that stayed, then those that moved, then those that were edited, in place or not.
 func (d *draft) match(next []*trace.Line) *matching {
-	a, b := d.essencesOf(d.lines), d.essencesOf(next)
+	old := d.dump.Lines
+	a, b := d.essencesOf(old), d.essencesOf(next)
 	m := &matching{old: slices.Repeat([]int{unmatched}, len(b)), moved: map[int]bool{}, taken: make([]bool, len(a))}
 	hunks := Align(a, b, m.pair)
-	gone := map[string][]int{}
-	for i, text := range a {
-		if !m.taken[i] && d.lines[i].Opcode != "" {
-			gone[text] = append(gone[text], i)
-		}
-	}
-	for i, text := range b {
-		if twins := gone[text]; m.old[i] == unmatched && len(twins) > 0 && mayBeOne(d.dump.Lines[twins[0]], next[i]) {
-			m.pair(twins[0], i)
-			m.moved[twins[0]], gone[text] = true, twins[1:]
+
+	gone := groupBy(m.freeOld(0, len(a)), func(i int) string { return a[i] })
+	for _, j := range m.freeNew(0, len(b)) {
+		if twins := gone[b[j]]; len(twins) > 0 && next[j].Opcode != "" && (next[j].Origin.Line == 0 || next[j].Origin == old[twins[0]].Origin) {
+			m.move(twins[0], j)
+			gone[b[j]] = twins[1:]
 		}
 	}
 	for _, hunk := range hunks {
-		olds, news := leftOver(d.dump.Lines, hunk.Start, hunk.End, func(i int) bool { return !m.taken[i] }),
-			leftOver(next, hunk.ReplStart, hunk.ReplEnd, func(i int) bool { return m.old[i] == unmatched })
-		Align(olds.likenesses, news.likenesses, func(i, j int) { m.pair(olds.indexes[i], news.indexes[j]) })
+		olds, news := m.freeOld(hunk.Start, hunk.End), m.freeNew(hunk.ReplStart, hunk.ReplEnd)
+		Align(likenesses(old, olds), likenesses(next, news), func(i, j int) { m.pair(olds[i], news[j]) })
+	}
+	gone = groupBy(m.freeOld(0, len(a)), func(i int) string { return likeness(old[i]) })
+	for key, come := range groupBy(m.freeNew(0, len(b)), func(j int) string { return likeness(next[j]) }) {
+		if len(come) == 1 && len(gone[key]) == 1 && next[come[0]].Opcode != "" {
+			m.move(gone[key][0], come[0])
+		}
 	}
 	return m
 }
 
-func mayBeOne(old, next *trace.Line) bool { return next.Origin.Line == 0 || old.Origin == next.Origin }
-
-type candidates struct {
-	indexes    []int
-	likenesses []string // equal for what looks like two versions of one line
+func groupBy(indexes []int, key func(int) string) map[string][]int {
+	groups := map[string][]int{}
+	for _, i := range indexes {
+		groups[key(i)] = append(groups[key(i)], i)
+	}
+	return groups
 }
 
-func leftOver(lines []*trace.Line, start, end int, free func(int) bool) (c candidates) {
-	for i := start; i < end; i++ {
-		if line := lines[i]; free(i) {
-			likeness := line.Opcode + strconv.Itoa(line.Origin.Line)
-			if line.Opcode == "" {
-				likeness, _, _ = strings.Cut(strings.TrimSpace(line.Text), " ")
-			}
-			c.indexes, c.likenesses = append(c.indexes, i), append(c.likenesses, likeness)
-		}
+// likeness is equal for what looks like two versions of one line.
+func likeness(line *trace.Line) string {
+	if line.Opcode == "" {
+		first, _, _ := strings.Cut(strings.TrimSpace(line.Text), " ")
+		return first
 	}
-	return c
+	return operation(line) + " " + strconv.Itoa(line.Origin.Line)
 }
 
-// Align reports the equal lines of two texts in order, and returns the stretches
-// between them. It first pins the lines that are unique on both sides: the diff
-// alone gives up on a pass that makes hundreds of changes.
-func Align(a, b []string, equal func(i, j int)) (hunks []lcs.Diff) {
-	i, j := 0, 0
-	sameUpTo := func(end int) {
-		for ; i < end; i, j = i+1, j+1 {
-			equal(i, j)
-		}
+func likenesses(lines []*trace.Line, indexes []int) []string {
+	found := make([]string, len(indexes))
+	for k, i := range indexes {
+		found[k] = likeness(lines[i])
 	}
-	for _, pin := range append(pins(a, b), [2]int{len(a), len(b)}) {
-		fromA, fromB := i, j
-		if !slices.Equal(a[i:pin[0]], b[j:pin[1]]) {
-			for _, d := range lcs.DiffLines(a[i:pin[0]], b[j:pin[1]]) {
-				sameUpTo(fromA + d.Start)
-				hunks = append(hunks, lcs.Diff{Start: i, End: fromA + d.End, ReplStart: j, ReplEnd: fromB + d.ReplEnd})
-				i, j = fromA+d.End, fromB+d.ReplEnd
-			}
-		}
-		sameUpTo(min(pin[0]+1, len(a)))
-	}
-	return hunks
-}
-
-// pins is the longest run of lines that occur once in each text, in the same order.
-func pins(a, b []string) [][2]int {
-	type tally struct{ inA, inB, atB int }
-	seen := make(map[string]tally, len(a))
-	for _, text := range a {
-		seen[text] = tally{inA: seen[text].inA + 1}
-	}
-	for j, text := range b {
-		if t, ok := seen[text]; ok {
-			seen[text] = tally{t.inA, t.inB + 1, j}
-		}
-	}
-	type link struct {
-		pin      [2]int
-		previous *link
-	}
-	var tails []*link // the best last link for each length of run
-	for i, text := range a {
-		t := seen[text]
-		if t.inA != 1 || t.inB != 1 {
-			continue
-		}
-		n := sort.Search(len(tails), func(k int) bool { return tails[k].pin[1] > t.atB })
-		next := &link{pin: [2]int{i, t.atB}}
-		if n > 0 {
-			next.previous = tails[n-1]
-		}
-		if n == len(tails) {
-			tails = append(tails, nil)
-		}
-		tails[n] = next
-	}
-	run := make([][2]int, len(tails))
-	if len(tails) > 0 {
-		for k, l := len(run)-1, tails[len(tails)-1]; l != nil; k, l = k-1, l.previous {
-			run[k] = l.pin
-		}
-	}
-	return run
+	return found
 }
 
 // String words the revision as a predicate: "adds 2 instructions and moves 1".

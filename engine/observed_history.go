@@ -241,3 +241,10 @@ func (a *Answer) addHistory(moments []Moment) {
 	slices.Sort(a.Steps)
 	a.Steps = slices.Compact(a.Steps)
 }
+
+// settledBy reports whether a pass has made a decision about the source line, which then is the answer.
+func (a *Answer) settledBy(t *trace.Trace, pass string) bool {
+	return slices.ContainsFunc(a.History, func(m Moment) bool {
+		return !m.Minor && t.Steps[m.Step].Kind == trace.Decision && t.Steps[m.Step].Pass == pass
+	})
+}

@@ -90,7 +90,7 @@ func Ask(ctx context.Context, src Source, t *trace.Trace, v Variant, place Place
 	}
 	for i := range t.Steps {
 		step := &t.Steps[i]
-		if step.Detail == nil || step.Detail.Listing == nil || step.Source == trace.LLVM {
+		if step.Detail == nil || step.Detail.Listing == nil || step.Source == trace.LLVM || answer.settledBy(t, step.Pass) {
 			continue
 		}
 		for _, line := range step.Detail.Listing.Lines {

@@ -7,7 +7,7 @@ import (
 
 // Answer writes what a trace says about one place.
 func (s *Steps) Answer(answer engine.Answer) {
-	s.EveryGuard = true
+	s.EveryGuard = answer.History == nil || s.WholeHistory
 	s.Header()
 	s.history(answer.History)
 	s.list(answer.Steps, answer.History == nil)

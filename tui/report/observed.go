@@ -26,7 +26,7 @@ func (s *Steps) history(moments []engine.Moment) {
 		}
 		s.Page.Item(0, mark, s.actor(step)+": "+moment.Text)
 		if s.WholeHistory || i == len(moments)-1 {
-			s.rows(moment.Rows, trace.NoKey)
+			s.firstRows(mostRows, moment.Rows, trace.NoKey)
 		}
 	}
 	if len(minor) > 0 {
@@ -83,4 +83,23 @@ func (s *Steps) remarks(f Filter) {
 	if shown > most {
 		s.Page.Item(0, "·", "and "+count(shown-most, "more remark")+", which --all shows")
 	}
+}
+
+// assemblyDiff writes how a what-if's assembly differs, with a little of what stands around each change.
+func (s *Steps) assemblyDiff(index int) {
+	const context, most = 2, 80
+	all := s.Timeline.Diff(index)
+	var rows []trace.Row
+	gap := false
+	for i, row := range all {
+		if !slices.ContainsFunc(all[max(0, i-context):min(len(all), i+context+1)], func(r trace.Row) bool { return r.Change != trace.Kept }) {
+			gap = len(rows) > 0
+			continue
+		}
+		if gap {
+			rows = append(rows, trace.Row{Line: &trace.Line{Key: row.Key, Text: "…"}})
+		}
+		rows, gap = append(rows, row), false
+	}
+	s.firstRows(most, rows, trace.NoKey)
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"foldstep/engine"
 	"foldstep/engine/trace"
 )
 
@@ -91,7 +92,9 @@ func (s *Steps) Full(index int) {
 	for _, note := range detail.Notes {
 		s.Page.Item(0, "!", note)
 	}
-	if step.Kind != trace.Group {
+	if step.Pass == engine.AssemblyStage {
+		s.assemblyDiff(index)
+	} else if step.Kind != trace.Group {
 		s.code(index, append(cited, step.At))
 	}
 }
@@ -148,11 +151,13 @@ func (s *Steps) tree(depth int, nodes []trace.Node) {
 
 // code writes the lines that a step changed or speaks of.
 func (s *Steps) code(index int, keys []trace.Key) {
-	s.rows(s.Timeline.Excerpt(index, keys...), s.Trace.Steps[index].At)
+	s.firstRows(mostRows, s.Timeline.Excerpt(index, keys...), s.Trace.Steps[index].At)
 }
 
-func (s *Steps) rows(rows []trace.Row, subject trace.Key) {
-	const most = 14
+// mostRows is how much code a step gets in a report.
+const mostRows = 14
+
+func (s *Steps) firstRows(most int, rows []trace.Row, subject trace.Key) {
 	lines := listRows(rows[:min(most, len(rows))], subject)
 	if len(rows) > most {
 		lines = append(lines, "  … and "+count(len(rows)-most, "more line"))
