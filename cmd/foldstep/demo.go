@@ -15,13 +15,11 @@ import (
 func demoCommand(o *options) *cobra.Command {
 	var list, source bool
 	cmd := &cobra.Command{
-		Use:   "demo [NAME]",
-		Short: "Open a built-in example",
-		Long:  "Opens a built-in example, which needs no LLVM. --list names them.",
-		Args:  cobra.MaximumNArgs(1),
-		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			return exampleNames(), cobra.ShellCompDirectiveNoFileComp
-		},
+		Use:               "demo [NAME]",
+		Short:             "Open a built-in example",
+		Long:              "Opens a built-in example, which needs no LLVM. --list names them.",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeFrom(exampleNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if list {
 				for _, example := range examples.All() {

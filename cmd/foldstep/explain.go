@@ -49,6 +49,7 @@ func explainCommand(o *options) *cobra.Command {
 	flags.BoolVar(&e.json, "json", false, "one JSON object per step and line")
 	flags.BoolVar(&e.markdown, "markdown", false, "Markdown, for a bug report")
 	flags.BoolVar(&e.summary, "summary", false, "rank the guards that block most often, over files and folders")
+	_ = cmd.RegisterFlagCompletionFunc("rule", completeFrom(ruleIDs))
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
 	cmd.MarkFlagsMutuallyExclusive("summary", "at")
 	return cmd

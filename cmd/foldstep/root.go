@@ -60,6 +60,7 @@ standard input. If the output is no terminal, foldstep prints what explain does.
 		return problem.New("%v", err).Suggest("%s --help lists the flags. Flags for clang or llc go after --.", cmd.CommandPath())
 	})
 	o.declare(root)
+	o.declareCompletions(root)
 	o.declareLooks(root)
 	o.declareSitting(root)
 	for _, command := range commands {

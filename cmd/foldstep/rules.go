@@ -8,12 +8,10 @@ import (
 
 func rulesCommand(*options) *cobra.Command {
 	return &cobra.Command{
-		Use:   "rules [ID]",
-		Short: "List the modelled rules, or describe one with its guards",
-		Args:  cobra.MaximumNArgs(1),
-		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			return ruleIDs(), cobra.ShellCompDirectiveNoFileComp
-		},
+		Use:               "rules [ID]",
+		Short:             "List the modelled rules, or describe one with its guards",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeFrom(ruleIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			page := newPage(cmd)
 			if len(args) == 0 {

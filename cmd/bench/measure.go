@@ -1,0 +1,83 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/creack/pty"
+)
+
+// A side runs something once, and gives its wall time in milliseconds and its peak memory in MiB.
+type side func() (ms, mib float64)
+
+func since(start time.Time) float64 { return float64(time.Since(start)) / float64(time.Millisecond) }
+
+func peak(cmd *exec.Cmd) float64 {
+	size := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	if runtime.GOOS == "darwin" { // which counts bytes
+		return size / 1024
+	}
+	return size
+}
+
+func toEnd(args ...string) side {
+	return func() (ms, mib float64) {
+		cmd, start := exec.Command(args[0], args[1:]...), time.Now()
+		if err := cmd.Run(); err != nil {
+			must(fmt.Errorf("%v: %w", args, err))
+		}
+		return since(start), peak(cmd)
+	}
+}
+
+// toFirstScreen waits on a terminal that answers no query until the key hints, the last line of the screen, are drawn.
+func toFirstScreen(args ...string) side {
+	return func() (ms, mib float64) {
+		cmd, start := exec.Command(args[0], args[1:]...), time.Now()
+		cmd.Env = append(os.Environ(), "TERM=xterm-256color", "CI=")
+		terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 160, Rows: 50})
+		must(err)
+		defer terminal.Close()
+		var drawn []byte
+		for chunk := make([]byte, 1<<16); !bytes.Contains(drawn, []byte("quit")); {
+			n, err := terminal.Read(chunk)
+			must(err)
+			drawn = append(drawn, chunk[:n]...)
+		}
+		ms = since(start)
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+		return ms, peak(cmd)
+	}
+}
+
+func heading(first, second string) {
+	fmt.Printf("\n| Measure | %s | %s | Time | Memory |\n|---|--:|--:|--:|--:|\n", first, second)
+}
+
+// compare takes turns between the sides, so that a busy spell slows both.
+func compare(name string, sides ...side) {
+	var times, sizes [2][]float64
+	for run := range *runs + 1 {
+		for i, s := range sides {
+			if ms, mib := s(); run > 0 { // the first run warms the caches
+				times[i], sizes[i] = append(times[i], ms), append(sizes[i], mib)
+			}
+		}
+	}
+	t0, t1, m0, m1 := median(times[0]), median(times[1]), median(sizes[0]), median(sizes[1])
+	fmt.Printf("| %s | %.1f ms, %.0f MiB | %.1f ms, %.0f MiB | %.2f× | %.2f× |\n", name, t0, m0, t1, m1, t0/t1, m0/m1)
+}
+
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
