@@ -137,3 +137,24 @@ func TestHighlightKeepsTheText(t *testing.T) {
 		}
 	})
 }
+
+func TestTheManualNamesEveryRoleAndTheme(t *testing.T) {
+	manual, err := os.ReadFile("../docs/themes.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	names := slices.Clone(Names)
+	for _, role := range Roles {
+		names = append(names, string(role))
+	}
+	for _, name := range names {
+		if !strings.Contains(string(manual), "`"+name+"`") {
+			t.Errorf("docs/themes.md does not name %s", name)
+		}
+	}
+	_, example, _ := strings.Cut(string(manual), "```yaml\n")
+	example, _, _ = strings.Cut(example, "```")
+	if _, err := loadFile(t, example); err != nil {
+		t.Error(err)
+	}
+}

@@ -146,7 +146,7 @@ func TestFarLinesAreFoldedIntoView(t *testing.T) {
 
 func TestTheMouse(t *testing.T) {
 	d := drive(t, debuggertest.Module(), debugger.Options{})
-	d.pointAt("✗ predicate", tea.MouseButtonLeft)
+	d.pointAt("bb.1: hardware", tea.MouseButtonLeft)
 	d.see("4/6")
 	d.pointAt("live-out", tea.MouseButtonLeft)
 	d.see("Guards of predicate", "▸✗ live-out")

@@ -180,3 +180,50 @@ func TestWatchKeepsThePlace(t *testing.T) {
 	save(regexp.MustCompile(`(?m)^ *SH .*\n`).ReplaceAllString(text, ""))
 	u.sees("▸✓ vmerge-to-mask %filled")
 }
+
+func TestABadFunctionIsReportedInTheShell(t *testing.T) {
+	path, text := merge(t)
+	if err := os.WriteFile(path, []byte(strings.Replace(text, "%lifted, %spare", "%lifted, %nowhere", 1)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if u := sit(t, foldstep(t, path)); u.Wait() != 2 || !strings.Contains(u.output(), "merge.mir:20:") {
+		t.Errorf("output %q", u.output())
+	}
+}
+
+func TestRecordAndReplay(t *testing.T) {
+	path, _ := merge(t)
+	recording := filepath.Join(t.TempDir(), "sitting.fstep")
+	u := sit(t, foldstep(t, path, "--record", recording))
+	u.sees("● rec", "Why: applied")
+	u.types("n", "Why: not applied")
+	u.types("mthe store is in the way\r", "★ the store is in the way")
+	u.types("x", "waiving")
+	if u.types("q"); u.Wait() != 0 || os.Remove(path) != nil {
+		t.Fatalf("output %q", u.output())
+	}
+
+	transcript, err := foldstep(t, "replay", recording).Output()
+	for _, want := range []string{"] mark the store is in the way", "] waive", "! mask-available  (waived)"} {
+		if err != nil || !strings.Contains(string(transcript), want) {
+			t.Errorf("no %q in the transcript (%v):\n%s", want, err, transcript)
+		}
+	}
+
+	u = sit(t, foldstep(t, "replay", "--speed", "8", recording))
+	u.sees("ended", "4/4", "what if  waiving")
+	u.types("<", "paused", "3/4", "★ the store is in the way")
+	u.types(":without\r", "yours", "made with today's rules: without rvv.vmerge-to-mask")
+	u.types(" ", "ended", "what if  waiving")
+}
+
+func TestARecordingSurvivesAKill(t *testing.T) {
+	recording := filepath.Join(t.TempDir(), "killed.fstep")
+	u := sit(t, foldstep(t, "demo", "rvv-merge", "--record", recording))
+	u.sees("Why: applied")
+	u.types("n", "Why: not applied")
+	u.Close()
+	if out, err := foldstep(t, "replay", recording).CombinedOutput(); err != nil || !strings.Contains(string(out), "] next") {
+		t.Errorf("%v: %s", err, out)
+	}
+}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"foldstep/engine"
 	"foldstep/engine/debugger"
 	"foldstep/engine/trace"
 	"foldstep/loader/problem"
@@ -76,20 +78,51 @@ func show(cmd *cobra.Command, in *input) error {
 	case !canDraw(cmd):
 		return (&explanation{}).print(cmd, in)
 	}
-	if o.watch {
+	sitting := in.sitting()
+	switch {
+	case o.watch:
 		if config.Reloads, err = watchFile(cmd.Context(), in); err != nil {
 			return err
 		}
+	case o.record != "":
+		return debugAndRecord(cmd, in, config)
+	case in.Recording != nil && len(o.functions) == 0:
+		sitting.Replay = in.Recording.Moves
 	}
-	return debug(cmd, in, config, in.sitting())
+	return debug(cmd, in, config, sitting)
 }
 
 func (in *input) sitting() debugger.Options {
 	return debugger.Options{Functions: in.functions, Variant: in.variant, Themes: themes.Names, Closest: problem.Closest}
 }
 
+func debugAndRecord(cmd *cobra.Command, in *input, config tui.Config) error {
+	recording, err := in.createRecording(cmd, in.options.record)
+	if err != nil {
+		return err
+	}
+	sitting := in.sitting()
+	sitting.Witness = recording
+	err = debug(cmd, in, config, sitting)
+	if closing := recording.Close(); closing != nil || err != nil {
+		return cmp.Or(closing, err)
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Recorded. foldstep replay %s plays it.\n", trace.Printable(in.options.record))
+	return err
+}
+
 func debug(cmd *cobra.Command, in *input, config tui.Config, sitting debugger.Options) error {
 	d := debugger.New(cmd.Context(), in.Source, sitting)
+	if _, compiled := in.Source.(engine.Compiled); len(in.functions) == 1 && !compiled {
+		// If the only function is bad input there is nothing to debug, and the error belongs in the shell.
+		d.Settle()
+		if functions, _ := d.Functions(); functions[0].Err != nil {
+			return functions[0].Err
+		}
+	}
+	if len(in.Notes) > 0 {
+		d.Announce(strings.Join(in.Notes, "; "))
+	}
 	in.options.debugger = d
 	return tui.Run(cmd.Context(), d, config)
 }

@@ -53,6 +53,9 @@ func (o *options) showExample(cmd *cobra.Command, example examples.Example) erro
 	if err != nil {
 		return err
 	}
+	if in.Recording != nil && o.record == "" {
+		return replay(cmd, in, 1)
+	}
 	return show(cmd, in)
 }
 

@@ -17,6 +17,7 @@ var commands = []func(*options) *cobra.Command{
 	runCommand,
 	verifyCommand,
 	recordCommand,
+	replayCommand,
 	diffCommand,
 	rulesCommand,
 	doctorCommand,

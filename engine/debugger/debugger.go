@@ -18,7 +18,8 @@ type Options struct {
 	Functions []engine.Function // those to list, if not all
 	Variant   engine.Variant    // what counts as the real trace
 	Witness   Witness
-	Replay    []Move // a sitting to play
+	Replay    []Move  // a sitting to play
+	Speed     float64 // at which to play it, if not 1
 	Themes    []string
 	// Closest finds the known name that a mistyped one was meant to be.
 	Closest func(typed string, known []string) (string, bool)
@@ -31,14 +32,15 @@ type Debugger struct {
 	ctx     context.Context
 	stop    context.CancelFunc
 
-	work    work
-	survey  survey
-	views   []*view // the most recently used first
-	kept    *diff
-	sitting sitting
-	player  *Player
-	history []string
-	trouble string
+	work      work
+	survey    survey
+	views     []*view // the most recently used first
+	kept      *diff
+	sitting   sitting
+	player    *Player
+	history   []string
+	trouble   string
+	announced string
 
 	// Wishes is what commands ask of the front end.
 	Wishes Wishes
@@ -93,7 +95,7 @@ func New(ctx context.Context, src engine.Source, options Options) *Debugger {
 	d.focus = Functions
 	switch functions := d.survey.functions; {
 	case len(options.Replay) > 0:
-		d.player = &Player{Moves: options.Replay, Playing: true, Speed: 1}
+		d.player = &Player{Moves: options.Replay, Playing: true, Speed: cmp.Or(options.Speed, 1)}
 		d.seekMove(1)
 	case len(functions) == 1:
 		d.enqueue("function " + functions[0].Name)
@@ -110,6 +112,7 @@ func (d *Debugger) Close() { d.stop() }
 // Do runs a command line. While a slow command is at work the next ones wait
 // their turn, so a sitting comes out the same however fast it is typed.
 func (d *Debugger) Do(line string) {
+	d.announced = ""
 	c, err := d.parse(line)
 	switch {
 	case err != nil:
@@ -172,8 +175,11 @@ func (d *Debugger) Inform(format string, args ...any) {
 	d.message = Message{Text: fmt.Sprintf(format, args...)}
 }
 
+// Announce sets a message that stands until the user's first command.
+func (d *Debugger) Announce(text string) { d.announced = sentence(text) }
+
 // Message is what the last command had to say.
-func (d *Debugger) Message() Message { return d.message }
+func (d *Debugger) Message() Message { return cmp.Or(d.message, Message{Text: d.announced}) }
 
 // Trouble is a failure that stands however the user moves on, if there is one.
 func (d *Debugger) Trouble() string { return d.trouble }

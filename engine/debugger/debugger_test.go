@@ -94,7 +94,7 @@ func TestTheList(t *testing.T) {
 		{"refusal; refusal", "listing loops"},
 		{"find pla", "listing plain"},
 		{"open", "at loops 4."},
-		{"focus; down; open", "at loops 4."},
+		{"focus; down; open", "at loops 5."},
 		{"function lops", "Did you mean loops?"},
 		{"open; neighbour", "at graph 1."},
 		{"open; out; out; out", "listing loops"},

@@ -11,7 +11,7 @@ import (
 func (d *Debugger) explanation() string {
 	switch {
 	case d.page != nil:
-		return d.page.Title + "\n" + plain(d.page.Entries)
+		return trace.Printable(d.page.Title) + "\n" + plain(d.page.Entries)
 	case d.view == nil:
 		overview := d.overview()
 		return trace.Printable(overview.Title) + "\n" + plain(overview.Entries)

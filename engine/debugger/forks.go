@@ -113,16 +113,16 @@ func inForce(v engine.Variant, name string) bool {
 // skip has LLVM itself leave out a pass or a combine, and goes to what that does to the assembly.
 func (d *Debugger) skip(c call) error {
 	variant, step := d.unplaced(), d.current()
-	if d.view.step(0).Source == trace.Model {
+	if _, compiled := d.source.(engine.Compiled); !compiled {
 		return errors.New("only a pass or combine of the real LLVM can be skipped; without switches off a rule of the model")
 	}
-	switch number, isCombine := 0, false; {
+	switch combine := step.Explain().Combine; {
 	case c.argument != "" && !slices.Contains(d.passNames(), c.argument):
 		return d.unknown("pass", c.argument, d.passNames())
 	case c.argument != "":
 		variant.SkipPasses = append(slices.Clip(variant.SkipPasses), c.argument)
-	case isCombine:
-		variant.SkipCombines = append(slices.Clip(variant.SkipCombines), number)
+	case combine != nil:
+		variant.SkipCombines = append(slices.Clip(variant.SkipCombines), *combine)
 	default:
 		variant.SkipPasses = append(slices.Clip(variant.SkipPasses), step.Pass)
 	}

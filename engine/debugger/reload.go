@@ -1,8 +1,6 @@
 package debugger
 
 import (
-	"context"
-
 	"foldstep/engine"
 )
 
@@ -26,21 +24,13 @@ func (d *Debugger) Reload(src engine.Source, functions []engine.Function) {
 }
 
 func (d *Debugger) retrace(function string) {
-	type outcome struct {
-		view *view
-		err  error
-	}
-	src, variant, land := d.source, d.options.Variant, d.samePlace()
-	load := func(ctx context.Context) (outcome, error) {
-		v, err := loadView(ctx, src, function, variant)
-		return outcome{v, err}, nil
-	}
-	d.Fail(await(d, "Reloading", load, func(o outcome) error {
-		if o.err != nil {
-			d.ReloadFailed(o.err)
+	land := d.samePlace()
+	d.Fail(d.load(function, d.options.Variant, func(l loaded) error {
+		if l.err != nil {
+			d.ReloadFailed(l.err)
 			return nil
 		}
-		d.show(o.view, land(o.view))
+		d.show(l.view, land(l.view))
 		d.Inform("Reloaded.")
 		return nil
 	}))

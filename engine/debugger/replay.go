@@ -1,15 +1,10 @@
 package debugger
 
 import (
-	"context"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 	"time"
-
-	"foldstep/engine"
-	"foldstep/engine/trace"
 )
 
 // Player is the state of a sitting that is being replayed.
@@ -108,33 +103,6 @@ func (d *Debugger) setSpeed(c call) (err error) {
 		}
 	}
 	d.player.Speed = max(Slowest, min(speed, Fastest))
-	return nil
-}
-
-// Transcript writes a sitting as text: each move, and what it brought into view.
-func Transcript(ctx context.Context, out io.Writer, src engine.Source, options Options) error {
-	d := New(ctx, src, options)
-	defer d.Close()
-	var shown string
-	for i, move := range options.Replay {
-		d.seekMove(i + 1)
-		if d.Settle(); ctx.Err() != nil {
-			return ctx.Err()
-		}
-		text := fmt.Sprintf("[%s] %s\n", Clock(move.At), trace.Printable(move.Command))
-		if d.message.Text != "" {
-			text += "    " + trace.Printable(d.message.Text) + "\n"
-		}
-		if explanation := d.explanation(); explanation != shown && (d.page == nil || d.page.Title != helpTitle) {
-			for line := range strings.Lines(explanation) {
-				text += strings.TrimRight("    "+line, " \n") + "\n"
-			}
-			shown, text = explanation, text+"\n"
-		}
-		if _, err := io.WriteString(out, text); err != nil {
-			return err
-		}
-	}
 	return nil
 }
 

@@ -112,8 +112,8 @@ func TestThePlayer(t *testing.T) {
 
 func TestTranscript(t *testing.T) {
 	var out strings.Builder
-	if err := debugger.Transcript(t.Context(), &out, debuggertest.Module(), debugger.Options{Replay: sitting}); err != nil {
-		t.Fatal(err)
+	for text := range debugger.Transcript(t.Context(), debuggertest.Module(), debugger.Options{Replay: sitting}) {
+		out.WriteString(text)
 	}
 	for _, want := range []string{"[0:01] next\n    ✗ test.predicate bb.1", "Try: merge into %best.", "[60:00] mark here", "★ here"} {
 		if !strings.Contains(out.String(), want) {

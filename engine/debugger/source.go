@@ -3,6 +3,7 @@ package debugger
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"foldstep/engine"
 	"foldstep/engine/trace"
@@ -55,21 +56,36 @@ func (d *Debugger) browseSource(line int) {
 
 // sourceHistory follows a line of the source through every pass.
 func (d *Debugger) sourceHistory(origin trace.Origin) error {
-	v, src, place := d.view, d.source, engine.Place{Origin: origin}
-	ask := func(ctx context.Context) (engine.Answer, error) {
-		return engine.Ask(ctx, src, v.trace, v.variant, place)
-	}
-	return await(d, "Following the line", ask, func(answer engine.Answer) error {
-		page := &Page{Title: fmt.Sprintf("The history of %s:%d", origin.File, origin.Line), Footer: "enter goes to a step"}
-		for _, i := range answer.Steps {
-			if !v.step(i).Routine {
-				page.Entries = section(page.Entries, v.brief(i, v.step(i).Pass))
-			}
+	v := d.view
+	follow := func(context.Context) ([]engine.Moment, error) { return engine.History(v.trace, origin), nil }
+	return await(d, "Following the line", follow, func(moments []engine.Moment) error {
+		if len(moments) == 0 {
+			return fmt.Errorf("no code of this function comes from line %d", origin.Line)
 		}
-		if page.Entries == nil {
-			return fmt.Errorf("no step of this function concerns line %d", origin.Line)
+		page := &Page{Title: fmt.Sprintf("The history of %s:%d", origin.File, origin.Line), Footer: "enter goes to a step"}
+		if name, lines := d.sourceFile(); name == origin.File && origin.Line <= len(lines) {
+			page.Entries = appendText(nil, Quiet, 0, strings.TrimSpace(lines[origin.Line-1]))
+		}
+		for _, moment := range moments {
+			if !moment.Minor || d.sieve.routine {
+				page.Entries = section(page.Entries, v.moment(moment))
+			}
 		}
 		d.openPage(page)
 		return nil
 	})
+}
+
+func (v *view) moment(m engine.Moment) []Entry {
+	const mostRows = 12
+	step := v.step(m.Step)
+	if step.Kind == trace.Decision {
+		return v.brief(m.Step, step.Pass)
+	}
+	heading := Entry{Kind: Heading, Sign: signOf(step), Text: step.Pass, Aside: fmt.Sprint("step ", m.Step), Command: fmt.Sprint("goto ", m.Step)}
+	entries := appendText([]Entry{heading}, Prose, 1, m.Text)
+	for _, row := range head(m.Rows, mostRows) {
+		entries = append(entries, codeEntry(row, v.timeline.Form(m.Step), 0))
+	}
+	return append(entries, andMore(len(m.Rows)-mostRows, "line")...)
 }

@@ -25,6 +25,7 @@ type view struct {
 	whole    outline // with the routine steps too
 	outcomes []int   // the groups that have one
 	refusals []int
+	remarks  []int
 	applied  []int // decisions only
 	editing  []int
 	listings []int           // the steps that carry one
@@ -64,6 +65,8 @@ func (v *view) index() {
 			v.applied = append(v.applied, i)
 		case hasOutcome(step):
 			v.outcomes = append(v.outcomes, i)
+		case isRemark(step):
+			v.remarks = append(v.remarks, i)
 		}
 		if step.Detail != nil {
 			v.indexCode(i, step.Detail)
@@ -120,6 +123,9 @@ func (v *view) opening() int {
 	}
 	if len(v.outcomes) > 0 {
 		return v.outcomes[0]
+	}
+	if i := slices.IndexFunc(v.remarks, func(i int) bool { return v.step(i).Verdict == trace.Unknown }); i >= 0 {
+		return v.remarks[i]
 	}
 	if len(v.trace.Steps) > 1 && v.step(1).Kind == trace.Instruction {
 		return 1
@@ -181,16 +187,37 @@ func (d *Debugger) keep(v *view) {
 
 // withView goes on with a move once a trace is at hand.
 func (d *Debugger) withView(function string, variant engine.Variant, then func(*view) error) error {
-	id := traceID{function, variant.String()}
+	return d.load(function, variant, func(l loaded) error {
+		if l.err == nil {
+			return then(l.view)
+		}
+		if variant.String() == d.options.Variant.String() {
+			d.count(function, nil, l.err)
+		}
+		return l.err
+	})
+}
+
+// loaded is a view, or why there is none.
+type loaded struct {
+	view *view
+	err  error
+}
+
+func (d *Debugger) load(function string, variant engine.Variant, then func(loaded) error) error {
+	id, src, preview := traceID{function, variant.String()}, d.source, d.survey.preview
 	if v := d.cachedView(id); v != nil {
-		return then(v)
+		return then(loaded{view: v})
 	}
-	src := d.source
-	load := func(ctx context.Context) (*view, error) { return loadView(ctx, src, function, variant) }
-	if preview := d.survey.preview; preview.pending() && preview.id == id {
-		load = preview.wait
-	}
-	return await(d, join(", ", "Tracing "+d.displayName(function), id.variant), load, then)
+	onItsWay := preview.pending() && preview.id == id
+	return await(d, join(", ", "Tracing "+d.displayName(function), id.variant), func(ctx context.Context) (l loaded, _ error) {
+		if onItsWay {
+			l.view, l.err = preview.wait(ctx)
+		} else {
+			l.view, l.err = loadView(ctx, src, function, variant)
+		}
+		return l, nil
+	}, then)
 }
 
 // show puts the cursor on a step of a view.

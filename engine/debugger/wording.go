@@ -96,3 +96,8 @@ func isChange(step *trace.Step) bool {
 func hasOutcome(step *trace.Step) bool {
 	return !step.Routine && step.Detail != nil && step.Detail.Outcome != ""
 }
+
+// isRemark reports whether a step that no rule decided has a complaint or a note.
+func isRemark(step *trace.Step) bool {
+	return step.Kind == trace.Event && step.Verdict != trace.Applied || step.Detail != nil && len(step.Detail.Notes) > 0
+}
