@@ -138,14 +138,24 @@ func (q query) powerOfTwo(v ir.Value) bool {
 	case "llvm.umin", "llvm.umax", "llvm.smin", "llvm.smax":
 		return operand(0) && operand(1)
 	case ir.Phi:
-		for i := range in.Operands {
-			if in.Operand(i) != v && !q.along(in, i).powerOfTwo(in.Operand(i)) {
-				return false
-			}
-		}
-		return true
+		return q.alwaysPowerOfTwo(in)
 	}
 	return false
+}
+
+func (q query) alwaysPowerOfTwo(phi *ir.Instr) bool {
+	if update, entry, step := recurrence(phi); update != nil && update.Flags.Has(ir.NUW|ir.NSW|ir.Exact) && q.powerOfTwo(phi.Operand(entry)) {
+		shifts, scales := isOneOf(update.Op, ir.Shl, ir.LShr), isOneOf(update.Op, ir.Mul, ir.UDiv) && q.powerOfTwo(step)
+		if (shifts || scales) && (update.Op == ir.Mul || update.Operand(0) == phi) {
+			return true
+		}
+	}
+	for i := range phi.Operands {
+		if phi.Operand(i) != phi && !q.along(phi, i).powerOfTwo(phi.Operand(i)) {
+			return false
+		}
+	}
+	return true
 }
 
 // differ reports whether two values are never equal.

@@ -181,7 +181,7 @@ func (q query) armBits(in *ir.Instr, outcome bool) known.Bits {
 
 // impliedBits is what the outcome of a condition says of v.
 func (q query) impliedBits(condition ir.Value, outcome bool, v ir.Value) known.Bits {
-	if t, ok := testOf(condition, v); ok {
+	if t, ok := testOf(condition, v); ok && ir.Definition(condition).Operand(0) == v {
 		return t.when(outcome).bits(q.width(v))
 	}
 	logic, ok := condition.(*ir.Instr)

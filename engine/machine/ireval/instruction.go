@@ -1,0 +1,89 @@
+package ireval
+
+import (
+	"slices"
+	"strings"
+
+	"foldstep/engine/ir"
+	"foldstep/engine/machine"
+	"foldstep/engine/machine/ssa"
+)
+
+// evaluate gives an instruction's result, which is unknown if the instruction is not covered.
+func (m *Machine) evaluate(in *ir.Instr) (ssa.Value, bool) {
+	op := ssa.Operation{Name: string(in.Op), Predicate: in.Predicate, Flags: in.Flags, Result: m.typeOf(in.Ty)}
+	fits := m.Fits(op.Result)
+	for i, operand := range in.Operands {
+		fits = fits && m.Fits(m.typeOf(operand.Value.Type()))
+		op.Operands = append(op.Operands, m.operand(in, i))
+	}
+	if fits {
+		if result, covered := m.dispatch(in, op); covered {
+			return result, true
+		}
+	}
+	name := op.Name
+	if in.Intrinsic() != "" {
+		name = "llvm." + in.Intrinsic()
+	}
+	if mayWrite(in) {
+		m.Stop(machine.Haltf(machine.CannotTell, "%s is not covered, and may write memory", name))
+	}
+	return m.Decline(name, op.Result), false
+}
+
+// mayWrite is for an instruction of which only the text is known.
+func mayWrite(in *ir.Instr) bool {
+	memory := in.Attributes["memory"]
+	if memory != "" && !strings.Contains(memory, "write") || in.Op != ir.Call && in.Op != ir.Store && in.Op != ir.AtomicRMW && in.Op != ir.CmpXchg && in.Op != ir.VAArg {
+		return false
+	}
+	return slices.ContainsFunc(in.Operands, func(operand *ir.Use) bool { return operand.Value.Type().Scalar().Kind == ir.PointerKind })
+}
+
+func (m *Machine) dispatch(in *ir.Instr, op ssa.Operation) (ssa.Value, bool) {
+	switch in.Op {
+	case ir.Call, ir.Invoke:
+		return m.call(in, op)
+	case ir.Br, ir.Switch, ir.Ret, ir.Unreachable, ir.Fence:
+		return ssa.Value{}, true
+	case ir.Alloca:
+		return m.allocate(in, op), true
+	case ir.Load:
+		return m.load(in.Ty, op.Operands[0].Lane()), m.plainInMemory(in.Ty)
+	case ir.Store:
+		m.store(in.Operand(0).Type(), op.Operands[0], op.Operands[1].Lane())
+		return ssa.Value{}, m.plainInMemory(in.Operand(0).Type())
+	case ir.GetElementPtr:
+		return m.elementAddress(in, op)
+	case ir.ExtractValue, ir.InsertValue:
+		return m.member(in, op)
+	case ir.PtrToInt, ir.PtrToAddr, ir.IntToPtr, ir.AddrSpaceCast:
+		op.Name = "zext" // which also cuts
+	}
+	return m.Apply(op)
+}
+
+func (m *Machine) member(in *ir.Instr, op ssa.Operation) (ssa.Value, bool) {
+	if len(op.Operands) == 0 || in.Op == ir.InsertValue && len(op.Operands) < 2 {
+		return ssa.Value{}, false
+	}
+	t, offset := in.Operand(0).Type(), 0
+	for _, index := range in.Indices {
+		if t.Member(index) == nil {
+			return ssa.Value{}, false
+		}
+		t, offset = t.Member(index), offset+m.memberOffset(t, index)
+	}
+	whole := op.Operands[0].Vector
+	if in.Op == ir.ExtractValue {
+		return op.Result.Hold(whole.Slice(offset, op.Result.Size())), true
+	}
+	return op.Result.Hold(whole.Insert(offset, op.Operands[1].Vector)), true
+}
+
+// apply is an operation that is known to be covered.
+func (m *Machine) apply(name string, flags ir.Flags, result ssa.Type, operands ...ssa.Value) ssa.Value {
+	v, _ := m.Apply(ssa.Operation{Name: name, Flags: flags, Result: result, Operands: operands})
+	return v
+}

@@ -1,0 +1,111 @@
+package ireval
+
+import (
+	"foldstep/engine/ir"
+	"foldstep/engine/machine"
+	"foldstep/engine/machine/ssa"
+)
+
+// mostBytes bounds what one instruction fills or copies.
+const mostBytes = ssa.MostBits / 8
+
+func (m *Machine) plainInMemory(t *ir.Type) bool {
+	return !m.function.Layout.BigEndian && t.Kind != ir.OpaqueKind
+}
+
+func (m *Machine) address(g *ir.Global, t ssa.Type) ssa.Value {
+	address := m.State.Memory.Global(g.Spelling)
+	if m.constants[g.Spelling] == nil && g.Defined && ir.Has(g.Attributes, "constant") {
+		m.constants[g.Spelling] = g
+		if g.Init != nil {
+			m.State.Memory.Preset(address, m.Value(g.Init))
+		}
+	}
+	return t.Small(int(address))
+}
+
+func (m *Machine) allocate(in *ir.Instr, op ssa.Operation) ssa.Value {
+	size := m.sizeOf(in.Elem)
+	if len(op.Operands) > 0 && m.Need(op.Operands[0].Lane(), "the size of "+in.Name) {
+		size *= int(min(op.Operands[0].Lane().Bits, mostBytes))
+	}
+	address := m.State.Memory.Slot(in.Name, size)
+	m.State.Memory.Preset(address, machine.Splat(8, max(0, min(size, mostBytes)), ssa.Undef))
+	return op.Result.Small(int(address))
+}
+
+func (m *Machine) sizeOf(t *ir.Type) int { return m.function.Layout.Size(t) * m.scale(t) }
+
+// byteOffset is where a member of an aggregate lies in memory.
+func (m *Machine) byteOffset(t *ir.Type, member int) int {
+	if t.Kind == ir.StructKind {
+		return m.function.Layout.Offset(t, member)
+	}
+	return member * m.sizeOf(t.Elem)
+}
+
+func beyond(address machine.Lane, bytes int) machine.Lane {
+	return machine.Derive(address.Bits+uint64(bytes), address)
+}
+
+func isAggregate(t *ir.Type) bool { return t.Kind == ir.StructKind || t.Kind == ir.ArrayKind }
+
+func (m *Machine) load(t *ir.Type, address machine.Lane) ssa.Value {
+	if isAggregate(t) {
+		return joined(m.typeOf(t), memberCount(t), func(i int) ssa.Value { return m.load(t.Member(i), beyond(address, m.byteOffset(t, i))) })
+	}
+	if name, _, _ := m.State.Memory.ObjectAt(address.Bits); m.constants[name] != nil && m.constants[name].Init == nil {
+		return m.Decline("the table "+name, m.typeOf(t))
+	}
+	return m.Load(m.typeOf(t), address)
+}
+
+func (m *Machine) store(t *ir.Type, v ssa.Value, address machine.Lane) {
+	if !isAggregate(t) {
+		m.Store(v, address)
+		return
+	}
+	for i := 0; i < memberCount(t) && m.memberOffset(t, i) < v.Type.Size(); i++ {
+		member := m.typeOf(t.Member(i))
+		m.store(t.Member(i), member.Hold(v.Vector.Slice(m.memberOffset(t, i), member.Size())), beyond(address, m.byteOffset(t, i)))
+	}
+}
+
+// elementAddress keeps the promises about wrapping. Whether an address stays within its object is not known.
+func (m *Machine) elementAddress(in *ir.Instr, op ssa.Operation) (ssa.Value, bool) {
+	word, t := op.Result, ir.ArrayType(0, in.Elem)
+	flags := in.Flags & ir.NUW
+	if in.Flags.Has(ir.InBounds | ir.NUSW) {
+		flags |= ir.NSW
+	}
+	address := m.apply("zext", 0, word, op.Operands[0])
+	for _, index := range op.Operands[1:] {
+		field := int(index.Element(0).Lane().Bits)
+		member := t.Member(field)
+		if member == nil || member.Kind == ir.OpaqueKind {
+			return ssa.Value{}, false
+		}
+		var bytes ssa.Value
+		if t.Kind == ir.StructKind {
+			bytes = word.Small(m.byteOffset(t, field))
+		} else {
+			bytes = m.apply("mul", flags, word, m.apply("sext", 0, word, index), word.Small(m.sizeOf(member)))
+		}
+		address, t = m.apply("add", flags&ir.NUW, word, address, bytes), member
+	}
+	return address, true
+}
+
+// transfer is llvm.memcpy, llvm.memmove or llvm.memset.
+func (m *Machine) transfer(name string, operands []ssa.Value) {
+	length := operands[2].Lane()
+	switch size := int(length.Bits); {
+	case !m.Need(length, "the length of "+name), size == 0:
+	case length.Bits > mostBytes:
+		m.Stop(machine.Haltf(machine.CannotTell, "%s is given %d bytes, and foldstep's limit is %d", name, length.Bits, mostBytes))
+	case name == "memset":
+		m.Store(ssa.Int(8).Of(size).Filled(operands[1].Lane()), operands[0].Lane())
+	default:
+		m.Store(m.load(ir.VectorType(size, ir.I8, false), operands[1].Lane()), operands[0].Lane())
+	}
+}
