@@ -22,7 +22,7 @@ func (in *Instr) Misfit() string {
 		switch op := have[i]; {
 		case i < in.Desc.Results && !op.Is(Def) && !slot.OptionalDef:
 			return fmt.Sprintf("has %s as operand %d, where LLVM 22 has a result", op, i)
-		case slot.Kind == target.RegisterOperand && op.Kind != Reg && op.Kind != StackSlot && op.Kind != FixedSlot:
+		case slot.Kind == target.RegisterOperand && op.Kind != Reg && op.Kind != StackSlot && op.Kind != FixedSlot && op.Kind != ConstantIndex:
 			return fmt.Sprintf("has %s as operand %d, where LLVM 22 has a register", op, i)
 		case slot.Kind == target.ImmediateOperand && op.Kind == Reg:
 			return fmt.Sprintf("has %s as operand %d, where LLVM 22 has an immediate", op, i)

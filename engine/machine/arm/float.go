@@ -15,14 +15,14 @@ func formatOf(width int) float.Format {
 
 func (x *step) format() float.Format { return formatOf(x.width) }
 
-func binary(op func(e *float.Env, f float.Format, a, b uint64) uint64) laneOp {
+func rounded(op func(e *float.Env, f float.Format, a, b uint64) uint64) laneOp {
 	return func(x *step, a, b, _ uint64) uint64 { return op(x.environment(x.width), x.format(), a, b) }
 }
 
 var (
-	floatAdd = binary((*float.Env).Add)
-	floatSub = binary((*float.Env).Sub)
-	floatMul = binary((*float.Env).Mul)
+	floatAdd = rounded((*float.Env).Add)
+	floatSub = rounded((*float.Env).Sub)
+	floatMul = rounded((*float.Env).Mul)
 )
 
 func floatMin(x *step, a, b, _ uint64) uint64 {

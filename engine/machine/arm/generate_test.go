@@ -7,10 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine/machine"
 	"foldstep/engine/machine/integer"
-	"foldstep/engine/machine/run"
-	"foldstep/engine/mir"
 	"foldstep/engine/target"
 )
 
@@ -97,6 +94,8 @@ func (g *generator) register(class string) string {
 	switch class {
 	case "vccr":
 		return "$vpr"
+	case "gprlr":
+		return "$lr"
 	case "gprsp":
 		return "$sp"
 	case "tgpreven":
@@ -234,6 +233,30 @@ func (g *generator) program(name string, surroundings int) []string {
 	return nil
 }
 
+// branching has a branch over an addition, or at the end of a loop around one.
+func (g *generator) branching(name string) []string {
+	const work = "$q0 = MVE_VADDi8 $q0, $q1, 0, $noreg, $noreg, $q0"
+	switch name {
+	case "t2LEUpdate":
+		return []string{"$lr = t2DLS $r0", "bb.1:", work, "$lr = t2LEUpdate $lr, %bb.1", "bb.2:"}
+	case "MVE_LETP":
+		return []string{"$lr = MVE_DLSTP_16 $r0", "bb.1:", work, "$lr = MVE_LETP $lr, %bb.1", "bb.2:"}
+	case "t2LE":
+		return []string{"$r0 = t2ANDri $r0, 3, 14, $noreg, $noreg", "bb.1:", "tCBZ $r0, %bb.3", "bb.2:", work,
+			"$r0 = t2SUBri $r0, 1, 14, $noreg, $noreg", "t2LE %bb.1", "bb.3:"}
+	}
+	branch := "$lr = " + name + " $r0, %bb.2"
+	switch {
+	case strings.HasSuffix(name, "B"):
+		branch = name + " %bb.2, 14, $noreg"
+	case strings.HasSuffix(name, "Bcc"):
+		branch = fmt.Sprintf("%s %%bb.2, %d, $cpsr", name, g.IntN(always))
+	case strings.HasPrefix(name, "tCB"):
+		branch = name + " $r0, %bb.2"
+	}
+	return []string{"$r0 = t2ANDri $r0, 1, 14, $noreg, $noreg", branch, "bb.1:", work, "bb.2:"}
+}
+
 // block gives a head a random mask. The first opcode is its last member, and the others may come before that.
 func (g *generator) block(head string, names ...string) []string {
 	size, mask := g.between(1, 4), 0
@@ -252,50 +275,4 @@ func (g *generator) block(head string, names ...string) []string {
 	}
 	lines[0] = strings.Replace(head, " 8,", fmt.Sprintf(" %d,", mask|1<<(4-size)), 1)
 	return lines
-}
-
-// inputs gives every register a value that suits what the survey says the function takes it for.
-func (g *generator) inputs(f *mir.Function) map[string]machine.Vector {
-	shapes, addresses := map[string]machine.Shape{}, strings.HasPrefix(f.Name, "tADDspr")
-	for _, input := range run.Survey(New(), f, slices.Collect(f.Instrs())) {
-		shapes[input.Name] = input.Shape
-		addresses = addresses || input.Shape.Use == machine.Pointer && input.Name != "$lr"
-	}
-	registers := map[string]machine.Vector{}
-	for _, name := range registerNames {
-		at, _ := physical(name)
-		shape, read := shapes[name]
-		if !read {
-			shape = machine.Shape{Width: min(at.Size, 32), Lanes: max(at.Size/32, 1)}
-		}
-		registers[name] = machine.Build(shape.Width, shape.Lanes, func(int) machine.Lane {
-			return machine.Of(g.element(shape, addresses) & integer.Ones(shape.Width))
-		})
-	}
-	registers["$sp"], registers["$lr"] = machine.Values(32, stackTop), machine.Values(32, returnAddress)
-	registers["$cpsr"] = machine.Values(4, g.Uint64())
-	registers["$fpscr"] = machine.Values(32, pick(g, 0, g.Uint64()&(fpscrControls|0xf<<fpscrNZCV)&^(1<<fpscrAHP)))
-	return registers
-}
-
-func (g *generator) element(shape machine.Shape, addresses bool) uint64 {
-	width := shape.Width
-	switch {
-	case shape.Use == machine.Pointer:
-		return uint64(window + 256 + 8*g.IntN(96))
-	case shape.Use == machine.Length:
-		return uint64(pick(g, g.between(1, 4), g.between(1, 40)))
-	case shape.Use == machine.Index && addresses:
-		return uint64(8 * g.IntN(8))
-	case shape.Use == machine.Index:
-		return pick(g, uint64(g.between(-width-2, width+2)), uint64(g.between(-66, 66)), g.Uint64())
-	case shape.Use == machine.Float:
-		f := formatOf(width)
-		exponent := pick(g, 0, 1, 2*f.Bias(), 2*f.Bias()+1, g.IntN(2*f.Bias()), f.Bias()+g.between(-3, 15), f.Bias()+g.IntN(2), f.Bias())
-		fraction := pick(g, 0, 1, ^uint64(0), g.Uint64(), g.Uint64(), g.Uint64()<<(f.FractionBits()-2))
-		return uint64(g.IntN(2))*f.SignBit() | uint64(exponent)<<f.FractionBits() | fraction&integer.Ones(f.FractionBits())
-	case width == 1:
-		return g.Uint64()
-	}
-	return pick(g, uint64(g.between(-2, 2)), integer.MinSigned(width), integer.MaxSigned(width), g.Uint64(), g.Uint64(), g.Uint64()>>(64-g.between(1, width)))
 }

@@ -7,20 +7,18 @@ import (
 
 func integerRows() rows {
 	return rows{
-		"VADD":  lanewise(plain(integer.Add)),
-		"VSUB":  lanewise(plain(integer.Sub)),
-		"VMUL":  lanewise(plain(integer.Mul)),
-		"VMIN":  lanewise(bySign(integer.MinS, integer.MinU)),
-		"VMAX":  lanewise(bySign(integer.MaxS, integer.MaxU)),
-		"VMINA": lanewise(withMagnitude(integer.MinU)),
-		"VMAXA": lanewise(withMagnitude(integer.MaxU)),
-		"VABD":  lanewise(distance),
-		"VABS":  lanewise(func(x *step, a, _, _ uint64) uint64 { return integer.Abs(a, x.width) }),
-		"VNEG":  lanewise(func(_ *step, a, _, _ uint64) uint64 { return -a }),
-		"VCLZ":  lanewise(func(x *step, a, _, _ uint64) uint64 { return integer.LeadingZeros(a, x.width) }),
-		"VCLS": lanewise(func(x *step, a, _, _ uint64) uint64 {
-			return integer.LeadingZeros(a^integer.Sar(a, 63, x.width), x.width) - 1
-		}),
+		"VADD":   lanewise(plain(integer.Add)),
+		"VSUB":   lanewise(plain(integer.Sub)),
+		"VMUL":   lanewise(plain(integer.Mul)),
+		"VMIN":   lanewise(bySign(integer.MinS, integer.MinU)),
+		"VMAX":   lanewise(bySign(integer.MaxS, integer.MaxU)),
+		"VMINA":  lanewise(withMagnitude(integer.MinU)),
+		"VMAXA":  lanewise(withMagnitude(integer.MaxU)),
+		"VABD":   lanewise(distance),
+		"VABS":   lanewise(func(x *step, a, _, _ uint64) uint64 { return integer.Abs(a, x.width) }),
+		"VNEG":   lanewise(func(_ *step, a, _, _ uint64) uint64 { return -a }),
+		"VCLZ":   lanewise(func(x *step, a, _, _ uint64) uint64 { return integer.LeadingZeros(a, x.width) }),
+		"VCLS":   lanewise(leadingSignBits),
 		"VMLA":   lanewise(func(_ *step, a, b, c uint64) uint64 { return a + b*c }),
 		"VMLAS":  lanewise(func(_ *step, a, b, c uint64) uint64 { return a*b + c }),
 		"VBRSR":  lanewise(reverseLowBits),
@@ -51,21 +49,9 @@ func integerRows() rows {
 		"VORN": bitwise(orNot),
 		"VMVN": bitwise(func(_, b machine.Lane, width int) machine.Lane { return machine.Not(b, width) }),
 
-		"V{,R}SHL":  shiftLanes(func(x *step, a, b, _ uint64) uint64 { return x.shiftLeft(a, b).Lo }),
-		"VQ{,R}SHL": shiftLanes(func(x *step, a, b, _ uint64) uint64 { return x.saturate(x.shiftLeft(a, b)) }),
-		"VQSHLU":    shiftLanes(func(x *step, a, b, _ uint64) uint64 { return x.clamp(x.shiftLeft(a, b), x.width, false) }),
-		"V{,R}SHR":  shiftLanes(func(x *step, a, b, _ uint64) uint64 { return x.shiftLeft(a, -b).Lo }),
-		"VSLI":      shiftAndInsert(integer.Shl),
-		"VSRI":      shiftAndInsert(integer.Shr),
-
-		"VMULLB":      func(x *step) { x.widen(longProduct, x.width, 0) },
-		"VMULLT":      func(x *step) { x.widen(longProduct, x.width, 1) },
-		"VQDMULL":     widening(func(x *step, a, b, _ uint64) uint64 { return x.clamp(x.product(a, b).Shl(1), 2*x.width, true) }),
-		"VMOVL VSHLL": widening(shiftLong),
-
-		"VMOVN V{,R}SHRN":     narrowing(func(x *step, a, b, _ uint64) uint64 { return x.shiftLeft(a, -b).Lo }),
-		"VQMOVN VQ{,R}SHRN":   narrowing(func(x *step, a, b, _ uint64) uint64 { return x.clamp(x.shiftLeft(a, -b), x.width/2, x.signed()) }),
-		"VQMOVUN VQ{,R}SHRUN": narrowing(func(x *step, a, b, _ uint64) uint64 { return x.clamp(x.shiftLeft(a, -b), x.width/2, false) }),
+		"VMULLB":  func(x *step) { x.widen(longProduct, x.width, 0) },
+		"VMULLT":  func(x *step) { x.widen(longProduct, x.width, 1) },
+		"VQDMULL": widening(func(x *step, a, b, _ uint64) uint64 { return x.clamp(x.product(a, b).Shl(1), 2*x.width, true) }),
 	}
 }
 
@@ -109,6 +95,10 @@ func distance(x *step, a, b, _ uint64) uint64 {
 func halvingAdd(x *step, a, b, _ uint64) uint64 { return x.exact(a).Add(x.exact(b)).Shr(1).Lo }
 
 func halvingSub(x *step, a, b, _ uint64) uint64 { return x.exact(a).Sub(x.exact(b)).Shr(1).Lo }
+
+func leadingSignBits(x *step, a, _, _ uint64) uint64 {
+	return integer.LeadingZeros(a^integer.Sar(a, 63, x.width), x.width) - 1
+}
 
 func longProduct(x *step, a, b, _ uint64) uint64 { return x.product(a, b).Lo }
 
@@ -170,32 +160,5 @@ func bitwise(op bitwiseOp) semantics {
 			b = x.lanes(last, x.width)
 		}
 		x.merge(0, x.eachLane(x.width, func(i int) machine.Lane { return op(a.Lane(i), b.Lane(i), x.width) }))
-	}
-}
-
-func shiftLanes(op laneOp) semantics {
-	return func(x *step) {
-		x.merge(0, x.mapLanes(op, arguments{x.lanes(0, x.width), x.lanesAs(1, machine.Index, x.width)}))
-	}
-}
-
-// shiftLeft takes the low byte of the amount as signed.
-func (x *step) shiftLeft(a, amount uint64) integer.Wide {
-	return shiftExactly(x.exact(a), int(integer.Signed(amount, 8)), x.rounds())
-}
-
-func shiftLong(x *step, a, amount, _ uint64) uint64 {
-	if x.has("_lw") {
-		amount = uint64(x.width)
-	}
-	return x.shiftLeft(a, amount).Lo
-}
-
-func shiftAndInsert(op integer.Op) semantics {
-	return func(x *step) {
-		old, a, amount := x.lanes(0, x.width), x.lanes(1, x.width), uint64(x.immediate(2))
-		x.merge(0, x.eachLane(x.width, func(i int) machine.Lane {
-			return blend(op(integer.Ones(x.width), amount, x.width), a.Lane(i).Shift(op, amount, x.width), old.Lane(i), x.width)
-		}))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -43,11 +44,15 @@ func parse(t *testing.T, text string) (functions []*mir.Function) {
 }
 
 func function(name string, lines ...string) string {
-	return fmt.Sprintf("---\nname: %s\nbody: |\n  bb.0:\n    %s\n    tTAILJMPdND &done, 14, $noreg, implicit $sp\n...\n", name, strings.Join(lines, "\n    "))
+	body := strings.ReplaceAll(strings.Join(lines, "\n    "), "  bb.", "bb.")
+	return fmt.Sprintf("---\nname: %s\nbody: |\n  bb.0:\n    %s\n    tTAILJMPdND &done, 14, $noreg, implicit $sp\n...\n", name, body)
 }
 
-// inWholeFunctions matches the opcodes that need blocks, symbols or a frame around them.
-var inWholeFunctions = re(`^t2?(B|Bcc|CBN?Z|POP_RET|LDMIA_RET|LDRpci|LEApcrel.*|.*_JT)$|Loop|LSTP|LETP|^t2([DW]LS|LE|LEUpdate)$`)
+// branches matches the opcodes that name a block.
+var branches = re(`^t2?(B|Bcc|CBN?Z|WLS|LEUpdate|LE)$|WLSTP|LETP`)
+
+// elsewhere matches the opcodes that need a whole function: those of the files in testdata.
+var elsewhere = re(`_RET$|pci$|LEApcrel|_JT$|Loop`)
 
 // withoutEffect matches the opcodes that leave nothing to compare.
 var withoutEffect = re(`HINT|PLD|^t2(DMB|DSB|ISB|IT)$|ADJCALL|TRAP|UDF|SPACE|CONSTPOOL|JUMPTABLE`)
@@ -69,7 +74,9 @@ func TestOpcodesAgreeWithQEMU(t *testing.T) {
 	var finished, pseudos strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(opcodes())) {
 		switch {
-		case inWholeFunctions.MatchString(name) || withoutEffect.MatchString(name):
+		case elsewhere.MatchString(name) || withoutEffect.MatchString(name):
+		case branches.MatchString(name):
+			finished.WriteString(function(name, g.branching(name)...))
 		case expanded.MatchString(name):
 			pseudos.WriteString(function(name, g.instruction(name, setting{condition: g.IntN(always)})))
 		default:
@@ -82,6 +89,18 @@ func TestOpcodesAgreeWithQEMU(t *testing.T) {
 	}
 	g.compareAll(t, finished.String(), "-start-after=arm-low-overhead-loops")
 	g.compareAll(t, pseudos.String(), "-start-before=arm-pseudo")
+}
+
+func TestAddressesAgreeWithQEMU(t *testing.T) {
+	needTools(t)
+	text, err := os.ReadFile("testdata/addresses.mir")
+	if err != nil {
+		t.Fatal(err)
+	}
+	g := newGenerator()
+	g.compareAll(t, string(text), "-start-before=arm-cp-islands")
+	placed := command(t, "", string(text), "llc-22 -x mir -o - -run-pass=arm-cp-islands "+llcTarget)
+	g.compareAll(t, string(placed), "-start-after=arm-cp-islands")
 }
 
 func (g *generator) compareAll(t *testing.T, module, start string) {

@@ -2,9 +2,10 @@ package arm
 
 import (
 	"fmt"
+	"slices"
 
 	"foldstep/engine/machine"
-	"foldstep/engine/machine/integer"
+	"foldstep/engine/machine/run"
 )
 
 // These keys of State.Regs hold what no operand names. They are never inputs: a run starts outside any loop or block.
@@ -38,6 +39,7 @@ func (x *step) setTailWidth(width int) { x.setHidden(tailCell, width) }
 // predicate says which bytes of a vector an instruction works on. The zero predicate has them all.
 type predicate struct {
 	mask      machine.Vector // a bit for each byte; empty if it is not masked
+	inLoop    bool           // that is tail-predicated
 	tailBytes int
 }
 
@@ -71,7 +73,7 @@ func (p *predicate) role(i, width int) machine.Role {
 // decides what is masked. Before blocks are formed, an instruction with a code names its own mask.
 func (x *step) readPredicate(code int) {
 	tailWidth := x.tailWidth()
-	switch inBlock, coded := x.hidden(blockCell) != 0, !x.Operand(code).IsImm(0); {
+	switch inBlock, coded := x.hidden(blockCell) != 0, !x.Operand(code).IsImm(0) && x.Operand(code+1).Reg != nil; {
 	case coded && (inBlock || tailWidth == 0):
 		x.mask = x.Read(code+1, predicateShape)
 	case inBlock:
@@ -84,7 +86,7 @@ func (x *step) readTail() {
 	if width := x.tailWidth(); width != 0 {
 		left := x.Get("$lr", machine.Shape{Use: machine.Length, Width: wordBits, Lanes: 1}).Lane(0)
 		x.Need(left, "the number of elements left")
-		x.tailBytes = vectorBytes - int(min(left.Bits*uint64(width/8), vectorBytes))
+		x.inLoop, x.tailBytes = true, vectorBytes-int(min(left.Bits*uint64(width/8), vectorBytes))
 	}
 }
 
@@ -110,8 +112,8 @@ func inverse(mask machine.Vector) machine.Vector {
 
 // describeLanes fills in the layout, at the width of the widest elements.
 func (x *step) describeLanes() {
-	facts := x.Instr.Desc.MVE
-	if facts == nil || x.kind == "" && x.form == "" && facts.Predicate < 0 {
+	isVector := func(op run.Operand) bool { return op.Shape.Size() >= vectorBits || op.Shape.Use == machine.Mask }
+	if x.Instr.Desc.MVE == nil || !slices.ContainsFunc(x.Operands, isVector) {
 		return
 	}
 	width := x.width
@@ -126,57 +128,7 @@ func (x *step) describeLanes() {
 	if x.masked() {
 		l.Mask = machine.Build(1, l.Lanes, func(i int) machine.Lane { return x.mask.Lane(i * width / 8) })
 	}
-	if x.tailWidth() != 0 {
+	if x.inLoop {
 		l.Title += ", tail-predicated"
 	}
-}
-
-func predicateRows() rows {
-	return rows{
-		"VPST":      (*step).openBlock,
-		"VCMP{,.f}": func(x *step) { x.Write(0, machine.Mask, x.compareLanes(0)) },
-		"VPT{,.f}":  compareAndOpen,
-		"VCTP":      countLanes,
-		"VPNOT":     func(x *step) { x.Write(0, machine.Mask, x.confine(inverse(x.Read(x.source(0), predicateShape)))) },
-		"VPSEL":     selectBytes,
-	}
-}
-
-// confine spreads a bit for each element over its bytes, and clears those that the instruction does not work on.
-func (x *step) confine(bits machine.Vector) machine.Vector {
-	return machine.Build(1, vectorBytes, func(i int) machine.Lane {
-		return machine.And(bits.Lane(i*len(bits.Lanes)/vectorBytes), x.enabled(i), 1).In(x.role(i, 8))
-	})
-}
-
-// compareLanes takes two operands and a condition from the nth source on.
-func (x *step) compareLanes(n int) machine.Vector {
-	a, b, code := x.lanes(n, x.width), x.lanes(n+1, x.width), x.Imm(x.source(n+2))
-	return x.confine(machine.Build(1, len(a.Lanes), func(i int) machine.Lane {
-		if x.kind == "f" {
-			return holds(code, x.compareFloats(x.active(i, x.width), a.Lane(i), b.Lane(i), true))
-		}
-		_, flags := addWithCarry(a.Lane(i), machine.Not(b.Lane(i), x.width), one, x.width)
-		return holds(code, flags)
-	}))
-}
-
-func compareAndOpen(x *step) {
-	x.readTail()
-	x.Set("$vpr", machine.Mask, x.compareLanes(1))
-	x.openBlock()
-}
-
-func countLanes(x *step) {
-	count := x.counter(0)
-	x.Write(0, machine.Mask, x.confine(machine.Build(1, vectorBits/x.width, func(i int) machine.Lane {
-		return machine.Apply(integer.LtU, machine.Of(uint64(i)), count, wordBits)
-	})))
-}
-
-func selectBytes(x *step) {
-	a, b, chooser := x.lanes(0, x.width), x.lanes(1, x.width), x.Read(x.source(3), predicateShape)
-	x.merge(0, machine.Build(x.width, len(a.Lanes), func(i int) machine.Lane {
-		return mixBytes(a.Lane(i), b.Lane(i), x.width, func(n int) machine.Lane { return chooser.Lane(i*x.width/8 + n) })
-	}))
 }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
-	byteorder "encoding/binary"
+	"encoding/binary"
 	"fmt"
 	"os"
 	"os/exec"
@@ -75,11 +75,15 @@ func newTrial(f *mir.Function, registers map[string]machine.Vector) trial {
 	m.Limit = 5000
 	t := trial{function: f, before: before, after: m.State}
 	m.Hook = func(s *run.Step) {
+		if s.Instr.Opcode == "SPACE" {
+			t.unlike = "it runs through padding"
+		}
 		for _, a := range s.Accesses {
 			if a.Address%uint64(alignment(s, a)) != 0 {
 				t.unlike = "it is not aligned"
 			}
-			if a.Address < window || a.Address+uint64(a.Size) > window+windowSize {
+			name, _, _ := m.State.Memory.ObjectAt(a.Address)
+			if inside := window <= a.Address && a.Address+uint64(a.Size) <= window+windowSize; !inside && (a.Write || !strings.HasPrefix(name, "%const")) {
 				t.unlike = "it leaves the window"
 			}
 		}
@@ -141,7 +145,7 @@ func (c trial) record(function int) []byte {
 	}
 	record[places["$cpsr"]/8] <<= 4
 	record[places["$fpscr"]/8+fpscrLTPSIZE/8] |= noTail
-	byteorder.LittleEndian.PutUint32(record[18*4:], uint32(function))
+	binary.LittleEndian.PutUint32(record[18*4:], uint32(function))
 	return record
 }
 
@@ -218,10 +222,11 @@ func listing(f *mir.Function) string {
 func (c trial) report(t *testing.T, problems []string) {
 	t.Helper()
 	text := listing(c.function)
-	for _, name := range append(New().Clobbered("csr_noregs"), "$lr", "$fpscr") {
-		if strings.Contains(text, name) || name == "$fpscr" || name[1] == 'q' && strings.ContainsAny(text, "sd") && !strings.Contains(text, "$q") {
-			text += fmt.Sprintf("\n%s was %x", name, bytesOf(c.before.Regs[name]))
+	for _, r := range c.function.Registers() {
+		if v := run.New(New(), c.function, c.before.Clone(), nil).Register(r.Name); v.Size() > 0 {
+			text += fmt.Sprintf("\n%s was %x", r, bytesOf(v))
 		}
 	}
+	text += fmt.Sprintf("\nFPSCR was %#x", c.before.Regs["$fpscr"].Lane(0).Bits)
 	t.Errorf("%s\n%s", text, strings.Join(problems, "\n"))
 }

@@ -11,7 +11,7 @@ func scalarFloatRows() rows {
 		"VADD#":       scalarwise(floatAdd),
 		"VSUB#":       scalarwise(floatSub),
 		"VMUL#":       scalarwise(floatMul),
-		"VDIV#":       scalarwise(binary((*float.Env).Div)),
+		"VDIV#":       scalarwise(rounded((*float.Env).Div)),
 		"VNMUL#":      scalarwise(func(x *step, a, b, _ uint64) uint64 { return x.format().Neg(floatMul(x, a, b, 0)) }),
 		"VSQRT#":      scalarwise(func(x *step, a, _, _ uint64) uint64 { return x.environment(x.width).Sqrt(x.format(), a) }),
 		"VABS#":       scalarwise(floatAbs),

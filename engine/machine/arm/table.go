@@ -46,7 +46,7 @@ var opcodes = sync.OnceValue(func() map[string]opcode {
 
 // addVectorOpcodes looks each MVE opcode up by its mnemonic, with .f after it if its elements are floats.
 func addVectorOpcodes(all map[string]opcode) {
-	mnemonics := byName(integerRows(), vectorFloatRows(), reductionRows(), permuteRows(), predicateRows(), vectorMemoryRows())
+	mnemonics := byName(integerRows(), shiftRows(), vectorFloatRows(), reductionRows(), permuteRows(), predicateRows(), vectorMemoryRows())
 	parts := regexp.MustCompile(`^MVE_(V[A-Z]+(?:[24]\d)?)(?:v\d+)?(?:(\D*?)([isufp]?)(8|16|32|64))?(.*)$`)
 	for _, name := range target.For(target.ARM).OpcodeNames() {
 		part := parts.FindStringSubmatch(name)
