@@ -37,6 +37,9 @@ func (kind longShift) run(x *step) {
 	if x.sources() > words+1 && x.immediate(words+1) != 0 {
 		limit = 48
 	}
+	if limit == 48 && left <= -limit && result != 0 {
+		x.Decline() // QEMU gives zero here and plain arithmetic does not
+	}
 	if kind.saturates {
 		result, _ = exact.Clamp(limit, kind.signed)
 	}

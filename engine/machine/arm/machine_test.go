@@ -118,8 +118,8 @@ func TestEachIterationShowsItsLanes(t *testing.T) {
 	m.Hook = func(s *run.Step) {
 		for _, op := range s.Operands {
 			if op.Written && op.Name == "$q2" {
-				roles := machine.Build(1, 4, op.Value.Lane).Lanes
-				seen = append(seen, fmt.Sprint(s.Layout.VL, " ", s.Layout.Mask, " ", []machine.Role{roles[0].Role, roles[1].Role, roles[2].Role}))
+				lanes := op.Value.Lanes
+				seen = append(seen, fmt.Sprintf("%d %s [%s %s %s]", s.Layout.VL, s.Layout.Mask, lanes[0].Role, lanes[1].Role, lanes[2].Role))
 			}
 		}
 	}
@@ -143,7 +143,9 @@ func TestSurveyTellsWhatInputsAreFor(t *testing.T) {
 func TestOnlyExceptionsThatMatterAreSticky(t *testing.T) {
 	for flag, want := range map[string]uint64{"": 1 << 1, "nofpexcept": 0} {
 		m := start(t, "", "\t\t$s1 = VMOVSR $zr, 14, $noreg\n\t\t$s0 = "+flag+" VDIVS $s0, $s1, 14, $noreg")
-		m.RunFunction()
+		if halt := m.RunFunction(); halt != nil {
+			t.Fatal(halt)
+		}
 		if status, sticky := m.Register("$fpscr").Lane(0), m.State.Sticky["$fpscr"]; status.Bits != 1<<1 || sticky.Bits != want {
 			t.Errorf("with %q FPSCR is %#x and the sticky flags are %#x", flag, status.Bits, sticky.Bits)
 		}

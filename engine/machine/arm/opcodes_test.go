@@ -45,7 +45,7 @@ func parse(t *testing.T, text string) (functions []*mir.Function) {
 
 func function(name string, lines ...string) string {
 	body := strings.ReplaceAll(strings.Join(lines, "\n    "), "  bb.", "bb.")
-	return fmt.Sprintf("---\nname: %s\nbody: |\n  bb.0:\n    %s\n    tTAILJMPdND &done, 14, $noreg, implicit $sp\n...\n", name, body)
+	return fmt.Sprintf("---\nname: %s\nbody: |\n  bb.0:\n    liveins: $cpsr\n    %s\n    tTAILJMPdND &done, 14, $noreg, implicit $sp, implicit $cpsr\n...\n", name, body)
 }
 
 // branches matches the opcodes that name a block.
@@ -56,6 +56,9 @@ var elsewhere = re(`_RET$|pci$|LEApcrel|_JT$|Loop`)
 
 // withoutEffect matches the opcodes that leave nothing to compare.
 var withoutEffect = re(`HINT|PLD|^t2(DMB|DSB|ISB|IT)$|ADJCALL|TRAP|UDF|SPACE|CONSTPOOL|JUMPTABLE`)
+
+// partlyCovered matches the opcodes that decline some values.
+var partlyCovered = re(`^MVE_(SQRSHR|UQRSHL)L`)
 
 // expanded matches the pseudos that llc turns into instructions.
 var expanded = re(`MOVCC|MVNCC|VMOV.cc|i32imm|^MQ`)
@@ -109,6 +112,9 @@ func (g *generator) compareAll(t *testing.T, module, start string) {
 	for _, f := range functions {
 		for range *rounds {
 			c := newTrial(f, g.inputs(f))
+			if len(c.uncovered) > 0 && partlyCovered.MatchString(f.Name) {
+				continue
+			}
 			if c.halt != nil || c.unlike != "" || len(c.uncovered) > 0 {
 				c.report(t, []string{fmt.Sprint("it did not run: ", c.halt, c.unlike, c.uncovered)})
 				break
