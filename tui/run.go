@@ -2,8 +2,8 @@
 package tui
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"time"
@@ -59,9 +59,9 @@ func Run(ctx context.Context, d *debugger.Debugger, config Config) error {
 	defer stop()
 	go relay(ctx, program, d, config.Reloads)
 	_, err := program.Run()
-	d.Close()
+	closing := d.Close()
 	m.awaitJobs()
-	return errors.Join(err, ctx.Err())
+	return cmp.Or(ctx.Err(), err, closing)
 }
 
 // relay passes on what happens outside the terminal.

@@ -222,8 +222,13 @@ func TestARecordingSurvivesAKill(t *testing.T) {
 	u := sit(t, foldstep(t, "demo", "rvv-merge", "--record", recording))
 	u.sees("Why: applied")
 	u.types("n", "Why: not applied")
-	u.Close()
-	if out, err := foldstep(t, "replay", recording).CombinedOutput(); err != nil || !strings.Contains(string(out), "] next") {
-		t.Errorf("%v: %s", err, out)
+	replays := func() bool {
+		out, err := foldstep(t, "replay", recording).CombinedOutput()
+		return err == nil && strings.Contains(string(out), "] next")
+	}
+	for tries := 0; tries < 100 && !replays(); tries++ { // it is written in the background
+	}
+	if u.Close(); !replays() {
+		t.Error("the moves are lost")
 	}
 }

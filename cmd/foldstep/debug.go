@@ -103,9 +103,8 @@ func debugAndRecord(cmd *cobra.Command, in *input, config tui.Config) error {
 	}
 	sitting := in.sitting()
 	sitting.Witness = recording
-	err = debug(cmd, in, config, sitting)
-	if closing := recording.Close(); closing != nil || err != nil {
-		return cmp.Or(closing, err)
+	if err := cmp.Or(debug(cmd, in, config, sitting), recording.Close()); err != nil {
+		return err
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Recorded. foldstep replay %s plays it.\n", trace.Printable(in.options.record))
 	return err

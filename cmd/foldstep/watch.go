@@ -52,7 +52,10 @@ func awaitSave(watcher *fsnotify.Watcher, name string) bool {
 			if filepath.Base(event.Name) == name && event.Has(fsnotify.Write|fsnotify.Create) {
 				settled = time.After(calm)
 			}
-		case <-watcher.Errors: // events were lost; the next save is seen again
+		case err := <-watcher.Errors:
+			if err != nil { // events were lost, and a save may be among them
+				settled = time.After(calm)
+			}
 		case <-settled:
 			return true
 		}

@@ -106,8 +106,11 @@ func New(ctx context.Context, src engine.Source, options Options) *Debugger {
 	return d
 }
 
-// Close cancels every job.
-func (d *Debugger) Close() { d.stop() }
+// Close cancels every job, and tells the witness the rest. Its error is the witness's.
+func (d *Debugger) Close() error {
+	d.stop()
+	return d.sitting.flush()
+}
 
 // Do runs a command line. While a slow command is at work the next ones wait
 // their turn, so a sitting comes out the same however fast it is typed.

@@ -21,9 +21,10 @@ func start(t *testing.T, src engine.Source, options debugger.Options) *debugger.
 	return d
 }
 
-func example(t *testing.T, name string) engine.Source {
+// merges opens a real input, for what needs rules to run.
+func merges(t *testing.T) engine.Source {
 	all := examples.All()
-	e := all[slices.IndexFunc(all, func(e examples.Example) bool { return e.Name == name })]
+	e := all[slices.IndexFunc(all, func(e examples.Example) bool { return e.Name == "rvv-merge" })]
 	in, err := loader.OpenBytes(t.Context(), e.File, e.Data, loader.Options{NoLLVM: true})
 	if err != nil {
 		t.Fatal(err)
@@ -155,7 +156,7 @@ func TestBreakpoints(t *testing.T) {
 		{"break rule", "A name must follow rule."},
 		{"select loops; break applied; continue", "at loops 2."},
 	})
-	check(t, example(t, "rvv-merge"), "", []script{
+	check(t, merges(t), "", []script{
 		{"break vmerge-to-msk", "Did you mean vmerge-to-mask?"},
 		{"break guard mask-availabel", "Did you mean mask-available?"},
 		{"break vmerge-to-mask rejected; continue", "✗ mask-available"},
@@ -199,7 +200,7 @@ func TestTheGraph(t *testing.T) {
 }
 
 func TestForks(t *testing.T) {
-	check(t, example(t, "rvv-merge"), "refusal", []script{
+	check(t, merges(t), "refusal", []script{
 		{"waive", "waiving rvv.vmerge-to-mask/mask-available at step 2 & Why: applied & (waived)"},
 		{"waive; waive", "waived already"},
 		{"waive; rev next; real", "at brighten_dark 2.\n\n & Why: not applied"},

@@ -113,7 +113,7 @@ func inForce(v engine.Variant, name string) bool {
 // skip has LLVM itself leave out a pass or a combine, and goes to what that does to the assembly.
 func (d *Debugger) skip(c call) error {
 	variant, step := d.unplaced(), d.current()
-	if _, compiled := d.source.(engine.Compiled); !compiled {
+	if d.view.step(0).Source == trace.Model {
 		return errors.New("only a pass or combine of the real LLVM can be skipped; without switches off a rule of the model")
 	}
 	switch combine := step.Explain().Combine; {

@@ -44,7 +44,7 @@ func (d *Debugger) Panes() []Pane {
 	if d.view.timeline.Form(d.step) == trace.DAG {
 		panes = append(panes, Graph)
 	}
-	if _, lines := d.sourceFile(); len(lines) > 0 {
+	if _, lines := d.sourceFile(); len(lines) > 0 && d.view.hasOrigins {
 		panes = append(panes, Source)
 	}
 	return append(panes, Why)

@@ -43,7 +43,7 @@ func withoutMessage(d *debugger.Debugger) string {
 }
 
 func TestReplayingTheMovesReproducesTheSitting(t *testing.T) {
-	sources := []engine.Source{debuggertest.Module(), example(t, "rvv-merge")}
+	sources := []engine.Source{debuggertest.Module(), merges(t)}
 	rapid.Check(t, func(r *rapid.T) {
 		src, w := rapid.SampledFrom(sources).Draw(r, "source"), &witness{}
 		d := start(t, src, debugger.Options{Witness: w})
@@ -63,7 +63,7 @@ func TestReplayingTheMovesReproducesTheSitting(t *testing.T) {
 
 func TestTheWitnessSeesEachTraceOnce(t *testing.T) {
 	w := &witness{}
-	do(start(t, example(t, "rvv-merge"), debugger.Options{Witness: w}), "next; waive; real; waive; theme; nonsense")
+	do(start(t, merges(t), debugger.Options{Witness: w}), "next; waive; real; waive; theme; nonsense")
 	var commands []string
 	for _, move := range w.moves {
 		commands = append(commands, move.Command)

@@ -19,7 +19,8 @@ type view struct {
 	timeline *trace.Timeline
 	tally    trace.Tally
 	// fresh is set if the source is a recording that does not hold this trace.
-	fresh bool
+	fresh      bool
+	hasOrigins bool // some of its code says which source line it came from
 
 	plain    outline // with no filter
 	whole    outline // with the routine steps too
@@ -80,6 +81,7 @@ func (v *view) indexCode(step int, detail *trace.Detail) {
 		v.timeline.Form(step) // weaves the listing now, off the path of a key press
 		for _, line := range detail.Listing.Lines {
 			v.gutters[step].fit(line)
+			v.hasOrigins = v.hasOrigins || line.Origin.Line > 0
 		}
 	}
 	if len(detail.Edits) > 0 && len(v.listings) > 0 {
