@@ -181,17 +181,17 @@ func (b Builder) Splat(t *Type, v Value) Value {
 // SlideDown is a shuffle of a fixed vector whose first n lanes are the n after them, and whose other lanes are poison.
 func (b Builder) SlideDown(v Value, n int) Value {
 	t := v.Type()
-	slide := func(elem *Type, lane func(i int) Value) Value {
-		lanes := slices.Repeat([]Value{Poison(elem)}, t.Len)
+	slide := func(rest Value, lane func(i int) Value) Value {
+		lanes := slices.Repeat([]Value{rest}, t.Len)
 		for i := range n {
 			lanes[i] = lane(n + i)
 		}
-		return Vector(t.WithScalar(elem), lanes)
+		return Vector(t.WithScalar(rest.Type()), lanes)
 	}
 	if Lanes(v) != nil {
-		return slide(t.Elem, v.(*Const).Lane)
+		return slide(Undef(t.Elem), v.(*Const).Lane) // LLVM's folder gives undef for a poison index
 	}
-	mask := slide(I32, func(i int) Value { return Int(I32, int64(i)) })
+	mask := slide(Poison(I32), func(i int) Value { return Int(I32, int64(i)) })
 	return b.emit(giving(ShuffleVector, t), listed(v, Poison(t), mask)...)
 }
 

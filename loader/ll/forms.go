@@ -99,7 +99,8 @@ func (p *bodyParser) shuffle() {
 // member reads the indices into an aggregate, and returns the type that they lead to.
 func (p *bodyParser) member(t *ir.Type) *ir.Type {
 	for p.more() {
-		start, index := p.start, p.count("an index")
+		start := p.start
+		index := p.count("an index")
 		p.in.Indices = append(p.in.Indices, index)
 		switch {
 		case t.Kind == ir.OpaqueKind:
@@ -187,7 +188,8 @@ func (p *bodyParser) landingPad() {
 }
 
 func (p *bodyParser) ret() {
-	start, t := p.start, p.typ()
+	start := p.start
+	t := p.typ()
 	if !t.Equal(p.function.Content) {
 		panic(p.problemAt(start, "%s returns %s, not %s", p.function, p.function.Content, t))
 	}

@@ -109,9 +109,18 @@ func goesOn(in *ir.Instr) bool {
 	return !isOneOf(in.Op, ir.Ret, ir.Unreachable, ir.Resume)
 }
 
-// Unheeded finds something that a reader would take as showing that v is not
-// zero, and that LLVM does not. It says what that is, as a sentence.
-func Unheeded(v ir.Value) (*ir.Instr, string) {
+// Unheeded finds something that a reader would take as completing a proof, and
+// that LLVM does not. It says what that is, as a sentence.
+func (p Proof) Unheeded() (*ir.Instr, string) {
+	for _, v := range p.doubted {
+		if in, why := unheeded(v); in != nil {
+			return in, why
+		}
+	}
+	return nil, ""
+}
+
+func unheeded(v ir.Value) (*ir.Instr, string) {
 	if ir.IsConstant(v) {
 		return nil, ""
 	}
@@ -139,13 +148,13 @@ func unheededIn(user *ir.Instr, v ir.Value, tooOld bool) (*ir.Instr, string) {
 	for use := range user.Uses() {
 		switch reader := use.User; {
 		case reader.Intrinsic() == "assume" && t.excludesZero():
-			return reader, fmt.Sprintf("The llvm.assume %s does not count: this pass consults no assumptions.", Where(reader))
+			return reader, fmt.Sprintf("The llvm.assume about %s %s does not count: this pass consults no assumptions.", v, Where(reader))
 		case reader.Op == ir.Or && !t.excludesZero():
 			return reader, fmt.Sprintf("The test %s does not count: LLVM does not follow it through the or %s.", user, Where(reader))
 		case reader.Op == ir.Br && tooOld:
 			return reader, fmt.Sprintf("The test %s is not seen: LLVM examines only the %d latest uses of %s.", user, maxUses, v)
 		case reader.Op == ir.Br:
-			return reader, fmt.Sprintf("The branch %s tests it, but the way here does not depend on the edge that rules out 0.", Where(reader))
+			return reader, fmt.Sprintf("The branch %s tests %s, but there is a way here that avoids its non-zero edge.", Where(reader), v)
 		}
 	}
 	return nil, ""

@@ -40,6 +40,7 @@ func (p *Prover) tree() *ir.Dominators {
 type Proof struct {
 	Holds bool
 	trace.Node
+	doubted []ir.Value // if it does not hold: the value, and those that the doubt stems from
 	// Gap is a value of which LLVM may know more than is worked out here. With
 	// one, a proof that does not hold says nothing about LLVM.
 	Gap ir.Value
@@ -57,7 +58,8 @@ func (p *Prover) NonZero(v ir.Value, at *ir.Instr) Proof {
 func (p *Prover) Bits(v ir.Value) (bits known.Bits, gap ir.Value) {
 	at, _ := v.(*ir.Instr)
 	q := p.ask(at)
-	return q.bits(v), q.gap
+	bits = q.bits(v)
+	return bits, q.gap
 }
 
 // A query is a question on its way down through the operands.

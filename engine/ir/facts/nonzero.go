@@ -28,8 +28,14 @@ func (a argument) about(v ir.Value) Proof {
 		text = v.String() + " is not zero: " + a.why
 	}
 	proof := Proof{Holds: a.holds, Node: trace.Node{Text: text, At: KeyOf(v)}}
+	if !a.holds {
+		proof.doubted = []ir.Value{v}
+	}
 	const mostShown = 12
 	for _, step := range a.steps[:min(len(a.steps), mostShown)] {
+		if !a.holds {
+			proof.doubted = append(proof.doubted, step.doubted...)
+		}
 		if step.Text != "" {
 			proof.Children = append(proof.Children, step.Node)
 		}

@@ -62,7 +62,7 @@ var (
 
 func decideMulZextSplat(try *rule.Attempt, c *candidate) {
 	extended, other := c.Operand(0), c.Operand(1)
-	if ir.As(other, ir.ZExt) != nil {
+	if ir.As(other, ir.ZExt) != nil || ir.As(other, ir.SExt) != nil && ir.As(extended, ir.ZExt) == nil {
 		extended, other = other, extended
 	}
 	zext, splat := ir.As(extended, ir.ZExt), ir.As(other, ir.ShuffleVector)
@@ -93,7 +93,7 @@ func narrowSplat(try *rule.Attempt, c *candidate, zext, splat *ir.Instr) {
 		"%s goes from %d to %d bits, which is not double.", zext, half, bits).At(zext.Key))
 	try.Require(elementLegal, either(bits == 16 || bits == 32 || bits == 64, "A widening multiply can give %d bits.",
 		"No widening multiply gives %d bits.", bits))
-	try.Require(hasVectorI64, either(bits != 64 || c.function.Subtarget.Has("zve64x"), "The target has no bar to elements of %d bits.",
+	try.Require(hasVectorI64, either(bits != 64 || c.function.Subtarget.Has("zve64x"), "Elements of %d bits need nothing that the target lacks.",
 		"The target lacks zve64x, so it has no elements of %d bits.", bits))
 	try.Require(splatOtherBlock, either(splat.Block != c.Block, "%s is in another block, %s.",
 		"%s is in %s with the mul, where selection narrows it by itself.", splat, splat.Block).At(splat.Key))

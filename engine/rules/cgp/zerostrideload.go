@@ -85,6 +85,9 @@ func (c *candidate) nonZeroLength(length ir.Value) rule.Finding {
 	if ir.IntValue(length) != nil {
 		return either(!ir.IsZero(length), "The length is the constant %s.", "The length is %s, so the call reads nothing.", length)
 	}
+	if ir.Definition(length) == nil && ir.IsConstant(length) {
+		return rule.Fails("The length is %s, which may stand for 0.", length)
+	}
 	proof := c.prover.NonZero(length, c.Instr)
 	switch {
 	case proof.Holds:
@@ -93,9 +96,9 @@ func (c *candidate) nonZeroLength(length ir.Value) rule.Finding {
 		return beyondModel("the length "+length.String()+" is not zero", proof.Gap)
 	}
 	remark, lines := "No branch above the call rules 0 out.", []trace.Key{proof.At}
-	if in, why := facts.Unheeded(length); in != nil {
+	if in, why := proof.Unheeded(); in != nil {
 		remark, lines = why, append(lines, in.Key)
 	}
 	return rule.Fails("The length %s. %s", proof.Text, remark).At(lines...).Because(proof.Children...).
-		Try("branch around the call on icmp ne i32 %s, 0, or give the length a range(i32 1, 0).", length)
+		Try("enter the call's block by a branch on icmp ne i32 %s, 0.", length)
 }

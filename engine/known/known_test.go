@@ -1,0 +1,100 @@
+package known
+
+import (
+	"math/big"
+	"testing"
+)
+
+const width = 4
+
+// patterns lists every state of knowledge about a small integer, with the values that fit it.
+func patterns() (all []Bits, fitting [][]int64) {
+	for zero := range int64(1 << width) {
+		for one := range int64(1 << width) {
+			if zero&one != 0 {
+				continue
+			}
+			var values []int64
+			for x := range int64(1 << width) {
+				if x&zero == 0 && x&one == one {
+					values = append(values, x)
+				}
+			}
+			all, fitting = append(all, Bits{width, big.NewInt(zero), big.NewInt(one)}), append(fitting, values)
+		}
+	}
+	return all, fitting
+}
+
+func sign(x int64) int64 { return x << (64 - width) >> (64 - width) }
+
+// keeps reports whether exact results, read as unsigned and as signed, keep the promises.
+func keeps(p Promises, unsigned, signed int64) bool {
+	return (!p.NUW || unsigned>>width == 0) && (!p.NSW || sign(signed) == signed)
+}
+
+type operation struct {
+	bits  func(a, b Bits, p Promises) Bits
+	value func(x, y int64, p Promises) (result int64, defined bool)
+}
+
+func plain(bits func(a, b Bits) Bits, value func(x, y int64) int64) operation {
+	return operation{
+		func(a, b Bits, _ Promises) Bits { return bits(a, b) },
+		func(x, y int64, _ Promises) (int64, bool) { return value(x, y), true },
+	}
+}
+
+func shift(d Direction) func(a, b Bits, p Promises) Bits {
+	return func(a, b Bits, p Promises) Bits { return a.Shift(d, b, 0, p) }
+}
+
+var operations = map[string]operation{
+	"add": {Bits.Add, func(x, y int64, p Promises) (int64, bool) { return x + y, keeps(p, x+y, sign(x)+sign(y)) }},
+	"sub": {Bits.Sub, func(x, y int64, p Promises) (int64, bool) { return x - y, keeps(p, x-y, sign(x)-sign(y)) }},
+	"mul": {Bits.Mul, func(x, y int64, p Promises) (int64, bool) { return x * y, keeps(p, x*y, sign(x)*sign(y)) }},
+	"udiv": {Bits.UDiv, func(x, y int64, p Promises) (int64, bool) {
+		return x / max(1, y), y != 0 && (!p.Exact || x%y == 0)
+	}},
+	"urem": {
+		func(a, b Bits, _ Promises) Bits { return a.URem(b) },
+		func(x, y int64, _ Promises) (int64, bool) { return x % max(1, y), y != 0 },
+	},
+	"shl": {shift(Left), func(x, y int64, p Promises) (int64, bool) { return x << y, y < width && keeps(p, x<<y, sign(x)<<y) }},
+	"lshr": {shift(Right), func(x, y int64, p Promises) (int64, bool) {
+		return x >> y, y < width && (!p.Exact || x>>y<<y == x)
+	}},
+	"ashr": {shift(RightSigned), func(x, y int64, p Promises) (int64, bool) {
+		return sign(x) >> y, y < width && (!p.Exact || x>>y<<y == x)
+	}},
+	"and":  plain(Bits.And, func(x, y int64) int64 { return x & y }),
+	"or":   plain(Bits.Or, func(x, y int64) int64 { return x | y }),
+	"xor":  plain(Bits.Xor, func(x, y int64) int64 { return x ^ y }),
+	"umin": plain(Bits.UMin, func(x, y int64) int64 { return min(x, y) }),
+	"umax": plain(Bits.UMax, func(x, y int64) int64 { return max(x, y) }),
+	"smin": plain(Bits.SMin, func(x, y int64) int64 { return min(sign(x), sign(y)) }),
+	"smax": plain(Bits.SMax, func(x, y int64) int64 { return max(sign(x), sign(y)) }),
+}
+
+func TestEveryResultFitsAndConstantsStayKnown(t *testing.T) {
+	all, fitting := patterns()
+	for name, op := range operations {
+		for _, p := range []Promises{{}, {NUW: true, Exact: true}, {NSW: true}, {NUW: true, NSW: true}} {
+			for pair := range len(all) * len(all) {
+				i, j := pair/len(all), pair%len(all)
+				got := op.bits(all[i], all[j], p)
+				zero, one := got.Zero.Int64(), got.One.Int64()
+				for _, x := range fitting[i] {
+					for _, y := range fitting[j] {
+						if result, defined := op.value(x, y, p); defined && (result&zero != 0 || result&one != one) {
+							t.Fatalf("%s %+v of %v and %v is %v, but %d and %d give %d", name, p, all[i], all[j], got, x, y, result)
+						}
+					}
+				}
+				if len(fitting[i])+len(fitting[j]) == 2 && name != "udiv" && name != "urem" && !got.Constant() {
+					t.Fatalf("%s of the constants %v and %v is %v", name, all[i], all[j], got)
+				}
+			}
+		}
+	}
+}
