@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"foldstep/engine"
-	"foldstep/engine/trace"
+	"foldstep/engine/check"
 	"foldstep/loader/problem"
 	"foldstep/tui/report"
 )
@@ -57,7 +57,7 @@ func explainCommand(o *options) *cobra.Command {
 
 // An answered is one function's part of an explanation.
 type answered struct {
-	*trace.Trace
+	checked
 	engine.Answer
 }
 
@@ -77,16 +77,17 @@ func (e *explanation) print(cmd *cobra.Command, in *input) error {
 	})
 	err := each(answers, func(a answered) error {
 		found = found || !a.Empty()
+		steps := report.NewSteps(page, a.Trace)
+		steps.Checked = a.Results
 		switch {
 		case e.json:
-			return report.JSON(cmd.OutOrStdout(), a.Trace, a.Answer)
+			return report.JSON(cmd.OutOrStdout(), a.Trace, a.Answer, a.Results)
 		case e.at != "" && !a.Empty():
-			steps := report.NewSteps(page, a.Trace)
 			steps.WholeHistory = e.All
 			steps.Answer(a.Answer)
 		case e.at != "":
 		case report.Worth(a.Trace, e.Filter) || len(in.functions) == 1 && e.Rule == "":
-			report.NewSteps(page, a.Trace).Function(e.Filter)
+			steps.Function(e.Filter)
 		default:
 			quiet = append(quiet, a.Function)
 		}
@@ -126,7 +127,7 @@ func (e *explanation) candidates(in *input) []engine.Function {
 }
 
 func (e *explanation) answer(ctx context.Context, in *input, f engine.Function) (a answered, err error) {
-	if a.Trace, err = engine.Trace(ctx, in.Source, f.Name, in.variant); err != nil {
+	if a.checked, err = in.check(ctx, f, check.Quick); err != nil {
 		return a, err
 	}
 	if e.at == "" {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/rule"
+	"foldstep/engine/scene"
 	"foldstep/engine/target"
 	"foldstep/loader"
 	"foldstep/loader/llvm"
@@ -19,6 +21,7 @@ type options struct {
 	loader.Options
 	functions []string
 	waive     []string
+	vlen      int
 	variant   engine.Variant
 	interactive
 }
@@ -36,6 +39,7 @@ func (o *options) declare(root *cobra.Command) {
 	flags.StringSliceVar(&o.variant.Without, "without", nil, "switch off a rule or an upstream change by `name`")
 	flags.StringSliceVar(&o.variant.SkipPasses, "skip", nil, "have LLVM leave out a `pass`, and compare the assembly")
 	flags.IntSliceVar(&o.variant.SkipCombines, "skip-combine", nil, "have LLVM leave out the combine with this `number`")
+	flags.IntVar(&o.vlen, "vlen", 0, fmt.Sprintf("the `bits` of a RISC-V vector register: a power of two from %d to %d", scene.LeastVLEN, scene.MostVLEN))
 	flags.BoolVar(&o.NoLLVM, "no-llvm", false, "use the built-in model alone")
 	flags.StringVar(&o.LLVMDir, "llvm", "", "the `folder` of the LLVM to watch (also "+llvm.DirVariable+")")
 	flags.DurationVar(&o.TimeLimit, "time-limit", llvm.DefaultTimeLimit, "how long one run of clang or llc may take")
@@ -45,6 +49,9 @@ func (o *options) declare(root *cobra.Command) {
 func (o *options) settle() error {
 	if err := checkSettings(o.Settings); err != nil {
 		return err
+	}
+	if v := o.vlen; v != 0 && (v < scene.LeastVLEN || v > scene.MostVLEN || v&(v-1) != 0) {
+		return problem.New("--vlen %d is no size of a vector register", v).Suggest("It takes a power of two from %d to %d.", scene.LeastVLEN, scene.MostVLEN)
 	}
 	for _, name := range slices.Concat(o.variant.With, o.variant.Without) {
 		if !slices.Contains(switchNames(), name) {

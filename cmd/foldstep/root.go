@@ -15,6 +15,8 @@ var commands = []func(*options) *cobra.Command{
 	demoCommand,
 	explainCommand,
 	runCommand,
+	lanesCommand,
+	checkCommand,
 	verifyCommand,
 	recordCommand,
 	replayCommand,

@@ -78,6 +78,7 @@ func inFull(step *trace.Step) bool {
 // Function writes a function's outcomes, and then its decisions.
 func (s *Steps) Function(f Filter) {
 	s.Header()
+	s.unsound()
 	selected := f.Select(s.Trace)
 	for _, i := range selected {
 		if step := &s.Trace.Steps[i]; step.Detail != nil && step.Detail.Outcome != "" {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"foldstep/engine"
+	"foldstep/engine/check"
+	"foldstep/engine/scene"
 	"foldstep/engine/trace"
 )
 
@@ -31,6 +33,7 @@ type stepJSON struct {
 	Notes    []string       `json:"notes,omitempty"`
 	Diff     []string       `json:"diff,omitempty"`
 	Fork     string         `json:"fork,omitempty"`
+	Check    *checkJSON     `json:"check,omitempty"`
 }
 
 type guardJSON struct {
@@ -49,14 +52,18 @@ type nodeJSON struct {
 }
 
 // JSON writes one object per step and line.
-func JSON(w io.Writer, t *trace.Trace, answer engine.Answer) error {
+func JSON(w io.Writer, t *trace.Trace, answer engine.Answer, checked check.Results) error {
 	timeline := trace.NewTimeline(t)
 	var objects []stepJSON
 	for _, passed := range answer.Passed {
 		objects = append(objects, passedJSON(t, passed))
 	}
 	for _, i := range answer.Steps {
-		objects = append(objects, toJSON(t, timeline, i))
+		object := toJSON(t, timeline, i)
+		if r := checked.At(i); r != nil && r.Step == i && (r.Verdict == check.Unsound || scene.Waived(&t.Steps[i])) {
+			object.Check = resultJSON(r)
+		}
+		objects = append(objects, object)
 	}
 	return WriteJSON(w, objects)
 }

@@ -80,3 +80,5 @@ func ticksFor(text string) string {
 	runs := append(strings.FieldsFunc(text, func(r rune) bool { return r != '`' }), "")
 	return slices.Max(runs) + "`"
 }
+
+func (*markdownPage) CodeWidth() int { return 100 }

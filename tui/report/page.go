@@ -20,6 +20,8 @@ type Page interface {
 	Item(depth int, mark, text string)
 	// Code is lines that are not to be wrapped.
 	Code(lines []string)
+	// CodeWidth is the room for a line of Code.
+	CodeWidth() int
 	// Break ends what the last heading began.
 	Break()
 	Flush() error
@@ -70,6 +72,8 @@ func (p *textPage) Item(depth int, mark, text string) {
 		mark = strings.Repeat(" ", hang)
 	}
 }
+
+func (p *textPage) CodeWidth() int { return p.width - p.margin - 2 }
 
 func (p *textPage) Code(lines []string) {
 	for _, line := range lines {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"foldstep/engine"
+	"foldstep/engine/check"
 	"foldstep/engine/trace"
 )
 
@@ -23,6 +24,8 @@ type Steps struct {
 	EveryGuard bool
 	// WholeHistory gives a source line's code at each step, minor ones too.
 	WholeHistory bool
+	// Checked holds the checks of the rewrites, if they were made.
+	Checked check.Results
 	// Prefix stands before each step.
 	Prefix string
 }
@@ -97,6 +100,7 @@ func (s *Steps) Full(index int) {
 	} else if step.Kind != trace.Group {
 		s.code(index, append(cited, step.At))
 	}
+	s.verdict(index)
 }
 
 // checks writes the guards that stand in the way, and returns the lines that they speak of.

@@ -1,0 +1,104 @@
+package check
+
+import (
+	"slices"
+
+	"foldstep/engine/machine"
+	"foldstep/engine/machine/float"
+	"foldstep/engine/scene"
+)
+
+// A shrinker makes a counterexample plainer, one input at a time, for as long as it stays one.
+type shrinker struct {
+	scene *scene.Scene
+	best  *scene.Take
+	tries int // that are left
+	work  int
+}
+
+func shrink(s *scene.Scene, take *scene.Take) *scene.Take {
+	k := &shrinker{scene: s, best: take, tries: 400, work: 4 << 20}
+	if take.Trial.Style == scene.Orderly {
+		return take
+	}
+	plain := scene.Trial{VLEN: take.Trial.VLEN, Seed: take.Trial.Seed, Length: s.Telling(take.Trial.VLEN).Length}
+	models := s.Play(plain).Inputs
+	pinned := take.Trial
+	for _, input := range take.Inputs {
+		pinned = pinned.With(input.Name, input.Vector)
+	}
+	k.try(pinned)
+	for _, pinned.Style = range []scene.Style{scene.Orderly, scene.Small} { // by now that is only the memory
+		if k.try(pinned) {
+			break
+		}
+	}
+	for _, input := range take.Inputs {
+		if i := slices.IndexFunc(models, func(m scene.Value) bool { return m.Name == input.Name }); i >= 0 && models[i].Size() == input.Size() {
+			k.simplify(input, models[i].As(input.Width))
+		}
+	}
+	return k.best
+}
+
+func (k *shrinker) try(t scene.Trial) bool {
+	if k.tries--; k.tries < 0 || k.work < 0 {
+		return false
+	}
+	take := k.scene.Play(t)
+	k.work -= take.Work()
+	verdict, _ := judge(take)
+	if verdict == Unsound {
+		k.best = take
+	}
+	return verdict == Unsound
+}
+
+// simplify brings as many of an input's lanes as it can to those of a model, and the rest to small numbers.
+func (k *shrinker) simplify(input scene.Value, model machine.Vector) {
+	v := input.Vector
+	attempt := func(low int, part machine.Vector) bool {
+		changed := v.Insert(low*v.Width, part)
+		works := k.try(k.best.Trial.With(input.Name, changed))
+		if works {
+			v = changed
+		}
+		return works
+	}
+	var halve func(low, n int)
+	halve = func(low, n int) {
+		switch {
+		case k.tries < 0 || attempt(low, model.View(low*v.Width, v.Width, n)):
+		case n > 1:
+			halve(low, n/2)
+			halve(low+n/2, n-n/2)
+		default:
+			for _, bits := range smaller(input.Use, v.Width, v.Lanes[low]) {
+				if attempt(low, machine.Values(v.Width, bits)) {
+					return
+				}
+			}
+		}
+	}
+	halve(0, len(v.Lanes))
+}
+
+// smaller lists the values to try in place of a lane, the plainest first.
+func smaller(use machine.Use, width int, lane machine.Lane) (values []uint64) {
+	format, isFloat := float.OfWidth(width)
+	switch {
+	case use == machine.Pointer || use == machine.Mask:
+		return nil
+	case use == machine.Float && isFloat:
+		return []uint64{0, format.FromFloat64(1), format.FromFloat64(-1)}
+	}
+	for _, n := range []uint64{0, 1, 2, 3, 4, 5, 6, 7, 8, 16, 32, 64} {
+		if n < lane.Bits || !lane.Known() && n == 0 {
+			values = append(values, n)
+		}
+	}
+	if lane.Bits > 1<<7 {
+		values = append(values, ^uint64(0))
+	}
+	return values
+}

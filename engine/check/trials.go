@@ -1,0 +1,85 @@
+package check
+
+import (
+	"fmt"
+	"iter"
+
+	"foldstep/engine/lanes"
+	"foldstep/engine/machine"
+	"foldstep/engine/scene"
+)
+
+// A budget is what one rewrite gets. It counts work rather than time, so that results do not depend on the host.
+type budget struct {
+	scene    *scene.Scene
+	vlens    []int
+	count    int // of trials
+	work     int
+	obstacle string // why there are no trials
+}
+
+func plan(s *scene.Scene, o Options, suspect bool) budget {
+	b := budget{scene: s, vlens: vlens(s, o.VLEN), count: 240, work: 4 << 20, obstacle: s.Doubt}
+	switch {
+	case o.Effort == Thorough:
+	case suspect:
+		b.count, b.work = 120, 1<<20
+	default:
+		b.count, b.work, b.vlens = 8, 6<<10, b.vlens[:1]
+	}
+	if !s.Allows(b.vlens[0]) {
+		b.obstacle = fmt.Sprintf("the code is compiled for %s, and need not work at %d", lanes.VLENs(s), b.vlens[0])
+	}
+	return b
+}
+
+// vlens is the usual VLEN first, and then others that the code is compiled for.
+func vlens(s *scene.Scene, only int) []int {
+	usual := s.VLEN(only)
+	all := []int{usual}
+	if only != 0 || !s.Scalable() {
+		return all
+	}
+	for _, vlen := range []int{usual / 2, 2 * usual, 4 * usual} {
+		if s.Allows(vlen) {
+			all = append(all, vlen)
+		}
+	}
+	return all
+}
+
+// trials starts with what the lanes pane shows, so that a finding is as easy to read as can be.
+// Half of the rest are at the usual VLEN.
+func (b budget) trials() iter.Seq[scene.Trial] {
+	return func(yield func(scene.Trial) bool) {
+		if b.obstacle != "" || !yield(b.scene.Telling(b.vlens[0])) {
+			return
+		}
+		turns := map[int]int{}
+		for n := 1; n < b.count; n++ {
+			vlen := b.vlens[0]
+			if others := b.vlens[1:]; n%2 == 0 && len(others) > 0 {
+				vlen = others[n/2%len(others)]
+			}
+			chance := machine.Mix(0, uint64(n))
+			t := scene.Trial{
+				VLEN: vlen, Seed: uint64(n), Length: length(turns[vlen], b.scene.Longest(vlen)),
+				Style: [...]scene.Style{scene.Small, scene.Edges, scene.Edges, scene.Random, scene.Edges}[n%5],
+				Alias: chance%3 == 0 || n == 1, Poison: chance/3%2 == 0 || n == 2,
+			}
+			if turns[vlen]++; !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+// length goes round all lengths from 0 to the longest: first those at either end, then the rest in leaps.
+func length(turn, longest int) int {
+	const leap = 7919 // a prime, so that it meets every length
+	ends := []int{longest - 1, 1, longest, 0, longest - 2, 2}
+	if turn %= len(ends) + longest + 1; turn < len(ends) {
+		return ends[turn]
+	}
+	return turn * leap % (longest + 1)
+}

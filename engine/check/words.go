@@ -1,0 +1,143 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"foldstep/engine/lanes"
+	"foldstep/engine/machine"
+	"foldstep/engine/scene"
+	"foldstep/engine/target"
+	"foldstep/engine/trace"
+)
+
+// Tried words the inputs that were compared: "240 inputs at VLEN 128 and 256".
+func (r *Result) Tried() string {
+	text := strconv.Itoa(r.Compared) + " inputs"
+	if r.Compared == 1 {
+		text = "1 input"
+	}
+	if len(r.VLENs) > 0 {
+		text += " at VLEN " + List(r.VLENs)
+	}
+	if r.Discarded > 0 {
+		text += fmt.Sprintf("; on %d more the code before is undefined or does not end", r.Discarded)
+	}
+	return text
+}
+
+// List writes numbers as a sentence would: "1, 2 and 4".
+func List(numbers []int) string {
+	const most = 8
+	var words []string
+	for _, n := range numbers[:min(len(numbers), most)] {
+		words = append(words, strconv.Itoa(n))
+	}
+	if len(numbers) > most {
+		words = append(words, fmt.Sprintf("%d more", len(numbers)-most))
+	}
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return strings.Join(words, "")
+}
+
+func unknownLane(take *scene.Take, d machine.Difference) string {
+	place := d.Name
+	if d.Place == machine.InMemory {
+		place = "the memory at " + lanes.Address(take, d.Address)
+	}
+	return fmt.Sprintf("%s depends on %s, which foldstep does not cover", place, cmp.Or(d.Before.Cause(), d.After.Cause()))
+}
+
+// describe says what goes wrong on a take that is unsound.
+func describe(s *scene.Scene, take *scene.Take) string {
+	text := fault(s, s.Watch(take.Trial))
+	if s.Scalable() && take.Trial.VLEN != s.VLEN(0) {
+		text += fmt.Sprintf(" That is at VLEN %d.", take.Trial.VLEN)
+	}
+	return text
+}
+
+func fault(s *scene.Scene, take *scene.Take) string {
+	before, after := take.Before, take.After
+	switch {
+	case after.Halt != nil && s.Kind == scene.Loop && after.Halt.Ending == machine.OutOfSteps:
+		return fmt.Sprintf("Before the rewrite the loop ends with iteration %d. After it, %s.", before.Iterations, after.Halt.Reason)
+	case after.Halt != nil:
+		return fmt.Sprintf("Before the rewrite the code runs to its end. After it, %s.", after.Halt.Reason)
+	case before.Exit != after.Exit:
+		return fmt.Sprintf("Control goes to %s before the rewrite, and to %s after it.", cmp.Or(before.Exit, "the next line"), cmp.Or(after.Exit, "the next line"))
+	}
+	text := difference(s, take, take.Difference())
+	if before.Iterations != after.Iterations {
+		text += fmt.Sprintf(" The number of iterations goes from %d to %d.", before.Iterations, after.Iterations)
+	}
+	return text
+}
+
+func difference(s *scene.Scene, take *scene.Take, d machine.Difference) string {
+	change := func(subject string, use machine.Use, width int, was, is machine.Lane) string {
+		return fmt.Sprintf("%s is %s before the rewrite, and %s after it.", subject, laneWords(s, use, width, was), laneWords(s, use, width, is))
+	}
+	switch d.Place {
+	case machine.InMemory:
+		element := s.ElementAt(take.Trial.VLEN, d.Address)
+		if d.Name != "" {
+			return change(fmt.Sprintf("The byte at %s, %s,", lanes.Address(take, d.Address), d.Name), machine.Integer, 8, d.Before, d.After)
+		}
+		address := d.Address &^ uint64(element.Width/8-1)
+		read := func(r *scene.Run) machine.Lane { return r.State.Memory.Peek(address, element.Width, 1).Lane(0) }
+		return change("The memory at "+lanes.Address(take, address), element.Use, element.Width, read(take.Before), read(take.After))
+	case machine.InFlags:
+		return cmp.Or(statusChange(s, d.Name, machine.Scalar(d.Width, d.Before), machine.Scalar(d.Width, d.After)),
+			change("The flag "+d.Name, machine.Integer, d.Width, d.Before, d.After))
+	case machine.InCall:
+		if d.Width == 0 {
+			return "The rewrite changes " + d.Name + "."
+		}
+		return change("The value of "+d.Name, machine.Integer, d.Width, d.Before, d.After)
+	}
+	n := slices.IndexFunc(take.Before.Outputs, func(v scene.Value) bool { return v.Name == d.Name })
+	was, is := take.Before.Outputs[n], take.After.Outputs[n]
+	if text := statusChange(s, d.Name, was.Vector, is.Vector); text != "" {
+		return text
+	}
+	use := lanes.UseOf(take.Before, was)
+	if len(was.Lanes) == 1 {
+		return change(d.Name, use, d.Width, d.Before, d.After)
+	}
+	var wrong []int
+	for i, lane := range was.Lanes {
+		if machine.Refine(lane, is.Field(i*was.Width, was.Width), was.Width) == machine.Differs {
+			wrong = append(wrong, i)
+		}
+	}
+	if len(wrong) == 1 {
+		return change(fmt.Sprintf("Lane %d of %s", d.Lane, d.Name), use, d.Width, d.Before, d.After)
+	}
+	return fmt.Sprintf("Lanes %s of %s go wrong: %s", List(wrong), d.Name, change(fmt.Sprintf("lane %d", d.Lane), use, d.Width, d.Before, d.After))
+}
+
+func statusChange(s *scene.Scene, name string, before, after machine.Vector) string {
+	field, was, is, found := lanes.Change(s, name, before, after)
+	if !found {
+		return ""
+	}
+	return fmt.Sprintf("In %s, %q is %q before the rewrite, and %q after it.", name, field, was, is)
+}
+
+func laneWords(s *scene.Scene, use machine.Use, width int, lane machine.Lane) string {
+	switch {
+	case lane.Known():
+		return lanes.Type{}.For(use, width).Text(lane)
+	case lane.Kind == machine.Frozen:
+		return "some fixed value"
+	case lane.Kind == machine.Undefined && lane.Role != machine.Active && s.Form == trace.MIR && s.Arch() == target.RISCV && lane.Bits != 0:
+		return "agnostic (it may be all ones)"
+	}
+	return lane.Kind.String()
+}

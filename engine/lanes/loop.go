@@ -1,0 +1,151 @@
+package lanes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"foldstep/engine/machine"
+	"foldstep/engine/machine/run"
+	"foldstep/engine/scene"
+	"foldstep/engine/trace"
+)
+
+// loop shows one iteration, with and without tail predication side by side, and then what the loop leaves.
+func (d *drawing) loop() {
+	before, after := d.take.Before, d.take.After
+	d.view.Iterations = max(before.Iterations, d.take.Last().Iterations)
+	if d.view.Iteration = d.view.Iterations; d.Iteration > 0 {
+		d.view.Iteration = min(d.Iteration, d.view.Iterations)
+	}
+	d.view.Title = fmt.Sprintf("iteration %d of %d", d.view.Iteration, d.view.Iterations)
+	if d.view.Iterations == 0 {
+		d.view.Title = "no iteration"
+	}
+	d.given(false)
+	strips, keys, layout := d.iteration(before)
+	if !d.scene.Predicated || after == nil {
+		d.add(d.table("", strips, layout))
+	} else {
+		predicated, theirKeys, theirLayout := d.iteration(after)
+		for i, key := range theirKeys {
+			if n := slices.Index(keys, key); n >= 0 {
+				predicated[i].was = strips[n].Vector
+			}
+		}
+		d.add(d.table("Without tail predication", strips, layout))
+		t := d.table("With tail predication", predicated, theirLayout)
+		t.Beside = true
+		d.add(t)
+	}
+	d.outcome("After the loop")
+}
+
+// A rowKey names what one instruction writes to one register.
+type rowKey struct {
+	line trace.Key
+	name string
+}
+
+// iteration has a strip for each vector that is written or stored; in a loop without any, for each scalar.
+func (d *drawing) iteration(r *scene.Run) (strips []strip, keys []rowKey, layout run.Layout) {
+	const most = 200
+	events := slices.DeleteFunc(slices.Clone(r.Events), func(e scene.Event) bool { return e.Iteration != d.view.Iteration || e.Iteration == 0 })
+	hasVectors := slices.ContainsFunc(events, func(e scene.Event) bool { return e.Layout.Lanes > 0 })
+	for _, e := range events {
+		if hasVectors && e.Layout.Lanes == 0 || len(strips) >= most {
+			continue
+		}
+		for _, s := range d.results(e) {
+			s.note = strings.TrimPrefix(e.Opcode, "MVE_")
+			strips, keys = append(strips, s), append(keys, rowKey{e.Key, s.name})
+			if strings.HasPrefix(s.note, "VCTP") && layout.Lanes == 0 {
+				layout = e.Layout
+				if layout.VL = slices.Index(s.Lanes, machine.Of(0)); layout.VL < 0 {
+					layout.VL = layout.Lanes
+				}
+			}
+		}
+		if r == d.take.After && e.Layout.Lanes > layout.Lanes {
+			layout = e.Layout
+		}
+	}
+	return strips, keys, layout
+}
+
+func (d *drawing) results(e scene.Event) (strips []strip) {
+	stores := len(e.Accesses) > 0 && e.Accesses[0].Write
+	touchesMemory := len(e.Accesses) > 0 || strings.Contains(e.Opcode, "LDR") || strings.Contains(e.Opcode, "STR")
+	for _, op := range e.Operands {
+		s := d.operand(op, e.Layout)
+		switch isVector := len(s.Lanes) > 1; {
+		case op.Shape.Use == machine.Control || op.Name == "$cpsr":
+		case op.Written && (isVector || e.Layout.Lanes == 0 || !touchesMemory):
+			strips = append(strips, s)
+		case (stores || strings.Contains(e.Opcode, "VSTR")) && isVector && !s.isMask() && s.use <= machine.Float && e.Layout.Lanes > 0:
+			s.name, s.stored = "store "+s.name, true
+			s.Vector = machine.Build(s.Width, len(s.Lanes), func(i int) machine.Lane {
+				return s.Lanes[i].In(roleOf(e.Layout, i*e.Layout.Lanes/len(s.Lanes)))
+			})
+			strips = append(strips, s)
+		}
+	}
+	return strips
+}
+
+func roleOf(l run.Layout, i int) machine.Role {
+	switch {
+	case i >= l.VL:
+		return machine.Tail
+	case l.Mask.Width != 0 && l.Mask.Lane(i).Bits == 0:
+		return machine.MaskedOff
+	}
+	return machine.Active
+}
+
+// given lists the inputs: all of them, or only the counts and pointers.
+func (d *drawing) given(all bool) {
+	var vectors []strip
+	for _, input := range d.take.Inputs {
+		switch s := (strip{name: input.Name, use: input.Use, Vector: input.Vector}); {
+		case len(s.Lanes) > 1 && all:
+			vectors = append(vectors, s)
+		case len(s.Lanes) == 1 && (all && s.use != machine.Raw || s.use == machine.Length || s.use == machine.Pointer):
+			d.fact(s)
+		}
+	}
+	d.registers("At the entry", vectors)
+}
+
+// outcome shows what later code can read, on both sides.
+func (d *drawing) outcome(title string) {
+	var strips []strip
+	for i, was := range d.take.Before.Outputs {
+		before := strip{name: was.Name, use: UseOf(d.take.Before, was), Vector: was.Vector}
+		if !d.take.Comparable() {
+			strips = append(strips, before)
+			continue
+		}
+		after := before
+		after.note, after.was, after.seen = "after", was.Vector, true
+		after.Vector = d.take.After.Outputs[i].View(0, was.Width, len(was.Lanes))
+		if alike(was.Vector, after.Vector) {
+			if d.scene.Kind == scene.Whole || d.written(was.Name) {
+				strips = append(strips, before)
+			}
+			continue
+		}
+		before.note = "before"
+		strips = append(strips, before, after)
+	}
+	d.registers(title, strips)
+	d.memory(false)
+	d.flags()
+}
+
+// written reports whether the loop wrote a register.
+func (d *drawing) written(name string) bool {
+	return slices.ContainsFunc(d.take.Before.Events, func(e scene.Event) bool {
+		return e.Iteration > 0 && slices.ContainsFunc(e.Operands, func(op run.Operand) bool { return op.Written && op.Name == name })
+	})
+}

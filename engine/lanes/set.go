@@ -1,0 +1,160 @@
+package lanes
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"foldstep/engine/machine"
+	"foldstep/engine/scene"
+)
+
+// ErrNoSuchInput is wrapped by the error for setting a name that the code does not take as an input.
+var ErrNoSuchInput = errors.New("is no input here")
+
+// assign applies one of $x12=3, $v8=i32:1,2,3,4 and [$x10]=f32:1.5,2.
+func assign(s *scene.Scene, t scene.Trial, text string) (scene.Trial, error) {
+	name, value, found := strings.Cut(text, "=")
+	if name = strings.TrimSpace(name); !found || name == "" {
+		return t, fmt.Errorf("%q sets nothing: write a name and a value, as in '$x12=3' or '$v8=i32:1,2,3,4'", text)
+	}
+	if strings.HasPrefix(name, "[") {
+		address, err := addressOf(s, t, name)
+		if err != nil {
+			return t, err
+		}
+		element := s.ElementAt(t.VLEN, address)
+		v, _, err := parseValue(value, element.Use, element.Width)
+		if err == nil && v.Width%8 != 0 {
+			err = errors.New("memory takes whole bytes")
+		}
+		return t.WithMemory(address, v), about(name, err)
+	}
+	slot, err := findSlot(s, t, name)
+	if err != nil {
+		return t, err
+	}
+	v, typed, err := parseValue(value, slot.Use, slot.Width)
+	switch {
+	case err != nil:
+		return t, about(name, err)
+	case v.Size() > slot.Size():
+		return t, fmt.Errorf("%s of %s do not fit in %s, which has %s", counted(len(v.Lanes), "lane"), counted(v.Width, "bit"), name, counted(slot.Size(), "bit"))
+	case len(v.Lanes) == 1 && !typed:
+		v = machine.Splat(v.Width, len(slot.Lanes), v.Lanes[0])
+	}
+	return slot.Fill(machine.Splat(1, slot.Size(), machine.Of(0)).Insert(0, v).Slice(0, slot.Size())), nil
+}
+
+func about(name string, err error) error {
+	if err != nil {
+		return fmt.Errorf("in the value for %s, %w", name, err)
+	}
+	return nil
+}
+
+// findSlot also takes a name without its sigil, which a shell would have to be kept from.
+func findSlot(s *scene.Scene, t scene.Trial, name string) (scene.Slot, error) {
+	for _, sigil := range sigils {
+		if slot, found := s.Slot(t, sigil+name); found {
+			return slot, nil
+		}
+	}
+	const most = 12
+	var names []string
+	for _, input := range s.Play(t).Inputs {
+		if names = append(names, input.Name); len(names) > most {
+			names[most] = "…"
+			break
+		}
+	}
+	if len(names) == 0 {
+		return scene.Slot{}, fmt.Errorf("%s %w: the code reads none", name, ErrNoSuchInput)
+	}
+	return scene.Slot{}, fmt.Errorf("%s %w: the inputs are %s", name, ErrNoSuchInput, strings.Join(names, ", "))
+}
+
+var sigils = []string{"", "%", "$"}
+
+// addressOf reads [0x10000], [$x10] or [%p+16]. A register stands for what it holds at the start.
+func addressOf(s *scene.Scene, t scene.Trial, text string) (address uint64, err error) {
+	inner, closed := strings.CutSuffix(text[1:], "]")
+	if !closed {
+		return 0, fmt.Errorf("%s is no address: write [$x10], [%%p+16] or [0x10000]", text)
+	}
+	for term := range strings.SplitSeq(inner, "+") {
+		term = strings.TrimSpace(term)
+		n, err := strconv.ParseUint(term, 0, 64)
+		switch {
+		case err == nil:
+		case strings.HasPrefix(term, "@"):
+			n = s.Play(t).Initial().Global(term)
+		default:
+			slot, err := findSlot(s, t, term)
+			if err != nil {
+				return 0, err
+			}
+			n = slot.Field(0, min(slot.Size(), 64)).Bits
+		}
+		address += n
+	}
+	return address, nil
+}
+
+// parseValue reads lanes, and reports whether a type stood before them.
+func parseValue(text string, use machine.Use, width int) (v machine.Vector, typed bool, err error) {
+	t := Type{Format: Signed}
+	if prefix, rest, found := strings.Cut(text, ":"); found {
+		if t, err = ParseType(strings.TrimSpace(prefix)); err != nil {
+			return v, false, err
+		}
+		text, typed = rest, true
+	} else if use == machine.Float || strings.Contains(text, ".") {
+		t.Format = Float
+	}
+	t = t.For(machine.Integer, width)
+	v.Width = t.Width
+	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }) {
+		lane, err := t.parse(word)
+		if err != nil {
+			return v, false, err
+		}
+		v.Lanes = append(v.Lanes, lane)
+	}
+	if len(v.Lanes) == 0 {
+		return v, false, errors.New("there is no number")
+	}
+	return v, typed, nil
+}
+
+// Inputs spells the inputs of a take and the memory that it read, each as Options.Sets takes it.
+func Inputs(s *scene.Scene, take *scene.Take) (sets []string) {
+	const mostStretches, longest = 16, 1024
+	for _, input := range take.Inputs {
+		sets = append(sets, input.Name+"="+spell(input.Use, input.Vector, len(input.Lanes) > 1))
+	}
+	initial, read := take.Initial(), stretches(false, take.Before, take.After)
+	read = slices.DeleteFunc(read, func(a machine.Access) bool { return a.Address >= machine.Globals })
+	for _, a := range read[:min(len(read), mostStretches)] {
+		element := s.ElementAt(take.Trial.VLEN, a.Address)
+		v := initial.Peek(a.Address, element.Width, (8*min(a.Size, longest)+element.Width-1)/element.Width)
+		sets = append(sets, fmt.Sprintf("[%#x]=%s", a.Address, spell(element.Use, v, true)))
+	}
+	return sets
+}
+
+func spell(use machine.Use, v machine.Vector, typed bool) string {
+	t := Type{}.For(use, v.Width)
+	words := make([]string, len(v.Lanes))
+	for i, lane := range v.Lanes {
+		if words[i] = t.Text(lane); words[i] == "nan" {
+			words[i] = Type{Hex, t.Width}.Text(lane)
+		}
+	}
+	if typed || t.Format == Float {
+		return t.String() + ":" + strings.Join(words, ",")
+	}
+	return words[0]
+}

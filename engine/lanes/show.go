@@ -1,0 +1,62 @@
+package lanes
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"foldstep/engine/machine"
+	"foldstep/engine/scene"
+)
+
+// Show writes a register or memory as a run leaves it, for a request such as $v8:i32 or [$x10]:f32x8.
+// The answer is one line, lane 0 first: "$v8 i32: 11 2 33 ?".
+func Show(s *scene.Scene, take *scene.Take, request string) (line string, v machine.Vector, err error) {
+	name, typeText, _ := strings.Cut(request, ":")
+	t, count, err := parseShown(typeText)
+	if err != nil {
+		return "", v, err
+	}
+	r := take.Last()
+	if strings.HasPrefix(name, "[") {
+		address, err := addressOf(s, take.Trial, name)
+		if err != nil {
+			return "", v, err
+		}
+		element := s.ElementAt(take.Trial.VLEN, address)
+		t = t.For(element.Use, element.Width)
+		if count == 0 {
+			count = max(take.Trial.VLEN/t.Width, 1)
+		}
+		v = r.State.Memory.Peek(address, t.Width, count)
+	}
+	for i := 0; i < len(sigils) && v.Size() == 0; i++ {
+		v = r.Register(sigils[i] + name)
+	}
+	if v.Size() == 0 {
+		return "", v, fmt.Errorf("%s is no register of this machine, and no value that the run has set", name)
+	}
+	t = t.For(machine.Integer, v.Width)
+	if v = v.View(0, t.Width, max(v.Size()/t.Width, 1)); count > 0 {
+		v = v.View(0, t.Width, min(count, len(v.Lanes)))
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s %s:", name, t)
+	for _, lane := range v.Lanes {
+		text.WriteString(" " + t.Text(lane))
+	}
+	return text.String(), v, nil
+}
+
+// parseShown reads a type with perhaps a number of lanes: i32, x8x16.
+func parseShown(text string) (t Type, count int, err error) {
+	const most = 1 << 16
+	if i := strings.LastIndexByte(text, 'x'); i > 0 {
+		if count, err = strconv.Atoi(text[i+1:]); err != nil || count < 1 || count > most {
+			return t, 0, fmt.Errorf("%s is no type: what follows the x is a number of lanes from 1 to %d", text, most)
+		}
+		text = text[:i]
+	}
+	t, err = ParseType(text)
+	return t, count, err
+}

@@ -1,0 +1,66 @@
+package lanes
+
+import (
+	"slices"
+	"strings"
+
+	"foldstep/engine/machine"
+	"foldstep/engine/machine/fpenv"
+	"foldstep/engine/scene"
+)
+
+// fields decodes the floating-point environment, or a register that holds a part of it. It is empty for anything else.
+func fields(s *scene.Scene, name string, v machine.Vector) []fpenv.Field {
+	if name == fpenv.Cell {
+		return fpenv.Image(s.Arch()).Decode(v)
+	}
+	return fpenv.Register(name).Decode(v)
+}
+
+// Change words the first field in which two values of a status register differ: `rounding`, `up`, `down`.
+func Change(s *scene.Scene, name string, before, after machine.Vector) (field, was, is string, found bool) {
+	later := fields(s, name, after)
+	for i, f := range fields(s, name, before) {
+		if i < len(later) && later[i] != f {
+			return f.Name, f.Text, later[i].Text, true
+		}
+	}
+	return "", "", "", false
+}
+
+func (d *drawing) isStatus(s strip) bool { return len(fields(d.scene, s.name, s.Vector)) > 0 }
+
+// fact adds a scalar, or the fields of a status register.
+func (d *drawing) fact(s strip) {
+	if !d.isStatus(s) {
+		f := Fact{Name: s.name, Text: d.text(s.use, s.Width, s.Lane(0))}
+		if s.was.Size() > 0 && s.mark(0) != Same {
+			f.Mark, f.Text = s.mark(0), d.text(s.use, s.Width, s.was.Field(0, s.Width))+" → "+f.Text
+		}
+		d.state(f)
+		return
+	}
+	earlier := fields(d.scene, s.name, s.was)
+	for i, field := range fields(d.scene, s.name, s.Vector) {
+		f := Fact{Name: strings.TrimPrefix(s.name+" "+field.Name, fpenv.Cell+" "), Text: field.Text}
+		if i < len(earlier) && earlier[i] != field {
+			f.Mark, f.Text = Changed, earlier[i].Text+" → "+f.Text
+			if s.seen && machine.CompareVectors("", s.was, s.Vector).Verdict == machine.Differs {
+				f.Mark = Wrong
+			}
+		}
+		// Among the operands of an instruction, a field that is off is only noise.
+		if i == 0 || d.File || s.name == fpenv.Cell || !slices.Contains([]string{"off", "no", "none", "0"}, f.Text) {
+			d.state(f)
+		}
+	}
+}
+
+// state adds a fact, or replaces one of the same name that has less to say.
+func (d *drawing) state(f Fact) {
+	if i := slices.IndexFunc(d.view.Facts, func(other Fact) bool { return other.Name == f.Name }); i < 0 {
+		d.view.Facts = append(d.view.Facts, f)
+	} else if f.Mark > d.view.Facts[i].Mark {
+		d.view.Facts[i] = f
+	}
+}

@@ -1,0 +1,48 @@
+package scene
+
+import (
+	"slices"
+
+	"foldstep/engine/machine"
+)
+
+// Telling is a trial that shows what the code does: it runs to its end, masks are mixed, and some lanes are tail.
+func (s *Scene) Telling(vlen int) Trial {
+	const guesses = 16
+	p := s.profile(vlen)
+	var best Trial
+	fewest, work := -1, 0
+	for n := 0; n < guesses && fewest != 0 && work < mostWatched; n++ {
+		take := p.play(p.telling(vlen, n), false, true)
+		if flaws := s.flaws(take.Before); fewest < 0 || flaws < fewest {
+			best, fewest = take.Trial, flaws
+		}
+		work += take.Work()
+	}
+	return best
+}
+
+// flaws weighs what makes a run dull to look at.
+func (s *Scene) flaws(r *Run) (weight int) {
+	const halted, idle, uniform, short = 100, 10, 2, 1
+	if r.Halt != nil {
+		weight += halted
+	}
+	if s.Kind == Loop {
+		return weight + idle*max(1-r.Iterations, 0) + short*max(2-r.Iterations, 0)
+	}
+	for _, e := range r.Events {
+		switch l := e.Layout; {
+		case l.Lanes == 0 || !slices.Contains(s.Focus, e.Key):
+		case l.VL == 0:
+			weight += idle
+		case l.VL > 1 && l.Mask.Width != 0 && !mixed(l.Mask.View(0, 1, l.VL)):
+			weight += uniform
+		}
+	}
+	return weight
+}
+
+func mixed(mask machine.Vector) bool {
+	return slices.ContainsFunc(mask.Lanes, func(l machine.Lane) bool { return l.Bits != mask.Lanes[0].Bits })
+}

@@ -1,0 +1,182 @@
+package grid
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"foldstep/engine/lanes"
+	"foldstep/engine/machine"
+	"foldstep/engine/trace"
+	"foldstep/themes"
+)
+
+// A sheet is a table with its measures.
+type sheet struct {
+	lanes.Table
+	name, note int // the widths of the two labels
+	column     int // with the space before it
+	unit       int // the most columns that a cell spans
+}
+
+func drawTable(t lanes.Table, width int) (lines []Line) {
+	if t.Title != "" {
+		lines = append(lines, Line{span(t.Title, themes.Title)})
+	}
+	s := measure(t, width)
+	if t.Columns == 0 {
+		return append(lines, s.scalars()...)
+	}
+	perBand := s.Columns
+	for perBand > s.unit && s.widthOf(perBand) > width {
+		perBand = narrower(perBand, s.unit)
+	}
+	for first := 0; first < s.Columns; first += perBand {
+		lines = append(lines, s.band(first, min(first+perBand, s.Columns))...)
+	}
+	if t.More > 0 {
+		lines = append(lines, Line{gap(s.labels() + 1), span(fmt.Sprintf("… and %d more lanes", t.More), themes.Quiet)})
+	}
+	return lines
+}
+
+// narrower is the next round number of columns below n.
+func narrower(n, unit int) int {
+	if n > 8 {
+		return (n - 1) / 8 * 8
+	}
+	below := 1
+	for below*2 < n {
+		below *= 2
+	}
+	return max(below, unit)
+}
+
+func measure(t lanes.Table, width int) sheet {
+	s := sheet{Table: t, unit: 1, column: max(len(strconv.Itoa(t.First+t.Columns-1))+1, 3)}
+	for _, r := range t.Rows {
+		s.name, s.note, s.unit = max(s.name, textWidth(r.Name)), max(s.note, textWidth(r.Note)), max(s.unit, r.Span)
+		for _, c := range r.Cells {
+			s.column = max(s.column, (textWidth(c.Text)+r.Span)/r.Span)
+		}
+	}
+	s.name, s.note = min(s.name, max(width/4, 6)), min(s.note, max(width/5, 6))
+	if s.column++; s.widthOf(s.Columns) > width { // the extra space is a luxury
+		s.column--
+	}
+	return s
+}
+
+func textWidth(text string) int { return ansi.StringWidth(trace.Printable(text)) }
+
+func (s sheet) labels() int { return s.name + min(s.note, 1) + s.note }
+
+func (s sheet) widthOf(columns int) int {
+	width := s.labels() + columns*s.column
+	if s.Group > 0 {
+		width += 2 * ((columns - 1) / s.Group)
+	}
+	if s.First < s.Body && s.Body < s.First+s.Columns {
+		width += 2
+	}
+	return width
+}
+
+func (s sheet) label(r lanes.Row) Line {
+	name := span(ansi.Truncate(trace.Printable(r.Name), s.name, "…"), nameRole(r.Name))
+	note := span(ansi.Truncate(trace.Printable(r.Note), s.note, "…"), themes.Quiet)
+	line := Line{name, gap(s.name + min(s.note, 1) - textWidth(name.Text)), note}
+	return append(line, gap(s.labels()-widthOf(line)))
+}
+
+func (s sheet) scalars() (lines []Line) {
+	for _, r := range s.Rows {
+		c := r.Cells[0]
+		line := append(s.label(r), gap(s.column-textWidth(c.Text)), span(c.Text, cellRole(c)))
+		if c.Mark != lanes.Same {
+			line = append(line, span(" "+markSigns[c.Mark], markRoles[c.Mark]))
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// band draws the columns from first up to end.
+func (s sheet) band(first, end int) []Line {
+	indent := Line{gap(s.labels())}
+	lines := []Line{s.across(indent, first, end, 1, func(i int) themes.Span { return span(strconv.Itoa(s.First+i), themes.Quiet) })}
+	for _, r := range s.Rows {
+		cells := r.Cells[min(first/r.Span, len(r.Cells)):min((end+r.Span-1)/r.Span, len(r.Cells))]
+		if len(cells) == 0 {
+			continue
+		}
+		last := min(end, first+len(cells)*r.Span)
+		lines = append(lines, s.across(s.label(r), first, last, r.Span, func(i int) themes.Span {
+			return span(r.Cells[i].Text, cellRole(r.Cells[i]))
+		}))
+		if slices.ContainsFunc(cells, func(c lanes.Cell) bool { return c.Mark != lanes.Same }) {
+			lines = append(lines, s.across(indent, first, last, r.Span, func(i int) themes.Span {
+				return span(markSigns[r.Cells[i].Mark], markRoles[r.Cells[i].Mark])
+			}))
+		}
+	}
+	if footer := s.footer(first, end); footer != nil {
+		lines = append(lines, footer)
+	}
+	return lines
+}
+
+// across writes one cell for every few columns, to the right of the last of them.
+func (s sheet) across(start Line, first, end, each int, cell func(int) themes.Span) Line {
+	line := slices.Clone(start)
+	for column := first; column < end; column += each {
+		if rule := s.ruleBefore(column); rule != "" && column > first {
+			line = append(line, span(" "+rule, themes.Border))
+		}
+		room, text := each*s.column, cell(column/each)
+		for inner := column + 1; inner < column+each; inner++ {
+			room += 2 * textWidth(s.ruleBefore(inner))
+		}
+		line = append(line, gap(room-textWidth(text.Text)), text)
+	}
+	return line
+}
+
+func (s sheet) ruleBefore(column int) string {
+	switch lane := s.First + column; {
+	case lane == s.Body:
+		return "│"
+	case s.Group > 0 && lane%s.Group == 0:
+		return "┆"
+	}
+	return ""
+}
+
+// footer names the body and the tail, if the table has a tail.
+func (s sheet) footer(first, end int) Line {
+	body := s.Body - s.First
+	switch {
+	case s.Body < 0 || body >= end:
+		return nil
+	case body <= first:
+		return Line{gap(s.labels() + 1), span("tail", themes.Quiet)}
+	}
+	room := widthOf(s.across(nil, first, body, 1, func(int) themes.Span { return themes.Span{} }))
+	return Line{gap(s.labels() + room - len("body")), span("body", themes.Quiet), span(" │", themes.Border), span(" tail", themes.Quiet)}
+}
+
+func cellRole(c lanes.Cell) themes.Role {
+	switch {
+	case c.Mark != lanes.Same:
+		return markRoles[c.Mark]
+	case c.Kind == machine.Poison:
+		return themes.Bad
+	case c.Kind == machine.Unknown || c.Kind == machine.Frozen:
+		return themes.Unsure
+	case c.Kind == machine.Undefined || c.Role == machine.Tail:
+		return themes.Quiet
+	}
+	return themes.Text
+}
