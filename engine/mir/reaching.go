@@ -1,6 +1,7 @@
 package mir
 
 import (
+	"iter"
 	"slices"
 	"sort"
 )
@@ -12,6 +13,9 @@ import (
 type Reaching struct {
 	fn          *Function
 	numberings  map[*Block]*numbering
+	pinned      []*Block // since the last Renumber
+	flows       map[*Register]*flow
+	suspect     []*Block // may have changed since the flows were checked
 	calleeSaved []*Register
 	saved       map[*Register]bool
 }
@@ -25,14 +29,31 @@ type numbering struct {
 
 // NewReaching prepares the analysis. Blocks are numbered as they are asked about.
 func NewReaching(f *Function) *Reaching {
-	return &Reaching{fn: f, numberings: map[*Block]*numbering{}, calleeSaved: f.calleeSaved(), saved: f.savedRegisters()}
+	return &Reaching{
+		fn: f, numberings: map[*Block]*numbering{}, flows: map[*Register]*flow{},
+		calleeSaved: f.calleeSaved(), saved: f.savedRegisters(),
+	}
 }
 
-// Pin fixes a block's numbering. It belongs before an edit that queries are not to see.
-func (d *Reaching) Pin(b *Block) { d.numbered(b) }
+// Pin belongs before each insertion into a block or deletion from it. The block keeps its numbering until Renumber.
+func (d *Reaching) Pin(b *Block) {
+	d.numbered(b)
+	if len(d.suspect) == 0 || d.suspect[len(d.suspect)-1] != b {
+		d.pinned, d.suspect = append(d.pinned, b), append(d.suspect, b)
+	}
+}
 
-// Renumber makes all edits so far visible.
-func (d *Reaching) Renumber() { d.numberings = map[*Block]*numbering{} }
+// Renumber takes in all edits so far, and the new live-ins of some blocks.
+func (d *Reaching) Renumber(refreshed []*Block) {
+	for _, b := range refreshed {
+		d.suspect = append(d.suspect, b.Preds...)
+	}
+	for _, b := range d.pinned {
+		delete(d.numberings, b)
+	}
+	d.suspect, d.pinned = append(d.suspect, d.pinned...), nil
+	d.dropStaleFlows()
+}
 
 func (d *Reaching) numbered(b *Block) *numbering {
 	if n := d.numberings[b]; n != nil {
@@ -137,20 +158,6 @@ func (d *Reaching) Survives(in *Instr, r *Register) bool {
 	return last != nil && d.LiveOut(in.Block, r) && d.SameDef(in, last, r) && !last.WritesPart(r)
 }
 
-// incoming lists the definitions of r that reach the top of a block.
-func (d *Reaching) incoming(b *Block, r *Register) []*Instr {
-	var defs []*Instr
-	Flood(b.Preds, func(pred *Block) []*Block {
-		if def := d.ExitDef(pred, r); def != nil {
-			defs = append(defs, def)
-		} else if d.LiveOut(pred, r) {
-			return pred.Preds
-		}
-		return nil
-	})
-	return defs
-}
-
 // AllDefs lists the instructions whose r may reach in. A function's argument has none.
 func (d *Reaching) AllDefs(in *Instr, r *Register) []*Instr {
 	if def := d.LocalDef(in, r); def != nil {
@@ -170,50 +177,53 @@ func (d *Reaching) UniqueDef(in *Instr, r *Register) *Instr {
 	return nil
 }
 
-// LocalUses lists the readers of what def writes to r, in its block and up to one that kills it.
-func (d *Reaching) LocalUses(def *Instr, r *Register) []*Instr {
-	var uses []*Instr
-	for in := def.Next; in != nil; in = in.Next {
-		if in.Debug() {
-			continue
-		}
-		if d.LocalDef(in, r) != def {
-			break
-		}
-		if in.ReadsPart(r) {
-			if uses = append(uses, in); in.anyOverlap(r, Def|Killed, Killed) {
-				break
-			}
-		}
-	}
-	return uses
-}
-
-// GlobalUses adds to LocalUses the readers in the blocks that the value flows on to.
-func (d *Reaching) GlobalUses(def *Instr, r *Register) []*Instr {
-	uses := d.LocalUses(def, r)
-	if d.ExitDef(def.Block, r) != def {
-		return uses
-	}
-	Flood(def.Block.Succs, func(b *Block) []*Block {
-		if !b.ListsLiveIn(r) {
-			return nil
-		}
-		for in := range b.Instrs() {
-			if in.Debug() || !in.ReadsPart(r) {
+// LocalUses yields the readers of what def writes to r, in its block and up to one that kills it.
+func (d *Reaching) LocalUses(def *Instr, r *Register) iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) {
+		for in := def.Next; in != nil; in = in.Next {
+			if in.Debug() {
 				continue
 			}
-			if d.writerAbove(in, r) != nil {
+			if d.LocalDef(in, r) != def || in.ReadsPart(r) && (!yield(in) || in.anyOverlap(r, Def|Killed, Killed)) {
+				return
+			}
+		}
+	}
+}
+
+// GlobalUses adds to LocalUses the readers in the blocks that the value flows on to, nearest first.
+func (d *Reaching) GlobalUses(def *Instr, r *Register) iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) {
+		for in := range d.LocalUses(def, r) {
+			if !yield(in) {
+				return
+			}
+		}
+		if d.ExitDef(def.Block, r) != def {
+			return
+		}
+		wanted := true
+		Flood(def.Block.Succs, func(b *Block) []*Block {
+			if !wanted || !b.ListsLiveIn(r) {
 				return nil
 			}
-			uses = append(uses, in)
-		}
-		if last := b.LastReal(); last == nil || d.Survives(last, r) {
-			return b.Succs
-		}
-		return nil
-	})
-	return uses
+			for in := range b.Instrs() {
+				if in.Debug() || !in.ReadsPart(r) {
+					continue
+				}
+				if d.writerAbove(in, r) != nil {
+					return nil
+				}
+				if wanted = yield(in); !wanted {
+					return nil
+				}
+			}
+			if last := b.LastReal(); last == nil || d.Survives(last, r) {
+				return b.Succs
+			}
+			return nil
+		})
+	}
 }
 
 // Flood visits blocks breadth first, each once. The visitor names those to go on to.

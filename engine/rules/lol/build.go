@@ -1,6 +1,7 @@
 package lol
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -50,12 +51,22 @@ func (l *loop) doom(instrs ...*mir.Instr) {
 func (l *loop) eraseDoomed() {
 	for _, in := range l.doomed {
 		if in.Block != nil {
-			in.Erase()
+			l.erase(in)
 		}
 	}
 	for _, head := range slices.DeleteFunc(l.remask, (*mir.Instr).Struck) {
 		fitMask(head) // a later block may have taken a member away
 	}
+}
+
+// first is the first instruction that matches, or nil.
+func first(instrs iter.Seq[*mir.Instr], matches func(*mir.Instr) bool) *mir.Instr {
+	for in := range instrs {
+		if matches(in) {
+			return in
+		}
+	}
+	return nil
 }
 
 // below is the next instruction that is no debug instruction, or nil.

@@ -49,7 +49,7 @@ func (f *function) flagsReadFinding(dec, end *mir.Instr) rule.Finding {
 	case writer == nil:
 		return rule.Fails("%s reads the flags below the decrement, and nothing above it in %s sets them.", named(reader), dec.Block).At(reader.Key, dec.Key)
 	}
-	for _, use := range f.defs.GlobalUses(writer, f.cpsr) {
+	for use := range f.defs.GlobalUses(writer, f.cpsr) {
 		if use != end {
 			return rule.Fails("The flags are needed below the decrement, and %s reads those that %s sets above it.", named(use), named(writer)).
 				At(use.Key, writer.Key, dec.Key)

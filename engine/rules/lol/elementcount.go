@@ -77,8 +77,10 @@ func (l *loop) findCountAtStart() rule.Finding {
 }
 
 func (l *loop) reachesLoopFinding() rule.Finding {
-	between := l.leadIn()
-	for _, block := range between[:slices.Index(between, l.start.Block)] {
+	for block := range l.leadIn() {
+		if block == l.start.Block {
+			break
+		}
 		if block.Last == nil {
 			continue
 		}

@@ -131,7 +131,7 @@ func (l *loop) decrementFinding() rule.Finding {
 	if l.dec == l.end {
 		return rule.Holds("%s both decrements and branches.", named(l.end)).At(l.end.Key)
 	}
-	readers := l.defs.LocalUses(l.dec, l.lr)
+	readers := slices.Collect(l.defs.LocalUses(l.dec, l.lr))
 	for _, reader := range readers {
 		if reader != l.end {
 			return rule.Fails("%s reads the decremented $lr. LE would only decrement as it branches.", named(reader)).

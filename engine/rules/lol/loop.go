@@ -1,6 +1,7 @@
 package lol
 
 import (
+	"iter"
 	"slices"
 
 	"foldstep/engine/mir"
@@ -41,7 +42,7 @@ func (f *function) survey(natural *mir.Loop) *loop {
 		}
 	}
 	if l.start == nil && l.preheader != nil {
-		l.start = firstStart(l.leadIn())
+		l.start = l.findStart()
 	}
 	return l
 }
@@ -70,25 +71,28 @@ func (l *loop) note(in *mir.Instr) {
 	}
 }
 
-// leadIn is the preheader and the blocks above it, for as long as there is only one way in.
-func (l *loop) leadIn() []*mir.Block {
-	var blocks []*mir.Block
-	mir.Flood([]*mir.Block{l.preheader}, func(b *mir.Block) []*mir.Block {
-		if blocks = append(blocks, b); len(b.Preds) == 1 {
-			return b.Preds
+// leadIn yields the preheader and the blocks above it, for as long as there is only one way in.
+func (l *loop) leadIn() iter.Seq[*mir.Block] {
+	return func(yield func(*mir.Block) bool) {
+		for b := l.preheader; yield(b) && len(b.Preds) == 1 && b.Index > 0; {
+			b = b.Preds[0]
 		}
-		return nil
-	})
-	return blocks
+	}
 }
 
-func firstStart(blocks []*mir.Block) *mir.Instr {
-	for _, block := range blocks {
-		for in := range block.Instrs() {
-			if roleOf(in) == startRole {
-				return in
-			}
+func (l *loop) findStart() *mir.Instr {
+	var searched []*mir.Block
+	for block := range l.leadIn() {
+		if l.startless[block] {
+			break
 		}
+		if start := first(block.Instrs(), func(in *mir.Instr) bool { return roleOf(in) == startRole }); start != nil {
+			return start
+		}
+		searched = append(searched, block)
+	}
+	for _, block := range searched {
+		l.startless[block] = true
 	}
 	return nil
 }
@@ -105,13 +109,13 @@ func (l *loop) vctp() *mir.Instr { return l.vctps[len(l.vctps)-1] }
 
 func (l *loop) count() *mir.Register { return l.vctp().Operands[1].Reg }
 
-func (l *loop) subject() rule.Subject {
-	return rule.Subject{Name: "loop " + l.header().String(), At: l.header().Key()}
+func subjectOf(loop *mir.Loop) rule.Subject {
+	return rule.Subject{Name: "loop " + loop.Header.String(), At: loop.Header.Key()}
 }
 
 // decide tries a rule on the loop as a whole, and gives the verdict with its reason.
 func (l *loop) decide(r *rule.Rule, body func(*rule.Attempt)) (applied bool, reason string) {
-	applied = l.rec.Try(r, l.subject(), body)
+	applied = l.rec.Try(r, subjectOf(l.natural), body)
 	steps := l.rec.Steps()
 	return applied, steps[len(steps)-1].Explain().Reason
 }

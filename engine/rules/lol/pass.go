@@ -33,12 +33,13 @@ var Pass = &rule.Pass{
 // A function is the pass at work on one function.
 type function struct {
 	*mir.Function
-	rec      *rule.Recorder
-	loops    *mir.Loops
-	defs     *mir.Reaching
-	offsets  *mir.Offsets
-	liveness *mir.Liveness // made when first needed
-	history  *history      // likewise
+	rec       *rule.Recorder
+	loops     *mir.Loops
+	defs      *mir.Reaching
+	offsets   *mir.Offsets
+	startless map[*mir.Block]bool // no start stands in them or on the single path to them
+	liveness  *mir.Liveness       // made when first needed
+	history   *history            // likewise
 
 	lr, sp, cpsr, vpr, itstate *mir.Register
 }
@@ -57,10 +58,31 @@ func run(p rule.Program, rec *rule.Recorder) {
 	f := &function{
 		Function: fn, rec: rec,
 		loops: mir.FindLoops(fn), defs: mir.NewReaching(fn), offsets: mir.MeasureOffsets(fn, mir.ThumbExtent),
-		lr: fn.Register("$lr"), sp: fn.Register("$sp"), cpsr: fn.Register("$cpsr"), vpr: fn.Register("$vpr"), itstate: fn.Register("$itstate"),
+		startless: map[*mir.Block]bool{},
+		lr:        fn.Register("$lr"), sp: fn.Register("$sp"), cpsr: fn.Register("$cpsr"), vpr: fn.Register("$vpr"), itstate: fn.Register("$itstate"),
+	}
+	if loop := nestedAt(f.loops.Outermost, deepestNest+1); loop != nil {
+		rec.Event(subjectOf(loop), trace.Unknown, fmt.Sprintf("Loops are nested more than %d deep here, which is past the model's limit.", deepestNest))
+		return
 	}
 	f.visit(f.loops.Outermost)
 	f.sweep()
+}
+
+// deepestNest bounds the work, since each loop is scanned with all that is inside it.
+const deepestNest = 100
+
+// nestedAt finds a loop at a depth, counted from 1.
+func nestedAt(loops []*mir.Loop, depth int) *mir.Loop {
+	for _, loop := range loops {
+		if depth == 1 {
+			return loop
+		}
+		if inner := nestedAt(loop.Children, depth-1); inner != nil {
+			return inner
+		}
+	}
+	return nil
 }
 
 const noLOB = "The target has no low-overhead branches (the lob feature of Armv8.1-M), so the pass does nothing."
@@ -90,7 +112,7 @@ func (f *function) visit(loops []*mir.Loop) {
 	for _, natural := range loops {
 		f.visit(natural.Children)
 		l := f.survey(natural)
-		f.rec.Group(l.subject(), func(summary *rule.Summary) {
+		f.rec.Group(subjectOf(natural), func(summary *rule.Summary) {
 			outcome, reason := l.finalise()
 			summary.Outcome, summary.Reason, summary.Verdict = outcome+": "+clause(reason), reason, trace.Rejected
 			if l.predicated || l.kept && !l.hasVectors {

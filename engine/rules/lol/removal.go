@@ -52,12 +52,15 @@ func (s *instrSet) add(instrs ...*mir.Instr) {
 	}
 }
 
+func (s *instrSet) lacks(in *mir.Instr) bool { return !s.has[in] }
+
 // planRemoval works out what would go with root, given that the ignored instructions go anyway.
 func (f *function) planRemoval(root *mir.Instr, ignored []*mir.Instr) removal {
-	plan := removal{root: root}
-	users, needed := f.dependents(root, setOf(ignored...))
-	plan.needed, plan.torn = needed, f.addITs(users)
-	if len(needed) != 1 { // else root itself has the effect
+	users := setOf()
+	plan := removal{root: root, needed: f.addDependents(root, users, setOf(ignored...))}
+	slices.Reverse(plan.needed)
+	plan.torn = f.addITs(users)
+	if len(plan.needed) != 1 { // else root itself has the effect
 		feeders := setOf()
 		f.addFeeders(root, feeders, map[*mir.Instr]int{})
 		if f.addITs(feeders) == nil {
@@ -69,37 +72,27 @@ func (f *function) planRemoval(root *mir.Instr, ignored []*mir.Instr) removal {
 	return plan
 }
 
-// dependents gathers root and all that reads its results, however indirectly. It leaves
-// out those with an effect, and gives the path to the first of them.
-func (f *function) dependents(root *mir.Instr, ignored *instrSet) (users *instrSet, needed []*mir.Instr) {
-	users = setOf()
-	var path []*mir.Instr
-	var visit func(*mir.Instr)
-	visit = func(in *mir.Instr) {
-		switch {
-		case ignored.has[in] || users.has[in]:
-		case effect(in) == "":
-			users.add(in)
-			path = append(path, in)
-			for _, reader := range f.readers(in) {
-				visit(reader)
-			}
-			path = path[:len(path)-1]
-		case needed == nil:
-			needed = append(slices.Clone(path), in)
-		}
+// addDependents adds an instruction and all that reads its results, however indirectly.
+// It stops at one with an effect, and gives the path from that one back to in.
+func (f *function) addDependents(in *mir.Instr, users, ignored *instrSet) (needed []*mir.Instr) {
+	if ignored.has[in] || users.has[in] {
+		return nil
 	}
-	visit(root)
-	return users, needed
-}
-
-func (f *function) readers(in *mir.Instr) (readers []*mir.Instr) {
+	if effect(in) != "" {
+		return []*mir.Instr{in}
+	}
+	users.add(in)
 	for _, op := range in.Operands {
-		if op.Reg != nil && op.Is(mir.Def) {
-			readers = append(readers, f.defs.GlobalUses(in, op.Reg)...)
+		if op.Reg == nil || !op.Is(mir.Def) {
+			continue
+		}
+		for reader := range f.defs.GlobalUses(in, op.Reg) {
+			if needed := f.addDependents(reader, users, ignored); needed != nil {
+				return append(needed, in)
+			}
 		}
 	}
-	return readers
+	return nil
 }
 
 // addFeeders adds an instruction, and those that compute its operands for the set alone.
@@ -110,13 +103,15 @@ func (f *function) addFeeders(in *mir.Instr, feeders *instrSet, sizeAtVisit map[
 		return
 	}
 	sizeAtVisit[in] = len(feeders.list)
-	outsider := func(reader *mir.Instr) bool { return !feeders.has[reader] }
 	for _, op := range in.Operands {
 		if op.Reg == nil || op.Is(mir.Def) {
 			continue
 		}
 		def := f.defs.UniqueDef(in, op.Reg)
-		if def != nil && effect(def) == "" && liveResults(def) <= 1 && !slices.ContainsFunc(f.defs.GlobalUses(def, op.Reg), outsider) {
+		if def == nil || effect(def) != "" || liveResults(def) > 1 {
+			continue
+		}
+		if feeders.has[def] || first(f.defs.GlobalUses(def, op.Reg), feeders.lacks) == nil {
 			f.addFeeders(def, feeders, sizeAtVisit)
 		}
 	}
@@ -141,9 +136,8 @@ func (f *function) addITs(set *instrSet) (torn *mir.Instr) {
 		if it == nil {
 			continue
 		}
-		members := f.defs.LocalUses(it, f.itstate)
-		if i := slices.IndexFunc(members, func(member *mir.Instr) bool { return !set.has[member] }); i >= 0 {
-			torn = members[i]
+		if left := first(f.defs.LocalUses(it, f.itstate), set.lacks); left != nil {
+			torn = left
 		} else {
 			set.add(it)
 		}

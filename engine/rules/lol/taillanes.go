@@ -109,7 +109,7 @@ func (t *tailLanes) uncoveredReader(in *mir.Instr, covered map[*mir.Instr]bool) 
 		if !op.Is(mir.Def) || !isQ(op.Reg) {
 			continue
 		}
-		for _, reader := range t.defs.GlobalUses(in, op.Reg) {
+		for reader := range t.defs.GlobalUses(in, op.Reg) {
 			if reader != in && !covered[reader] {
 				return reader
 			}

@@ -38,10 +38,7 @@ type vptBlock struct {
 func (b *vptBlock) compares() bool { return b.head.Opcode != "MVE_VPST" }
 
 func (b *vptBlock) find(matches func(*mir.Instr) bool) *mir.Instr {
-	if i := slices.IndexFunc(b.members, matches); i >= 0 {
-		return b.members[i]
-	}
-	return nil
+	return first(slices.Values(b.members), matches)
 }
 
 func (b *vptBlock) vctp() *mir.Instr { return b.find(isVCTP) }
