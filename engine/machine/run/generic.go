@@ -66,12 +66,13 @@ func (s *Step) generic() bool {
 	return true
 }
 
+// move writes the result. What a narrower source does not reach is undefined.
 func (s *Step) move(v machine.Vector) {
 	if v.Size() == 0 {
 		s.Decline()
 		return
 	}
-	s.Write(0, machine.Raw, v)
+	s.Write(0, machine.Raw, v.Slice(0, max(v.Size(), s.Size(0))))
 }
 
 // moveStack makes room for a call's arguments, which would otherwise land on the function's own.
