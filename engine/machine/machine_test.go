@@ -122,6 +122,7 @@ func TestCompare(t *testing.T) {
 		{"the frame at a return", spill, nothing, false, Refines, 0},
 		{"the frame in mid-function", spill, nothing, true, Differs, InMemory},
 		{"a flag", func(s *State) { s.Raise("flags", Of(4)) }, nothing, false, Differs, InFlags},
+		{"the same stores and calls", func(s *State) { store(s); call(s); store(s); call(s) }, func(s *State) { store(s); call(s); store(s); call(s) }, false, Refines, 0},
 		{"a call that is lost", call, nothing, false, Differs, InCall},
 		{"a store that passes a call", func(s *State) { store(s); call(s) }, func(s *State) { call(s); store(s) }, false, Differs, InMemory},
 	} {

@@ -38,6 +38,7 @@ type Memory struct {
 	Log []Access
 
 	pages  map[uint64]*page
+	fresh  []uint64 // the pages that have been copied since the last checkpoint
 	layout *layout
 	logged int // how much of Log is shared with a clone
 }
@@ -60,8 +61,20 @@ func (m *Memory) Clone() *Memory {
 		m.logged = len(m.Log)
 	}
 	clone := *m
-	clone.pages, clone.Log = maps.Clone(m.pages), slices.Clip(m.Log)
+	clone.pages, clone.fresh, clone.Log = maps.Clone(m.pages), slices.Clip(m.fresh), slices.Clip(m.Log)
 	return &clone
+}
+
+// checkpoint returns the pages that have changed since the last one. They will not change again.
+func (m *Memory) checkpoint() map[uint64]*page {
+	changed := map[uint64]*page{}
+	for _, number := range m.fresh {
+		if changed[number] = m.pages[number]; changed[number].owner == m {
+			changed[number].owner = nil
+		}
+	}
+	m.fresh = nil
+	return changed
 }
 
 // Load reads n elements of a width that is a multiple of 8.
@@ -86,11 +99,13 @@ func (m *Memory) Peek(address uint64, width, n int) Vector {
 func (m *Memory) Preset(address uint64, v Vector) { m.put(address, v, false) }
 
 // Written yields the address of each byte that was stored to, in rising order.
-func (m *Memory) Written() iter.Seq[uint64] {
+func (m *Memory) Written() iter.Seq[uint64] { return writtenIn(m.pages) }
+
+func writtenIn(pages map[uint64]*page) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
-		for _, number := range slices.Sorted(maps.Keys(m.pages)) {
+		for _, number := range slices.Sorted(maps.Keys(pages)) {
 			for i := range uint64(pageSize) {
-				if m.pages[number].written>>i&1 != 0 && !yield(number*pageSize+i) {
+				if pages[number].written>>i&1 != 0 && !yield(number*pageSize+i) {
 					return
 				}
 			}
@@ -130,7 +145,7 @@ func (m *Memory) ownPage(number uint64) *page {
 			p.bytes[i] = m.byteAt(number*pageSize + uint64(i))
 		}
 	}
-	p.owner, m.pages[number] = m, p
+	p.owner, m.pages[number], m.fresh = m, p, append(m.fresh, number)
 	return p
 }
 

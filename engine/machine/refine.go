@@ -88,14 +88,15 @@ func Compare(before, after *State, visible Visible) Difference {
 	for _, name := range visible.Registers {
 		worst = worst.Worse(CompareVectors(name, before.Regs[name], after.Regs[name]))
 	}
-	return worst.Worse(compareCalls(before.Calls, after.Calls)).
-		Worse(compareMemory(before.Memory, after.Memory, visible.OwnStack)).
+	return worst.Worse(compareCalls(before.Calls, after.Calls, before.Memory.Contents)).
+		Worse(compareMemory(before.Memory, after.Memory, visible.OwnStack, before.Memory.pages, after.Memory.pages)).
 		Worse(compareFlags(before.Sticky, after.Sticky))
 }
 
-func compareMemory(before, after *Memory, ownStack bool) Difference {
+// compareMemory compares the bytes that were written in either set of pages.
+func compareMemory(before, after *Memory, ownStack bool, pages, otherPages map[uint64]*page) Difference {
 	var worst Difference
-	for _, address := range slices.AppendSeq(slices.Collect(before.Written()), after.Written()) {
+	for _, address := range slices.AppendSeq(slices.Collect(writtenIn(pages)), writtenIn(otherPages)) {
 		if OwnStack(address) && !ownStack {
 			continue
 		}
@@ -116,11 +117,12 @@ func compareFlags(before, after map[string]Lane) Difference {
 	return worst
 }
 
-func compareCalls(before, after []Call) Difference {
+func compareCalls(before, after []Call, contents func(uint64) byte) Difference {
 	if len(before) != len(after) {
 		return Difference{Verdict: Differs, Place: InCall, Name: fmt.Sprintf("the number of calls, %d before and %d after", len(before), len(after))}
 	}
 	var worst Difference
+	seenBefore, seenAfter := &Memory{Contents: contents, pages: map[uint64]*page{}}, &Memory{Contents: contents, pages: map[uint64]*page{}}
 	for i, was := range before {
 		is := after[i]
 		if was.Callee != is.Callee || len(was.Arguments) != len(is.Arguments) {
@@ -131,7 +133,9 @@ func compareCalls(before, after []Call) Difference {
 			d.Place = InCall
 			worst = worst.Worse(d)
 		}
-		d := compareMemory(was.Memory, is.Memory, false)
+		maps.Copy(seenBefore.pages, was.changed)
+		maps.Copy(seenAfter.pages, is.changed)
+		d := compareMemory(seenBefore, seenAfter, false, was.changed, is.changed)
 		d.Name = "at the call of " + was.Callee
 		worst = worst.Worse(d)
 	}

@@ -23,7 +23,8 @@ type State struct {
 type Call struct {
 	Callee    string
 	Arguments []Vector
-	Memory    *Memory
+
+	changed map[uint64]*page // since the call before
 }
 
 // NewState returns a state without registers, whose memory and call results follow from the seed.
@@ -41,9 +42,7 @@ func (s *State) Raise(name string, flags Lane) { s.Sticky[name] = Or(s.Sticky[na
 
 // Call records a call. It returns a seed for what the callee gives back, the same in every run that gets here.
 func (s *State) Call(callee string, arguments ...Vector) uint64 {
-	seen := s.Memory.Clone()
-	seen.Log, seen.logged = nil, 0
-	s.Calls = append(s.Calls, Call{callee, arguments, seen})
+	s.Calls = append(s.Calls, Call{callee, arguments, s.Memory.checkpoint()})
 	return Mix(s.seed^Hash(callee), uint64(len(s.Calls)))
 }
 

@@ -14,6 +14,7 @@ import (
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/float"
 	"foldstep/engine/machine/integer"
+	"foldstep/engine/machine/machinetest"
 	"foldstep/engine/machine/run"
 	"foldstep/engine/mir"
 	"foldstep/engine/target"
@@ -66,7 +67,7 @@ func (b bench) programs(r *rand.Rand) (programs []program) {
 			if b.xlen == 32 && r.IntN(4) > 0 {
 				continue
 			}
-			ops = []*target.Opcode{pickOne(r, ops...)}
+			ops = []*target.Opcode{machinetest.Pick(r, ops...)}
 		}
 		for _, op := range ops {
 			programs = append(programs, g.program(fmt.Sprintf("p%d", len(programs)), op))
@@ -97,7 +98,7 @@ func (b bench) compare(programs []program, r *rand.Rand) {
 	}
 	lowered := b.llc([]byte(text.String()), "-x=mir", "-start-before=finalize-isel", "-stop-before="+lateStage)
 	b.link(b.llc(lowered, "-x=mir", "-start-before="+lateStage), names)
-	early, late := parse(b, b.xlen, text.String()), parse(b, b.xlen, string(lowered))
+	early, late := b.parse(text.String()), b.parse(string(lowered))
 	for _, vlen := range slices.Repeat([]int{128, 256}, *rounds) {
 		hooks := Hart{b.xlen, vlen}.Target()
 		blocks := make([]byte, len(programs)*blockSize)
@@ -123,7 +124,7 @@ func shapes(hooks *run.Target, f *mir.Function, p program) (operands []run.Opera
 			operands = s.Operands
 		}
 	}
-	m.RunFunction()
+	_ = m.RunFunction() // what is reported does not depend on how it ends
 	return operands
 }
 
@@ -161,17 +162,17 @@ func element(r *rand.Rand, op *target.Opcode, shape machine.Shape) uint64 {
 	case op.Name == "CTZW": // QEMU 7.2 counts on past a word of zeros
 		return 1 << r.IntN(32)
 	case shape.Use == machine.Length:
-		return pickOne(r, small, small/4+1, small/4+1, small*5, 1000, ^uint64(0))
+		return machinetest.Pick(r, small, small/4+1, small/4+1, small*5, 1000, ^uint64(0))
 	case shape.Use == machine.Mask:
-		return pickOne(r, r.Uint64(), r.Uint64(), r.Uint64()&r.Uint64()&r.Uint64())
+		return machinetest.Pick(r, r.Uint64(), r.Uint64(), r.Uint64()&r.Uint64()&r.Uint64())
 	case shape.Use == machine.Index && r.IntN(4) > 0:
 		return small / uint64(1+r.IntN(4))
 	case shape.Use == machine.Float:
 		f, _ := float.OfWidth(width)
-		return f.SignBit()*r.Uint64N(2) ^ pickOne(r, r.Uint64(), f.FromFloat64(r.Float64()*300), f.FromFloat64(r.Float64()), f.FromFloat64(float64(small)/2),
-			pickOne(r, 0, small, f.Infinity(), f.Infinity()-1, f.Infinity()+1, f.NaN(), 1<<f.FractionBits()))
+		return f.SignBit()*r.Uint64N(2) ^ machinetest.Pick(r, r.Uint64(), f.FromFloat64(r.Float64()*300), f.FromFloat64(r.Float64()), f.FromFloat64(float64(small)/2),
+			machinetest.Pick(r, 0, small, f.Infinity(), f.Infinity()-1, f.Infinity()+1, f.NaN(), 1<<f.FractionBits()))
 	}
-	return pickOne(r, r.Uint64(), r.Uint64(), r.Uint64()>>r.IntN(64), small, -small, integer.MinSigned(width), integer.MaxSigned(width))
+	return machinetest.Pick(r, r.Uint64(), r.Uint64(), r.Uint64()>>r.IntN(64), small, -small, integer.MinSigned(width), integer.MaxSigned(width))
 }
 
 // TestKernelsAgainstQEMU runs compiled loops, with their PHIs, branches, constants and spills, at several stages.
@@ -183,7 +184,7 @@ func TestKernelsAgainstQEMU(t *testing.T) {
 	b, r := newBench(t, 64), rand.New(rand.NewPCG(*seed, 0))
 	stages := map[string]map[string]*mir.Function{}
 	for _, stage := range []string{"riscv-vector-peephole", "riscv-insert-vsetvli", "prologepilog", lateStage} {
-		stages[stage] = parse(t, 64, string(b.llc(source, "-mattr="+newerFeatures, "-stop-before="+stage)))
+		stages[stage] = b.parse(string(b.llc(source, "-mattr="+newerFeatures, "-stop-before="+stage)))
 	}
 	names := slices.Sorted(maps.Keys(stages[lateStage]))
 	b.link(b.llc(source), names)

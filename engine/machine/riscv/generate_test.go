@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"foldstep/engine/machine/machinetest"
 	"foldstep/engine/target"
 )
 
@@ -41,8 +42,6 @@ func matches(pattern, name string) []string {
 }
 
 var compiled = map[string]*regexp.Regexp{}
-
-func pickOne[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 func (g *generator) emit(format string, args ...any) {
 	g.lines = append(g.lines, fmt.Sprintf(format, args...))
@@ -117,7 +116,7 @@ func (g *generator) operand(p *program, i int) string {
 			return strconv.Itoa(g.rounding())
 		case v.VL:
 			if g.IntN(3) == 0 {
-				return strconv.Itoa(pickOne(g.Rand, -1, -1, 1, 2, g.IntN(32)))
+				return strconv.Itoa(machinetest.Pick(g.Rand, -1, -1, 1, 2, g.IntN(32)))
 			}
 		case v.Passthru:
 			if p.undefined = g.IntN(8) == 0 && matches(`MACC|MSAC|MADD|MSUB|_TIED`, op.Name) == nil; p.undefined {
@@ -136,7 +135,7 @@ func (g *generator) operand(p *program, i int) string {
 }
 
 func (g *generator) rounding() int {
-	mode := pickOne(g.Rand, 0, 1, 2, 3, 4, dynamicRounding, dynamicRounding)
+	mode := machinetest.Pick(g.Rand, 0, 1, 2, 3, 4, dynamicRounding, dynamicRounding)
 	g.dynamic = mode == dynamicRounding
 	return mode
 }
@@ -150,13 +149,13 @@ func (g *generator) immediate(op *target.Opcode, i int) string {
 	case is(`^(PseudoCC|Select_)`) && i == 3:
 		n = g.IntN(len(conditions))
 	case is(`^PseudoVSET`) && i == 2:
-		n = g.IntN(4)<<6 | pickOne(g.Rand, 0o00, 0o07, 0o05, 0o13, 0o16, 0o21, 0o27, 0o30, 0o32)
+		n = g.IntN(4)<<6 | machinetest.Pick(g.Rand, 0o00, 0o07, 0o05, 0o13, 0o16, 0o21, 0o27, 0o30, 0o32)
 	case is(`^CSR`) && i == 1:
-		n = pickOne(g.Rand, 1, 2, 3, 9)
+		n = machinetest.Pick(g.Rand, 1, 2, 3, 9)
 	case is(`FRMImm|VXRMImm`):
 		n = g.IntN(4)
 	case is(`^PseudoV(SLL|SR|SSR|NSR|NCLIP|WSLL|ROR|SLIDE|RGATHER|SET)|^CSR|FCSRImm|(SLL|SRL|SRA|ROR)IW`):
-		n = pickOne(g.Rand, g.IntN(4), g.IntN(32))
+		n = machinetest.Pick(g.Rand, g.IntN(4), g.IntN(32))
 	case op.Vector != nil:
 		n = g.IntN(32) - 16
 	case is(`(SLL|SRL|SRA|ROR|BSET|BCLR|BINV|BEXT)I`):
@@ -239,7 +238,7 @@ func (g *generator) load(class *target.Class, offset int) string {
 	var parts []string
 	for field := range fields {
 		address := g.define("gpr", "ADDI %%block, %d", offset+field*size*slotSize/8)
-		loaded := g.define(part, "VL%dRE%d_V %s", size, pickOne(g.Rand, elementWidths...), address)
+		loaded := g.define(part, "VL%dRE%d_V %s", size, machinetest.Pick(g.Rand, elementWidths...), address)
 		if fields == 1 {
 			return g.define(class.Name, "COPY %s", loaded)
 		}

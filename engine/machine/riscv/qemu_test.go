@@ -3,17 +3,15 @@ package riscv
 import (
 	"bytes"
 	"fmt"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
 
-	"foldstep/engine"
 	"foldstep/engine/machine"
+	"foldstep/engine/machine/machinetest"
 	"foldstep/engine/machine/run"
 	"foldstep/engine/mir"
 	"foldstep/engine/target"
-	mirloader "foldstep/loader/mir"
 )
 
 // Each program is a function that gets a block of memory, in $x10, and a pointer into its upper half, in $x11.
@@ -70,39 +68,22 @@ table:
 
 // bench compiles programs for one XLEN and runs them under QEMU.
 type bench struct {
-	*testing.T
+	machinetest.Bench
 	xlen int
-	dir  string
 }
 
 func newBench(t *testing.T, xlen int) bench {
-	b := bench{t, xlen, t.TempDir()}
-	for _, tool := range []string{"llc-22", "llvm-mc-22", "ld.lld-22", b.qemu()} {
-		if _, err := exec.LookPath(tool); err != nil {
-			t.Skipf("%s is not installed", tool)
-		}
-	}
+	b := bench{xlen: xlen}
+	b.Bench = machinetest.NewBench(t, "llc-22", "llvm-mc-22", "ld.lld-22", b.qemu())
 	return b
 }
 
 func (b bench) qemu() string   { return fmt.Sprintf("qemu-riscv%d", b.xlen) }
 func (b bench) triple() string { return fmt.Sprintf("riscv%d", b.xlen) }
 
-func (b bench) command(input []byte, name string, args ...string) []byte {
-	b.Helper()
-	var complaints bytes.Buffer
-	cmd := exec.Command(name, args...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = b.dir, bytes.NewReader(input), &complaints
-	output, err := cmd.Output()
-	if err != nil {
-		b.Fatalf("%s: %v\n%.9000s", name, err, &complaints)
-	}
-	return output
-}
-
 func (b bench) llc(input []byte, args ...string) []byte {
 	b.Helper()
-	return b.command(input, "llc-22", append(args, "-mtriple="+b.triple(), "-mattr="+features, "-o", "-")...)
+	return b.Command(input, "llc-22", append(args, "-mtriple="+b.triple(), "-mattr="+features, "-o", "-")...)
 }
 
 // link makes an executable that calls the named functions of some assembly.
@@ -112,45 +93,27 @@ func (b bench) link(assembly []byte, names []string) {
 	sizes := fmt.Sprintf("BLOCKS=%d\nSIZE=%d\nPOINTER=%d\nTOTAL=%d\n", blocksAt, blockSize, pointerAt, blockSize*len(names))
 	source := string(assembly) + sizes + driver + ".word " + strings.Join(names, ", ") + ", 0\n"
 	abi := map[int]string{32: "ilp32d", 64: "lp64d"}[b.xlen]
-	b.command([]byte(source), "llvm-mc-22", "-triple="+b.triple(), "-mattr="+features, "-target-abi="+abi, "-filetype=obj", "-o", "driver.o")
-	b.command(nil, "ld.lld-22", "driver.o", fmt.Sprintf("--section-start=.blocks=%#x", blocksAt), "--image-base=0x10000", "-o", "programs")
+	b.Command([]byte(source), "llvm-mc-22", "-triple="+b.triple(), "-mattr="+features, "-target-abi="+abi, "-filetype=obj", "-o", "driver.o")
+	b.Command(nil, "ld.lld-22", "driver.o", fmt.Sprintf("--section-start=.blocks=%#x", blocksAt), "--image-base=0x10000", "-o", "programs")
 }
 
 // emulate runs the executable on a processor that may fill agnostic elements with ones.
 func (b bench) emulate(blocks []byte, vlen int, ones bool) []byte {
 	b.Helper()
 	cpu := fmt.Sprintf("rv%d,v=true,vext_spec=v1.0,vlen=%d,rvv_ta_all_1s=%t,rvv_ma_all_1s=%[3]t,zbkb=true,Zfh=true", b.xlen, vlen, ones)
-	if !bytes.Contains(b.command(nil, b.qemu(), "--version"), []byte("version 7.")) {
+	if !bytes.Contains(b.Command(nil, b.qemu(), "--version"), []byte("version 7.")) {
 		cpu = strings.Replace(cpu, "Zfh=true", "zfh=true,zvfh=true", 1)
 	}
-	return b.command(blocks, b.qemu(), "-cpu", cpu, "programs")
+	return b.Command(blocks, b.qemu(), "-cpu", cpu, "programs")
 }
 
-func parse(t testing.TB, xlen int, text string) map[string]*mir.Function {
-	t.Helper()
-	settings := target.Settings{Triple: fmt.Sprintf("riscv%d", xlen), Features: strings.Split(features, ",")}
-	module, err := mirloader.Open(&engine.Document{Name: "test.mir", Text: text, Settings: settings})
-	if err != nil {
-		t.Fatal(err)
-	}
-	functions := map[string]*mir.Function{}
-	for _, entry := range module.Functions() {
-		if functions[entry.Name], err = module.Parse(entry.Name); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return functions
+func (b bench) parse(text string) map[string]*mir.Function {
+	return machinetest.Functions(b, target.Settings{Triple: b.triple(), Features: strings.Split(features, ",")}, text)
 }
 
 // start returns a machine that is about to run f on the nth of the blocks.
 func start(hooks *run.Target, f *mir.Function, blocks []byte, n int) *run.Machine {
-	state := machine.NewState(1)
-	state.Memory.Contents = func(address uint64) byte {
-		if i := address - blocksAt; i < uint64(len(blocks)) {
-			return blocks[i]
-		}
-		return 0
-	}
+	state := machinetest.StateWith(blocksAt, blocks)
 	block := uint64(blocksAt + n*blockSize)
 	state.Regs["$x10"] = machine.Values(hooks.PointerBits, block)
 	state.Regs["$x11"] = machine.Values(hooks.PointerBits, block+pointerAt)

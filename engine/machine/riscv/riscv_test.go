@@ -2,12 +2,12 @@ package riscv
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"foldstep/engine/machine"
+	"foldstep/engine/machine/machinetest"
 	"foldstep/engine/machine/run"
 	"foldstep/engine/mir"
 	"foldstep/engine/target"
@@ -16,7 +16,7 @@ import (
 var small = Hart{XLEN: 64, VLEN: 128}
 
 func function(t testing.TB, body string) *mir.Function {
-	return parse(t, 64, "---\nname: f\nbody: |\n  bb.0:\n  "+strings.ReplaceAll(body, "\n", "\n  ")+"\n  PseudoRET\n...\n")["f"]
+	return machinetest.Function(t, target.Settings{Triple: "riscv64"}, "", body)
 }
 
 // prepared returns a machine whose registers hold values that are easy to follow.
@@ -82,7 +82,7 @@ func TestOnlyObservedFlagsAreSticky(t *testing.T) {
 		"%r:vr = PseudoVFDIV_VV_M1_E32_MASK $noreg, $v8, $v10, $v0, 0, 2, 5, 3":          "$fflags 0 0",
 	} {
 		m := prepared(function(t, body))
-		m.RunFunction()
+		machinetest.Finish(t, m.RunFunction())
 		name := strings.Fields(want)[0]
 		if got := fmt.Sprint(name, " ", m.Register(name).Lane(0).Bits, m.State.Sticky[name].Bits); got != want {
 			t.Errorf("%s: the register and the sticky flags are %q, want %q", body, got, want)
@@ -100,36 +100,7 @@ func TestAnyVLEN(t *testing.T) {
 	}
 }
 
-// TestNonsenseEndsCleanly gives covered opcodes operands of the right kind, but of any class and value.
 func TestNonsenseEndsCleanly(t *testing.T) {
-	r, table := rand.New(rand.NewPCG(*seed, 2)), target.For(target.RISCV)
-	harts := []*run.Target{small.Target(), Hart{32, 32}.Target(), Hart{32, 64}.Target()}
-	f := function(t, "")
-	f.Register("%wide").Class = "vrm8"
-	for _, name := range table.OpcodeNames() {
-		op := table.Opcode(name)
-		if !Covers(op) {
-			continue
-		}
-		in := &mir.Instr{Opcode: name, Desc: op}
-		for i, slot := range op.Operands {
-			operand := mir.Imm(pickOne[int64](r, -1, 0, 1, 3, 3, 4, 5, 6, 6, 7, 64, 1<<40))
-			if slot.Kind == target.RegisterOperand || i < op.Results {
-				register := pickOne(r, "$x10", "$v8", "$v8", "$v8m4", "$v8_v9_v10", "$f10_h", "$noreg", "%wide", "%classless", "$ssp")
-				operand = mir.Use(f.Register(register), map[bool]mir.Flag{true: mir.Def}[i < op.Results])
-			}
-			in.Operands = append(in.Operands, operand)
-		}
-		m := run.New(pickOne(r, harts...), f, machine.NewState(1), func(_ string, shape machine.Shape) machine.Vector {
-			return machine.Splat(shape.Width, shape.Lanes, machine.Of(1))
-		})
-		func() {
-			defer func() {
-				if fault := recover(); fault != nil {
-					t.Errorf("%s at XLEN %d: %v", in, m.Target.PointerBits, fault)
-				}
-			}()
-			m.Execute(in)
-		}()
-	}
+	machinetest.Nonsense(t, function(t, "%wide:vrm8 = IMPLICIT_DEF"), Covers, []*run.Target{small.Target(), Hart{32, 32}.Target(), Hart{32, 64}.Target()},
+		"$x10", "$v8", "$v8", "$v8m4", "$v8_v9_v10", "$f10_h", "$noreg", "%wide", "%classless", "$ssp")
 }

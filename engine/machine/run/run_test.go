@@ -6,39 +6,24 @@ import (
 	"strings"
 	"testing"
 
-	"foldstep/engine"
 	"foldstep/engine/machine"
+	"foldstep/engine/machine/machinetest"
 	"foldstep/engine/machine/riscv"
 	"foldstep/engine/machine/run"
 	"foldstep/engine/mir"
 	"foldstep/engine/target"
-	mirloader "foldstep/loader/mir"
 )
 
 var hooks = riscv.Hart{XLEN: 64, VLEN: 64}.Target()
 
-const header = `---
-name: f
-constants:
+const header = `constants:
   - { id: 0, value: '<2 x float> <float 1.000000e+00, float 0xC000000000000000>' }
   - { id: 1, value: '[2 x i32] zeroinitializer' }
   - { id: 2, value: 'ptr @g' }
-body: |
-  bb.0:
 `
 
 func function(t *testing.T, body string) *mir.Function {
-	t.Helper()
-	text := header + "  " + strings.ReplaceAll(body, "\n", "\n  ") + "\n...\n"
-	module, err := mirloader.Open(&engine.Document{Name: "test.mir", Text: text, Settings: target.Settings{Triple: "riscv64"}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	f, err := module.Parse("f")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return f
+	return machinetest.Function(t, target.Settings{Triple: "riscv64"}, header, body)
 }
 
 // start returns a machine whose inputs are 3 in every lane.
@@ -107,9 +92,9 @@ func TestHalts(t *testing.T) {
 func TestPartsOfAFunction(t *testing.T) {
 	f := function(t, loop+"\nPseudoRET implicit $x10")
 	whole, looped, sliced := start(f), start(f), start(f)
-	whole.RunFunction()
-	looped.RunBlocks(f.Blocks[1])
-	sliced.RunSlice(slices.Collect(f.Blocks[1].Instrs()))
+	machinetest.Finish(t, whole.RunFunction())
+	machinetest.Finish(t, looped.RunBlocks(f.Blocks[1]))
+	machinetest.Finish(t, sliced.RunSlice(slices.Collect(f.Blocks[1].Instrs())))
 	got := fmt.Sprint(whole.Returned, looped.Register("%r"), looped.Next.Block, sliced.Register("%r"))
 	if want := "[$x10] i64: 9 %bb.3 i64: 6"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -119,9 +104,9 @@ func TestPartsOfAFunction(t *testing.T) {
 func TestCloneGoesOnAlone(t *testing.T) {
 	m := start(function(t, loop+"\nPseudoRET"))
 	m.Enter(m.Function.Blocks[0], nil)
-	m.RunWhile(func(in *mir.Instr) bool { return in.Opcode != "BNE" })
+	machinetest.Finish(t, m.RunWhile(func(in *mir.Instr) bool { return in.Opcode != "BNE" }))
 	clone := m.Clone()
-	clone.RunWhile(func(*mir.Instr) bool { return true })
+	machinetest.Finish(t, clone.RunWhile(func(*mir.Instr) bool { return true }))
 	if got := fmt.Sprint(m.Register("%r"), clone.Register("%r")); got != "i64: 3 i64: 6" {
 		t.Errorf("the two hold %s", got)
 	}

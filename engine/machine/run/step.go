@@ -91,10 +91,20 @@ func (s *Step) Read(i int, shape machine.Shape) machine.Vector {
 		return machine.Splat(shape.Width, shape.Lanes, undefined)
 	}
 	at, known := s.Machine.locateOperand(op)
-	if known && op.Is(mir.Undef) && s.Machine.Target.Wired[op.Reg.Name].Width == 0 {
+	if known && op.Is(mir.Undef) && s.Machine.Target.Wired[op.Reg.Name].Width == 0 && !s.readsPartOf(at) {
 		return s.note(Operand{i, op.String(), false, shape, machine.Splat(shape.Width, shape.Lanes, undefined), nil})
 	}
 	return s.read(i, op.String(), at, known, shape)
+}
+
+// readsPartOf reports whether an implicit operand says that some of an undef register matters after all.
+func (s *Step) readsPartOf(whole Location) bool {
+	for i, part := range s.implicit(0) {
+		if !s.Operand(i).Is(mir.Undef) && slices.Contains(whole.Cells, part.Cells[0]) {
+			return true
+		}
+	}
+	return false
 }
 
 // Scalar is Read for one lane.

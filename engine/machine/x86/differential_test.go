@@ -15,6 +15,7 @@ import (
 
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/integer"
+	"foldstep/engine/machine/machinetest"
 	"foldstep/engine/machine/run"
 	"foldstep/engine/mir"
 	"foldstep/engine/target"
@@ -34,8 +35,6 @@ var (
 	// newer are the instructions that AVX-512 gained after its first processors.
 	newer = regexp.MustCompile(`^V(PERM(T2|I2)?B|POPCNT)`)
 )
-
-func pickOne[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 func (h host) opcodes(r *rand.Rand) (chosen []*target.Opcode) {
 	table, byMnemonic := target.For(target.X86), map[string][]*target.Opcode{}
@@ -68,7 +67,7 @@ func instruction(r *rand.Rand, op *target.Opcode) string {
 		case slot.TiedTo >= 0:
 			operands = append(operands, operands[slot.TiedTo])
 		case f.memory >= 0 && part >= 0 && part < memoryOperands && (part != 2 || slot.Class.Bits < blockBits):
-			operands = append(operands, []string{"$rdi", pickOne(r, "1", "2", "4", "8"), "$noreg", strconv.Itoa(dataAt), "$noreg"}[part])
+			operands = append(operands, []string{"$rdi", machinetest.Pick(r, "1", "2", "4", "8"), "$noreg", strconv.Itoa(dataAt), "$noreg"}[part])
 		case slot.Class == nil:
 			operands = append(operands, strconv.Itoa(immediate(r, op.Name)))
 		default:
@@ -119,9 +118,9 @@ func immediate(r *rand.Rand, opcode string) int {
 	case is("CMPP", "CMPS", "VPCMP"):
 		return r.IntN(32)
 	case opcode[0] == 'V' || opcode[0] == 'P' || is("PS", "PD"):
-		return pickOne(r, r.IntN(256), r.IntN(256), r.IntN(20))
+		return machinetest.Pick(r, r.IntN(256), r.IntN(256), r.IntN(20))
 	case is("KSHIFT", "SHL", "SHR", "SAR", "ROL", "ROR", "BT"):
-		return pickOne(r, 0, 1, r.IntN(16), r.IntN(128))
+		return machinetest.Pick(r, 0, 1, r.IntN(16), r.IntN(128))
 	}
 	return r.IntN(256) - 128
 }
@@ -138,7 +137,7 @@ func TestOpcodesAgainstTheHost(t *testing.T) {
 	cpu := map[bool]string{true: "-mcpu=x86-64-v4", false: "-mcpu=x86-64-v3"}[h.hasAVX512()]
 	expanded := h.llc([]byte(text.String()), "-x=mir", cpu, "-run-pass=postrapseudos", "-simplify-mir")
 	h.link(h.llc(expanded, "-x=mir", cpu, "-start-after=livedebugvalues"), names)
-	functions := parse(t, text.String())
+	functions := machinetest.Functions(t, settings, text.String())
 	for range *rounds {
 		blocks := make([]byte, len(names)*blockSize)
 		machines := make([]*run.Machine, len(names))
@@ -161,7 +160,7 @@ func runOnFreshInput(r *rand.Rand, f *mir.Function, blocks []byte, n int) *run.M
 	step := probe.Execute(f.Blocks[0].First)
 	for {
 		randomize(r, block)
-		data := machine.Shape{Use: machine.Integer, Width: pickOne(r, 8, 16, 32, 64)}
+		data := machine.Shape{Use: machine.Integer, Width: machinetest.Pick(r, 8, 16, 32, 64)}
 		var written []byte
 		for _, operand := range step.Operands {
 			if operand.Shape.Use == machine.Float || operand.Shape.Lanes > 1 && operand.Shape.Width > 1 && r.IntN(2) == 0 {
@@ -200,7 +199,7 @@ func randomize(r *rand.Rand, block []byte) {
 		case eflags:
 			binary.LittleEndian.PutUint64(block[c.at:], r.Uint64()&arithmeticFlags)
 		case mxcsr:
-			binary.LittleEndian.PutUint64(block[c.at:], defaultMXCSR|r.Uint64()&pickOne[uint64](r, 0x6000, 0x6000, 0xe040))
+			binary.LittleEndian.PutUint64(block[c.at:], defaultMXCSR|r.Uint64()&machinetest.Pick[uint64](r, 0x6000, 0x6000, 0xe040))
 		}
 	}
 }
@@ -212,7 +211,7 @@ func fillWith(r *rand.Rand, slot []byte, shape machine.Shape, other []byte) {
 	width := shape.Width
 	for i := 0; i < len(slot); i += width / 8 {
 		small := uint64(r.IntN(40))
-		value := pickOne(r, r.Uint64(), r.Uint64(), r.Uint64()>>r.IntN(64), 0, small, -small, integer.MinSigned(width), integer.MaxSigned(width))
+		value := machinetest.Pick(r, r.Uint64(), r.Uint64(), r.Uint64()>>r.IntN(64), 0, small, -small, integer.MinSigned(width), integer.MaxSigned(width))
 		switch f := (typed{shape.Use, width}).format(); {
 		case shape.Use == machine.Index:
 			value = small - 8
@@ -220,8 +219,8 @@ func fillWith(r *rand.Rand, slot []byte, shape machine.Shape, other []byte) {
 			copy(slot[i:][:width/8], other[i:])
 			continue
 		case shape.Use == machine.Float:
-			value = f.SignBit()*r.Uint64N(2) ^ pickOne(r, value, f.FromFloat64(r.Float64()*300), f.FromFloat64(r.Float64()), f.FromFloat64(float64(small)/2),
-				pickOne(r, f.Infinity(), f.Infinity()-1, f.Infinity()+1, f.NaN()+small, 1<<f.FractionBits()))
+			value = f.SignBit()*r.Uint64N(2) ^ machinetest.Pick(r, value, f.FromFloat64(r.Float64()*300), f.FromFloat64(r.Float64()), f.FromFloat64(float64(small)/2),
+				machinetest.Pick(r, f.Infinity(), f.Infinity()-1, f.Infinity()+1, f.NaN()+small, 1<<f.FractionBits()))
 		}
 		copy(slot[i:][:width/8], binary.LittleEndian.AppendUint64(nil, value))
 	}
@@ -270,7 +269,7 @@ func TestKernelsAgainstTheHost(t *testing.T) {
 	stages := map[string]map[string]*mir.Function{}
 	for _, cpu := range []string{"x86-64", "x86-64-v3", "x86-64-v4"} {
 		for _, stage := range []string{"finalize-isel", "greedy", "livedebugvalues"} {
-			stages[cpu+" after "+stage] = parse(t, string(h.llc(source, "-mcpu="+cpu, "-stop-after="+stage)))
+			stages[cpu+" after "+stage] = machinetest.Functions(t, settings, string(h.llc(source, "-mcpu="+cpu, "-stop-after="+stage)))
 		}
 	}
 	names := slices.Sorted(maps.Keys(stages["x86-64 after greedy"]))

@@ -1,22 +1,19 @@
 package x86
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 
-	"foldstep/engine"
 	"foldstep/engine/machine"
+	"foldstep/engine/machine/machinetest"
 	"foldstep/engine/machine/run"
 	"foldstep/engine/mir"
 	"foldstep/engine/target"
-	mirloader "foldstep/loader/mir"
 )
 
 // Each program is a function with a block of memory of its own, which $rdi points to. The start of the
@@ -86,21 +83,15 @@ table:
 
 // host compiles programs and runs them on this processor.
 type host struct {
-	*testing.T
-	dir   string
+	machinetest.Bench
 	flags string // from /proc/cpuinfo
 }
 
 func newHost(t *testing.T) host {
 	info, err := os.ReadFile("/proc/cpuinfo")
-	h := host{t, t.TempDir(), string(info)}
+	h := host{machinetest.NewBench(t, "llc-22", "llvm-mc-22", "ld.lld-22"), string(info)}
 	if runtime.GOARCH != "amd64" || err != nil || !h.has("avx2", "bmi2", "fma") {
 		t.Skip("the host is not x86-64 Linux with AVX2")
-	}
-	for _, tool := range []string{"llc-22", "llvm-mc-22", "ld.lld-22"} {
-		if _, err := exec.LookPath(tool); err != nil {
-			t.Skipf("%s is not installed", tool)
-		}
 	}
 	return h
 }
@@ -130,21 +121,9 @@ func (h host) holds(c cell) int {
 	return c.bits
 }
 
-func (h host) command(input []byte, name string, args ...string) []byte {
-	h.Helper()
-	var complaints bytes.Buffer
-	cmd := exec.Command(name, args...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = h.dir, bytes.NewReader(input), &complaints
-	output, err := cmd.Output()
-	if err != nil {
-		h.Fatalf("%s: %v\n%.9000s", name, err, &complaints)
-	}
-	return output
-}
-
 func (h host) llc(input []byte, args ...string) []byte {
 	h.Helper()
-	return h.command(input, "llc-22", append(args, "-mtriple=x86_64-linux-gnu", "-o", "-")...)
+	return h.Command(input, "llc-22", append(args, "-mtriple=x86_64-linux-gnu", "-o", "-")...)
 }
 
 // link makes an executable that calls the named functions of some assembly.
@@ -168,41 +147,23 @@ func (h host) link(assembly []byte, names []string) {
 	}
 	source := string(assembly) + fmt.Sprintf("BLOCKS=%d\nSIZE=%d\nTOTAL=%d\n", blocksAt, blockSize, blockSize*len(names)) +
 		strings.NewReplacer("LOAD", load, "STORE", store).Replace(driver) + ".quad " + strings.Join(names, ", ") + ", 0\n"
-	h.command([]byte(source), "llvm-mc-22", "-triple=x86_64-linux-gnu", "-filetype=obj", "-o", "programs.o")
-	h.command(nil, "ld.lld-22", "programs.o", fmt.Sprintf("--section-start=.blocks=%#x", blocksAt), "-o", "programs")
+	h.Command([]byte(source), "llvm-mc-22", "-triple=x86_64-linux-gnu", "-filetype=obj", "-o", "programs.o")
+	h.Command(nil, "ld.lld-22", "programs.o", fmt.Sprintf("--section-start=.blocks=%#x", blocksAt), "-o", "programs")
 }
 
 func (h host) execute(blocks []byte) []byte {
 	h.Helper()
-	return h.command(blocks, filepath.Join(h.dir, "programs"))
+	return h.Command(blocks, filepath.Join(h.Dir, "programs"))
 }
 
-func parse(t testing.TB, text string) map[string]*mir.Function {
-	t.Helper()
-	module, err := mirloader.Open(&engine.Document{Name: "test.mir", Text: text, Settings: target.Settings{Triple: "x86_64-linux-gnu", CPU: "x86-64-v4"}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	functions := map[string]*mir.Function{}
-	for _, entry := range module.Functions() {
-		if functions[entry.Name], err = module.Parse(entry.Name); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return functions
-}
-
-var hooks = New(64)
+var (
+	hooks    = New(64)
+	settings = target.Settings{Triple: "x86_64-linux-gnu", CPU: "x86-64-v4"}
+)
 
 // start returns a machine that is about to run f on the nth of the blocks.
 func start(f *mir.Function, blocks []byte, n int) *run.Machine {
-	state := machine.NewState(1)
-	state.Memory.Contents = func(address uint64) byte {
-		if i := address - blocksAt; i < uint64(len(blocks)) {
-			return blocks[i]
-		}
-		return 0
-	}
+	state := machinetest.StateWith(blocksAt, blocks)
 	block := uint64(blocksAt + n*blockSize)
 	for _, c := range cells() {
 		state.Regs[c.name] = state.Memory.Peek(block+uint64(c.at), 32, c.bits/32)

@@ -2,19 +2,17 @@ package x86
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"foldstep/engine/machine"
+	"foldstep/engine/machine/machinetest"
 	"foldstep/engine/machine/run"
 	"foldstep/engine/mir"
-	"foldstep/engine/target"
 )
 
 func function(t testing.TB, body string) *mir.Function {
-	return parse(t, "---\nname: f\nbody: |\n  bb.0:\n  "+strings.ReplaceAll(body, "\n", "\n  ")+"\n...\n")["f"]
+	return machinetest.Function(t, settings, "", body)
 }
 
 // prepared returns a machine whose registers hold values that are easy to follow.
@@ -39,6 +37,7 @@ func TestResults(t *testing.T) {
 		{"an undefined register cancels itself", "$xmm2 = VPCMPEQDrr undef $xmm2, undef $xmm2", "$xmm2", "i32: -1 -1 -1 -1"},
 		{"the low bits of a sum are certain", "$cl = MOV8ri 3\n$edx = LEA64_32r $rcx, 4, $rcx, 0, $noreg\n%r:gr32 = MOVZX32rr8 $dl", "%r", "i32: 15"},
 		{"a flag that the manual leaves open", "$ecx = IMUL32rri $eax, 3\n$cl = SETCCr 4\n%r:gr32 = MOVZX32rr8 $cl", "%r", "i32: ?"},
+		{"an undef register with a live part", "$edx = MOV32rr undef $eax, implicit $al\n%r:gr32 = MOVZX32rr8 $dl", "%r", "i32: 2"},
 		{"push and pop", "PUSH64r $rax\nPUSH64i32 5\n$rcx = POP64r\n$rdx = POP64r", "$rdx", "i32: 258 1"},
 		{"MXCSR is loaded", "PUSH64i32 24448\nVLDMXCSR $rsp, 1, $noreg, 0, $noreg\n%f:fr32 = COPY $xmm1\n%r:gr32 = VCVTSS2SIrr %f", "%r", "i32: 1"},
 		{"through the GOT", "%a:gr64 = MOV64rm $rip, 1, $noreg, target-flags(x86-gotpcrel) @g, $noreg\n" +
@@ -70,30 +69,7 @@ func TestSurvey(t *testing.T) {
 	}
 }
 
-// TestNonsenseEndsCleanly gives covered opcodes operands of the right kind, but of any class and value.
 func TestNonsenseEndsCleanly(t *testing.T) {
-	r, table, f := rand.New(rand.NewPCG(*seed, 2)), target.For(target.X86), function(t, "")
-	for _, name := range table.OpcodeNames() {
-		op := table.Opcode(name)
-		if !Covers(op) {
-			continue
-		}
-		in := &mir.Instr{Opcode: name, Desc: op}
-		for i, slot := range op.Operands {
-			operand := mir.Imm(pickOne[int64](r, -1, 0, 1, 7, 64, 255, 1<<40))
-			if slot.Class != nil {
-				register := pickOne(r, "$rax", "$ah", "$xmm1", "$zmm2", "$k1", "$noreg", "$noreg", "%classless", "$fp0")
-				operand = mir.Use(f.Register(register), map[bool]mir.Flag{true: mir.Def}[i < op.Results])
-			}
-			in.Operands = append(in.Operands, operand)
-		}
-		func() {
-			defer func() {
-				if fault := recover(); fault != nil {
-					t.Errorf("%s: %v", in, fault)
-				}
-			}()
-			run.New(New(pickOne(r, 32, 64)), f, machine.NewState(1), nil).Execute(in)
-		}()
-	}
+	machinetest.Nonsense(t, function(t, ""), Covers, []*run.Target{New(32), New(64)},
+		"$rax", "$ah", "$xmm1", "$zmm2", "$k1", "$noreg", "$noreg", "%classless", "$fp0")
 }
