@@ -167,8 +167,7 @@ func (d *draft) match(next []*trace.Line) *matching {
 		}
 	}
 	for _, hunk := range hunks {
-		olds, news := m.freeOld(hunk.Start, hunk.End), m.freeNew(hunk.ReplStart, hunk.ReplEnd)
-		Align(likenesses(old, olds), likenesses(next, news), func(i, j int) { m.pair(olds[i], news[j]) })
+		m.pairEdited(old, next, m.freeOld(hunk.Start, hunk.End), m.freeNew(hunk.ReplStart, hunk.ReplEnd), likeness, results)
 	}
 	gone = groupBy(m.freeOld(0, len(a)), func(i int) string { return likeness(old[i]) })
 	for key, come := range groupBy(m.freeNew(0, len(b)), func(j int) string { return likeness(next[j]) }) {
@@ -196,12 +195,28 @@ func likeness(line *trace.Line) string {
 	return operation(line) + " " + strconv.Itoa(line.Origin.Line)
 }
 
-func likenesses(lines []*trace.Line, indexes []int) []string {
-	found := make([]string, len(indexes))
-	for k, i := range indexes {
-		found[k] = likeness(lines[i])
+// results is equal for an instruction and what took its place.
+func results(line *trace.Line) string {
+	if len(line.Defines) == 0 {
+		return line.Text
 	}
-	return found
+	return line.Defines[0] + " " + strconv.Itoa(line.Origin.Line)
+}
+
+// pairEdited pairs lines in order by the first key, and what lies between those by the next.
+func (m *matching) pairEdited(old, next []*trace.Line, olds, news []int, keys ...func(*trace.Line) string) {
+	if len(keys) == 0 || len(olds) == 0 || len(news) == 0 {
+		return
+	}
+	keyed := func(lines []*trace.Line, indexes []int) (found []string) {
+		for _, i := range indexes {
+			found = append(found, keys[0](lines[i]))
+		}
+		return found
+	}
+	for _, rest := range Align(keyed(old, olds), keyed(next, news), func(i, j int) { m.pair(olds[i], news[j]) }) {
+		m.pairEdited(old, next, olds[rest.Start:rest.End], news[rest.ReplStart:rest.ReplEnd], keys[1:]...)
+	}
 }
 
 // String words the revision as a predicate: "adds 2 instructions and moves 1".
