@@ -29,6 +29,9 @@ func History(t *trace.Trace, origin trace.Origin) (moments []Moment) {
 			}
 		}
 	}
+	if last := slices.IndexFunc(t.Steps, func(s trace.Step) bool { return s.Pass == FailureStage }); last >= 0 && moments != nil {
+		moments = append(moments, Moment{Step: last, Text: t.Steps[last].Detail.Reason})
+	}
 	return moments
 }
 

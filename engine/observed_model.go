@@ -33,7 +33,7 @@ func (c Comparison) dissent() string {
 // modelled nests the model's decisions under the real pass.
 func (n *narrator) modelled(stage Stage, summary *rule.Summary) error {
 	seen, first := stage.Observed, len(n.recorder.Steps())
-	if seen.VersionGap != "" {
+	if seen.VersionGap != "" && len(seen.Difference) > 0 {
 		summary.Notes = append(summary.Notes, seen.VersionGap)
 	}
 	if len(seen.Difference) > 0 && !n.bent() {

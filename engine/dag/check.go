@@ -47,7 +47,7 @@ func (n *Node) Check() error {
 		if _, chained := n.InChain(); !chained || n.Types[len(n.Types)-1] != Chain {
 			return fmt.Errorf("%s takes a chain as its first operand, and yields one as its last result", n.Op)
 		}
-		if (n.Op == Load) != (n.Type() != Chain) {
+		if indexed := n.Memory != nil && n.Memory.Indexed; (n.Op == Load || indexed) != (n.Type() != Chain) {
 			return fmt.Errorf("%s cannot yield %s", n.Op, n.typeList())
 		}
 		if n.Memory == nil {

@@ -174,7 +174,7 @@ func withoutAttachments(text string) string {
 
 // dissect finds an instruction's opcode and results.
 func dissect(form trace.Form, text string) (opcode string, defines []string) {
-	if !strings.HasPrefix(text, "  ") || form == trace.IR && strings.HasPrefix(text, "   ") {
+	if !strings.HasPrefix(text, "  ") {
 		return "", nil
 	}
 	text = strings.TrimLeft(text, " ")

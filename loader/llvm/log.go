@@ -27,7 +27,8 @@ type logReader struct {
 // A dump is a function being read.
 type dump struct {
 	timeline *timeline // nil if it is not watched
-	code     *trace.Listing
+	code *trace.Listing
+	pending []byte // the last line, which the next may continue
 }
 
 func newLogReader(p places, functions []string) *logReader {
@@ -48,11 +49,15 @@ func (r *logReader) read(line []byte) {
 	case starts("*** IR "), starts("; *** IR "), starts("# *** IR "):
 		r.readBanner(string(line))
 	case starts("define "):
-		r.dump = &dump{r.timelines[definedName(string(line))], &trace.Listing{Form: trace.IR}}
+		r.dump = &dump{timeline: r.timelines[definedName(string(line))], code: &trace.Listing{Form: trace.IR}}
 		r.readCode(line)
 	case starts("# Machine code for function "):
-		name := line[len("# Machine code for function "):max(len("# Machine code for function "), bytes.LastIndex(line, []byte(": ")))]
-		r.dump = &dump{r.timelines[string(name)], &trace.Listing{Form: trace.MIR}}
+		name := strings.TrimPrefix(string(line), "# Machine code for function ")
+		name = name[:max(0, strings.LastIndex(name, ": "))]
+		r.dump = &dump{timeline: r.timelines[name], code: &trace.Listing{Form: trace.MIR}}
+	case (starts("; Preheader:") || starts("; Loop:")) && r.banner.kind == after:
+		r.postpone(r.banner) // an older release prints only the loop
+		r.banner = banner{}
 	case starts("OptDisable: "), starts("BISECT: "):
 		r.readGate(string(line))
 	case bytes.Contains(line, []byte("remark: ")), bytes.HasSuffix(line, []byte("[-Wpass-failed=transform-warning]")):
@@ -63,17 +68,35 @@ func (r *logReader) read(line []byte) {
 func (r *logReader) readCode(raw []byte) {
 	d := r.dump
 	machineEnd := bytes.HasPrefix(raw, []byte("# End machine code"))
-	if d.timeline != nil && !machineEnd {
-		if line := r.lines.read(d.code.Form, raw); line != nil {
-			d.code.Lines = append(d.code.Lines, line)
-		}
+	switch {
+	case d.timeline == nil:
+	case d.code.Form == trace.IR && continuesStatement(raw):
+		d.pending = append(append(d.pending, ' '), bytes.TrimLeft(raw, " ")...)
+	default:
+		r.flush(d)
+		d.pending = append(d.pending, raw...)
 	}
 	if !machineEnd && (d.code.Form != trace.IR || string(raw) != "}") {
 		return
 	}
 	if r.dump = nil; d.timeline != nil {
+		if !machineEnd {
+			r.flush(d)
+		}
 		d.timeline.show(r.banner, d.code)
 	}
+}
+
+// continuesStatement holds for the later lines of a switch, an invoke or a landingpad.
+func continuesStatement(raw []byte) bool {
+	return bytes.HasPrefix(raw, []byte("  ]")) || bytes.HasPrefix(raw, []byte("    ")) && !bytes.HasPrefix(raw, []byte("    #dbg_"))
+}
+
+func (r *logReader) flush(d *dump) {
+	if line := r.lines.read(d.code.Form, d.pending); line != nil {
+		d.code.Lines = append(d.code.Lines, line)
+	}
+	d.pending = d.pending[:0]
 }
 
 // A banner heads a dump, or stands in for one.
@@ -95,27 +118,28 @@ const (
 
 // readBanner reads "*** IR Dump After Title (argument) on unit ***" and its relatives.
 func (r *logReader) readBanner(line string) {
-	previous := r.banner
-	r.banner = banner{}
+	r.banner, line = banner{}, strings.TrimPrefix(line, "# ")
 	if strings.HasPrefix(line, "*** IR Dump At Start") || strings.HasPrefix(line, "*** IR Dump Before") {
 		r.banner.kind = before
 		return
 	}
 	if title, deleted := strings.CutSuffix(strings.TrimPrefix(line, "*** IR Pass "), " invalidated ***"); deleted {
 		// The pass deleted its loop, and with it LLVM's way to the function.
-		if b := r.name(banner{title: title, functions: r.gate.functions, loop: r.gate.loop}); !strings.Contains(title, "PassManager") {
-			r.eachTimeline(b, func(t *timeline) { t.unshown = append(t.unshown, b) })
+		if !strings.Contains(title, "PassManager") {
+			r.postpone(r.name(banner{title: title, functions: r.gate.functions}))
 		}
 		return
 	}
 	text, isDump := strings.CutPrefix(line, "*** IR Dump After ")
 	if !isDump {
-		r.banner.functions = previous.functions
 		return
 	}
 	text, tail, _ := strings.Cut(text, " ***")
 	text, unchanged := strings.CutSuffix(strings.TrimSuffix(text, " filtered out"), " omitted because no change")
-	b := banner{kind: after, title: text, loop: strings.TrimSuffix(strings.TrimPrefix(tail, " (loop: "), ")")}
+	b := banner{kind: after, title: text}
+	if loop, found := strings.CutPrefix(tail, " (loop: "); found {
+		b.loop = strings.TrimSuffix(loop, ")")
+	}
 	if at := unitStart(text); at >= 0 {
 		b.title = text[:at]
 		b.loop, b.functions = readUnit(text[at+len(" on "):])
@@ -124,13 +148,9 @@ func (r *logReader) readBanner(line string) {
 		b.title, b.argument = b.title[:at], b.title[at+2:len(b.title)-1]
 	}
 	r.banner = r.name(b)
-	r.eachTimeline(r.banner, func(t *timeline) {
-		if unchanged {
-			t.add(r.banner, t.code())
-		} else if b.loop != "" {
-			t.unshown = append(t.unshown, r.banner) // until its dump comes: an old LLVM prints only the loop
-		}
-	})
+	if unchanged {
+		r.eachTimeline(r.banner, func(t *timeline) { t.add(r.banner, t.code()) })
+	}
 }
 
 // unitStart finds the " on " that ends a title, which may hold the word itself.
@@ -144,10 +164,15 @@ func unitStart(text string) int {
 	return strings.LastIndex(text, " on ")
 }
 
+const unnamedLoop = "with no name"
+
 // readUnit reads what a pass ran on: f, (f, g), function (f), [module] or loop %l in function f.
 func readUnit(unit string) (loop string, functions []string) {
 	if header, function, found := strings.Cut(strings.TrimPrefix(unit, "loop "), " in function "); found {
-		return strings.TrimSuffix(cmp.Or(strings.TrimSuffix(header, "%"), "%<unnamed loop>"), "%<unnamed loop>"), []string{function}
+		if header == "%" || header == "%<unnamed loop>" {
+			header = unnamedLoop
+		}
+		return header, []string{function}
 	}
 	if list, found := strings.CutPrefix(strings.TrimPrefix(unit, "function "), "("); found {
 		return "", strings.Split(strings.TrimSuffix(list, ")"), ", ")
@@ -165,6 +190,9 @@ func (r *logReader) name(b banner) banner {
 		if b.argument == "" && !strings.HasSuffix(r.gate.argument, "Pass") && slices.Equal(b.functions, r.gate.functions) {
 			b.argument = r.gate.argument
 		}
+	}
+	if b.argument == "amdgpu-isel" && !strings.HasPrefix(b.title, "AMDGPU") {
+		b.argument = "isel" // before LLVM 16 all selectors shared one name
 	}
 	b.argument = cmp.Or(b.argument, hyphenated(b.title))
 	b.remarks, r.remarks, r.gate.argument = r.remarks, nil, ""
@@ -205,6 +233,14 @@ func (r *logReader) readGate(line string) {
 		r.skipped[gate.argument] = true
 		r.eachTimeline(gate, func(t *timeline) { t.skip(gate) })
 	}
+}
+
+// postpone lets a pass that has no dump of its own claim what the next pass is found to start from.
+func (r *logReader) postpone(b banner) {
+	if b.functions == nil {
+		b.functions = r.gate.functions
+	}
+	r.eachTimeline(b, func(t *timeline) { t.unshown = append(t.unshown, b) })
 }
 
 func (r *logReader) eachTimeline(b banner, do func(*timeline)) {

@@ -68,30 +68,22 @@ func (c *command) probeFlags(plugin string, functions []string) []string {
 // dumpSwitches has a stock LLVM print the functions after each pass. -print-changed
 // covers the optimiser and the machine passes, but not the back end's IR passes.
 func (s *source) dumpSwitches(ctx context.Context, functions []string) []string {
-	switches := []string{"-print-changed", "-print-before-changed", "-filter-print-funcs=" + strings.Join(functions, ",")}
-	if passes := s.irPasses(); len(passes) > 0 {
-		switches = append(switches, "-print-after="+strings.Join(passes, ","))
-	}
-	if slices.Contains(s.pipeline, firstIRPass) {
-		switches = append(switches, "-print-before="+firstIRPass)
-	}
+	irPasses := strings.Join(append([]string{firstIRPass}, s.irPasses()...), ",")
+	switches := []string{"-print-changed", "-print-before-changed", "-print-after=" + irPasses, "-filter-print-funcs=" + strings.Join(functions, ",")}
+	newer := []string{"-print-inst-debug-locs", "-print-loop-func-scope"}
 	if s.command.tool.Major() >= Release {
-		return append(switches, "-print-inst-debug-locs", "-print-loop-func-scope", "-opt-disable=none", "-opt-disable-enable-verbosity")
+		return slices.Concat(switches, newer, []string{"-print-before=" + firstIRPass, "-opt-disable=none", "-opt-disable-enable-verbosity"})
+	}
+	if s.command.tool.Major() < firstToReportMachineChanges {
+		switches = append(switches, "-print-after-all", "-print-slotindexes=false")
 	}
 	help := []string{"--help-hidden"}
 	if s.command.clang {
 		help = []string{"-mllvm", "--help-hidden", "-x", "c", "-S", "-o", "-", "-"}
 	}
 	known, _ := ask(ctx, s.command.tool.Path, help...)
-	if s.command.tool.Major() < firstToReportMachineChanges {
-		switches = append(switches, "-print-after="+strings.Join(s.pipeline, ","))
-	}
-	for _, name := range []string{"-print-inst-debug-locs", "-print-loop-func-scope"} {
-		if strings.Contains(known, name) {
-			switches = append(switches, name)
-		}
-	}
-	return append(switches, "-opt-bisect-limit=-1")
+	newer = slices.DeleteFunc(newer, func(name string) bool { return !strings.Contains(known, name) })
+	return slices.Concat(switches, newer, []string{"-print-before=" + irPasses, "-opt-bisect-limit=-1"})
 }
 
 const (

@@ -62,8 +62,11 @@ func describePasses(steps []trace.Step, byName bool) string {
 			names = append(names, name)
 		}
 	}
+	if len(names) == 0 {
+		return "No pass of LLVM changed it."
+	}
 	text := count(len(names), "pass") + " of LLVM changed it"
-	if byName && len(names) > 0 {
+	if byName {
 		text += ": " + strings.Join(names, ", ")
 	}
 	return text + ". --at follows a line through them."
