@@ -2,11 +2,11 @@ package arm
 
 import (
 	"flag"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"foldstep/engine/machine"
@@ -61,7 +61,8 @@ func (g *generator) loopTrials(t *testing.T, module string, skipped map[string]i
 			case len(c.uncovered) > 0:
 				t.Fatalf("%s: not covered: %v", f.Name, c.uncovered)
 			case c.halt != nil:
-				skipped[fmt.Sprint("ending ", c.halt.Ending)]++
+				reason, _, _ := strings.Cut(c.halt.Reason, ", at the ")
+				skipped[reason]++
 			case len(c.after.Calls) > 0:
 				skipped["it calls"]++
 			case c.unlike != "":

@@ -89,6 +89,9 @@ func newTrial(f *mir.Function, registers map[string]machine.Vector) trial {
 		}
 	}
 	t.halt = m.RunFunction()
+	if pc, popped := m.State.Regs["$pc"]; popped && pc.Field(0, wordBits) != machine.Of(returnAddress) {
+		t.unlike = "it overwrites its return address"
+	}
 	t.uncovered, t.returned = m.Uncovered, m.Returned
 	return t
 }
@@ -118,7 +121,7 @@ func needTools(t *testing.T) {
 
 func command(t *testing.T, dir, input, line string) []byte {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	words := strings.Fields(line)
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
