@@ -55,7 +55,7 @@ var branches = re(`^t2?(B|Bcc|CBN?Z|WLS|LEUpdate|LE)$|WLSTP|LETP`)
 var elsewhere = re(`_RET$|pci$|LEApcrel|_JT$|Loop`)
 
 // withoutEffect matches the opcodes that leave nothing to compare.
-var withoutEffect = re(`HINT|PLD|^t2(DMB|DSB|ISB|IT)$|ADJCALL|TRAP|UDF|SPACE|CONSTPOOL|JUMPTABLE`)
+var withoutEffect = re(`HINT|PLD|^t2(DMB|DSB|ISB|IT)$|TRAP|UDF|SPACE|CONSTPOOL|JUMPTABLE`)
 
 // partlyCovered matches the opcodes that decline some values.
 var partlyCovered = re(`^MVE_(SQRSHR|UQRSHL)L`)

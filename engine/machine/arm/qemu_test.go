@@ -112,7 +112,7 @@ var byteAligned = re(`^MVE_V(LDR|STR)B|^t2?(LDR|STR)[^D]`)
 
 func needTools(t *testing.T) {
 	t.Helper()
-	for _, tool := range []string{"llc-22", "llvm-mc-22", "ld.lld-22", "qemu-system-arm"} {
+	for _, tool := range []string{"llc-22", "opt-22", "llvm-mc-22", "ld.lld-22", "qemu-system-arm"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			t.Skipf("%s is not installed", tool)
 		}

@@ -9,7 +9,7 @@ import (
 func systemRows() rows {
 	return rows{
 		// Each instruction of an IT block carries its own condition.
-		"t2IT {t2,t}HINT t2PLD{i12,i8,s} t2{DMB,DSB,ISB} tADJCALLSTACK{DOWN,UP}": nothing,
+		"t2IT {t2,t}HINT t2PLD{i12,i8,s} t2{DMB,DSB,ISB}": nothing,
 
 		"SPACE":   func(x *step) { x.setResult(undefined, wordBits) },
 		"FMSTAT":  func(x *step) { x.setFlags(x.fpscr().Field(fpscrNZCV, 4)) },
