@@ -55,15 +55,15 @@ func TestLoopsAgreeWithQEMU(t *testing.T) {
 
 func TestVirtualRegistersAgreeWithQEMU(t *testing.T) {
 	needTools(t)
-	const stage, frameSize = "finalize-isel", 128
-	vectorised := command(t, "", "", "opt-22 -O2 -S testdata/kernels.ll "+llcTarget)
-	module := string(command(t, "", string(vectorised), "llc-22 -o - -stop-after="+stage+" "+llcTarget))
+	const frameSize = 128
+	vectorised := command(t, "", "", "opt-22 -O2 -prefer-predicate-over-epilogue=predicate-else-scalar-epilogue -S testdata/kernels.ll "+llcTarget)
+	module := string(command(t, "", string(vectorised), "llc-22 -o - -stop-after=finalize-isel "+llcTarget))
 	skipped := map[string]int{}
 	trials := newGenerator().loopTrials(t, module, skipped)
 	if len(skipped) > 0 || !strings.Contains(module, "MVE_VCTP") {
 		t.Errorf("the kernels are not vectorised, or runs were skipped: %v", skipped)
 	}
-	for n, result := range emulate(t, module, "-start-after="+stage, trials) {
+	for n, result := range emulate(t, string(vectorised), "", trials) {
 		const frame = stackTop - window - frameSize // it does not exist yet at this stage
 		copy(result[recordSize+frame:], image[frame:][:frameSize])
 		if problems := trials[n].differences(result, trials[n].returned); len(problems) > 0 {

@@ -152,7 +152,7 @@ func (c trial) record(function int) []byte {
 	return record
 }
 
-// emulate compiles a module from a point in llc's pipeline on, and returns what QEMU leaves after each trial.
+// emulate compiles IR, or MIR from a point in llc's pipeline on, and returns what QEMU leaves after each trial.
 func emulate(t *testing.T, module, start string, trials []trial) [][]byte {
 	t.Helper()
 	dir, numbers, table := t.TempDir(), map[string]int{}, "functions:\n"
@@ -171,7 +171,7 @@ SECTIONS { .vectors 0 : { *(.vectors) } :low .text 0x60000000 : { *(.text*) *(.c
 			t.Fatal(err)
 		}
 	}
-	command(t, dir, module, "llc-22 -x mir -filetype=obj -o code.o "+llcTarget+" "+start)
+	command(t, dir, module, "llc-22 -filetype=obj -o code.o "+llcTarget+either(start == "", "", " -x mir "+start))
 	command(t, dir, harness, fmt.Sprint("llvm-mc-22 -triple=thumbv8.1m.main-none-eabihf -mattr=+mve.fp -filetype=obj -o harness.o -defsym=WINDOW_SIZE=", windowSize))
 	command(t, dir, "", "ld.lld-22 -T script -e reset --unresolved-symbols=ignore-all harness.o code.o -o program")
 	out := command(t, dir, "", "qemu-system-arm -M mps3-an547 -nodefaults -display none -semihosting -kernel program")
