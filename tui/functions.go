@@ -12,6 +12,9 @@ var signRoles = map[debugger.Sign]themes.Role{
 	debugger.Waived: themes.Unsure, debugger.Nothing: themes.Quiet,
 }
 
+// unsound flags a step or a function whose rewrite changes what the program does.
+var unsound = styled(themes.Alarm, "!!")
+
 func sign(s debugger.Sign) line { return styled(signRoles[s], string(s)) }
 
 // listed finishes a row of a list, which has a pointer as well as a background when it is selected.
@@ -58,6 +61,9 @@ func (m *model) functions(width, height int) content {
 func counts(f *debugger.Function) (l line) {
 	if f.Err != nil {
 		return styled(themes.Bad, "error")
+	}
+	if f.Unsound {
+		l = concat(blank(1), unsound)
 	}
 	for _, count := range []struct {
 		sign debugger.Sign

@@ -44,6 +44,7 @@ func (m *model) totals() line {
 	for i := range functions {
 		if f := &functions[i]; f.Counted {
 			counted++
+			sum.Unsound = sum.Unsound || f.Unsound
 			sum.Tally.Applied += f.Tally.Applied
 			sum.Tally.Rejected += f.Tally.Rejected
 			sum.Tally.Unknown += f.Tally.Unknown
@@ -61,6 +62,9 @@ func (m *model) caption() (rows []line) {
 	const most = 3
 	if here, _ := m.debugger.Here(); here.Fork != "" {
 		rows = append(rows, concat(styled(themes.Mark, " what if "), styled(themes.Unsure, " "+here.Fork)))
+	}
+	if here, _ := m.debugger.Here(); here.UnsoundElsewhere > 0 {
+		rows = append(rows, concat(styled(themes.Alarm, " unsound "), styled(themes.Bad, fmt.Sprintf(" step %d changes what the program does; :%[1]d goes there", here.UnsoundElsewhere))))
 	}
 	if text := m.debugger.Trouble(); text != "" {
 		rows = append(rows, styled(themes.Alarm, text).wrapWithin(blank(1), m.width, most)...)

@@ -8,13 +8,14 @@ import (
 
 // The sizes at which the layout changes.
 const (
-	leastWidth, leastHeight = 48, 10 // below either, one pane at a time
-	wide                    = 130    // from here the steps get a column of their own
-	roomForTwo              = 110    // of the code's place, for the source or graph beside it
+	leastWidth, leastHeight     = 48, 10 // below either, one pane at a time
+	wide                        = 130    // from here the steps get a column of their own
+	leastForLanes, roomForLanes = 72, 96 // between these, the lanes are shown if the reason fits
+	roomForTwo                  = 110    // of the code's place, for the source or graph beside it
 )
 
-// layout places the panes in an area. It depends on nothing that they show, so the screen holds still.
-func layout(area box, panes []debugger.Pane, focus debugger.Pane, zoomed bool) []box {
+// layout places the panes in an area.
+func layout(area box, panes []debugger.Pane, focus debugger.Pane, zoomed bool, answerFits func(box) bool) []box {
 	if zoomed || area.width < leastWidth || area.height < leastHeight {
 		return []box{area.holding(focus)}
 	}
@@ -25,13 +26,25 @@ func layout(area box, panes []debugger.Pane, focus debugger.Pane, zoomed bool) [
 	var steps, code, why box
 	if area.width >= wide {
 		steps, code = area.splitColumns(min(area.width/4, 44))
-		code, why = code.splitRows(area.height * 3 / 5)
+		code, why = code.splitRows(area.height * 5 / 9)
 	} else {
-		code, why = area.splitRows(area.height / 2)
-		steps, code = code.splitColumns(area.width * 7 / 20)
+		code, why = area.splitRows(area.height * 6 / 13)
+		steps, code = code.splitColumns(min(area.width*7/20, 34))
 	}
 	boxes := append([]box{steps.holding(debugger.Steps)}, layoutCode(code, panes, focus)...)
-	return append(boxes, why.holding(debugger.Why))
+	return append(boxes, layoutWhy(why, panes, focus, answerFits)...)
+}
+
+// layoutWhy puts the lanes beside the reason, unless that would crowd it out of a narrow screen.
+func layoutWhy(area box, panes []debugger.Pane, focus debugger.Pane, answerFits func(box) bool) []box {
+	if !slices.Contains(panes, debugger.Lanes) {
+		return []box{area.holding(debugger.Why)}
+	}
+	why, lanes := area.splitColumns(area.width / 2)
+	if area.width < leastForLanes || area.width < roomForLanes && !answerFits(why) {
+		return []box{area.tabbed([]debugger.Pane{debugger.Why, debugger.Lanes}, focus)}
+	}
+	return []box{why.holding(debugger.Why), lanes.holding(debugger.Lanes)}
 }
 
 // layoutCode shares the code's place with the source and the graph.

@@ -17,6 +17,9 @@ func (m *model) steps(width, height int) content {
 		if step.Bookmarked {
 			right = styled(themes.Unsure, "★")
 		}
+		if step.Unsound {
+			right = concat(right, unsound)
+		}
 		if step.Nested > 0 {
 			right = concat(right, styled(themes.Quiet, fmt.Sprint("+", step.Nested)))
 		}

@@ -12,7 +12,7 @@ import (
 
 var entryRoles = map[debugger.EntryKind]themes.Role{
 	debugger.Heading: themes.Title, debugger.Quiet: themes.Quiet, debugger.Hint: themes.Hint,
-	debugger.Remark: themes.Unsure, debugger.Alarm: themes.Alarm,
+	debugger.Remark: themes.Unsure,
 }
 
 // text draws any pane of paragraphs: the reasons, the overview, the graph or a page.
@@ -43,13 +43,36 @@ func (m *model) text(pane debugger.Pane, width, height int) content {
 	if selectedTo < 0 {
 		selectedTo = len(rows)
 	}
-	last := max(0, len(rows)-height)
-	top := max(0, min(selectedFrom, selectedTo-height, last))
-	if focus == pane {
+	c := content{styled(themes.Title, page.Title), page.Footer, rows}
+	return m.scrolled(pane, c, min(selectedFrom, selectedTo-height), scroll, height)
+}
+
+// scrolled keeps the rows that are in view once the user has scrolled from a top row.
+func (m *model) scrolled(pane debugger.Pane, c content, top, scroll, height int) content {
+	last := max(0, len(c.rows)-height)
+	top = max(0, min(top, last))
+	if focus, _ := m.debugger.Focus(); focus == pane {
 		m.debugger.LimitScroll(-top, last-top)
 	}
 	top = max(0, min(top+scroll, last))
-	return content{title: styled(themes.Title, page.Title), footer: footer(page.Footer, top > 0, top < last), rows: rows[top:min(len(rows), top+height)]}
+	return content{c.title, footer(c.footer, top > 0, top < last), c.rows[top:min(len(c.rows), top+height)]}
+}
+
+// answerFits reports whether a place shows the reason as far as its hint.
+func (m *model) answerFits(b box) bool {
+	page, _ := m.debugger.Text(debugger.Why)
+	if slices.ContainsFunc(page.Entries, func(e debugger.Entry) bool { return e.Selected }) {
+		return false // the guards need the room
+	}
+	end := slices.IndexFunc(page.Entries, func(e debugger.Entry) bool { return e.Kind == debugger.Prose }) + 1
+	if end < len(page.Entries) && page.Entries[end].Kind == debugger.Hint {
+		end++
+	}
+	width, height := b.inner()
+	for _, e := range page.Entries[:end] {
+		height -= len(m.entry(e, width))
+	}
+	return height >= 0
 }
 
 func footer(text string, moreAbove, moreBelow bool) string {
@@ -71,6 +94,9 @@ func (m *model) entry(e debugger.Entry, width int) []line {
 	const longestMeasure = 110 // prose is hard to read on longer lines
 	first, rest := entryLead(e)
 	text, measure := styled(entryRoles[e.Kind], e.Text), min(width-1, longestMeasure)
+	if e.Kind == debugger.Alarm {
+		text = styled(themes.Alarm, " "+e.Text+" ")
+	}
 	aside := styled(themes.Quiet, e.Aside)
 	for _, mark := range e.Cited {
 		if i := strings.Index(text.String(), mark); i >= 0 {

@@ -14,6 +14,7 @@ import (
 	"foldstep/loader/problem"
 	"foldstep/themes"
 	"foldstep/tui"
+	"foldstep/tui/grid"
 )
 
 // interactive holds the flags of the debugger.
@@ -93,7 +94,10 @@ func show(cmd *cobra.Command, in *input) error {
 }
 
 func (in *input) sitting() debugger.Options {
-	return debugger.Options{Functions: in.functions, Variant: in.variant, Themes: themes.Names, Closest: problem.Closest}
+	return debugger.Options{
+		Functions: in.functions, Variant: in.variant, VLEN: in.options.vlen,
+		Themes: themes.Names, LanesText: grid.Text, Closest: problem.Closest,
+	}
 }
 
 func debugAndRecord(cmd *cobra.Command, in *input, config tui.Config) error {
@@ -114,7 +118,7 @@ func debug(cmd *cobra.Command, in *input, config tui.Config, sitting debugger.Op
 	d := debugger.New(cmd.Context(), in.Source, sitting)
 	if _, compiled := in.Source.(engine.Compiled); len(in.functions) == 1 && !compiled {
 		// If the only function is bad input there is nothing to debug, and the error belongs in the shell.
-		d.Settle()
+		d.CatchUp()
 		if functions, _ := d.Functions(); functions[0].Err != nil {
 			return functions[0].Err
 		}

@@ -27,6 +27,8 @@ type Here struct {
 	Index    int
 	Step     *trace.Step
 	Fork     string // what the what-ifs changed
+	// UnsoundElsewhere is the first unsound step, unless the cursor is on one; else 0.
+	UnsoundElsewhere int
 }
 
 // Here is the cursor's place. There is none while the list of functions is shown.
@@ -34,10 +36,14 @@ func (d *Debugger) Here() (Here, bool) {
 	if d.view == nil {
 		return Here{}, false
 	}
-	return Here{
+	here := Here{
 		Function: d.displayName(d.view.id.function), Trace: d.view.trace, Index: d.step, Step: d.current(),
 		Fork: d.view.fork(),
-	}, true
+	}
+	if alarm, _ := d.view.soundness(d.step); alarm == nil && len(d.view.unsound) > 0 {
+		here.UnsoundElsewhere = d.view.unsound[0]
+	}
+	return here, true
 }
 
 func (d *Debugger) current() *trace.Step { return d.view.step(d.step) }
@@ -45,7 +51,7 @@ func (d *Debugger) current() *trace.Step { return d.view.step(d.step) }
 func (d *Debugger) moveTo(p position) {
 	d.position, d.page, d.reading = p, nil, reading{pan: d.reading.pan}
 	if d.focus == Overview || d.focus == Functions || !d.has(d.focus) {
-		d.focus, d.zoomed = Steps, false
+		d.focus, d.zoomed, d.lanes.File = Steps, false, false
 	}
 }
 

@@ -11,16 +11,20 @@ import (
 	"time"
 
 	"foldstep/engine"
+	"foldstep/engine/lanes"
 )
 
 // Options says how a sitting starts. The zero value is ready for use.
 type Options struct {
 	Functions []engine.Function // those to list, if not all
 	Variant   engine.Variant    // what counts as the real trace
+	VLEN      int               // 0 for the usual one
 	Witness   Witness
 	Replay    []Move  // a sitting to play
 	Speed     float64 // at which to play it, if not 1
 	Themes    []string
+	// LanesText draws lanes for a copy or a transcript. It may be nil.
+	LanesText func(view lanes.View, width int) []string
 	// Closest finds the known name that a mistyped one was meant to be.
 	Closest func(typed string, known []string) (string, bool)
 }
@@ -61,6 +65,7 @@ type state struct {
 	zoomed  bool
 	page    *Page
 	reading reading
+	lanes   lanes.Options
 
 	breakpoints []condition
 	bookmarks   []bookmark
@@ -92,7 +97,7 @@ func New(ctx context.Context, src engine.Source, options Options) *Debugger {
 	d.ctx, d.stop = context.WithCancel(ctx)
 	d.sitting = sitting{witness: options.Witness, began: time.Now(), shown: map[traceID]bool{}}
 	d.listFunctions()
-	d.focus = Functions
+	d.rewind()
 	switch functions := d.survey.functions; {
 	case len(options.Replay) > 0:
 		d.player = &Player{Moves: options.Replay, Playing: true, Speed: cmp.Or(options.Speed, 1)}
@@ -104,6 +109,10 @@ func New(ctx context.Context, src engine.Source, options Options) *Debugger {
 	}
 	d.continueSurvey()
 	return d
+}
+
+func (d *Debugger) rewind() {
+	d.state = state{focus: Functions, lanes: lanes.Options{VLEN: d.options.VLEN}}
 }
 
 // Close cancels every job, and tells the witness the rest. Its error is the witness's.

@@ -19,7 +19,14 @@ func (d *Debugger) explanation() string {
 	step := d.current()
 	heading := Entry{Sign: signOf(step), Text: join(" ", step.Rule, step.Subject), Aside: d.whereabouts()}
 	check, _ := d.check()
-	return plain(section(append([]Entry{heading}, d.why().Entries...), d.view.excerpt(d.step, check.Lines)))
+	entries := section(append([]Entry{heading}, d.why().Entries...), d.view.excerpt(d.step, check.Lines))
+	if alarm, _ := d.view.soundness(d.step); d.options.LanesText != nil && d.hasLanes() && (d.focus == Lanes || alarm != nil || d.LaneSettings() != "") {
+		const width = 96
+		view, _ := d.Lanes()
+		entries = section(entries, []Entry{{Text: join(": ", "Lanes", view.Title)}})
+		entries = appendText(entries, Prose, 1, strings.Join(d.options.LanesText(view, width), "\n"))
+	}
+	return plain(entries)
 }
 
 func (d *Debugger) whereabouts() string {

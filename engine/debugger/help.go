@@ -86,6 +86,13 @@ func (d *Debugger) usefulNow() (names []string) {
 	case d.view == nil:
 		return append(names, "open", "refusal", "change", "find", "focus", "break")
 	}
+	if d.focus == Lanes {
+		names = append(names, "back", "next")
+		if view, _ := d.Lanes(); view.Iterations > 0 {
+			names = append(names, "iteration")
+		}
+		return append(names, "set", "as", "width", "registers")
+	}
 	names = append(names, "real", "next")
 	if d.guard != none {
 		names = append(names, "out")
@@ -95,7 +102,7 @@ func (d *Debugger) usefulNow() (names []string) {
 	if _, err := d.obstacle(""); err == nil {
 		names = append(names, "waive")
 	}
-	names = append(names, "why", "refusal")
+	names = append(names, "lanes", "why", "refusal")
 	if len(d.breakpoints) > 0 {
 		names = append(names, "continue")
 	}

@@ -25,6 +25,8 @@ type task struct {
 
 // Jobs hands out the jobs that have come up since the last call.
 func (d *Debugger) Jobs() []Job {
+	d.refreshLanes()
+	d.refreshCheck()
 	jobs := d.work.jobs
 	d.work.jobs = nil
 	return jobs
@@ -32,8 +34,19 @@ func (d *Debugger) Jobs() []Job {
 
 // Settle runs every job here and now, for a front end that has nothing else to do.
 func (d *Debugger) Settle() {
-	for len(d.work.jobs) > 0 {
-		for _, job := range d.Jobs() {
+	for jobs := d.Jobs(); len(jobs) > 0; jobs = d.Jobs() {
+		for _, job := range jobs {
+			job()()
+		}
+	}
+}
+
+// CatchUp is Settle for only as long as a move waits.
+func (d *Debugger) CatchUp() {
+	for d.work.awaited != nil {
+		jobs := d.work.jobs
+		d.work.jobs = nil
+		for _, job := range jobs {
 			job()()
 		}
 	}

@@ -26,6 +26,7 @@ func (v *view) outcomesWithin(first, end int, function string) (entries []Entry)
 		}
 		entries = section(entries, andMore(len(steps)-most, noun))
 	}
+	add(between(v.unsound, first, end), mostRefusals, "unsound step", v.result)
 	groups := between(v.outcomes, first, end)
 	add(groups, mostGroups, "outcome", v.outcome)
 	add(v.outside(groups, v.refusals, first, end), mostRefusals, "refusal", v.refusal)

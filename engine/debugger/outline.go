@@ -84,6 +84,7 @@ type StepRow struct {
 	Outcome      string
 	Nested       int // the shown steps that are folded into the row
 	Current      bool
+	Unsound      bool // it, or a step that is folded into it
 	Bookmarked   bool
 	Quiet        bool // routine, or without a decision
 }
@@ -113,7 +114,7 @@ func (d *Debugger) StepRows(n int) []StepRow {
 			row.Outcome, _ = headline(step)
 		}
 		if !d.holdsCursor(i) {
-			row.Nested = len(between(d.outline, i+1, step.End))
+			row.Nested, row.Unsound = len(between(d.outline, i+1, step.End)), len(between(d.view.unsound, i, step.End)) > 0
 		}
 		rows = append(rows, row)
 	}

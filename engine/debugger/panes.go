@@ -21,6 +21,7 @@ const (
 	Source    Pane = "source"
 	Graph     Pane = "graph"
 	Why       Pane = "why"
+	Lanes     Pane = "lanes"
 	// Overlay is the page that covers the others.
 	Overlay Pane = "page"
 )
@@ -46,6 +47,9 @@ func (d *Debugger) Panes() []Pane {
 	}
 	if _, lines := d.sourceFile(); len(lines) > 0 && d.view.hasOrigins {
 		panes = append(panes, Source)
+	}
+	if d.hasLanes() {
+		return append(panes, Why, Lanes)
 	}
 	return append(panes, Why)
 }
@@ -127,7 +131,7 @@ func (d *Debugger) back(call) error {
 	case d.page != nil:
 		d.page, d.reading.scroll, d.reading.choice = nil, 0, 0
 	case d.zoomed:
-		d.zoomed = false
+		d.zoomed, d.lanes.File = false, false
 	case d.focus != d.Panes()[0]:
 		d.focus, d.reading = d.Panes()[0], reading{}
 	case d.view != nil && d.guard != none:
@@ -194,6 +198,8 @@ func (d *Debugger) choose(call) error {
 		return d.openSelected()
 	case Code, Source:
 		return d.run("why")
+	case Lanes:
+		return d.run("lanes")
 	case Steps, Why:
 		return d.run("into")
 	default:

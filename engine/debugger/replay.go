@@ -49,7 +49,7 @@ func (d *Debugger) seekMove(n int) {
 	n = clamp(n-1, len(p.Moves)) + 1
 	if n < p.Played || p.TakenOver {
 		d.abandon()
-		d.state = state{focus: Functions}
+		d.rewind()
 		p.Played, p.TakenOver = 0, false
 	}
 	for _, move := range p.Moves[p.Played:n] {

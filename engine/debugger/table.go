@@ -7,6 +7,7 @@ func Table() []Group {
 	tableOnce.Do(func() {
 		table = []Group{
 			{"Stepping", stepping()}, {"Asking", asking()}, {"Breakpoints", breaking()}, {"What if", forking()},
+			{"Lanes", running()},
 			{"Notes", noting()}, {"Replay", replaying()}, {"Panes", looking()}, {"The interface", general()},
 		}
 	})
@@ -19,6 +20,7 @@ var (
 
 	aFunction = need(func(d *Debugger) bool { return d.view != nil }, "open a function first, with enter")
 	aFork     = need(func(d *Debugger) bool { return len(d.forks) > 0 }, "this is the real trace")
+	someLanes = need(func(d *Debugger) bool { return d.view != nil && d.hasLanes() }, "lanes are drawn for a decision of the model, or with i for any instruction")
 	aReplay   = need(func(d *Debugger) bool { return d.player != nil }, "no sitting is being replayed")
 	slowWork  = need(func(d *Debugger) bool { return d.work.awaited != nil }, "there is nothing to cancel")
 )
@@ -108,6 +110,29 @@ func forking() []*Command {
 			Help: "Take back the last what-if."},
 		{Name: "real", Keys: keys("X"), brief: "real trace", needs: aFork, run: (*Debugger).real,
 			Help: "Go back to the real trace."},
+	}
+}
+
+func running() []*Command {
+	return []*Command{
+		{Name: "lanes", Aliases: keys("l"), Keys: keys("l"), needs: someLanes, run: showLanes(false),
+			Help: "Give the lanes the screen, or take it back."},
+		{Name: "registers", Keys: keys("L"), needs: someLanes, run: showLanes(true),
+			Help: "The same for every register, and memory."},
+		{Name: "set", Arguments: "NAME=VALUE", Keys: keys("e"), Asks: true, brief: "edit", needs: someLanes, names: (*Debugger).inputs, run: (*Debugger).setInput,
+			Help: "Edit an input, at every step that has it. Tab offers each with its value."},
+		{Name: "unset", Arguments: "[NAME]", Keys: keys("E"), run: (*Debugger).unsetInput,
+			Help: "Take back an edit, or all."},
+		{Name: "as", Arguments: "[TYPE]", Keys: keys("v"), brief: "format", run: (*Debugger).readAs,
+			Help: "Read the lanes in the next format, or as a type such as i32, u8, x64 or f16."},
+		{Name: "width", Keys: keys("V"), run: (*Debugger).nextWidth,
+			Help: "Read them at the next element width."},
+		{Name: "iteration", Arguments: "[NUMBER]", Keys: keys(")"), BackKeys: keys("("), needs: someLanes, run: (*Debugger).iterate,
+			Help: "Show a loop's next iteration, or a given one."},
+		{Name: "vlen", Arguments: "[BITS]", run: (*Debugger).setVLEN,
+			Help: "Run RISC-V code at another VLEN."},
+		{Name: "check", Keys: keys("!"), needs: aFunction, run: (*Debugger).checkThoroughly,
+			Help: "Run each rewrite of the function on as many inputs as foldstep check does. A quicker check runs unasked."},
 	}
 }
 

@@ -3,8 +3,11 @@ package debugger
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"foldstep/engine"
+	"foldstep/engine/check"
+	"foldstep/engine/scene"
 	"foldstep/engine/trace"
 )
 
@@ -31,6 +34,11 @@ type view struct {
 	editing  []int
 	listings []int           // the steps that carry one
 	gutters  map[int]*Gutter // of those
+
+	reel    func() (*scene.Reel, error) // slow the first time, so for jobs only
+	checked bool
+	results check.Results
+	unsound []int
 }
 
 func loadView(ctx context.Context, src engine.Source, function string, variant engine.Variant) (*view, error) {
@@ -183,6 +191,10 @@ func (d *Debugger) keep(v *view) {
 	d.views = head(slices.Insert(others, 0, v), mostKept)
 	if v.id.variant == d.options.Variant.String() {
 		d.count(v.id.function, v.trace, nil)
+	}
+	if v.reel == nil {
+		ctx, src := d.ctx, d.source
+		v.reel = sync.OnceValues(func() (*scene.Reel, error) { return scene.Capture(ctx, src, v.trace, v.variant) })
 	}
 	d.tellOpened(v)
 }

@@ -15,6 +15,10 @@ func (d *Debugger) why() Page {
 	if i := d.bookmarkAt(d.step); i >= 0 && d.bookmarks[i].note != "" {
 		page.Entries = appendText(page.Entries, Remark, 0, "★ "+d.bookmarks[i].note)
 	}
+	alarm, assurance := d.view.soundness(d.step)
+	if d.guard == none {
+		page.Entries = append(page.Entries, alarm...)
+	}
 	switch {
 	case d.guard != none:
 		page.Title = "Guards of " + step.ShortRule()
@@ -24,6 +28,9 @@ func (d *Debugger) why() Page {
 		page.Entries = append(page.Entries, d.verdict(step, &detail)...)
 	default:
 		page.Entries = appendText(page.Entries, Prose, 0, detail.Reason)
+	}
+	if d.guard == none && step.Verdict == trace.Applied {
+		page.Entries = append(page.Entries, assurance...)
 	}
 	for _, note := range detail.Notes {
 		page.Entries = appendText(page.Entries, Remark, 0, note)

@@ -1,0 +1,208 @@
+package debugger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"foldstep/engine/lanes"
+	"foldstep/engine/scene"
+	"foldstep/engine/trace"
+)
+
+// laneWork runs the code of the step under the cursor, one job at a time.
+type laneWork struct {
+	running bool
+	id      lanesID
+	view    lanes.View
+}
+
+// A lanesID names all that a drawing of lanes depends on.
+type lanesID struct {
+	view    *view
+	step    int
+	options string
+	trial   *scene.Trial
+}
+
+func (d *Debugger) hasLanes() bool {
+	step := d.current()
+	return step.Source != trace.LLVM && (step.Kind == trace.Decision || step.Kind == trace.Instruction || hasOutcome(step))
+}
+
+// laneOptions starts from the counterexample, if the step has one.
+func (d *Debugger) laneOptions() lanes.Options {
+	o := d.lanes
+	o.Sets = slices.Clone(o.Sets)
+	if result := d.view.results.At(d.step); result != nil && o.VLEN == d.options.VLEN {
+		o.Trial = result.Trial
+	}
+	return o
+}
+
+func (d *Debugger) lanesID() lanesID {
+	return lanesID{d.view, d.step, fmt.Sprint(d.lanes), d.laneOptions().Trial}
+}
+
+// Lanes gives what the lanes pane shows, and how many lines the user has scrolled it.
+func (d *Debugger) Lanes() (view lanes.View, scroll int) {
+	if d.focus == Lanes {
+		scroll = d.reading.scroll
+	}
+	if d.laneWork.id != d.lanesID() {
+		return lanes.View{Notes: []string{"Running the code…"}}, 0
+	}
+	return d.laneWork.view, scroll
+}
+
+// LaneSettings says how the lanes differ from those shown unasked.
+func (d *Debugger) LaneSettings() string {
+	var set, as string
+	if len(d.lanes.Sets) > 0 {
+		set = Count(len(d.lanes.Sets), "input") + " set"
+	}
+	if d.lanes.As != (lanes.Type{}) {
+		as = "as " + d.lanes.As.String()
+	}
+	return join(" · ", set, as)
+}
+
+func (d *Debugger) refreshLanes() {
+	if d.view == nil || !d.hasLanes() || d.laneWork.running || d.laneWork.id == d.lanesID() {
+		return
+	}
+	id, options := d.lanesID(), d.laneOptions()
+	d.laneWork.running = true
+	d.work.jobs = append(d.work.jobs, func() func() {
+		view, err := id.view.lanesAt(id.step, options, "")
+		if err != nil {
+			view = lanes.View{Notes: []string{sentence(err.Error())}}
+		}
+		return func() { d.laneWork = laneWork{id: id, view: view} }
+	})
+}
+
+// lanesAt leaves out the inputs that were set for other steps, and do not fit this one.
+func (v *view) lanesAt(step int, o lanes.Options, newInput string) (lanes.View, error) {
+	reel, err := v.reel()
+	if err != nil {
+		return lanes.View{}, err
+	}
+	if s := reel.At(step); s != nil {
+		o.Sets = slices.DeleteFunc(slices.Clone(o.Sets), func(input string) bool {
+			_, err := lanes.Play(s, lanes.Options{VLEN: o.VLEN, Trial: o.Trial, Sets: []string{input}})
+			return err != nil && input != newInput
+		})
+	}
+	return lanes.OfStep(reel, step, o)
+}
+
+// withLanes goes on with a move once the step has run with some options.
+func (d *Debugger) withLanes(o lanes.Options, newInput string, then func(lanes.View) error) error {
+	v, step := d.view, d.step
+	return await(d, "Running the code", func(context.Context) (lanes.View, error) { return v.lanesAt(step, o, newInput) }, then)
+}
+
+// showLanes makes the command that gives the screen to the step's lanes or to all registers, or takes it back.
+func showLanes(file bool) func(*Debugger, call) error {
+	return func(d *Debugger, _ call) error {
+		shown := d.page == nil && d.zoomed && d.focus == Lanes && d.lanes.File == file
+		d.focus, d.zoomed, d.lanes.File, d.page, d.reading.scroll = Lanes, true, file, nil, 0
+		if shown {
+			d.focus, d.zoomed, d.lanes.File = Steps, false, false
+		}
+		return nil
+	}
+}
+
+func inputName(assignment string) string {
+	name, _, _ := strings.Cut(assignment, "=")
+	return strings.TrimLeft(strings.TrimSpace(name), "%$")
+}
+
+func (d *Debugger) otherInputs(assignment string) []string {
+	return slices.DeleteFunc(slices.Clone(d.lanes.Sets), func(old string) bool { return inputName(old) == inputName(assignment) })
+}
+
+func (d *Debugger) setInput(c call) error {
+	if c.argument == "" {
+		return c.usage()
+	}
+	o := d.laneOptions()
+	o.Sets = append(d.otherInputs(c.argument), c.argument)
+	return d.withLanes(o, c.argument, func(lanes.View) error {
+		d.lanes.Sets = o.Sets
+		return nil
+	})
+}
+
+func (d *Debugger) unsetInput(c call) error {
+	others := d.otherInputs(c.argument)
+	switch {
+	case c.argument == "":
+		others = nil
+	case len(others) == len(d.lanes.Sets):
+		return fmt.Errorf("you have not set %s", c.argument)
+	}
+	d.lanes.Sets = others
+	return nil
+}
+
+func (d *Debugger) inputs() []string {
+	if d.view == nil {
+		return nil
+	}
+	view, _ := d.Lanes()
+	return view.Inputs
+}
+
+func (d *Debugger) readAs(c call) error {
+	as := d.lanes.As.NextFormat()
+	if c.argument != "" {
+		var err error
+		if as, err = lanes.ParseType(c.argument); err != nil {
+			return err
+		}
+	}
+	d.lanes.As = as
+	return nil
+}
+
+func (d *Debugger) nextWidth(call) error {
+	d.lanes.As = d.lanes.As.NextWidth()
+	return nil
+}
+
+func (d *Debugger) iterate(c call) error {
+	asked, err := c.number(0)
+	if err != nil {
+		return err
+	}
+	return d.withLanes(d.laneOptions(), "", func(view lanes.View) error {
+		if asked == 0 {
+			asked = view.Iteration + c.direction
+		}
+		switch {
+		case view.Iterations == 0:
+			return errors.New("these lanes are not a loop's")
+		case asked < 1 || asked > view.Iterations:
+			return fmt.Errorf("the loop has %s on these inputs", Count(view.Iterations, "iteration"))
+		}
+		// The last stays the last, whatever the inputs make of the loop.
+		d.lanes.Iteration, d.work.move = asked%view.Iterations, fmt.Sprint("iteration ", asked)
+		return nil
+	})
+}
+
+func (d *Debugger) setVLEN(c call) error {
+	vlen, err := c.number(d.options.VLEN)
+	if err == nil {
+		err = scene.CheckVLEN(vlen)
+	}
+	if err == nil {
+		d.lanes.VLEN = vlen
+	}
+	return err
+}

@@ -1,0 +1,20 @@
+package tui
+
+import (
+	"foldstep/engine/debugger"
+	"foldstep/themes"
+	"foldstep/tui/grid"
+)
+
+func (m *model) lanes(width, height int) content {
+	view, scroll := m.debugger.Lanes()
+	title := styled(themes.Title, "Lanes")
+	if view.Title != "" {
+		title = concat(title, styled(themes.Quiet, " "+view.Title))
+	}
+	var rows []row
+	for _, l := range grid.Draw(view, width-1) {
+		rows = append(rows, row{line: concat(blank(1), l)})
+	}
+	return m.scrolled(debugger.Lanes, content{title, m.debugger.LaneSettings(), rows}, 0, scroll, height)
+}
