@@ -76,7 +76,7 @@ func (p codePane) gap(first, end int) row {
 // draw gives a row of code as one line, or whole on as many as it takes.
 func (p codePane) draw(i int, whole bool) []line {
 	r := p.Rows[i]
-	gutter, text, margin := p.gutter(i), p.text(i), styled(themes.Margin, r.Margin)
+	gutter, text, margin := p.gutter(i), p.text(i), styled(themes.Margin, r.Margin+" ")
 	lines := []line{concat(gutter, text)}
 	if whole && p.Pan == 0 {
 		lines = text.wrap(gutter, concat(p.continuation(i), blank(2)), p.width)
@@ -102,14 +102,17 @@ func (p codePane) draw(i int, whole bool) []line {
 // text highlights a row, and marks the operands that the step changed.
 func (p codePane) text(i int) line {
 	r := p.Rows[i]
-	text := p.highlight(p.Form, r.Text)
+	lexed := p.highlight(p.Form, r.Text)
+	text := lexed
 	role := map[trace.Change]themes.Role{trace.Added: themes.AddedWord, trace.Removed: themes.RemovedWord}[r.Change]
 	if len(text.String()) == len(r.Text) {
 		for _, changed := range p.ChangedWords(i) {
 			text = text.marking(changed.Start, changed.End, role)
 		}
 	}
-	text = abridge(text, p.width)
+	if p.Form == trace.MIR && p.width < roomy && !p.focused {
+		text = abridge(text, lexed, r.Margin != "")
+	}
 	indent := len(r.Text) - len(strings.TrimLeft(r.Text, " \t"))
 	if r.Opcode != "" && p.Form != trace.DAG {
 		return concat(blank(1), text.from(indent)).from(p.Pan)
@@ -142,7 +145,7 @@ func (p codePane) number(n int) line {
 	case p.HighestNumber == 0:
 		return nil
 	case n == 0:
-		return blank(width + 1)
+		return blank(width + 2)
 	}
-	return styled(themes.Quiet, fmt.Sprintf("%*d ", width, n))
+	return styled(themes.Quiet, fmt.Sprintf(" %*d ", width, n))
 }

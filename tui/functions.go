@@ -19,6 +19,9 @@ func sign(s debugger.Sign) line { return styled(signRoles[s], string(s)) }
 
 // listed finishes a row of a list, which has a pointer as well as a background when it is selected.
 func listed(l, right line, selected bool, width int) line {
+	if right.width() > 0 {
+		right = concat(right, blank(1))
+	}
 	if !selected {
 		return concat(blank(1), l).beside(right, width)
 	}

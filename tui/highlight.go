@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"slices"
 	"strings"
 
 	"foldstep/engine/trace"
@@ -30,20 +29,27 @@ func (m *model) highlight(form trace.Form, text string) line {
 	return l
 }
 
-// abridge leaves "renamable" out of a line of MIR in a narrow pane, where it would crowd out the operands.
-func abridge(l line, width int) line {
-	const roomy = 100
-	noise := line{{Text: "renamable", Role: themes.Comment}, {Text: " "}}
-	if width >= roomy {
-		return l
-	}
-	var kept line
-	for i := 0; i < len(l); i++ {
-		if slices.Equal(l[i:min(len(l), i+len(noise))], noise) {
-			i++
-		} else {
-			kept = append(kept, l[i])
+// roomy is the width from which a pane shows lines of MIR in full.
+const roomy = 100
+
+// abridge leaves out of a line of MIR what would crowd out its operands: the flag renamable, memory
+// operands, and llc's comments if the margin says the same. Lexed is the line before any marking.
+func abridge(l, lexed line, decoded bool) (kept line) {
+	from, at, text := 0, 0, lexed.String()
+	for _, span := range lexed {
+		start, end := at, at+len(span.Text)
+		at = end
+		switch {
+		case span.Role != themes.Comment:
+			continue
+		case span.Text == "renamable":
+			end++
+		case strings.HasPrefix(span.Text, "::"), decoded && strings.HasPrefix(span.Text, "/*"):
+			start = len(strings.TrimRight(text[:start], " "))
+		default:
+			continue
 		}
+		kept, from = append(kept, l.slice(from, max(from, start))...), end
 	}
-	return kept
+	return append(kept, l.slice(from, len(text))...)
 }

@@ -23,12 +23,19 @@ func layout(area box, panes []debugger.Pane, focus debugger.Pane, zoomed bool, a
 		list, overview := area.splitColumns(max(24, min(area.width*3/10, 56)))
 		return []box{list.holding(debugger.Functions), overview.holding(debugger.Overview)}
 	}
+	whyHeight := area.height * 7 / 13
+	if area.width >= wide {
+		whyHeight = area.height * 4 / 9
+	}
+	if slices.Contains(panes, debugger.Source) && !slices.Contains(panes, debugger.Lanes) {
+		whyHeight = max(6, area.height/4) // a step of LLVM's own has little to say, and much to show
+	}
 	var steps, code, why box
 	if area.width >= wide {
 		steps, code = area.splitColumns(min(area.width/4, 44))
-		code, why = code.splitRows(area.height * 5 / 9)
+		code, why = code.splitRows(area.height - whyHeight)
 	} else {
-		code, why = area.splitRows(area.height * 6 / 13)
+		code, why = area.splitRows(area.height - whyHeight)
 		steps, code = code.splitColumns(min(area.width*7/20, 34))
 	}
 	boxes := append([]box{steps.holding(debugger.Steps)}, layoutCode(code, panes, focus)...)

@@ -52,7 +52,7 @@ func (l line) String() string {
 func (l line) slice(from, to int) (part line) {
 	for _, span := range l {
 		length := len(span.Text)
-		if from < length && to > 0 {
+		if from < length && to > max(0, from) {
 			span.Text = span.Text[max(0, from):min(length, to)]
 			part = append(part, span)
 		}

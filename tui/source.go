@@ -27,7 +27,7 @@ func (m *model) source(width, height int) content {
 			pointer = styled(themes.Focus, "› ")
 		}
 		text := m.highlight(form, strings.ReplaceAll(strings.TrimSuffix(f.Lines[i], "\r"), "\t", "    ")).from(f.Pan)
-		l := concat(styled(themes.Quiet, fmt.Sprintf("%*d ", digits, i+1)), pointer, text).fit(width)
+		l := concat(styled(themes.Quiet, fmt.Sprintf(" %*d ", digits, i+1)), pointer, text).fit(width)
 		if i+1 == f.Cursor {
 			l = l.on(themes.Selection)
 		}

@@ -105,7 +105,11 @@ func (m *model) entry(e debugger.Entry, width int) []line {
 	}
 	switch e.Kind {
 	case debugger.Excerpt:
-		text, measure, rest = abridge(m.highlight(e.Form, e.Text), width), width, concat(rest, blank(2))
+		text, rest = m.highlight(e.Form, e.Text), concat(rest, blank(2))
+		if e.Form == trace.MIR && width < roomy {
+			text = abridge(text, text, false)
+		}
+		measure = width - 1
 	case debugger.Definition:
 		text, aside, measure = concat(styled(themes.Title, e.Aside), blank(2*min(1, len(e.Aside))), text), nil, width-1
 	}

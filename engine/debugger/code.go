@@ -13,7 +13,7 @@ type Listing struct {
 	Form           trace.Form
 	Rows           []trace.Row
 	Subject        int   // a row, or negative if the step has none
-	Marks          []int // the rows that the finding speaks of, the first numbered 1; negative if gone
+	Marks          []int // the rows that the finding speaks of, the first numbered 1
 	Changed        []int
 	Added, Removed int
 	Cursor         int  // a row; negative if there is no code
@@ -31,7 +31,7 @@ func (d *Debugger) Listing() Listing {
 		Pan: d.reading.pan, Gutter: *d.view.gutters[f.id.listing],
 	}
 	if check, ok := d.check(); ok {
-		for _, key := range marksOf(d.current(), check.Lines) {
+		for _, key := range d.view.marks(d.step, check.Lines) {
 			l.Marks = append(l.Marks, f.rowOf(key))
 		}
 	}

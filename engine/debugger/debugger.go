@@ -38,6 +38,8 @@ type Debugger struct {
 
 	work      work
 	survey    survey
+	laneWork  laneWork
+	checkWork checkWork
 	views     []*view // the most recently used first
 	kept      *diff
 	sitting   sitting
@@ -106,6 +108,9 @@ func New(ctx context.Context, src engine.Source, options Options) *Debugger {
 		d.enqueue("function " + functions[0].Name)
 	case len(functions) > 1:
 		d.enqueue("select " + functions[0].Name)
+	}
+	if options.VLEN != 0 && options.Witness != nil {
+		d.enqueue(fmt.Sprint("vlen ", options.VLEN)) // a flag is not recorded, but a move is
 	}
 	d.continueSurvey()
 	return d

@@ -36,7 +36,7 @@ func (d *Debugger) hasLanes() bool {
 func (d *Debugger) laneOptions() lanes.Options {
 	o := d.lanes
 	o.Sets = slices.Clone(o.Sets)
-	if result := d.view.results.At(d.step); result != nil && o.VLEN == d.options.VLEN {
+	if result := d.view.results.At(d.step); result != nil && result.Trial != nil && (o.VLEN == 0 || o.VLEN == result.Trial.VLEN) {
 		o.Trial = result.Trial
 	}
 	return o
@@ -198,11 +198,9 @@ func (d *Debugger) iterate(c call) error {
 
 func (d *Debugger) setVLEN(c call) error {
 	vlen, err := c.number(d.options.VLEN)
-	if err == nil {
-		err = scene.CheckVLEN(vlen)
+	if err != nil || vlen != 0 && (vlen < scene.LeastVLEN || vlen > scene.MostVLEN || vlen&(vlen-1) != 0) {
+		return fmt.Errorf("a VLEN is a power of two from %d to %d", scene.LeastVLEN, scene.MostVLEN)
 	}
-	if err == nil {
-		d.lanes.VLEN = vlen
-	}
-	return err
+	d.lanes.VLEN = vlen
+	return nil
 }

@@ -8,17 +8,26 @@ import (
 	"foldstep/engine/trace"
 )
 
-// marksOf gives the lines that get a number: all that a finding speaks of but the subject.
-func marksOf(step *trace.Step, lines []trace.Key) []trace.Key {
+// marks gives the lines that get a number, from the top: all that a finding speaks of but the subject.
+func (v *view) marks(step int, lines []trace.Key) (marks []trace.Key) {
 	const digits = 9
-	return head(slices.DeleteFunc(slices.Clone(lines), func(key trace.Key) bool { return key == step.At }), digits)
+	lines = head(slices.DeleteFunc(slices.Clone(lines), func(key trace.Key) bool { return key == v.step(step).At }), digits)
+	if len(lines) == 0 {
+		return nil
+	}
+	for _, row := range v.timeline.Excerpt(step, lines...) {
+		if slices.Contains(lines, row.Key) && !slices.Contains(marks, row.Key) {
+			marks = append(marks, row.Key)
+		}
+	}
+	return marks
 }
 
 // citing words a finding with each line's mark after the first words that name the line.
 func (v *view) citing(step int, finding trace.Finding) []Entry {
 	text := finding.Text
 	var cited []string
-	for i, key := range marksOf(v.step(step), finding.Lines) {
+	for i, key := range v.marks(step, finding.Lines) {
 		if end := endOfMention(text, v.timeline.Line(step, key)); end > 0 {
 			cited = append(cited, fmt.Sprintf("(%d)", i+1))
 			text = text[:end] + " " + cited[len(cited)-1] + text[end:]

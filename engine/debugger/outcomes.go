@@ -120,7 +120,7 @@ func (v *view) refusal(i int, goTo func(int) string) []Entry {
 func (v *view) excerpt(i int, lines []trace.Key) (entries []Entry) {
 	const most = 200
 	step := v.step(i)
-	marks := marksOf(step, lines)
+	marks := v.marks(i, lines)
 	rows := v.timeline.Excerpt(i, append(slices.Clone(marks), step.At)...)
 	// A subject that is only a label says no more than the heading.
 	rows = slices.DeleteFunc(rows, func(row trace.Row) bool { return row.Key == step.At && row.Opcode == "" })

@@ -149,7 +149,7 @@ func (d *Debugger) finding(check trace.Check, marked bool) []Entry {
 	for i, b := range flatten(check.Path) {
 		e := Entry{Depth: 1, Lead: b.lead, Text: b.Text, Selected: marked && i == d.reason}
 		if marked {
-			e.Mark = slices.Index(marksOf(d.current(), check.Lines), b.At) + 1
+			e.Mark = slices.Index(d.view.marks(d.step, check.Lines), b.At) + 1
 		}
 		entries = append(entries, e)
 	}
