@@ -42,6 +42,11 @@ func openExample(t testing.TB, e examples.Example) engine.Source {
 	return in.Source
 }
 
+func driveExample(t *testing.T, name string) driver {
+	all := examples.All()
+	return drive(t, openExample(t, all[slices.IndexFunc(all, func(e examples.Example) bool { return e.Name == name })]), debugger.Options{})
+}
+
 func (d driver) send(msg tea.Msg) {
 	d.handle(msg)
 	d.debugger.Settle()

@@ -23,7 +23,7 @@ func layout(area box, panes []debugger.Pane, focus debugger.Pane, zoomed bool, a
 		list, overview := area.splitColumns(max(24, min(area.width*3/10, 56)))
 		return []box{list.holding(debugger.Functions), overview.holding(debugger.Overview)}
 	}
-	whyHeight := area.height * 7 / 13
+	whyHeight := area.height * 6 / 11
 	if area.width >= wide {
 		whyHeight = area.height * 4 / 9
 	}

@@ -68,8 +68,10 @@ func TestAStepLooksTheSameHoweverItIsReached(t *testing.T) {
 		for _, key := range rapid.SliceOfN(rapid.SampledFrom(strings.Fields("n n p p s o ] [ j k g G r R")), 10, 20).Draw(r, "keys") {
 			d.keys(key)
 			here, open := d.debugger.Here()
-			why, _ := d.debugger.Text(d.debugger.Panes()[len(d.debugger.Panes())-1])
-			if !open || d.debugger.Message().Text != "" || strings.HasPrefix(why.Title, "Guards") {
+			if !open || d.debugger.Message().Text != "" {
+				continue
+			}
+			if why, _ := d.debugger.Text(debugger.Why); strings.HasPrefix(why.Title, "Guards") {
 				continue
 			}
 			place := fmt.Sprint(here.Function, here.Index)
@@ -130,7 +132,7 @@ func TestTheCodeShowsMarksLoopsAndBlocks(t *testing.T) {
 	d.keys("p")
 	d.see("10  -    %count = START %n", "▸+    %count = DLS %n", "Code MIR +1 -1")
 	d.keys("n")
-	d.see("11 ▸ ╭┌  VPST 4", "12   ││t %loaded = LOAD %p", "then│", "13   │└e %other", "14 1 │   %best", "15   ╰   END", "17 2     STORE")
+	d.see("11 ▸ ╭┌  VPST 4", "12   ││t %loaded = LOAD %p", "then │", "13   │└e %other", "14 1 │   %best", "15   ╰   END", "17 2     STORE")
 	if strings.Contains(d.View(), "\x1b[31m") {
 		t.Error("an escape in the user's text reached the terminal")
 	}
@@ -141,7 +143,7 @@ func TestFarLinesAreFoldedIntoView(t *testing.T) {
 	d.keys("r r")
 	d.see(" 1  %0:vr", "110 2  %100:vr", "▸  %50:vr", "⋯ 4")
 	d.keys("tab pgdown")
-	d.see("59/101")
+	d.see("58/101")
 }
 
 func TestTheMouse(t *testing.T) {
@@ -237,4 +239,29 @@ func BenchmarkKeyPress(b *testing.B) {
 			b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*len(strings.Fields(keys))), "ms/key")
 		})
 	}
+}
+
+func TestLanesAndTheirKeys(t *testing.T) {
+	d := driveExample(t, "rvv-merge")
+	d.keys("n")
+	d.see("Try: compute the mask", "Lanes e16 m1 ta, vl 6 of 8")
+	d.keys("x")
+	d.see(" Unsound ", "%filled !!")
+	d.keys("p")
+	d.see("step 2 changes what the program does")
+	d.keys("X l e %n=3 enter")
+	d.see("vl 3 of 8", "1 input set")
+	d.keys(":as space x enter :vlen space 256 enter")
+	d.see("vl 3 of 16", "as x", "0x")
+	d.keys("E L")
+	d.see("registers and memory", "[%fallback]")
+	d.keys("esc esc")
+	d.see("▸ Steps")
+}
+
+func TestLanesComeForwardWhereTheReasonNeedsTheRoom(t *testing.T) {
+	d := driveExample(t, "arm-live-out")
+	d.see("Why: not applied · lanes", "Try: mask it")
+	d.keys("tab tab tab")
+	d.see("▸ Lanes iteration")
 }

@@ -26,7 +26,7 @@ func (m *model) steps(width, height int) content {
 		text := concat(blank(step.Depth), sign(step.Sign), blank(1))
 		// A short subject tells one row from the next, so it is the rule's name that gives way to it.
 		const short = 10
-		if room := width - 2 - text.width() - right.width() - min(1, right.width()); 0 < subject.width() && subject.width() <= short {
+		if room := width - 2 - text.width() - right.width() - 2*min(1, right.width()); 0 < subject.width() && subject.width() <= short {
 			name = name.cut(max(short, room-subject.width()))
 		}
 		text = concat(text, name)

@@ -13,7 +13,7 @@ type Listing struct {
 	Form           trace.Form
 	Rows           []trace.Row
 	Subject        int   // a row, or negative if the step has none
-	Marks          []int // the rows that the finding speaks of, the first numbered 1
+	Marks          []int // the rows that the finding speaks of, the first numbered 1; negative if not there
 	Changed        []int
 	Added, Removed int
 	Cursor         int  // a row; negative if there is no code
@@ -32,7 +32,11 @@ func (d *Debugger) Listing() Listing {
 	}
 	if check, ok := d.check(); ok {
 		for _, key := range d.view.marks(d.step, check.Lines) {
-			l.Marks = append(l.Marks, f.rowOf(key))
+			row := f.rowOf(key)
+			if row != none && f.rows[row].Change == trace.Added { // a finding speaks of the code before the step
+				row = l.OtherVersion(row)
+			}
+			l.Marks = append(l.Marks, row)
 		}
 	}
 	return l

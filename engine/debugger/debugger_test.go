@@ -21,10 +21,10 @@ func start(t *testing.T, src engine.Source, options debugger.Options) *debugger.
 	return d
 }
 
-// merges opens a real input, for what needs rules to run.
-func merges(t *testing.T) engine.Source {
+// example opens a real input, for what needs rules to run.
+func example(t *testing.T, name string) engine.Source {
 	all := examples.All()
-	e := all[slices.IndexFunc(all, func(e examples.Example) bool { return e.Name == "rvv-merge" })]
+	e := all[slices.IndexFunc(all, func(e examples.Example) bool { return e.Name == name })]
 	in, err := loader.OpenBytes(t.Context(), e.File, e.Data, loader.Options{NoLLVM: true})
 	if err != nil {
 		t.Fatal(err)
@@ -58,6 +58,10 @@ func state(d *debugger.Debugger) string {
 		panes = []debugger.Pane{focus}
 	}
 	for _, pane := range panes {
+		if pane == debugger.Lanes {
+			view, _ := d.Lanes()
+			fmt.Fprintln(&text, view.Title, view.Inputs, d.LaneSettings())
+		}
 		page, _ := d.Text(pane)
 		text.WriteString(page.Title + "\n")
 		for _, e := range page.Entries {
@@ -156,7 +160,7 @@ func TestBreakpoints(t *testing.T) {
 		{"break rule", "A name must follow rule."},
 		{"select loops; break applied; continue", "at loops 2."},
 	})
-	check(t, merges(t), "", []script{
+	check(t, example(t, "rvv-merge"), "", []script{
 		{"break vmerge-to-msk", "Did you mean vmerge-to-mask?"},
 		{"break guard mask-availabel", "Did you mean mask-available?"},
 		{"break vmerge-to-mask rejected; continue", "✗ mask-available"},
@@ -200,7 +204,7 @@ func TestTheGraph(t *testing.T) {
 }
 
 func TestForks(t *testing.T) {
-	check(t, merges(t), "refusal", []script{
+	check(t, example(t, "rvv-merge"), "refusal", []script{
 		{"waive", "waiving rvv.vmerge-to-mask/mask-available at step 2 & Why: applied & (waived)"},
 		{"waive; waive", "waived already"},
 		{"waive; rev next; real", "at brighten_dark 2.\n\n & Why: not applied"},
@@ -218,6 +222,35 @@ func TestForks(t *testing.T) {
 		{"instructions; next; instructions", "at brighten_dark 2.\n\n"},
 		{"why 18", "no candidate & in its way"},
 		{"rule", "rvv.vmerge-to-mask & true-single-use"},
+	})
+}
+
+func TestLanes(t *testing.T) {
+	check(t, example(t, "rvv-merge"), "", []script{
+		{"", "vl 6 of 8 & Nothing broke"},
+		{"set %n=2; next", "vl 2 of 8 & 1 input set"},
+		{"set %n=2; set n=3", "vl 3 of 8 & 1 input set"},
+		{"set %n=2; unset n", "vl 6 of 8"},
+		{"unset n", "You have not set n."},
+		{"set %nothing=2", "is no input here & not input set"},
+		{"set %n=many", "no integer"},
+		{"as; width", "as i8"},
+		{"as q9", "is no type"},
+		{"vlen 512", "of 32"},
+		{"vlen 100", "power of two"},
+		{"iteration", "are not a loop's"},
+		{"next; waive", "Unsound"},
+		{"next; waive; check", "> Unsound: vmerge-to-mask %filled & ✓ vmerge-to-mask %lifted"},
+		{"out; lanes", "Lanes are drawn for a decision"},
+	})
+	check(t, example(t, "arm-tail"), "", []script{
+		{"", "iteration 3 of 3"},
+		{"rev iteration; rev iteration", "iteration 1 of 3"},
+		{"iteration", "The loop has 3 iterations"},
+	})
+	check(t, example(t, "rvv-miscompile"), "", []script{
+		{"", "Why: applied & Unsound"},
+		{"select", "Unsound: vmerge-same-mask %tamed"},
 	})
 }
 

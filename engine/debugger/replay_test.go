@@ -34,7 +34,7 @@ func (w *witness) Moved(m debugger.Move) error {
 
 var someMoves = strings.Split("next,rev next,into,out,change,rev change,refusal,rev refusal,neighbour,rev neighbour,select,why,rule,"+
 	"find e,again,rev again,filter applied,filter,routine,instructions,break,watch,continue,rev continue,breakpoints,clear,waive,without,"+
-	"undo,real,mark a note,unmark,marks,say hello,open,back,focus,rev focus,zoom,down,up 3,top,bottom,right,row 3,3,help", ",")
+	"undo,real,mark a note,unmark,marks,say hello,open,back,focus,rev focus,zoom,down,up 3,top,bottom,right,row 3,3,help,lanes,registers,set %n=3,unset,as,width,vlen 256", ",")
 
 // withoutMessage leaves out what a move that failed, and so was not recorded, had to say.
 func withoutMessage(d *debugger.Debugger) string {
@@ -43,7 +43,7 @@ func withoutMessage(d *debugger.Debugger) string {
 }
 
 func TestReplayingTheMovesReproducesTheSitting(t *testing.T) {
-	sources := []engine.Source{debuggertest.Module(), merges(t)}
+	sources := []engine.Source{debuggertest.Module(), example(t, "rvv-merge")}
 	rapid.Check(t, func(r *rapid.T) {
 		src, w := rapid.SampledFrom(sources).Draw(r, "source"), &witness{}
 		d := start(t, src, debugger.Options{Witness: w})
@@ -63,7 +63,7 @@ func TestReplayingTheMovesReproducesTheSitting(t *testing.T) {
 
 func TestTheWitnessSeesEachTraceOnce(t *testing.T) {
 	w := &witness{}
-	do(start(t, merges(t), debugger.Options{Witness: w}), "next; waive; real; waive; theme; nonsense")
+	do(start(t, example(t, "rvv-merge"), debugger.Options{Witness: w}), "next; waive; real; waive; theme; nonsense")
 	var commands []string
 	for _, move := range w.moves {
 		commands = append(commands, move.Command)

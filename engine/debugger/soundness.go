@@ -42,6 +42,9 @@ func (d *Debugger) refreshCheck() {
 		return func() {
 			if d.checkWork = (checkWork{}); whole && !v.checked {
 				d.adopt(v, results)
+				if d.view == v && len(v.unsound) > 0 && d.untouched() {
+					d.enqueue(fmt.Sprint("goto ", v.unsound[0]))
+				}
 			}
 			cancel()
 		}

@@ -82,7 +82,7 @@ func (d *Debugger) continueSurvey() {
 // selectTheAnswer moves the selection to the first function with something to
 // tell, until the user takes a hand.
 func (d *Debugger) selectTheAnswer(batch []Function) {
-	if d.survey.touched || d.view != nil || d.player != nil {
+	if !d.untouched() || d.view != nil {
 		return
 	}
 	best := slices.MaxFunc(batch, func(a, b Function) int { return interest(a) - interest(b) })
@@ -90,6 +90,8 @@ func (d *Debugger) selectTheAnswer(batch []Function) {
 		d.enqueue("select " + best.Name)
 	}
 }
+
+func (d *Debugger) untouched() bool { return !d.survey.touched && d.player == nil }
 
 func interest(f Function) int {
 	switch {
