@@ -20,11 +20,15 @@ func (m *Module) Print(w io.Writer, programs iter.Seq2[rule.Program, error]) err
 		}
 		e := m.entries[next]
 		next++
-		if fn, _ := program.(*mir.Function); fn != nil && fn.Edited() {
+		if fn, _ := program.(*mir.Function); fn != nil {
 			out.WriteString(text[written:e.whole.start])
-			out.WriteString(withClasses(text[e.whole.start:e.body.start], fn))
-			out.WriteString(fn.Body())
-			out.WriteString(withClasses(text[e.body.end:e.whole.end], fn))
+			above, body, below := text[e.whole.start:e.body.start], text[e.body.start:e.body.end], text[e.body.end:e.whole.end]
+			if fn.Edited() {
+				above, body, below = withClasses(above, fn), fn.Body(), withClasses(below, fn)
+			}
+			out.WriteString(above)
+			out.WriteString(withRescaledWeights(body, fn))
+			out.WriteString(below)
 			written = e.whole.end
 		}
 	}
