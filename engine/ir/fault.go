@@ -19,7 +19,7 @@ func (in *Instr) Fault() string {
 	}
 	if need := in.unmet(types); need != "" {
 		name := string(in.Op)
-		if in.Op == Call {
+		if in.Callee != nil {
 			name = "llvm." + in.Intrinsic()
 		}
 		return name + " takes " + need
@@ -84,7 +84,7 @@ func (in *Instr) unmet(t []*Type) string {
 		return unless(n > 0 && t[0].Kind == IntKind && !slices.ContainsFunc(in.Operands[1:], func(c *Use) bool {
 			return IntValue(c.Value) == nil || !c.Value.Type().Equal(t[0])
 		}), "an integer, and constant cases of its type")
-	case Call:
+	case Call, Invoke, CallBr:
 		return intrinsicNeed(in.Intrinsic(), t, result)
 	}
 	return ""

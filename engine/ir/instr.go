@@ -11,6 +11,7 @@ type Instr struct {
 	Local
 	Place
 	Op        Op
+	Opaque    bool // the opcode has no structure for us
 	Flags     Flags
 	Predicate string // of a compare: ult, oeq
 	Operands  []*Use

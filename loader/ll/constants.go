@@ -3,6 +3,7 @@ package ll
 import (
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,8 +21,16 @@ func (p *parser) atValue() bool {
 		"blockaddress", "dso_local_equivalent", "no_cfi", "ptrauth":
 		return true
 	default:
-		return formOf(ir.Op(word)) != nil || strings.HasPrefix(word[1:], "0x")
+		return p.atExpression() || strings.HasPrefix(word[1:], "0x")
 	}
+}
+
+// atExpression reports whether a constant expression starts here, of a kind that LLVM has or had.
+func (p *parser) atExpression() bool {
+	op := ir.Op(p.token.text)
+	return p.kind == wordToken && (op.IsBinary() || op.IsCast() || slices.Contains([]ir.Op{
+		ir.GetElementPtr, ir.ICmp, ir.FCmp, ir.Select, ir.ExtractElement, ir.InsertElement, ir.ShuffleVector,
+	}, op))
 }
 
 // constant reads a constant of a known type, or the name of a global.
@@ -68,7 +77,7 @@ func (p *parser) literal(t *ir.Type) *ir.Const {
 		return ir.Splat(t, lane)
 	case p.nesting() > 0 && !p.at("("):
 		return p.aggregate(t)
-	case p.kind == wordToken && formOf(ir.Op(word)) != nil && !p.first:
+	case p.atExpression():
 		return p.expression(t)
 	}
 	p.opaqueConstant(t)

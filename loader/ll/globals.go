@@ -102,7 +102,7 @@ func (p *parser) functionAttributes(define int) ir.Attributes {
 
 // skipValue passes a constant without following the names in it.
 func (p *parser) skipValue() {
-	if p.kind == wordToken && formOf(ir.Op(p.token.text)) != nil {
+	if p.atExpression() {
 		for p.kind == wordToken {
 			p.advance()
 		}

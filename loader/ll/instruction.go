@@ -45,7 +45,7 @@ func (p *bodyParser) operation(named bool) {
 	}
 	in.Flags = p.flags()
 	opcode := p.token
-	if opcode.kind != wordToken {
+	if opcode.kind != wordToken || strings.Contains(opcode.text, ".") {
 		panic(p.problem("expected an instruction, found %s", p.found()))
 	}
 	in.Op = ir.Op(opcode.text)
@@ -56,7 +56,7 @@ func (p *bodyParser) operation(named bool) {
 		p.trailer()
 		return
 	}
-	if closest, close := problem.Closest(opcode.text, opcodes()); close && closest != opcode.text {
+	if closest, near := problem.Closest(opcode.text, opcodes()); near && closest != opcode.text {
 		panic(p.problemAt(opcode.start, "there is no instruction called %s", opcode.text).Suggest("Did you mean %s?", closest))
 	}
 	p.opaque(named)
@@ -72,7 +72,7 @@ func (p *parser) flags() (flags ir.Flags) {
 
 // opaque reads the rest of the line. Any local that it names is an operand.
 func (p *bodyParser) opaque(named bool) {
-	if named {
+	if p.in.Opaque = true; named {
 		p.in.Ty = unknownType
 	}
 	for !p.first && !p.at("}") {

@@ -17,7 +17,7 @@ func (m *Machine) evaluate(in *ir.Instr) (ssa.Value, bool) {
 		fits = fits && m.Fits(m.typeOf(operand.Value.Type()))
 		op.Operands = append(op.Operands, m.operand(in, i))
 	}
-	if fits {
+	if fits && !in.Opaque {
 		if result, covered := m.dispatch(in, op); covered {
 			return result, true
 		}
@@ -34,8 +34,8 @@ func (m *Machine) evaluate(in *ir.Instr) (ssa.Value, bool) {
 
 // mayWrite is for an instruction of which only the text is known.
 func mayWrite(in *ir.Instr) bool {
-	memory := in.Attributes["memory"]
-	if memory != "" && !strings.Contains(memory, "write") || in.Op != ir.Call && in.Op != ir.Store && in.Op != ir.AtomicRMW && in.Op != ir.CmpXchg && in.Op != ir.VAArg {
+	readsOnly := ir.Has(in.Attributes, "memory") && !strings.Contains(in.Attributes["memory"], "write")
+	if readsOnly || !in.Opaque && !slices.Contains([]ir.Op{ir.Call, ir.Store, ir.AtomicRMW, ir.CmpXchg, ir.VAArg}, in.Op) {
 		return false
 	}
 	return slices.ContainsFunc(in.Operands, func(operand *ir.Use) bool { return operand.Value.Type().Scalar().Kind == ir.PointerKind })
