@@ -64,8 +64,8 @@ func (r *reader) readLines(lines []line) ([]*nodeText, error) {
 		}
 		switch first, seen := earlier[text.name]; {
 		case !seen:
-			earlier[text.name], texts = l, append(texts, text)
-		case first.text != l.text:
+			earlier[text.name], texts = text.line, append(texts, text)
+		case first.text != text.text:
 			return nil, r.fault(l.offset, "%s was defined differently on line %d", text.name, first.number).
 				Suggest("If these are two graphs, put a line `SelectionDAG has N nodes:` above each.")
 		}

@@ -63,7 +63,7 @@ func findDumps(file, text string) ([]*dump, error) {
 				return nil, problem.At(file, text, l.offset, "this graph is too large").
 					Suggest("foldstep reads up to %d nodes in a graph, and %d bytes in a line.", mostNodes, longestLine)
 			}
-		case l.text != "" && l.text != "...":
+		case l.text != "" && l.text != "..." && l.text[0] != ';' && l.text[0] != '#':
 			open = nil
 		}
 	}

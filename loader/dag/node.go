@@ -25,6 +25,8 @@ type field struct {
 
 // readNode takes apart "t5: i32,ch = opcode flags<details> operand, operand, file.c:3:7".
 func (r *reader) readNode(l line) (*nodeText, error) {
+	code, _ := scanTo(l.text, ';') // people annotate what they paste
+	l.text = strings.TrimSpace(l.text[:code])
 	n := &nodeText{line: l}
 	name, rest, _ := strings.Cut(l.text, ": ")
 	types, rest, found := strings.Cut(rest, " = ")

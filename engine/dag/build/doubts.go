@@ -72,12 +72,14 @@ func (b *builder) noticeSplit(in *ir.Instr) {
 	}
 }
 
-func (b *builder) maySplit(in *ir.Instr) bool {
+func (m *machine) maySplit(in *ir.Instr) bool {
 	switch name := in.Intrinsic(); {
 	case name == "ctlz" || name == "cttz":
-		return !b.countsZerosCheaply() && !in.Ty.IsVector() && len(in.Operands) == 2 && in.Operand(1).String() == "false"
+		return !m.countsZerosCheaply() && !in.Ty.IsVector() && len(in.Operands) == 2 && in.Operand(1).String() == "false"
 	case in.Op.IsDivision():
-		return in.Ty.Bits > b.word.Bits() || in.Ty.Bits >= 32 && !ir.IsConstant(in.Operand(1)) && b.has(map[int]string{32: "idivl-to-divb", 64: "idivq-to-divl"}[in.Ty.Bits])
+		const widestByLibrary = 64
+		triesNarrowFirst := in.Ty.IsInt(32) && m.has("idivl-to-divb") || in.Ty.IsInt(64) && m.word == "i64" && m.has("idivq-to-divl")
+		return in.Ty.Bits > widestByLibrary || triesNarrowFirst && !ir.IsConstant(in.Operand(1))
 	case in.Op == ir.Select:
 		costly := func(arm *ir.Use) bool {
 			op, _ := arm.Value.(*ir.Instr)
@@ -87,6 +89,24 @@ func (b *builder) maySplit(in *ir.Instr) bool {
 	default:
 		return in.Op == ir.AtomicRMW || in.Op == ir.CmpXchg || strings.HasPrefix(name, "masked.") || in.CalleeName() == "memcmp" || in.CalleeName() == "bcmp"
 	}
+}
+
+// MayGainFreeze finds an instruction for which LLVM may make a freeze of its own, or nil.
+// It does so as it turns a select into a branch or into logic, and as it expands a remainder.
+func MayGainFreeze(f *ir.Function) *ir.Instr {
+	m := newMachine(f.Subtarget, f.Layout.PointerBits)
+	for in := range f.Instrs() {
+		if in.Op == ir.URem || in.Op == ir.SRem || m.maySplit(in) || in.Op == ir.Select && mayBecomeLogic(in) {
+			return in
+		}
+	}
+	return nil
+}
+
+// mayBecomeLogic holds for a select of booleans, of a constant, or of two loads, which becomes one of their addresses.
+func mayBecomeLogic(in *ir.Instr) bool {
+	yes, no := in.Operand(1), in.Operand(2)
+	return in.Ty.Scalar().IsInt(1) || ir.IsConstant(yes) || ir.IsConstant(no) || ir.As(yes, ir.Load) != nil && ir.As(no, ir.Load) != nil
 }
 
 // frozenCompare finds the freeze that CodeGenPrepare moves into a compare with a constant, and the side that it moves to.
@@ -110,6 +130,30 @@ func (b *builder) doubtOfFreeze(freeze *ir.Instr) string {
 		return fmt.Sprintf("LLVM moves the freeze out of the loop if %s steps a loop counter", step)
 	}
 	return b.doubt
+}
+
+// doubtOfKeptFreeze is about a freeze that the graph needs, but that an IR pass may have removed.
+func (b *builder) doubtOfKeptFreeze(freeze *ir.Instr) string {
+	const depthSearched = 6
+	if b.simplifiesIR() && restsOnNoUndef(freeze.Operand(0), depthSearched, map[ir.Value]bool{}) {
+		return "with MVE an IR pass removes a freeze whose operand is computed from noundef values"
+	}
+	return ""
+}
+
+func restsOnNoUndef(v ir.Value, depth int, seen map[ir.Value]bool) bool {
+	switch v := v.(type) {
+	case *ir.Arg:
+		return ir.Has(v.Attributes, "noundef")
+	case *ir.Instr:
+		if seen[v] || v.Op == ir.Freeze || v.Metadata["noundef"] != "" || ir.Has(v.Result, "noundef") {
+			return true
+		}
+		seen[v] = true
+		return depth > 0 && v.Op != ir.Load && !v.Flags.Has(ir.PoisonFlags) && (v.Op != ir.Call || v.Intrinsic() != "") &&
+			!slices.ContainsFunc(v.Operands, func(use *ir.Use) bool { return !restsOnNoUndef(use.Value, depth-1, seen) })
+	}
+	return !slices.ContainsFunc(ir.Lanes(v), func(lane ir.Value) bool { return ir.IsConst(lane, ir.UndefConst) || ir.IsConst(lane, ir.PoisonConst) })
 }
 
 // isSunk holds for the instructions that CodeGenPrepare may copy into the blocks of their users.

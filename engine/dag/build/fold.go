@@ -62,7 +62,7 @@ func (b *builder) arithmetic(op dag.Op, flags dag.Flags, x, y dag.Value) dag.Val
 		return y
 	}
 	v := b.node(op, t, flags, x, y)
-	if isZero(y) || isNeutralFloat(y) || t.Bits() == 1 && op != "and" && op != "or" && op != "xor" {
+	if isZero(y) || x == y && b.simplifiesIR() || isNeutralFloat(y) || t.Bits() == 1 && op != "and" && op != "or" && op != "xor" {
 		guess(v, "LLVM may fold this %s as it builds it", op)
 	}
 	return v

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -217,7 +218,7 @@ func (b *builder) freeze(in *ir.Instr, v dag.Value) dag.Value {
 			Reason: fmt.Sprintf("No node is built for the freeze %s, since its operand %s is neither undef nor poison.", in.Name, v)})
 		return v
 	}
-	frozen := guess(b.Make(dag.Freeze, v.Type(), v), "%s", doubt)
+	frozen := guess(b.Make(dag.Freeze, v.Type(), v), "%s", cmp.Or(doubt, b.doubtOfKeptFreeze(in)))
 	if name := frozen.Node.Source.Value; name != "" && name != in.Name {
 		b.absent = append(b.absent, Absent{Name: in.Name, At: frozen.Node.At(), Verdict: trace.Applied,
 			Reason: fmt.Sprintf("%s is the same node as %s, which freezes the same value.", in.Name, name)})

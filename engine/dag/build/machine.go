@@ -210,6 +210,9 @@ func (m *machine) countsZerosCheaply() bool {
 	return m.has("64bit-mode", "cmov", "sse", "zbb", "v6t2")
 }
 
+// simplifiesIR holds where a target's pass runs InstSimplify, as MVE's lowering of gathers does on every block.
+func (m *machine) simplifiesIR() bool { return m.has("mve") }
+
 // hasAtomics is false where an atomic load or store becomes a call.
 func (m *machine) hasAtomics(t dag.Type) bool {
 	return t.Size() <= m.word.Bits() && (m.arch == target.X86 || m.has("a", "zalrsc", "v7", "v8m"))

@@ -165,6 +165,7 @@ func (b *builder) getEnvironment(in *ir.Instr) dag.Value {
 	} else {
 		slot, memory := b.newImageSlot(t)
 		saved := b.doubted(b.access(dag.GetFPEnv, []dag.Type{dag.Chain}, memory("store unknown-size into"), b.afterLoads(), slot))
+		saved.Node.Source.Value = in.Name
 		image = b.load(t, saved, slot, memory("load SIZE from"))
 	}
 	b.Root = image.Node.OutChain()

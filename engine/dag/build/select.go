@@ -30,7 +30,11 @@ func (b *builder) compare(in *ir.Instr, x, y dag.Value) dag.Value {
 	if in.Op == ir.ICmp && x == y {
 		return b.truth(t, strings.HasSuffix(string(code), "e") && code != "setne" || code == "seteq")
 	}
-	return b.node("setcc", t, flagsOf(in), x, y, b.Leaf(code, dag.Chain, ""))
+	compared := b.node("setcc", t, flagsOf(in), x, y, b.Leaf(code, dag.Chain, ""))
+	if x == y && code != "seto" && code != "setuo" {
+		guess(compared, "LLVM may fold a comparison of a value with itself")
+	}
+	return compared
 }
 
 func (b *builder) truth(t dag.Type, holds bool) dag.Value {

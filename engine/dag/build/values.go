@@ -117,7 +117,7 @@ func (b *builder) constant(c *ir.Const) []dag.Value {
 		for i := range lanes {
 			lanes[i] = b.value(c.Lane(i))
 		}
-		return []dag.Value{b.Make(dag.BuildVector, t, lanes...)}
+		return []dag.Value{b.vector(t, lanes)}
 	case c.Kind == ir.ZeroConst:
 		return []dag.Value{b.number(t, 0)}
 	case c.Kind == ir.IntConst:

@@ -9,6 +9,17 @@ import (
 	"foldstep/engine/ir"
 )
 
+// vector is a BUILD_VECTOR, unless no lane is defined.
+func (b *builder) vector(t dag.Type, lanes []dag.Value) dag.Value {
+	switch {
+	case slices.ContainsFunc(lanes, func(lane dag.Value) bool { return !lane.IsUndef() }):
+		return b.Make(dag.BuildVector, t, lanes...)
+	case slices.ContainsFunc(lanes, func(lane dag.Value) bool { return lane.Op() == dag.Undef }):
+		return b.Leaf(dag.Undef, t, "")
+	}
+	return b.Leaf(dag.Poison, t, "")
+}
+
 func isPastTheEnd(vector, index dag.Value) bool {
 	lane, small := index.Index()
 	return !vector.Type().IsScalable() && index.Int() != nil && (!small || lane >= vector.Type().Lanes())

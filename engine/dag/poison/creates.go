@@ -1,6 +1,7 @@
 package poison
 
 import (
+	"strings"
 	"math/big"
 
 	"foldstep/engine/dag"
@@ -110,11 +111,18 @@ func unlistedCreates(v dag.Value) answer {
 	case dag.Undef, dag.Poison:
 		return doubtful(v, "it is the %s node", op)
 	case dag.Load, "AtomicLoad":
-		return doubtful(v, "it is a load, and LLVM takes any loaded value for doubtful, even one marked noundef")
+		what := "it is a load"
+		if strings.Contains(v.Node.Details, "%fixed-stack") {
+			what = "it is an argument on the stack"
+		}
+		return doubtful(v, "%s, and LLVM doubts whatever comes from memory, even if it is marked noundef", what)
 	case "AssertSext", "AssertZext", "AssertAlign", "AssertNoFPClass":
-		return doubtful(v, "it is an %s, and LLVM doubts any value that it is only told something about", op)
+		return doubtful(v, "it is an %s, which promises something of its operand and is poison where that does not hold", op)
 	case "any_extend":
 		return doubtful(v, "any_extend leaves the high bits undefined")
+	}
+	if isOfUnknownTarget(v.Op()) {
+		return unsure(v, "what this target says of %s is not modelled", v.Op())
 	}
 	if v.Op().IsTarget() {
 		return doubtful(v, "the target does not vouch for %s", v.Op())

@@ -1,6 +1,7 @@
 package poison
 
 import (
+	"slices"
 	"strings"
 
 	"foldstep/engine/dag"
@@ -55,13 +56,13 @@ func classOf(op dag.Op) class {
 func targetClassOf(op dag.Op) class {
 	switch op {
 	case "RISCVISD::SLLW", "RISCVISD::SRLW", "RISCVISD::SRAW", "RISCVISD::ROLW", "RISCVISD::RORW", "RISCVISD::SELECT_CC",
-		"ARMISD::VORRIMM", "ARMISD::VBICIMM":
+		"ARMISD::VORRIMM", "ARMISD::VBICIMM",
+		"AArch64ISD::MOVI", "AArch64ISD::MOVIedit", "AArch64ISD::MOVImsl", "AArch64ISD::MOVIshift", "AArch64ISD::MVNImsl",
+		"AArch64ISD::MVNIshift", "AArch64ISD::VASHR", "AArch64ISD::VLSHR", "AArch64ISD::VSHL":
 		return total
 	}
-	if name, ok := strings.CutPrefix(string(op), "llvm.x86."); ok {
-		if strings.Contains(name, ".pmadd") || strings.Contains(name, ".vpermi2var.") {
-			return total
-		}
+	if name, ok := strings.CutPrefix(string(op), "llvm.x86."); ok && (strings.Contains(name, ".pmadd") || strings.Contains(name, ".vpermi2var.")) {
+		return total
 	}
 	name, ok := strings.CutPrefix(string(op), "X86ISD::")
 	if !ok {
@@ -69,14 +70,20 @@ func targetClassOf(op dag.Op) class {
 	}
 	switch name {
 	case "FAND", "FOR", "FXOR", "FANDN", "ANDNP", "VPTERNLOG", "VSHLI", "VSRLI", "VSRAI", "CMPP", "PCMPEQ", "PCMPGT", "MOVMSK",
-		"BLENDV", "PINSRB", "PINSRW", "PEXTRB", "PEXTRW", "VPMADDUBSW", "VPMADDWD", "VPMADD52L", "VPMADD52H",
+		"BLENDV", "PINSRB", "PINSRW", "PEXTRB", "PEXTRW", "VPMADDUBSW", "VPMADDWD",
 		"GF2P8AFFINEINVQB", "GF2P8AFFINEQB", "GF2P8MULB":
 		return total
-	case "BLENDI", "PACKSS", "PACKUS", "INSERTPS", "PSHUFB", "PSHUFD", "SHUFP", "UNPCKL", "UNPCKH",
-		"VPERMILPV", "VPERMILPI", "VPERMV", "VPERMV3", "VPERMI", "VBROADCAST":
+	case "BLENDI", "PACKSS", "PACKUS", "INSERTPS", "PSHUFB", "PSHUFD", "PSHUFLW", "PSHUFHW", "SHUFP", "UNPCKL", "UNPCKH",
+		"VZEXT_MOVL", "VPERMILPV", "VPERMILPI", "VPERMV", "VPERMV3", "VPERMI", "VBROADCAST":
 		return targetShuffle
 	}
 	return unlisted
+}
+
+// isOfUnknownTarget holds for a node of a target whose table is not modelled.
+func isOfUnknownTarget(op dag.Op) bool {
+	family, _, found := strings.Cut(string(op), "ISD::")
+	return found && !slices.Contains([]string{"X86", "RISCV", "ARM", "AArch64"}, family)
 }
 
 // cameWithMoreOpcodes holds for what the change freeze-more-opcodes put in the table.

@@ -14,6 +14,9 @@ const (
 	mostStepsToPrune    = 1024
 )
 
+// widestFactorMerged keeps a run linear. LLVM merges wider ones, but no search enters either kind.
+const widestFactorMerged = 2 * widestFactorEntered
+
 // rechain lets a load or store wait only for the accesses that may touch its memory.
 func (c *combiner) rechain(access *dag.Node) bool {
 	if access.Memory.Indexed || access.Memory.Atomic {
@@ -30,16 +33,15 @@ func (c *combiner) rechain(access *dag.Node) bool {
 	both := c.graph.Join(old, moved.Node.OutChain())
 	if access.Op == dag.Load {
 		c.replace(access, moved, both)
-		c.event(access, true, "%s need not wait for %s, and is chained past it.", access, described{old.Node})
-		return true
+	} else { // LLVM does not queue the users of a store
+		c.graph.Replace(access.Value(), both)
+		c.work.push(both.Node)
+		c.sweep()
 	}
-	c.graph.Replace(access.Value(), both)
-	c.work.push(both.Node)
-	c.sweep()
-	if image := access.Operands[1].Node; isSlotAccess(image) && !slices.Contains(append(chainsOf(better.Node), better), image.OutChain()) {
+	if image := access.Operands[1].Node; access.Op == dag.Store && isSlotAccess(image) && relate(access, image) == apart {
 		c.event(access, false, "The store to %s cannot touch the slot, so as %s it no longer waits for %s.", access.Address(), moved, described{image})
 	} else {
-		c.event(access, true, "%s need not wait for %s, and is chained past it.", access, described{old.Node})
+		c.event(access, true, "%s need not wait for all that %s does, and moves up the chain as %s.", access, old.Node.Name, moved.Spelling())
 	}
 	return true
 }
@@ -132,7 +134,7 @@ func flatten(factor *dag.Node) (chains []dag.Value) {
 		for _, chain := range factors[0].Operands {
 			switch {
 			case chain.Op() == dag.EntryToken, seen[chain.Node]:
-			case chain.Op() == dag.TokenFactor && chain.UseCount() == 1:
+			case chain.Op() == dag.TokenFactor && chain.UseCount() == 1 && len(chain.Node.Operands) <= widestFactorMerged:
 				factors = append(factors, chain.Node)
 			default:
 				seen[chain.Node], chains = true, append(chains, chain)

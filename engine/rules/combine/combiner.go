@@ -39,10 +39,10 @@ type attemptKey struct {
 func newCombiner(g *dag.Graph, recorder *rule.Recorder) *combiner {
 	c := &combiner{
 		graph: g, recorder: recorder, work: newWorklist(),
-		poison:   poison.Analysis{OldTable: !recorder.WhatIf.Has(rule.FreezeMoreOpcodes)},
+		poison:   analysisFor(recorder.WhatIf),
 		made:     map[*dag.Node]bool{},
 		verdicts: map[attemptKey]*rule.Guard{},
-		doubts:   doubts{unsettled: map[*dag.Node]*dag.Node{}},
+		doubts:   doubts{undecided: map[*dag.Node]bool{}, unsettled: map[*dag.Node]*dag.Node{}},
 	}
 	g.Orphaned = func(n *dag.Node) { c.orphans = append(c.orphans, n) }
 	return c
@@ -97,6 +97,9 @@ func (c *combiner) standAt(n *dag.Node) {
 }
 
 func (c *combiner) tryRules(n *dag.Node) bool {
+	if c.undecided[n] {
+		return false
+	}
 	c.standAt(n)
 	switch n.Op {
 	case dag.Freeze:
@@ -111,6 +114,9 @@ func (c *combiner) tryRules(n *dag.Node) bool {
 
 // visitFreeze tries four rules in turn, until one applies or cannot be judged.
 func (c *combiner) visitFreeze(n *dag.Node) bool {
+	if c.losesTrack(n) {
+		return false
+	}
 	verdict := c.try(freezeDrop, n, c.dropFreeze)
 	if verdict == trace.Rejected {
 		verdict = c.try(freezeShare, n, c.shareFreeze)
@@ -138,7 +144,7 @@ func (c *combiner) try(r *rule.Rule, n *dag.Node, body func(*rule.Attempt, *dag.
 		body(try, n)
 	})
 	step := c.lastStep()
-	if step.Verdict == trace.Unknown && c.graph.Built {
+	if c.undecided[n] = step.Verdict == trace.Unknown; c.undecided[n] && c.graph.Built {
 		step.Detail.Notes = append(step.Detail.Notes, howToSeeTheRealGraph)
 	}
 	key := attemptKey{n, r}

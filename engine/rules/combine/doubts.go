@@ -6,6 +6,7 @@ import (
 
 	"foldstep/engine/dag"
 	"foldstep/engine/rule"
+	"foldstep/engine/trace"
 )
 
 const howToSeeTheRealGraph = "For the real graph, run foldstep with LLVM 22 installed, or open the output of llc -debug-only=isel."
@@ -13,6 +14,7 @@ const howToSeeTheRealGraph = "For the real graph, run foldstep with LLVM 22 inst
 // doubts are the places where LLVM, with its hundreds of other combines, may
 // have gone another way. Each is worded as a clause, and empty means none.
 type doubts struct {
+	undecided map[*dag.Node]bool      // it may be gone by now, so it is not visited again
 	unsettled map[*dag.Node]*dag.Node // a value, and the undecided freeze that may have changed its uses
 	memory    string                  // about the order of loads and stores
 }
@@ -37,23 +39,62 @@ func (c *combiner) doubtOfFreeze(freeze *dag.Node) string {
 		return freeze.Guess
 	}
 	x := freeze.Operands[0].Node
-	for _, v := range append([]dag.Value{x.Value()}, x.Operands...) {
+	for _, v := range nearOperand(freeze) {
 		if other := c.unsettled[v.Node]; other != nil && other != freeze {
 			return fmt.Sprintf("it depends on what LLVM does with the freeze %s", other)
 		}
 	}
-	for use := range freeze.Uses() {
-		if c.work.visited[use.User] && mayBypass(use.User, freeze) {
-			return fmt.Sprintf("LLVM visits %s first, which may remove the freeze by a combine that is not modelled", described{use.User})
-		}
+	if c.work.visited[x] && mayBeRewritten(x) {
+		return fmt.Sprintf("LLVM visits %s first, and may rewrite it by a combine that is not modelled", described{x})
+	}
+	if user := c.bypasser(freeze); user != nil {
+		return fmt.Sprintf("LLVM visits %s first, which may remove the freeze by a combine that is not modelled", described{user})
 	}
 	return ""
 }
 
+// nearOperand lists the values that a visit of the freeze looks at or redirects.
+func nearOperand(freeze *dag.Node) []dag.Value {
+	x := freeze.Operands[0]
+	if x.Node.Memory != nil || x.Op() == dag.CopyFromReg {
+		return []dag.Value{x}
+	}
+	return append([]dag.Value{x}, x.Node.Operands...)
+}
+
+// bypasser finds a user that LLVM has visited and that may have got rid of the
+// freeze. It is nil if there is none, or if some other user is sure to keep the freeze.
+func (c *combiner) bypasser(freeze *dag.Node) (found *dag.Node) {
+	for use := range freeze.Uses() {
+		if !c.work.visited[use.User] || !mayBypass(use.User, freeze) {
+			return nil
+		}
+		found = use.User
+	}
+	return found
+}
+
+// losesTrack stops following a pushed freeze where its next step is in doubt. The push itself is not.
+func (c *combiner) losesTrack(freeze *dag.Node) bool {
+	if !c.made[freeze] || !c.graph.Built {
+		return false
+	}
+	doubt := c.doubtOfFreeze(freeze)
+	if finding := c.poison.WellDefined(freeze.Operands[0]); finding.Status == trace.CannotTell && doubt == "" {
+		doubt = fmt.Sprintf("LLVM's graph may differ below %s", freeze.Operands[0])
+	}
+	if doubt != "" {
+		c.unsettle(freeze)
+		c.undecided[freeze] = true
+		reason := fmt.Sprintf("foldstep follows the freeze no further than %s, since %s.", freeze.Operands[0], doubt)
+		c.recorder.Event(subject(freeze), trace.Unknown, reason).Detail.Notes = []string{howToSeeTheRealGraph}
+	}
+	return doubt != ""
+}
+
 // unsettle notes the values whose users an undecided freeze may have redirected.
 func (c *combiner) unsettle(freeze *dag.Node) {
-	x := freeze.Operands[0].Node
-	for _, v := range append([]dag.Value{x.Value()}, x.Operands...) {
+	for _, v := range nearOperand(freeze) {
 		if !v.Node.Inline() && !c.poison.WellDefined(v).OK() {
 			c.unsettled[v.Node] = freeze
 		}
@@ -114,12 +155,15 @@ func (c *combiner) doubtOfImage(load *dag.Node) string {
 	return ""
 }
 
-// doubtOfStored is about an image that is no load, but may become one.
+// doubtOfStored is about an image that is no load but may become one, and
+// about a load above the store that may be out of the way by then.
 func (c *combiner) doubtOfStored(store *dag.Node) string {
 	if store == nil {
 		return ""
 	}
-	switch image := store.Operands[1].Node; {
+	switch image, above := store.Operands[1].Node, store.Operands[0].Node; {
+	case above.Op == dag.Load && above.Memory.Volatile && image.Op == dag.Load && relate(above, image) == apart:
+		return c.doubtOfImage(above)
 	case image.Guess != "" && image.Op != dag.CopyFromReg:
 		return image.Guess
 	case image.Op != dag.Load && mayBeRewritten(image):

@@ -11,7 +11,10 @@ import (
 
 // isSink holds for a node that consumes a value without looking into it.
 func isSink(n *dag.Node) bool {
-	return n.Op == dag.CopyToReg || n.Op == dag.Store || n.Op == dag.Load || n.Op == dag.Missing
+	if n.Op == dag.Store {
+		return n.Memory.Type.Element() != dag.Bool // a stored mask is packed into an integer first
+	}
+	return n.Op == dag.CopyToReg || n.Op == dag.Load || n.Op == dag.Missing
 }
 
 func changesWidth(op dag.Op) bool {
@@ -36,15 +39,48 @@ func isArgument(v dag.Value) bool {
 	return v.Op() == dag.CopyFromReg || v.Op() == dag.Load && v.Operand(1).Op() == dag.FrameIndex || v.Op() != dag.Load && v.Op() != dag.Freeze && isOpaque(v)
 }
 
-// mayBypass reports whether a user of a freeze may get rid of it.
+// mayBypass reports whether a user of a freeze may stop using it.
 func mayBypass(user, freeze *dag.Node) bool {
+	switch {
+	case isSink(user):
+		return false
+	case user.Guess != "":
+		return true
+	}
 	switch user.Op {
 	case "extract_vector_elt", "extract_subvector", dag.Shuffle, "insert_vector_elt":
-		return user.Operands[0].Node == freeze || user.Op == dag.Shuffle
+		// The lanes that it needs may be well defined, unless all come from one load.
+		if freeze.Type().IsVector() && freeze.Operands[0].Op() != dag.Load {
+			return true
+		}
 	case "setcc", "xor":
-		return freeze.UseCount() == 1 && user.Operands[1].IsConstant() && feedsBranch(user)
+		if slices.ContainsFunc(user.Operands, dag.Value.IsConstant) && feedsBranch(user) {
+			return true
+		}
 	}
-	return user.Guess != "" && freeze.UseCount() == 1 && !isSink(user)
+	return cancels(user) || isMasked(user)
+}
+
+// cancels holds where an input may drop out by meeting itself, as in a - a or (a ^ b) ^ a.
+func cancels(n *dag.Node) bool {
+	switch n.Op {
+	case "xor", "sub", "setcc", "usubsat", "ssubsat", "udiv", "sdiv", "urem", "srem":
+		return sharesInputs(n)
+	}
+	return false
+}
+
+// isMasked holds if all that a node passes on may be shifted out or masked off, as in (a << 8) & 255.
+func isMasked(n *dag.Node) bool {
+	masks := func(n *dag.Node) bool {
+		return slices.Contains([]dag.Op{"and", "or", "shl", "srl", "fshl", "fshr"}, n.Op) && n.Operands[len(n.Operands)-1].IsConstant()
+	}
+	for use := range n.Uses() {
+		if !masks(use.User) && use.User.Op != "truncate" {
+			return false
+		}
+	}
+	return masks(n)
 }
 
 func feedsBranch(n *dag.Node) bool {
@@ -66,7 +102,7 @@ func (c *combiner) keepsUsing(user *dag.Node, x dag.Value) bool {
 			return false
 		}
 	}
-	return !c.work.visited[user] || isOpaque(x) && !changesWidth(user.Op) && !mayBeRewritten(user)
+	return !c.work.visited[user] || isOpaque(x) && user.Op != dag.Store && !changesWidth(user.Op) && !mayBeRewritten(user)
 }
 
 // mayBeRewritten reports whether a combine may replace the node by one of another kind.
@@ -74,8 +110,11 @@ func mayBeRewritten(n *dag.Node) bool {
 	operands := n.Operands
 	switch n.Op {
 	case dag.Load:
-		// A load may be forwarded from a store, or folded from a constant global.
-		return operands[0].Op() == dag.Store && relate(n, operands[0].Node) != mayOverlap || n.Guess != ""
+		return n.Guess != "" || followsStoreToIt(n)
+	case "add", "sub":
+		if slices.ContainsFunc(operands, isWidenedBool) {
+			return true
+		}
 	case dag.CopyFromReg, "AssertSext", "AssertZext", "AssertNoFPClass", "AtomicLoad":
 		return false
 	case "udiv", "sdiv", "urem", "srem":
@@ -87,7 +126,30 @@ func mayBeRewritten(n *dag.Node) bool {
 	case "uint_to_fp", "sint_to_fp", "srl", "sra", dag.Shuffle, "bitcast":
 		return len(operands) > 0 && !isOpaque(operands[0])
 	}
-	return n.Guess != "" || sharesInputs(n) || stacksConstants(n)
+	return n.Guess != "" || sharesInputs(n) || stacksConstants(n) || reassociates(n)
+}
+
+// reassociates holds where a constant may move outwards, as in (a + 1) + b.
+func reassociates(n *dag.Node) bool {
+	additive := func(n *dag.Node) bool { return n.Op == "add" || n.Op == "sub" || n.Flags.Has(dag.Disjoint) }
+	return slices.ContainsFunc(n.Operands, func(operand dag.Value) bool {
+		inner := operand.Node
+		return (inner.Op == n.Op || additive(inner) && additive(n)) && slices.ContainsFunc(inner.Operands, dag.Value.IsConstant)
+	})
+}
+
+func isWidenedBool(v dag.Value) bool { return changesWidth(v.Op()) && v.Operand(0).Type().Bits() == 1 }
+
+// followsStoreToIt holds for a load that may be given the value of a store just above it.
+func followsStoreToIt(load *dag.Node) bool {
+	earlier := load.Operands[0].Node
+	for steps := 0; steps < mostStepsUp && earlier.Op == dag.Store; steps++ {
+		if relation := relate(load, earlier); relation == overlapping || relation == mayOverlap {
+			return relation == overlapping
+		}
+		earlier = earlier.Operands[0].Node
+	}
+	return false
 }
 
 // sharesInputs holds if a value comes in by two ways, as in (a ^ b) ^ a.

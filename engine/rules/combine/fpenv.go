@@ -12,8 +12,11 @@ import (
 // chainSteps is how far LLVM follows a chain for the fpenv folds.
 const chainSteps = 2
 
-// x86Image is the type of x86's environment.
-const x86Image dag.Type = "i256"
+// The type of x86's environment, and the one in which AVX copies it.
+const (
+	x86Image         dag.Type = "i256"
+	x86ImageAsVector dag.Type = "v4i64"
+)
 
 // needOne requires that users is a single node with that opcode. It returns
 // such a node, which a waiver lets the rule go on with, or nil if there is none.
@@ -72,7 +75,7 @@ func sameType(access, env *dag.Node) rule.Finding {
 		finding = rule.Holds("%s moves the whole image, an %s.", access, moved)
 	case image == "" && !moved.IsVector() && moved.IsInteger():
 		finding = rule.CannotTell("%s moves an %s, and a dump does not show the memory type of %s.", access, moved, env)
-	case moved.IsVector() && moved.Size() == x86Image.Size():
+	case moved == x86ImageAsVector && env.Op == dag.GetFPEnv && access.Op == dag.Load:
 		finding = rule.Fails("%s moves a %s, and the image is an integer. With AVX, x86 retypes the copy before LLVM comes to %s.", access, moved, env).
 			Try("compile this function without AVX, or call fegetenv.")
 	case image == "":
@@ -95,23 +98,21 @@ func follows(later, earlier *dag.Node) rule.Finding {
 	case stop.Guess != "":
 		finding = rule.CannotTell("The chain of %s leads to %s, and %s.", later, stop, stop.Guess)
 	case stop == earlier.Operands[0].Node, stop.Op == dag.EntryToken:
-		finding = rule.Fails("%s does not wait for %s. LLVM takes a load out of a store's chain when it can tell that the two touch different memory, as with a global or an alloca.",
-			later, described{earlier})
+		finding = rule.Fails("%s does not wait for %s.", later, described{earlier})
+		if later.Op == dag.Store && isSlotAccess(earlier) {
+			finding.Text += " LLVM chains a store past a load once it knows that they touch different memory, as it does for a global or an alloca."
+			finding = finding.Try("save the environment through a pointer whose target LLVM cannot see, such as an argument.")
+		}
 	case isSteppedOver(stop):
 		finding = rule.Fails("LLVM follows the chain of %s for %d steps only, which end at %s, short of %s.", later, chainSteps, described{stop}, described{earlier})
 	default:
 		finding = rule.Fails("%s is ordered after %s, which may have side effects and comes after %s.", later, described{stop}, described{earlier}).
-			Try("put the %s right next to the intrinsic.", ownAccess(later, earlier))
+			Try("leave nothing with side effects between the intrinsic and the copy of its image.")
 	}
-	return finding.At(stop.At(), later.At(), earlier.At()).Because(trace.Node{Text: fmt.Sprintf("%s waits for", later), At: later.At(), Children: []trace.Node{path}})
-}
-
-// ownAccess names the half of a copy that the user wrote, which is the one that does not touch the slot.
-func ownAccess(later, earlier *dag.Node) dag.Op {
-	if isSlotAccess(later) {
-		return earlier.Op
+	if path.Children != nil {
+		finding = finding.Because(trace.Node{Text: fmt.Sprintf("%s waits for", later), At: later.At(), Children: []trace.Node{path}})
 	}
-	return later.Op
+	return finding.At(stop.At(), later.At(), earlier.At())
 }
 
 func isSteppedOver(n *dag.Node) bool {

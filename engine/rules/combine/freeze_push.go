@@ -40,8 +40,12 @@ func (c *combiner) pushFreeze(try *rule.Attempt, freeze *dag.Node) {
 	try.Require(singleResult, resultCount(x))
 	operands := c.sortOperands(x.Node)
 	try.Require(oneMaybePoisonOperand, operands.fewEnough(x))
-	if x.IsUndef() {
+	switch {
+	case try.Unopposed():
+	case x.IsUndef():
 		try.Note("A freeze of " + string(x.Op()) + " stays to the end, and becomes a register with whatever it holds.")
+	case x.Op() == dag.Load:
+		try.Note("The freeze costs no instruction, but it hides the load from the patterns of instruction selection, such as x86's read-modify-write forms.")
 	}
 	c.conclude(try, c.doubtOfFreeze(freeze), pushEffect(x, operands.doubtful), func() {
 		c.freezeOperands(freeze, operands.positions)

@@ -63,8 +63,9 @@ func isCombined(f *dag.Function, index int) bool {
 }
 
 func runOnIR(f *ir.Function, recorder *rule.Recorder) {
-	for block := range build.Blocks(f, poison.Analysis{OldTable: !recorder.WhatIf.Has(rule.FreezeMoreOpcodes)}) {
-		recorder.Group(rule.Subject{Name: block.Graph.Block}, func(summary *rule.Summary) {
+	first := len(recorder.Steps())
+	for block := range build.Blocks(f, analysisFor(recorder.WhatIf)) {
+		recorder.Group(rule.Subject{Name: "block " + block.Graph.Block}, func(summary *rule.Summary) {
 			summary.Reason = "foldstep built this graph from the IR, and models the combiner's first run on it."
 			recorder.Show(block.Graph)
 			for _, absent := range block.Absent {
@@ -73,6 +74,31 @@ func runOnIR(f *ir.Function, recorder *rule.Recorder) {
 			run(block.Graph, recorder)
 		})
 	}
+	tally := (&trace.Trace{Steps: recorder.Steps()[first:]}).Tally()
+	if tally.Rejected > 0 && tally.Applied+tally.Unknown == 0 {
+		admitOtherFreezes(f, recorder)
+	}
+}
+
+// admitOtherFreezes keeps a list of refusals from reading as "LLVM folds no freeze in this function".
+func admitOtherFreezes(f *ir.Function, recorder *rule.Recorder) {
+	in := build.MayGainFreeze(f)
+	if in == nil {
+		return
+	}
+	recorder.Group(rule.Subject{Name: "freezes that LLVM adds"}, func(summary *rule.Summary) {
+		summary.Routine = true
+		recorder.Show(f)
+		recorder.Try(freezeDrop, rule.Subject{Name: in.Title(), At: in.Key}, func(try *rule.Attempt) {
+			try.GiveUp(fmt.Sprintf("LLVM may add a freeze of its own as it lowers %s, and fold that one. foldstep builds only those that the IR has.", in.Title()))
+			try.Note(howToSeeTheRealGraph)
+			try.Routine()
+		})
+	})
+}
+
+func analysisFor(whatIf rule.WhatIf) poison.Analysis {
+	return poison.Analysis{OldTable: !whatIf.Has(rule.FreezeMoreOpcodes)}
 }
 
 // recordAbsent explains a freeze or an fpenv call that the combiner never meets.

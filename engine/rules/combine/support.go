@@ -11,18 +11,19 @@ import (
 // support makes the few other combines that decide what the rules get to see.
 // They have no guards of their own, and are recorded as events.
 func (c *combiner) support(n *dag.Node) {
-	switch n.Op {
-	case "brcond":
+	switch {
+	case n.Op == "brcond":
 		c.unfreezeBranch(n)
-	case "uaddo", "saddo", "usubo", "ssubo":
+	case losesOverflow(n):
 		c.dropOverflow(n)
-	case dag.Load:
-		_ = c.chainsMatter && (c.dropDeadLoad(n) || c.rechain(n))
-	case dag.Store:
-		_ = c.chainsMatter && (c.rechain(n) || c.retypeCopy(n))
-	case dag.TokenFactor:
-		if c.chainsMatter {
-			c.tidyTokenFactor(n)
+	case !c.chainsMatter:
+	case n.Op == dag.TokenFactor:
+		c.tidyTokenFactor(n)
+	case n.Op == dag.Load && n.Value().UseCount() == 0 && n.Memory.Plain():
+		c.dropDeadLoad(n)
+	case n.Op == dag.Load, n.Op == dag.Store:
+		if !c.rechain(n) && c.copiesAsVector(n) {
+			c.retypeCopy(n)
 		}
 	}
 }
@@ -60,46 +61,39 @@ func losesOverflow(n *dag.Node) bool {
 }
 
 func (c *combiner) dropOverflow(n *dag.Node) {
-	if !losesOverflow(n) {
-		return
-	}
 	frozen := slices.ContainsFunc(usersBesides(n.Uses(), nil), IsCandidate)
 	unchecked := c.like(n, func(s *dag.Shape) { s.Op, s.Types = n.Op[1:len(n.Op)-1], n.Types[:1] })
 	c.replace(n, unchecked)
 	c.event(n, !frozen, "Nothing reads the overflow bit of %s, so it becomes the plain %s %s.", n, unchecked.Op(), unchecked.Spelling())
 }
 
-func (c *combiner) dropDeadLoad(load *dag.Node) bool {
-	if load.Value().UseCount() > 0 || !load.Memory.Plain() {
-		return false
-	}
+func (c *combiner) dropDeadLoad(load *dag.Node) {
 	ofSlot := isSlotAccess(load)
 	c.graph.Replace(load.OutChain(), load.Operands[0])
 	c.work.pushUsers(load.Operands[0].Node)
 	c.sweep()
 	c.event(load, !ofSlot, "Nothing uses the value of %s, so it is deleted.", described{load})
-	return true
 }
 
-// retypeCopy is x86's way of copying 256 bits at once.
-func (c *combiner) retypeCopy(store *dag.Node) bool {
-	const vector dag.Type = "v4i64"
-	image := store.Operands[1]
-	if c.graph.Target == nil || !c.graph.Target.Has("avx") || store.Memory.Type != x86Image || store.Memory.Indexed ||
-		image.Op() != dag.Load || image.Node.Memory.Type != x86Image || image.UseCount() > 1 || image.Node.Memory.Indexed {
-		return false
-	}
+// copiesAsVector holds for a store of 256 bits that come straight from a load, on x86 with AVX.
+func (c *combiner) copiesAsVector(n *dag.Node) bool {
+	whole := func(n *dag.Node, op dag.Op) bool { return n.Op == op && n.Memory.Type == x86Image && !n.Memory.Indexed }
+	return c.graph.Target != nil && c.graph.Target.Has("avx") &&
+		whole(n, dag.Store) && whole(n.Operands[1].Node, dag.Load) && n.Operands[1].UseCount() == 1
+}
+
+func (c *combiner) retypeCopy(store *dag.Node) {
 	retyped := func(n *dag.Node) *dag.Memory {
 		memory := *n.Memory
-		memory.Type = vector
+		memory.Type = x86ImageAsVector
 		return &memory
 	}
-	old, ofSlot := image.Node, isSlotAccess(image.Node)
-	load := c.like(old, func(s *dag.Shape) { s.Types, s.Memory = []dag.Type{vector, dag.Chain}, retyped(old) })
+	old := store.Operands[1].Node
+	ofSlot := isSlotAccess(old)
+	load := c.like(old, func(s *dag.Shape) { s.Types, s.Memory = []dag.Type{x86ImageAsVector, dag.Chain}, retyped(old) })
 	c.replace(store, c.like(store, func(s *dag.Shape) { s.Operands[1], s.Memory = load, retyped(store) }))
 	c.graph.Replace(old.OutChain(), load.Node.OutChain())
 	c.work.push(load.Node)
 	c.sweep()
-	c.event(store, !ofSlot, "With AVX, x86 copies 256 bits as one vector: %s and %s become %s.", described{old}, described{store}, vector)
-	return true
+	c.event(store, !ofSlot, "With AVX, x86 copies 256 bits as one vector: %s and %s become %s.", described{old}, described{store}, x86ImageAsVector)
 }

@@ -10,7 +10,7 @@ import (
 	"foldstep/engine/trace"
 )
 
-// mostNamed is how many things a sentence lists before it counts the rest.
+// mostNamed is how many things a sentence lists before it sums up the rest.
 const mostNamed = 3
 
 // list joins things for a sentence: "t3, t5 and t8".
@@ -20,7 +20,7 @@ func list[T any](things []T) string {
 		names = append(names, fmt.Sprint(thing))
 	}
 	if len(things) > mostNamed {
-		names = append(names, fmt.Sprintf("%d more", len(things)-mostNamed))
+		names = append(names, "others")
 	}
 	if len(names) < 2 {
 		return strings.Join(names, "")
@@ -46,14 +46,27 @@ func (d described) String() string {
 		return "the part of the graph that is not shown"
 	case d.Inline():
 		return d.Node.String()
-	case d.Op == "callseq_start", d.Op == "callseq_end":
-		what = "call at"
+	case d.Op == "callseq_start":
+		return "the call that starts at " + d.Name
+	case d.Op == "callseq_end":
+		return "the call" + calleeOf(d.Node) + " that ends at " + d.Name
 	case d.Op == dag.CopyFromReg, d.Op == dag.CopyToReg:
 		what = "register copy"
 	case d.Memory != nil && d.Memory.Volatile:
 		what = "volatile " + what
 	}
 	return "the " + what + " " + d.Node.String()
+}
+
+// calleeOf is " of @name" for the end of a direct call, and else empty.
+func calleeOf(end *dag.Node) string {
+	if call, chained := end.InChain(); chained && len(call.Node.Operands) > 1 {
+		if _, name, direct := strings.Cut(call.Operand(1).Node.Details, "@"); direct {
+			name, _, _ = strings.Cut(name, ">")
+			return " of @" + name
+		}
+	}
+	return ""
 }
 
 func describe(nodes []*dag.Node) string {
@@ -72,13 +85,17 @@ func linesOf(nodes []*dag.Node) (keys []trace.Key) {
 	return keys
 }
 
-// usersBesides lists each user once, oldest first.
+// usersBesides lists each user once, oldest first. Of a great many it lists the newest.
 func usersBesides(uses iter.Seq[dag.Use], except *dag.Node) []*dag.Node {
+	const mostListed = 32
 	var users []*dag.Node
 	seen := map[*dag.Node]bool{except: true}
 	for use := range uses {
 		if !seen[use.User] {
 			seen[use.User], users = true, append(users, use.User)
+		}
+		if len(users) == mostListed {
+			break
 		}
 	}
 	slices.Reverse(users)
