@@ -1,15 +1,15 @@
 package poison
 
 import (
-	"strings"
 	"math/big"
+	"strings"
 
 	"foldstep/engine/dag"
 	"foldstep/engine/known"
 )
 
 // creates answers whether a node can yield undef or poison from well-defined operands.
-func (q *query) creates(v dag.Value, asked lanes, flagsCount bool, depth int) answer {
+func (q *query) creates(v dag.Value, asked lanes, flagsCount bool, depth int) *answer {
 	op, flags := v.Op(), v.Node.Flags&dag.PoisonFlags
 	switch {
 	case op == dag.Missing, v.Node.Guess != "":
@@ -41,7 +41,7 @@ func (q *query) creates(v dag.Value, asked lanes, flagsCount bool, depth int) an
 	return unlistedCreates(v)
 }
 
-func (q *query) shiftCreates(v dag.Value, asked lanes, depth int) answer {
+func (q *query) shiftCreates(v dag.Value, asked lanes, depth int) *answer {
 	amount := sameLanes(v.Operand(1), asked)
 	if largest := largestConstant(amount); largest != nil {
 		return below(v, "shift amount", amount.value, bits{Bits: known.Exactly(largest, amount.value.Type().Bits())}, v.Type().Bits())
@@ -68,7 +68,7 @@ func largestConstant(s source) (largest *big.Int) {
 }
 
 // below answers for a node that is defined only while an operand is below a limit.
-func below(v dag.Value, role string, operand dag.Value, found bits, limit int) answer {
+func below(v dag.Value, role string, operand dag.Value, found bits, limit int) *answer {
 	switch largest := found.Max(); {
 	case found.Width > 0 && largest.Cmp(big.NewInt(int64(limit))) < 0:
 		return safe(v, "its %s %s is at most %s, which is below %d", role, operand, largest, limit)
@@ -82,7 +82,7 @@ func below(v dag.Value, role string, operand dag.Value, found bits, limit int) a
 	return open
 }
 
-func (q *query) countCreates(v dag.Value, depth int) answer {
+func (q *query) countCreates(v dag.Value, depth int) *answer {
 	switch nonZero, rough := q.nonZero(v.Operand(0), depth+1); {
 	case nonZero:
 		return safe(v, "its operand %s is never zero", v.Operand(0))
@@ -93,7 +93,7 @@ func (q *query) countCreates(v dag.Value, depth int) answer {
 		try("pass `i1 false` to the intrinsic, which defines the count for zero.")
 }
 
-func comparisonCreates(v dag.Value) answer {
+func comparisonCreates(v dag.Value) *answer {
 	switch code := v.Operand(len(v.Node.Operands) - 1).Op(); {
 	case v.Operand(0).Type().IsInteger():
 		return safe(v, "a comparison of integers always has an answer")
@@ -106,7 +106,7 @@ func comparisonCreates(v dag.Value) answer {
 	}
 }
 
-func unlistedCreates(v dag.Value) answer {
+func unlistedCreates(v dag.Value) *answer {
 	switch op := v.Op(); op {
 	case dag.Undef, dag.Poison:
 		return doubtful(v, "it is the %s node", op)

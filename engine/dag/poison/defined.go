@@ -1,9 +1,6 @@
 package poison
 
 import (
-	"fmt"
-	"slices"
-
 	"foldstep/engine/dag"
 	"foldstep/engine/trace"
 )
@@ -12,7 +9,7 @@ import (
 const mostOperandsShown = 4
 
 // defined answers whether the lanes of a value are surely neither undef nor poison.
-func (q *query) defined(v dag.Value, asked lanes, depth int) answer {
+func (q *query) defined(v dag.Value, asked lanes, depth int) *answer {
 	key := question{v, asked, depth}
 	found, known := q.answers[key]
 	if !known {
@@ -22,7 +19,7 @@ func (q *query) defined(v dag.Value, asked lanes, depth int) answer {
 	return found
 }
 
-func (q *query) judge(v dag.Value, asked lanes, depth int) answer {
+func (q *query) judge(v dag.Value, asked lanes, depth int) *answer {
 	if found, settled := judgeAtSight(v, depth); settled {
 		return found
 	}
@@ -33,25 +30,22 @@ func (q *query) judge(v dag.Value, asked lanes, depth int) answer {
 					sources[i] = pastIdleInserts(sources[i])
 				}
 			}
-			return q.inherit(v, "it only moves lanes", sources, depth)
+			return q.inherit(safe(v, "it only moves lanes"), sources, depth)
 		}
 	}
 	own := q.creates(v, asked, true, depth)
 	if own.status == trace.Fails {
 		return own
 	}
-	inherited := q.inherit(v, own.cause, operandsAsked(v, asked), depth)
-	switch {
-	case inherited.status == trace.Holds && own.status != trace.Holds:
-		return own
-	case inherited.status == trace.Fails && classOf(v.Op()) == targetShuffle && !inherited.culprit.Type().IsVector():
-		return unsure(v, "it may leave out the lane that comes from %s", inherited.culprit)
+	inherited := q.inherit(own, operandsAsked(v, asked), depth)
+	if scalar := inherited.rootCause().value; inherited.status == trace.Fails && classOf(v.Op()) == targetShuffle && !scalar.Type().IsVector() {
+		return unsure(v, "it may leave out the lane that comes from %s", scalar)
 	}
 	return inherited
 }
 
 // judgeAtSight settles the values whose operands do not matter.
-func judgeAtSight(v dag.Value, depth int) (_ answer, settled bool) {
+func judgeAtSight(v dag.Value, depth int) (_ *answer, settled bool) {
 	switch op := v.Op(); {
 	case op == dag.Missing:
 		return unsure(v, "the text does not show it"), true
@@ -66,7 +60,7 @@ func judgeAtSight(v dag.Value, depth int) (_ answer, settled bool) {
 	case classOf(op) == fixed, op.IsCondition():
 		return safe(v, "it is a constant"), true
 	}
-	return answer{}, false
+	return nil, false
 }
 
 func operandsAsked(v dag.Value, asked lanes) []source {
@@ -84,26 +78,19 @@ func operandsAsked(v dag.Value, asked lanes) []source {
 	return sources
 }
 
-// inherit answers for a node that makes no poison itself, for the reason given.
-func (q *query) inherit(v dag.Value, harmless string, sources []source, depth int) answer {
-	result := safe(v, "%s, and what it reads is well defined", harmless)
-	var shown []dag.Value
+// inherit completes the answer for a node that makes no poison itself.
+func (q *query) inherit(own *answer, sources []source, depth int) *answer {
+	result := own
 	for _, s := range sources {
-		found := q.defined(s.value, s.lanes, depth+1)
-		switch {
+		switch found := q.defined(s.value, s.lanes, depth+1); {
 		case found.status == trace.Fails:
-			return passOn(found, v, "%s may be poison, because its operand %s may be.", s.value)
+			return passedOn(own.value, found)
 		case result.status != trace.Holds:
 		case found.status == trace.CannotTell:
-			result = passOn(found, v, "Whether %s is well defined depends on its operand %s.", s.value)
-		case !s.value.Node.Inline() && len(shown) < mostOperandsShown && !slices.Contains(shown, s.value):
-			shown, result.tree.Children = append(shown, s.value), append(result.tree.Children, found.tree)
+			result = passedOn(own.value, found)
+		case len(own.operands) < mostOperandsShown && !s.value.Node.Inline():
+			own.operands = append(own.operands, found)
 		}
 	}
 	return result
-}
-
-func passOn(found answer, v dag.Value, sentence string, operand dag.Value) answer {
-	found.tree = trace.Node{Text: fmt.Sprintf(sentence, v, operand), At: v.Node.At(), Children: []trace.Node{found.tree}}
-	return found
 }

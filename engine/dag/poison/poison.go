@@ -18,20 +18,25 @@ type Analysis struct {
 	OldTable bool
 }
 
+// Status is that of WellDefined, without the words.
+func (a Analysis) Status(v dag.Value) trace.Status {
+	return a.newQuery().defined(v, allLanes(v), 0).status
+}
+
 // WellDefined holds if the value is surely neither undef nor poison.
 func (a Analysis) WellDefined(v dag.Value) trace.Finding {
 	found := a.newQuery().defined(v, allLanes(v), 0)
-	text := found.tree.Text
+	tree, root := found.tree(), found.rootCause()
+	finding := root.finding(tree.Text).At(v.Node.At())
 	switch {
-	case found.culprit == v:
+	case root == found:
 	case found.status == trace.Fails:
-		text = fmt.Sprintf("%s may be poison, because %s may be: %s.", v, found.culprit, found.cause)
-	case found.status == trace.CannotTell:
-		text = fmt.Sprintf("Whether %s is well defined depends on %s: %s.", v, found.culprit, found.cause)
+		finding.Text = fmt.Sprintf("%s may be poison, because %s may be: %s.", v, root.value, root.cause())
+	default:
+		finding.Text = fmt.Sprintf("Whether %s is well defined depends on %s: %s.", v, root.value, root.cause())
 	}
-	finding := found.finding(text).At(v.Node.At())
-	if len(found.tree.Children) > 0 {
-		finding = finding.Because(found.tree)
+	if len(tree.Children) > 0 {
+		return finding.Because(tree)
 	}
 	return finding
 }
@@ -39,54 +44,20 @@ func (a Analysis) WellDefined(v dag.Value) trace.Finding {
 // CannotCreate holds if the value is well defined whenever its node's operands
 // are. The node's flags count unless it is about to lose them.
 func (a Analysis) CannotCreate(v dag.Value, flagsCount bool) trace.Finding {
-	found := a.newQuery().creates(v, allLanes(v), flagsCount, 0)
-	switch found.status {
+	switch found := a.newQuery().creates(v, allLanes(v), flagsCount, 0); found.status {
 	case trace.Holds:
-		return found.finding(fmt.Sprintf("%s makes no poison of its own: %s.", v, found.cause))
+		return found.finding(fmt.Sprintf("%s makes no poison of its own: %s.", v, found.cause()))
 	case trace.Fails:
-		return found.finding(fmt.Sprintf("%s may be poison whatever its operands are: %s.", v, found.cause))
+		return found.finding(fmt.Sprintf("%s may be poison whatever its operands are: %s.", v, found.cause()))
+	default:
+		return found.finding(found.sentence())
 	}
-	return found.finding(found.tree.Text)
-}
-
-// An answer says whether a value is safe, and why.
-type answer struct {
-	status  trace.Status
-	culprit dag.Value // the value that settled it
-	cause   string    // a clause about the culprit
-	hint    string
-	tree    trace.Node
-}
-
-func safe(v dag.Value, format string, args ...any) answer {
-	return settle(trace.Holds, "%s is well defined: %s.", v, fmt.Sprintf(format, args...))
-}
-
-func doubtful(v dag.Value, format string, args ...any) answer {
-	return settle(trace.Fails, "%s may be poison: %s.", v, fmt.Sprintf(format, args...))
-}
-
-func unsure(v dag.Value, format string, args ...any) answer {
-	return settle(trace.CannotTell, "foldstep cannot tell what LLVM knows of %s: %s.", v, fmt.Sprintf(format, args...))
-}
-
-func settle(status trace.Status, sentence string, v dag.Value, cause string) answer {
-	return answer{status: status, culprit: v, cause: cause, tree: trace.Node{Text: fmt.Sprintf(sentence, v, cause), At: v.Node.At()}}
-}
-
-func (a answer) try(format string, args ...any) answer {
-	a.hint = fmt.Sprintf(format, args...)
-	return a
-}
-
-func (a answer) finding(text string) trace.Finding {
-	return trace.Finding{Status: a.status, Text: text, Hint: a.hint}.At(a.culprit.Node.At())
 }
 
 // A query remembers its answers, since shared nodes are reached by many paths.
 type query struct {
 	Analysis
-	answers map[question]answer
+	answers map[question]*answer
 	bits    map[question]bits
 }
 
@@ -97,5 +68,5 @@ type question struct {
 }
 
 func (a Analysis) newQuery() *query {
-	return &query{Analysis: a, answers: map[question]answer{}, bits: map[question]bits{}}
+	return &query{Analysis: a, answers: map[question]*answer{}, bits: map[question]bits{}}
 }

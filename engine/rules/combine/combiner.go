@@ -20,9 +20,10 @@ type combiner struct {
 	recorder *rule.Recorder
 	poison   poison.Analysis
 	work     *worklist
-	orphans  []*dag.Node        // they may have lost their last use
-	made     map[*dag.Node]bool // by a rule; that no rule takes them further is routine
-	verdicts map[attemptKey]*rule.Guard
+	waiting  trace.Node                 // the worklist as the visited node left it
+	orphans  []*dag.Node                // they may have lost their last use
+	made     map[*dag.Node]bool         // by a rule; that no rule takes them further is routine
+	refusals map[attemptKey]*rule.Guard // so is a refusal that only repeats the last
 
 	// wholeRun is unset for a single visit that LLVM really made, which leaves nothing in doubt.
 	wholeRun bool
@@ -41,7 +42,7 @@ func newCombiner(g *dag.Graph, recorder *rule.Recorder) *combiner {
 		graph: g, recorder: recorder, work: newWorklist(),
 		poison:   analysisFor(recorder.WhatIf),
 		made:     map[*dag.Node]bool{},
-		verdicts: map[attemptKey]*rule.Guard{},
+		refusals: map[attemptKey]*rule.Guard{},
 		doubts:   doubts{undecided: map[*dag.Node]bool{}, unsettled: map[*dag.Node]*dag.Node{}},
 	}
 	g.Orphaned = func(n *dag.Node) { c.orphans = append(c.orphans, n) }
@@ -82,7 +83,10 @@ func run(g *dag.Graph, recorder *rule.Recorder) {
 			recorder.Event(subject(n), trace.Unknown, fmt.Sprintf("The rewrites do not come to rest: %s is still being visited.", n))
 			return
 		}
-		if !c.tryRules(n) {
+		if IsCandidate(n) {
+			c.waiting = c.work.panel()
+			c.tryRules(n)
+		} else {
 			c.support(n)
 		}
 	}
@@ -139,19 +143,20 @@ func (c *combiner) visitFreeze(n *dag.Node) bool {
 func (c *combiner) try(r *rule.Rule, n *dag.Node, body func(*rule.Attempt, *dag.Node)) trace.Verdict {
 	c.recorder.Try(r, subject(n), func(try *rule.Attempt) {
 		if c.wholeRun {
-			try.Panel(c.work.panel())
+			try.Panel(c.waiting)
 		}
 		body(try, n)
 	})
 	step := c.lastStep()
-	if c.undecided[n] = step.Verdict == trace.Unknown; c.undecided[n] && c.graph.Built {
-		step.Detail.Notes = append(step.Detail.Notes, howToSeeTheRealGraph)
+	switch key := (attemptKey{n, r}); {
+	case step.Verdict == trace.Unknown:
+		if c.undecided[n] = true; c.graph.Built {
+			step.Detail.Notes = append(step.Detail.Notes, howToSeeTheRealGraph)
+		}
+	case step.Verdict == trace.Rejected && !step.Routine:
+		step.Routine = c.made[n] || c.refusals[key] == step.Guard
+		c.refusals[key] = step.Guard
 	}
-	key := attemptKey{n, r}
-	if step.Verdict == trace.Rejected && (c.made[n] || c.verdicts[key] == step.Guard) {
-		step.Routine = true
-	}
-	c.verdicts[key] = step.Guard
 	return step.Verdict
 }
 

@@ -80,7 +80,7 @@ func (c *combiner) losesTrack(freeze *dag.Node) bool {
 		return false
 	}
 	doubt := c.doubtOfFreeze(freeze)
-	if finding := c.poison.WellDefined(freeze.Operands[0]); finding.Status == trace.CannotTell && doubt == "" {
+	if doubt == "" && c.poison.Status(freeze.Operands[0]) == trace.CannotTell {
 		doubt = fmt.Sprintf("LLVM's graph may differ below %s", freeze.Operands[0])
 	}
 	if doubt != "" {
@@ -95,7 +95,7 @@ func (c *combiner) losesTrack(freeze *dag.Node) bool {
 // unsettle notes the values whose users an undecided freeze may have redirected.
 func (c *combiner) unsettle(freeze *dag.Node) {
 	for _, v := range nearOperand(freeze) {
-		if !v.Node.Inline() && !c.poison.WellDefined(v).OK() {
+		if !v.Node.Inline() && c.poison.Status(v) != trace.Holds {
 			c.unsettled[v.Node] = freeze
 		}
 	}

@@ -20,8 +20,9 @@ var freezeConstVector = &rule.Rule{
 
 var (
 	operandBuildVector = &rule.Guard{ID: "operand-build-vector", Kind: rule.Limitation,
-		Needs: "The operand is a BUILD_VECTOR.",
-		Why:   "No other node has its lanes as separate operands."}
+		Needs:     "The operand is a BUILD_VECTOR.",
+		Why:       "No other node has its lanes as separate operands.",
+		Otherwise: "What {} freezes is no BUILD_VECTOR."}
 	lanesConstant = &rule.Guard{ID: "lanes-constant", Kind: rule.Limitation,
 		Needs: "Each lane is an integer constant, undef or poison.",
 		Why:   "The result would be no integer constant; such a vector is left to dag.freeze-push."}
@@ -29,7 +30,10 @@ var (
 
 func (c *combiner) fillConstantVector(try *rule.Attempt, freeze *dag.Node) {
 	x := freeze.Operands[0]
-	if !try.Need(operandBuildVector, isBuildVector(x)) || !try.Need(lanesConstant, integerLanes(x)) {
+	if !try.Relevant(operandBuildVector, x.Op() == dag.BuildVector) {
+		return
+	}
+	if !try.Need(lanesConstant, integerLanes(x)) {
 		try.Routine()
 		return
 	}
@@ -49,14 +53,10 @@ func (c *combiner) fillConstantVector(try *rule.Attempt, freeze *dag.Node) {
 	})
 }
 
-func isBuildVector(x dag.Value) rule.Finding {
-	if x.Op() != dag.BuildVector {
-		return rule.Fails("The operand is %s, not a BUILD_VECTOR.", described{x.Node}).At(x.Node.At())
-	}
-	return rule.Holds("%s is a BUILD_VECTOR.", x).At(x.Node.At())
-}
-
 func integerLanes(x dag.Value) rule.Finding {
+	if x.Op() != dag.BuildVector {
+		return rule.Fails("%s does not show its lanes.", x).At(x.Node.At())
+	}
 	for i, lane := range x.Node.Operands {
 		if !lane.Type().IsInteger() || lane.Int() == nil && !lane.IsUndef() {
 			return rule.Fails("Lane %d of %s is %s, which is no integer constant.", i, x, lane).At(x.Node.At())

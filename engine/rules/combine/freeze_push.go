@@ -84,10 +84,10 @@ func (c *combiner) sortOperands(n *dag.Node) (found operands) {
 			continue
 		}
 		seen[operand] = true
-		if finding := c.poison.WellDefined(operand); !finding.OK() {
+		if c.poison.Status(operand) != trace.Holds {
 			found.doubtful = append(found.doubtful, operand)
 			found.positions = append(found.positions, i)
-			found.findings = append(found.findings, finding)
+			found.findings = append(found.findings, c.poison.WellDefined(operand))
 		}
 	}
 	return found

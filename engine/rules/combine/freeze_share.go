@@ -19,44 +19,28 @@ var freezeShare = &rule.Rule{
 
 var (
 	operandNotUndef = &rule.Guard{ID: "operand-not-undef", Kind: rule.Profitability,
-		Needs: "The operand is not the undef or poison node.",
-		Why:   "Unrelated users share that node, and each would lose the freedom to pick its own value."}
+		Needs:     "The operand is not the undef or poison node.",
+		Why:       "Unrelated users share that node, and each would lose the freedom to pick its own value.",
+		Otherwise: "{} freezes the undef or poison node, which unrelated users share."}
 	operandShared = &rule.Guard{ID: "operand-shared", Kind: rule.Profitability,
-		Needs: "The operand has a use besides the freeze.",
-		Why:   "There would be no user to redirect."}
+		Needs:     "The operand has a use besides the freeze.",
+		Why:       "There would be no user to redirect.",
+		Otherwise: "Nothing but {} uses the value that it freezes."}
 )
 
 func (c *combiner) shareFreeze(try *rule.Attempt, freeze *dag.Node) {
 	x := freeze.Operands[0]
-	if !try.Require(operandNotUndef, notUndef(x)) {
-		try.Routine()
+	if !try.Relevant(operandNotUndef, !x.IsUndef()) || x.UseCount() == 1 && !try.Relevant(operandShared, false) {
 		return
 	}
 	others := usersBesides(x.Uses(), freeze)
-	if !try.Require(operandShared, sharedWith(x, others)) {
-		try.Routine()
-		return
-	}
+	try.Require(operandShared, rule.Holds("%s is also used by %s.", x, describe(others)).At(linesOf(others)...))
 	effect := fmt.Sprintf("Every other user of %s now reads the freeze %s, which is left as its only user.", x, freeze)
 	c.conclude(try, cmp.Or(c.doubtOfFreeze(freeze), c.doubtOfSharing(x, others)), effect, func() {
 		c.graph.Replace(x, freeze.Value())
 		c.sweep()
 		try.Note(nextChance(c.graph.Phase))
 	})
-}
-
-func notUndef(x dag.Value) rule.Finding {
-	if x.IsUndef() {
-		return rule.Fails("The operand is the %s node, which unrelated users share.", x.Op())
-	}
-	return rule.Holds("%s is not the undef or poison node.", x)
-}
-
-func sharedWith(x dag.Value, others []*dag.Node) rule.Finding {
-	if len(others) == 0 {
-		return rule.Fails("Nothing but the freeze uses %s.", x).At(x.Node.At())
-	}
-	return rule.Holds("%s is also used by %s.", x, describe(others)).At(linesOf(others)...)
 }
 
 func nextChance(phase dag.Phase) string {
