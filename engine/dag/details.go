@@ -20,10 +20,18 @@ type Memory struct {
 	Atomic    bool
 	Ordered   bool // atomic, and stronger than unordered
 	Indexed   bool
-	// ViaArgument is set if the address is known to derive from a pointer
-	// argument of which alias analysis is told nothing more.
-	ViaArgument bool
+	Pointer   Pointer
 }
+
+// Pointer is what alias analysis would make of an address.
+type Pointer uint8
+
+// The kinds of pointer. Only IR tells them apart, and only where it has no noalias or type-based hints.
+const (
+	SomePointer     Pointer = iota
+	ArgumentPointer         // may point anywhere but at a local
+	LoadedPointer           // may point anywhere but at a local whose address stays secret
+)
 
 // Plain reports whether the access is neither volatile, atomic nor indexed.
 func (m *Memory) Plain() bool { return !m.Volatile && !m.Atomic && !m.Indexed }

@@ -44,10 +44,20 @@ func objectOf(address ir.Value) ir.Value {
 	return address
 }
 
+func pointerKind(object ir.Value) dag.Pointer {
+	if arg, ok := object.(*ir.Arg); ok && !hasAny(arg.Attributes, "noalias", "byval") {
+		return dag.ArgumentPointer
+	}
+	if ir.As(object, ir.Load) != nil {
+		return dag.LoadedPointer
+	}
+	return dag.SomePointer
+}
+
 func memoryOf(in *ir.Instr, t dag.Type, address ir.Value) *dag.Memory {
 	m := &dag.Memory{Type: t, Volatile: in.Flags.Has(ir.Volatile), Atomic: in.Ordering != "", Ordered: in.Ordering != "" && in.Ordering != "unordered"}
-	if arg, ok := objectOf(address).(*ir.Arg); ok {
-		m.ViaArgument = !hasAny(arg.Attributes, "noalias", "byval") && in.Metadata["tbaa"]+in.Metadata["alias.scope"]+in.Metadata["noalias"] == ""
+	if in.Metadata["tbaa"]+in.Metadata["alias.scope"]+in.Metadata["noalias"] == "" {
+		m.Pointer = pointerKind(objectOf(address))
 	}
 	words := []string{string(in.Op), in.Ordering, fmt.Sprintf("(s%d)", t.Size()), "from", strings.Replace(address.String(), "%", "%ir.", 1)}
 	if in.Op == ir.Store {

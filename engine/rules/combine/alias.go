@@ -54,6 +54,9 @@ func isSlotAccess(n *dag.Node) bool {
 	return false
 }
 
+// storesImage holds for the store of what llvm.get.fpenv returned.
+func storesImage(n *dag.Node) bool { return n.Op == dag.Store && isSlotAccess(n.Operands[1].Node) }
+
 func relate(a, b *dag.Node) relation {
 	p, q := placeOf(a), placeOf(b)
 	switch {
@@ -65,22 +68,22 @@ func relate(a, b *dag.Node) relation {
 		return apart
 	case isSlotAccess(a), isSlotAccess(b):
 		return mayOverlap // a slot has no IR value to ask alias analysis about
-	case b.Memory.ViaArgument:
-		return relateToArgument(a, p, q.size)
-	case a.Memory.ViaArgument:
-		return relateToArgument(b, q, p.size)
+	case a.Memory.Pointer != dag.SomePointer && b.Memory.Pointer != dag.SomePointer:
+		return mayOverlap
+	case p.isObject():
+		return p.relateTo(b.Memory.Pointer, q.size)
+	case q.isObject():
+		return q.relateTo(a.Memory.Pointer, p.size)
 	}
 	return unclear
 }
 
-// relateToArgument relates an access to one of so many bytes through a pointer argument.
-func relateToArgument(access *dag.Node, p place, size int64) relation {
+// relateTo relates an access to a local or global to one of so many bytes through a pointer.
+func (p place) relateTo(pointer dag.Pointer, size int64) relation {
 	switch {
-	case p.base.Op() == dag.FrameIndex:
+	case p.base.Op() == dag.FrameIndex && pointer == dag.ArgumentPointer:
 		return apart
-	case access.Memory.ViaArgument:
-		return mayOverlap
-	case p.base.Op() == dag.GlobalAddress && p.size >= size:
+	case p.base.Op() == dag.GlobalAddress && pointer != dag.SomePointer && p.size >= size:
 		return mayOverlap // the global is large enough for both
 	}
 	return unclear

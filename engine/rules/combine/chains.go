@@ -1,7 +1,6 @@
 package combine
 
 import (
-	"fmt"
 	"slices"
 
 	"foldstep/engine/dag"
@@ -38,7 +37,7 @@ func (c *combiner) rechain(access *dag.Node) bool {
 		c.work.push(both.Node)
 		c.sweep()
 	}
-	if image := access.Operands[1].Node; access.Op == dag.Store && isSlotAccess(image) && relate(access, image) == apart {
+	if image := access.Operands[1].Node; storesImage(access) && relate(access, image) == apart {
 		c.event(access, false, "The store to %s cannot touch the slot, so as %s it no longer waits for %s.", access.Address(), moved, described{image})
 	} else {
 		c.event(access, true, "%s need not wait for all that %s does, and moves up the chain as %s.", access, old.Node.Name, moved.Spelling())
@@ -83,12 +82,12 @@ func (c *combiner) canPass(access, earlier *dag.Node) bool {
 		}
 		relation := relate(access, earlier)
 		if relation == unclear {
-			c.memory = fmt.Sprintf("LLVM's alias analysis may let %s pass %s", described{access}, described{earlier})
+			c.doubtOrder(access, "LLVM's alias analysis may let %s pass %s", described{access}, described{earlier})
 		}
 		return relation == apart
 	}
 	if earlier.Guess != "" {
-		c.memory = fmt.Sprintf("%s waits for %s, and %s", access, earlier, earlier.Guess)
+		c.doubtOrder(access, "%s waits for %s, and %s", access, earlier, earlier.Guess)
 	}
 	return false
 }
@@ -97,7 +96,9 @@ func (c *combiner) canPass(access, earlier *dag.Node) bool {
 func (c *combiner) noticeSameAddress(access *dag.Node) {
 	earlier := access.Operands[0].Node
 	if earlier.Op == dag.Store && earlier.Memory.Plain() && access.Memory.Plain() && relate(access, earlier) == overlapping {
-		c.memory = fmt.Sprintf("%s and %s touch the same memory, so LLVM may merge them", described{earlier}, described{access})
+		for _, n := range []*dag.Node{access, earlier} {
+			c.doubtOrder(n, "%s and %s touch the same memory, so LLVM may merge them", described{earlier}, described{access})
+		}
 	}
 }
 

@@ -43,7 +43,7 @@ func newCombiner(g *dag.Graph, recorder *rule.Recorder) *combiner {
 		poison:   analysisFor(recorder.WhatIf),
 		made:     map[*dag.Node]bool{},
 		refusals: map[attemptKey]*rule.Guard{},
-		doubts:   doubts{undecided: map[*dag.Node]bool{}, unsettled: map[*dag.Node]*dag.Node{}},
+		doubts:   doubts{undecided: map[*dag.Node]bool{}, unsettled: map[*dag.Node]*dag.Node{}, order: map[dag.Value]string{}},
 	}
 	g.Orphaned = func(n *dag.Node) { c.orphans = append(c.orphans, n) }
 	return c

@@ -1,6 +1,7 @@
 package combine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,7 +17,7 @@ const howToSeeTheRealGraph = "For the real graph, run foldstep with LLVM 22 inst
 type doubts struct {
 	undecided map[*dag.Node]bool      // it may be gone by now, so it is not visited again
 	unsettled map[*dag.Node]*dag.Node // a value, and the undecided freeze that may have changed its uses
-	memory    string                  // about the order of loads and stores
+	order     map[dag.Value]string    // by a slot: about the place in the chain of the store that copies it
 }
 
 // conclude applies a rewrite, unless there is a doubt about a graph of our own
@@ -127,16 +128,18 @@ func (c *combiner) foreseeRevisit(freeze *dag.Node) {
 	c.unsettle(freeze)
 }
 
+// doubtOrder notes a doubt about an access's place in the chain, if a fold depends on it.
+func (c *combiner) doubtOrder(access *dag.Node, format string, args ...any) {
+	if storesImage(access) {
+		c.order[access.Operands[1].Node.Address()] = fmt.Sprintf(format, args...)
+	}
+}
+
 func (c *combiner) doubtOfFPEnv(env *dag.Node) string {
-	switch {
-	case env.Guess != "":
-		return env.Guess
-	case c.made[env]:
-		return ""
-	case c.memory == "" && c.graph.Target == nil && env.Op == dag.GetFPEnv && env.Memory.Type == x86Image:
+	if c.graph.Target == nil && env.Op == dag.GetFPEnv && env.Memory.Type == x86Image && !c.made[env] {
 		return "a target with AVX retypes the copy first and stops the fold; -mtriple and -mattr say which target this is"
 	}
-	return c.memory
+	return cmp.Or(env.Guess, c.order[env.Address()])
 }
 
 // doubtOfImage is about the users of a loaded image, which may fold the load into themselves.
