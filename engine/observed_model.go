@@ -70,6 +70,18 @@ func (n *narrator) modelled(stage Stage, summary *rule.Summary) error {
 	return nil
 }
 
+// review nests the steps of a pass that only gives an account. They leave LLVM's code as it is.
+func (n *narrator) review(stage Stage, summary *rule.Summary) {
+	first := len(n.recorder.Steps())
+	summary.Source, summary.Verdict = trace.Model, ""
+	n.model(summary)
+	placeByOrigin(append([]trace.Step{{Detail: summary.Detail}}, n.recorder.Steps()[first:]...))
+	if gap := stage.Observed.VersionGap; gap != "" {
+		summary.Notes = append(summary.Notes, gap)
+	}
+	n.interrupted = true
+}
+
 // bent reports whether a what-if may make the model leave LLVM's path.
 func (n *narrator) bent() bool {
 	return len(n.variant.Waivers)+len(n.variant.With)+len(n.variant.Without) > 0

@@ -70,6 +70,9 @@ func (n *narrator) pass(stage Stage, summary *rule.Summary) error {
 		return n.graphs(seen.Graphs)
 	case len(seen.Graphs)+len(n.nested) > 0:
 		return n.selection(stage, summary)
+	case n.program != nil && FindPass(stage.Pass).Review:
+		n.review(stage, summary)
+		return nil
 	case n.program != nil:
 		return n.modelled(stage, summary)
 	case seen.Baseline != nil:

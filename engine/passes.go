@@ -6,8 +6,11 @@ import (
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/cgp"
 	"foldstep/engine/rules/combine"
+	"foldstep/engine/rules/gates"
 	"foldstep/engine/rules/lol"
 	"foldstep/engine/rules/rvv"
+	"foldstep/engine/rules/vlopt"
+	"foldstep/engine/rules/vsetvli"
 )
 
 // The names by which a Source asks for a modelled pass.
@@ -15,13 +18,16 @@ const (
 	CodeGenPrepare   = cgp.Name
 	DAGCombine       = combine.Name
 	VectorPeephole   = rvv.Name
+	VLOptimizer      = vlopt.Name
+	Vsetvlis         = vsetvli.Name
 	LowOverheadLoops = lol.Name
+	LoopGates        = gates.Name
 	// NoPass shows the code an instruction at a time, and changes nothing.
 	NoPass = "none"
 )
 
 // Passes lists the modelled passes in pipeline order.
-var Passes = []*rule.Pass{cgp.Pass, combine.Pass, rvv.Pass, lol.Pass}
+var Passes = []*rule.Pass{cgp.Pass, combine.Pass, rvv.Pass, vlopt.Pass, vsetvli.Pass, lol.Pass, gates.Pass}
 
 // FindPass returns the modelled pass of that name, or nil.
 func FindPass(name string) *rule.Pass {

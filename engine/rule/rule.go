@@ -39,6 +39,8 @@ type Pass struct {
 	Rules []*Rule
 	// Run rewrites the program. It starts by showing it to the recorder.
 	Run func(Program, *Recorder)
+	// Review is set if Run rewrites nothing, and accounts for what LLVM was seen to do in several passes.
+	Review bool
 	// Overlooked says why the instruction on a line of the input is no
 	// candidate, for the rules that come closest. It may be nil.
 	Overlooked func(Program, trace.Key) []Miss

@@ -45,13 +45,30 @@ func (b *builder) build(ctx context.Context) (stages []engine.Stage, err error) 
 		}
 		before = seen.Code
 	}
+	reviews, err := b.reviews(ctx)
+	if err != nil {
+		return nil, err
+	}
 	ending, err := b.ending(before)
-	stages = only(b.request.Settings.Pass, append(stages, ending...))
+	stages = only(b.request.Settings.Pass, slices.Concat(stages, reviews, ending))
 	stages[0].Target = b.header
 	if b.command.clang && b.settings.OptLevel == "" && stages[0].Pass == engine.InputStage {
 		stages[0].Observed.Notes = []string{"Without an -O flag clang does not optimise. Give your build's flags after --."}
 	}
 	return stages, err
+}
+
+// reviews gives the stages that look back on the whole compilation.
+func (b *builder) reviews(ctx context.Context) ([]engine.Stage, error) {
+	if b.viewing.failure != nil {
+		return nil, nil
+	}
+	gates, err := b.gates(ctx)
+	if err != nil {
+		return nil, err
+	}
+	vsetvlis, err := b.vsetvlis(ctx)
+	return append(gates, vsetvlis...), err
 }
 
 // ending is the assembly, or LLVM's failure.
