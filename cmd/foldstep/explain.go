@@ -16,8 +16,8 @@ import (
 // explanation is what explain was asked for.
 type explanation struct {
 	report.Filter
-	at                      string
-	json, markdown, summary bool
+	at                               string
+	json, markdown, summary, suggest bool
 }
 
 func explainCommand(o *options) *cobra.Command {
@@ -39,6 +39,9 @@ func explainCommand(o *options) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if e.suggest {
+				return e.advise(cmd, in)
+			}
 			return e.print(cmd, in)
 		},
 	}
@@ -49,9 +52,13 @@ func explainCommand(o *options) *cobra.Command {
 	flags.BoolVar(&e.json, "json", false, "one JSON object per step and line")
 	flags.BoolVar(&e.markdown, "markdown", false, "Markdown, for a bug report")
 	flags.BoolVar(&e.summary, "summary", false, "rank the guards that block most often, over files and folders")
+	flags.BoolVar(&e.suggest, "suggest", false, "try pragmas and flags on a copy, and offer those that remove an obstacle")
 	_ = cmd.RegisterFlagCompletionFunc("rule", completeFrom(ruleIDs))
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
 	cmd.MarkFlagsMutuallyExclusive("summary", "at")
+	cmd.MarkFlagsMutuallyExclusive("suggest", "summary")
+	cmd.MarkFlagsMutuallyExclusive("suggest", "rule")
+	cmd.MarkFlagsMutuallyExclusive("suggest", "at")
 	return cmd
 }
 
@@ -97,7 +104,7 @@ func (e *explanation) print(cmd *cobra.Command, in *input) error {
 		return problem.New("no instruction of %s is at %s", in.Name, e.at).
 			Suggest("--at takes a value (%%sum, t5), the line of an instruction, or a source line (kernel.c:12).")
 	}
-	if report.Quiet(page, quiet); err != nil {
+	if report.Quiet(page, "Nothing to show", quiet); err != nil {
 		_ = page.Flush()
 		return err
 	}

@@ -11,6 +11,9 @@ func (s *Steps) Answer(answer engine.Answer) {
 	s.Header()
 	s.history(answer.History)
 	s.list(answer.Steps, answer.History == nil)
+	if answer.History != nil && !s.WholeHistory {
+		return // a source line is many instructions, and nearly all are no rule's business
+	}
 	for _, passed := range answer.Passed {
 		s.Page.Heading(2, "· "+passedTitle(passed))
 		for _, miss := range passed.Misses {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"foldstep/engine"
+	"foldstep/engine/check"
+	"foldstep/engine/scene"
 	"foldstep/engine/trace"
 )
 
@@ -75,21 +77,62 @@ func inFull(step *trace.Step) bool {
 	return len(step.Explain().Notes) > 0 || endsUnusually(step)
 }
 
+// flagged reports whether the check has something to say about a step.
+func (s *Steps) flagged(index int) bool {
+	r := s.Checked.At(index)
+	return r != nil && r.Step == index && r.Verdict == check.Unsound || scene.Waived(&s.Trace.Steps[index])
+}
+
 // Function writes a function's outcomes, and then its decisions.
 func (s *Steps) Function(f Filter) {
 	s.Header()
 	s.unsound()
 	selected := f.Select(s.Trace)
+	s.terse = f == Filter{} && len(s.Trace.Steps) > 0 && s.Trace.Steps[0].Source == trace.LLVM
 	for _, i := range selected {
-		if step := &s.Trace.Steps[i]; step.Detail != nil && step.Detail.Outcome != "" {
+		if step := &s.Trace.Steps[i]; step.Detail != nil && step.Detail.Outcome != "" && (!s.terse || !s.reviewed(step.Pass)) {
 			s.Page.Item(0, verdictMarks[step.Verdict], step.Subject+": "+step.Detail.Outcome)
 		}
 	}
 	if f.Rule == "" {
 		s.Page.Item(0, "", s.overview(f))
-		s.remarks(f)
+	}
+	if s.terse {
+		s.remarks()
+		selected = s.digest(selected)
 	}
 	s.list(selected, f.All)
+}
+
+// digest writes a sentence on what went well in a whole compilation, and returns the steps that need more.
+func (s *Steps) digest(steps []int) (rest []int) {
+	const mostOfARule = 4
+	var rules []string
+	applied := map[string]int{}
+	for _, i := range steps {
+		step := &s.Trace.Steps[i]
+		notable := len(step.Explain().Notes) > 0 || s.flagged(i)
+		switch {
+		case notable || step.Kind != trace.Decision:
+			rest = append(rest, i)
+		case s.reviewed(step.Pass):
+		case step.Verdict != trace.Applied:
+			rest = append(rest, i)
+		case s.Trace.Steps[step.Parent].Explain().Outcome == "":
+			if applied[step.Rule]++; applied[step.Rule] == 1 {
+				rules = append(rules, step.Rule)
+			}
+			if applied[step.Rule] <= mostOfARule {
+				s.Brief(i)
+			}
+		}
+	}
+	for _, id := range rules {
+		if more := applied[id] - mostOfARule; more > 0 {
+			s.Page.Item(0, verdictMarks[trace.Applied], fmt.Sprintf("%d more, which --rule %s shows.", more, id))
+		}
+	}
+	return rest
 }
 
 // list writes the important steps in full, and the rest in brief if at all.
@@ -139,7 +182,7 @@ func describe(tally trace.Tally, all bool) string {
 }
 
 // Quiet accounts for the functions that had nothing to show.
-func Quiet(page Page, names []string) {
+func Quiet(page Page, what string, names []string) {
 	const most = 6
 	if len(names) == 0 {
 		return
@@ -149,5 +192,5 @@ func Quiet(page Page, names []string) {
 		list += ", …"
 	}
 	page.Break()
-	page.Item(0, "", fmt.Sprintf("Nothing to show in %s: %s", count(len(names), "function"), list))
+	page.Item(0, "", fmt.Sprintf("%s in %s: %s", what, count(len(names), "function"), list))
 }

@@ -118,11 +118,16 @@ func toJSON(t *trace.Trace, timeline *trace.Timeline, index int) stepJSON {
 		object.Guards = append(object.Guards, guard)
 	}
 	if len(detail.Edits) > 0 && step.Kind != trace.Pass {
-		for _, row := range timeline.Excerpt(index) {
-			object.Diff = append(object.Diff, []string{"  ", "+ ", "- "}[row.Change]+strings.TrimSpace(row.Text))
-		}
+		object.Diff = diffJSON(timeline.Excerpt(index))
 	}
 	return object
+}
+
+func diffJSON(rows []trace.Row) (lines []string) {
+	for _, row := range rows {
+		lines = append(lines, []string{"  ", "+ ", "- "}[row.Change]+strings.TrimSpace(row.Text))
+	}
+	return lines
 }
 
 func (object *stepJSON) locate(line *trace.Line) {

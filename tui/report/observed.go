@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"foldstep/engine"
@@ -72,27 +73,42 @@ func describePasses(steps []trace.Step, byName bool) string {
 	return text + ". --at follows a line through them."
 }
 
-// remarks writes LLVM's remarks that are out of the ordinary, unless they are about to be listed anyway.
-func (s *Steps) remarks(f Filter) {
-	const most = 8
-	shown := 0
-	for i := range s.Trace.Steps {
-		if step := &s.Trace.Steps[i]; !f.All && !step.Routine && step.Detail != nil && step.Detail.Origin.Line > 0 {
-			if shown++; shown <= most {
-				s.Page.Item(0, "·", step.Pass+", "+step.Subject+": "+step.Detail.Reason)
+// remarks writes a paragraph for each pass that made remarks out of the ordinary.
+func (s *Steps) remarks() {
+	const most = 3
+	steps := s.Trace.Steps
+	for i := 0; i < len(steps); i = steps[i].End {
+		if s.reviewed(steps[i].Pass) {
+			continue
+		}
+		var said []string
+		for _, step := range steps[i+1 : steps[i].End] {
+			if step.Routine || step.Detail == nil || step.Detail.Origin.Line == 0 {
+				continue
+			}
+			_, text, _ := strings.Cut(step.Detail.Reason, ": ")
+			if text != "loop not vectorized" && !strings.Contains(text, "interleaving is not beneficial") { // these come with another
+				said = append(said, step.Subject+": "+strings.TrimSuffix(text, ".")+".")
 			}
 		}
-	}
-	if shown > most {
-		s.Page.Item(0, "·", "and "+count(shown-most, "more remark")+", which --all shows")
+		if len(said) > most {
+			said = append(said[:most], "--all shows "+strconv.Itoa(len(said)-most)+" more.")
+		}
+		if len(said) > 0 {
+			s.Page.Item(0, "·", steps[i].Pass+" remarks on "+strings.Join(said, " "))
+		}
 	}
 }
 
-// assemblyDiff writes how a what-if's assembly differs, with a little of what stands around each change.
-func (s *Steps) assemblyDiff(index int) {
-	const context, most = 2, 80
-	all := s.Timeline.Diff(index)
-	var rows []trace.Row
+// reviewed reports whether the gates of the loops say all that matters about a pass.
+func (s *Steps) reviewed(pass string) bool {
+	return (pass == "loop-vectorize" || pass == engine.LowOverheadLoops) &&
+		slices.ContainsFunc(s.Trace.Steps, func(step trace.Step) bool { return step.Pass == engine.LoopGates && step.Kind == trace.Group })
+}
+
+// assemblyRows is how a what-if's assembly differs, with a little of what stands around each change.
+func assemblyRows(all []trace.Row) (rows []trace.Row) {
+	const context = 2
 	gap := false
 	for i, row := range all {
 		if !slices.ContainsFunc(all[max(0, i-context):min(len(all), i+context+1)], func(r trace.Row) bool { return r.Change != trace.Kept }) {
@@ -104,5 +120,5 @@ func (s *Steps) assemblyDiff(index int) {
 		}
 		rows, gap = append(rows, row), false
 	}
-	s.firstRows(most, rows, trace.NoKey)
+	return rows
 }

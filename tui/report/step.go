@@ -24,6 +24,8 @@ type Steps struct {
 	EveryGuard bool
 	// WholeHistory gives a source line's code at each step, minor ones too.
 	WholeHistory bool
+	// terse leaves out the reasoning behind all obstacles but the first.
+	terse bool
 	// Checked holds the checks of the rewrites, if they were made.
 	Checked check.Results
 	// Prefix stands before each step.
@@ -96,7 +98,7 @@ func (s *Steps) Full(index int) {
 		s.Page.Item(0, "!", note)
 	}
 	if step.Pass == engine.AssemblyStage {
-		s.assemblyDiff(index)
+		s.firstRows(mostAssembly, assemblyRows(s.Timeline.Diff(index)), trace.NoKey)
 	} else if step.Kind != trace.Group {
 		s.code(index, append(cited, step.At))
 	}
@@ -123,6 +125,9 @@ func (s *Steps) checks(checks []trace.Check) (cited []trace.Key) {
 			}
 		}
 		s.Page.Item(0, statusMarks[c.Status], label+": "+c.Text)
+		if s.terse && obstacles > 1 {
+			continue
+		}
 		s.tree(1, c.Path)
 		if c.Hint != "" {
 			s.Page.Item(1, "", "Try: "+c.Hint)
@@ -158,8 +163,8 @@ func (s *Steps) code(index int, keys []trace.Key) {
 	s.firstRows(mostRows, s.Timeline.Excerpt(index, keys...), s.Trace.Steps[index].At)
 }
 
-// mostRows is how much code a step gets in a report.
-const mostRows = 14
+// How many lines a report gives to a step's code, and to a what-if's assembly.
+const mostRows, mostAssembly = 14, 80
 
 func (s *Steps) firstRows(most int, rows []trace.Row, subject trace.Key) {
 	lines := listRows(rows[:min(most, len(rows))], subject)
