@@ -35,7 +35,9 @@ func Verify(t *trace.Trace) (found []Compared) {
 		notes := func(prefix string) bool {
 			return step.Detail != nil && slices.ContainsFunc(step.Detail.Notes, func(note string) bool { return strings.HasPrefix(note, prefix) })
 		}
-		switch {
+		switch pass := FindPass(step.Pass); {
+		case pass != nil && pass.Review: // an account, with no code to compare
+			continue
 		case notes(Unaccounted):
 			c.Agreement = Disagrees
 		case step.Source == trace.Confirmed:

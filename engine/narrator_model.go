@@ -3,8 +3,8 @@ package engine
 import (
 	"cmp"
 	"slices"
-	"strings"
 
+	"foldstep/engine/dump"
 	"foldstep/engine/ir"
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
@@ -134,7 +134,7 @@ func placeByOrigin(steps []trace.Step) {
 		if listing := step.Detail.Listing; listing != nil {
 			var branch trace.Origin // a block is known by its last line, which for a loop is the loop statement
 			for _, line := range slices.Backward(listing.Lines) {
-				if branch = cmp.Or(branch, line.Origin); listing.Form != trace.DAG && isLabel(line) {
+				if branch = cmp.Or(branch, line.Origin); listing.Form != trace.DAG && dump.IsLabel(line) {
 					line.Origin, branch = branch, trace.Origin{}
 				}
 				line.Number, origins[line.Key] = 0, line.Origin
@@ -149,8 +149,6 @@ func placeByOrigin(steps []trace.Step) {
 		}
 	}
 }
-
-func isLabel(line *trace.Line) bool { return !strings.HasPrefix(line.Text, " ") }
 
 func tree(title string, leaves []string) trace.Node {
 	root := trace.Node{Text: title}

@@ -10,6 +10,7 @@ import (
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/combine"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // phaseTitles says what each phase of instruction selection is.
@@ -104,7 +105,7 @@ func (n *narrator) phase(phase Phase) (err error) {
 		}
 		summary.Source, summary.Listing = trace.LLVM, phase.Code
 		summary.Routine = !slices.ContainsFunc(n.recorder.Steps()[first:], func(step trace.Step) bool { return !step.Routine })
-		summary.Reason = fmt.Sprintf("%s makes %s, and changes the graph in %d.", phaseTitles[phase.Name], counted(visits, "visit"), changes)
+		summary.Reason = fmt.Sprintf("%s makes %s, and changes the graph in %d.", phaseTitles[phase.Name], words.Count(visits, "visit"), changes)
 	})
 	return err
 }
@@ -235,7 +236,7 @@ func describeEdits(edits []trace.Edit) string {
 			}
 		}
 		if len(nodes) > mostNamed {
-			nodes = []string{counted(len(nodes), "node")}
+			nodes = []string{words.Count(len(nodes), "node")}
 		}
 		if len(nodes) > 0 {
 			parts = append(parts, [...]string{"inserts ", "changes ", "deletes "}[op]+strings.Join(nodes, ", "))

@@ -7,14 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine/dump"
 	"foldstep/engine/rule"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // A narrator turns observed stages into steps.
 type narrator struct {
 	*tracer
-	code *draft // the function as LLVM has it
+	code *dump.Draft // the function as LLVM has it
 	// interrupted is set once a step has shown other code, so that edits to ours need a new listing.
 	interrupted bool
 	nested      []Stage          // those of the running pass that are still to come
@@ -77,7 +79,7 @@ func (n *narrator) pass(stage Stage, summary *rule.Summary) error {
 		return n.modelled(stage, summary)
 	case seen.Baseline != nil:
 		n.contrast(seen, summary)
-	case n.code == nil || n.code.form != seen.Code.Form:
+	case n.code == nil || n.code.Listing().Form != seen.Code.Form:
 		n.begin(seen.Code, summary.Detail)
 		summary.Reason = describeStart(stage.Pass, seen.Code)
 	default:
@@ -89,20 +91,17 @@ func (n *narrator) pass(stage Stage, summary *rule.Summary) error {
 
 // begin starts on the code in a new form.
 func (n *narrator) begin(code *trace.Listing, detail *trace.Detail) {
-	n.code, n.interrupted = newDraft(n.code.lendOrigins(code)), false
-	detail.Listing = n.code.listing()
+	n.code, n.interrupted = dump.NewDraft(n.code.LendOrigins(code)), false
+	detail.Listing = n.code.Listing()
 }
 
 // advance gives a step the edits that lead to the code.
-func (n *narrator) advance(code *trace.Listing, detail *trace.Detail) revision {
+func (n *narrator) advance(code *trace.Listing, detail *trace.Detail) dump.Revision {
 	if n.interrupted {
-		detail.Listing, n.interrupted = n.code.listing(), false
+		detail.Listing, n.interrupted = n.code.Listing(), false
 	}
-	if code == n.code.dump {
-		return revision{}
-	}
-	r := n.code.revise(code)
-	detail.Edits = r.edits
+	r := n.code.Revise(code)
+	detail.Edits = r.Edits
 	return r
 }
 
@@ -113,30 +112,31 @@ func (n *narrator) change(seen *Observation, summary *rule.Summary) {
 		actor += ", on the loop " + seen.Loop + ","
 	}
 	summary.Reason = actor + " " + r.String() + "."
-	switch {
-	case seen.Skipped:
-		summary.Verdict, summary.Reason = trace.Rejected, "LLVM skips this pass, as the what-if asks."
-	case len(r.edits) == 0:
+	if len(r.Edits) == 0 {
 		summary.Verdict = trace.Rejected
+	}
+	if seen.Skipped {
+		summary.Reason = "LLVM skips this pass, as the what-if asks."
+	} else if len(r.Edits) == 0 || r.Slight {
 		summary.Routine = len(seen.Notes) == 0 && !slices.ContainsFunc(seen.Remarks, func(r Remark) bool { return !r.Routine })
 	}
 }
 
 // contrast shows a variant's assembly as a change to the real one.
 func (n *narrator) contrast(seen *Observation, summary *rule.Summary) {
-	code := n.code.lendOrigins(seen.Code)
+	code := n.code.LendOrigins(seen.Code)
 	n.code = nil
 	n.begin(seen.Baseline, summary.Detail)
-	before, after := countInstructions(seen.Baseline), countInstructions(seen.Code)
-	if r := n.advance(code, summary.Detail); len(r.edits) > 0 {
-		summary.Reason = fmt.Sprintf("The what-if %s. The assembly then has %s; the real one has %d.", r, counted(after, "instruction"), before)
+	before, after := dump.Size(seen.Baseline), dump.Size(seen.Code)
+	if r := n.advance(code, summary.Detail); len(r.Edits) > 0 {
+		summary.Reason = fmt.Sprintf("The what-if %s. The assembly then has %s; the real one has %d.", r, words.Count(after, "instruction"), before)
 		return
 	}
 	summary.Verdict, summary.Reason = trace.Rejected, "The assembly is the same as the real one."
 }
 
 func describeStart(pass string, code *trace.Listing) string {
-	size := counted(countInstructions(code), "instruction")
+	size := words.Count(dump.Size(code), "instruction")
 	switch {
 	case pass == AssemblyStage:
 		return "The final assembly has " + size + "."
@@ -152,7 +152,7 @@ func (n *narrator) remarks(remarks []Remark) {
 		return
 	}
 	first := map[trace.Origin]trace.Key{}
-	for _, line := range slices.Backward(n.code.lines) {
+	for _, line := range slices.Backward(n.code.Listing().Lines) {
 		first[line.Origin] = line.Key
 	}
 	for _, remark := range remarks {
@@ -176,30 +176,4 @@ func remarkVerdict(text string) trace.Verdict {
 		}
 	}
 	return trace.Applied
-}
-
-func countInstructions(code *trace.Listing) int {
-	count := 0
-	for _, line := range code.Lines {
-		if line.Opcode != "" {
-			count++
-		}
-	}
-	return count
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// joinAnd words a list: "a, b and c".
-func joinAnd(items []string) string {
-	last := len(items) - 1
-	if last < 1 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:last], ", ") + " and " + items[last]
 }

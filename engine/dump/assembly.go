@@ -1,4 +1,4 @@
-package engine
+package dump
 
 import (
 	"slices"
@@ -13,9 +13,9 @@ var unprinted = []string{
 	"JUMPTABLE_TBB", "JUMPTABLE_TBH", "JUMPTABLE_ADDRS",
 }
 
-// lendOrigins gives assembly the origins that passes dropped and the draft has
+// LendOrigins gives assembly the origins that passes dropped and the draft has
 // kept. It does so in the blocks whose instructions pair off with the machine code's.
-func (d *draft) lendOrigins(code *trace.Listing) *trace.Listing {
+func (d *Draft) LendOrigins(code *trace.Listing) *trace.Listing {
 	if d == nil || d.form != trace.MIR || code.Form != trace.Assembly {
 		return code
 	}
@@ -46,7 +46,7 @@ func byBlock(lines []*trace.Line) map[string][]int {
 		if strings.HasPrefix(strings.TrimPrefix(line.Text, "."), "LBB") {
 			_, rest, found = strings.Cut(line.Text, "_")
 		}
-		if found && isLabel(line) {
+		if found && IsLabel(line) {
 			number = strings.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789"))
 		}
 	}

@@ -1,4 +1,4 @@
-package engine
+package dump
 
 import (
 	"slices"
@@ -7,65 +7,13 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
-	"foldstep/engine/dag"
-	"foldstep/engine/rule"
 	"foldstep/engine/trace"
 )
 
-// Compare runs the model on a stage, and holds the result against LLVM's output.
-func Compare(function string, stage Stage, output rule.Program) (c Comparison, err error) {
-	t := &tracer{recorder: &rule.Recorder{CodeOnly: true}}
-	defer t.contain(function, &err)
-	if err := t.load(stage); err != nil {
-		return c, err
-	}
-	t.recorder.Pass(stage.Pass, func(*rule.Summary) {
-		if stage.Observed != nil && stage.Observed.Visited != "" {
-			t.visit(stage.Observed.Visited)
-		} else {
-			FindPass(stage.Pass).Run(t.program, t.recorder)
-		}
-	})
-	c.Undecided = slices.ContainsFunc(t.recorder.Steps(), func(step trace.Step) bool { return step.Verdict == trace.Unknown })
-	c.Difference = differences(t.program, output)
-	return c, nil
-}
-
-// comparableLines is a program's listing. A graph's has the nodes that the root
-// needs, in an order and under numbers that only its shape decides.
-func comparableLines(p rule.Program) (lines []*trace.Line) {
-	graphs, isDAG := p.(*dag.Function)
-	if !isDAG {
-		return p.Listing().Lines
-	}
-	names := map[*dag.Node]string{}
-	var list func(n *dag.Node)
-	list = func(n *dag.Node) {
-		if n.Inline() || names[n] != "" {
-			return
-		}
-		for _, operand := range n.Operands {
-			list(operand.Node)
-		}
-		names[n], n.Name = n.Name, "n"+strconv.Itoa(len(lines))
-		text := n.Text()
-		if n.Memory != nil {
-			text = strings.Replace(text, ", as "+string(n.Memory.Type), "", 1) // only the probe prints it
-		}
-		lines = append(lines, &trace.Line{Text: text})
-	}
-	list(graphs.Graphs[0].Root.Node)
-	for n, name := range names {
-		n.Name = name
-	}
-	return lines
-}
-
-// differences gives the first few lines in which the model's output is not
+// Differences gives the first few lines in which the model's output is not
 // LLVM's. The numbers of unnamed values, attributes and metadata do not count.
-func differences(model, llvm rule.Program) []string {
+func Differences(ours, theirs []*trace.Line) []string {
 	const most = 12
-	ours, theirs := comparableLines(model), comparableLines(llvm)
 	a, b := renumbered(ours), renumbered(theirs)
 	hunks := lcs.DiffLines(masked(a), masked(b))
 	if len(hunks) == 0 {

@@ -1,0 +1,28 @@
+// Package words has the grammar that sentences about code share.
+package words
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Count words a number of things: "1 pass", "2 passes".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// List words a list: "a, b and c".
+func List(items []string) string {
+	last := len(items) - 1
+	if last < 1 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
+}
