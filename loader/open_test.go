@@ -49,6 +49,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			"no final newline":  {example.File, strings.TrimRight(clean, "\n")},
 			"trailing spaces":   {example.File, strings.ReplaceAll(clean, "\n", "  \n")},
 			"no-break spaces":   {example.File, strings.ReplaceAll(clean, "  ", "\u00a0\u00a0")},
+			"colour codes":      {example.File, strings.ReplaceAll(clean, "\n", "\x1b[0m\n\x1b[1;32m")},
 			"indented":          {example.File, "    " + strings.ReplaceAll(clean, "\n", "\n    ")},
 			"in a report":       {"report.md", "It's in this file:\n```llvm\n" + clean + "```\nThanks!\n"},
 			"upper-case name":   {strings.ToUpper(example.File), clean},

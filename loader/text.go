@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -59,12 +60,15 @@ func tooLarge(path string) error {
 		Suggest("llvm-extract --func=NAME cuts one function out of a module.")
 }
 
-// decode turns a file into text, without what editors and web pages add to it. Line numbers hold.
+// decode turns a file into text, without what editors, terminals and web pages add to it. Line numbers hold.
 func decode(data []byte) (string, error) {
 	utf8, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	text := string(utf8)
 	for _, swap := range [][2]string{{"\r\n", "\n"}, {"\r", "\n"}, {"\u00a0", " "}} {
 		text = strings.ReplaceAll(text, swap[0], swap[1])
+	}
+	if strings.Contains(text, "\x1b") {
+		text = regexp.MustCompile(`\x1b\[[0-9;]*[mK]`).ReplaceAllString(text, "")
 	}
 	return dedent(unfence(text)), err
 }
