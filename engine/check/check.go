@@ -78,7 +78,7 @@ func (results Results) Verdict() (worst Verdict) {
 func Run(ctx context.Context, reel *scene.Reel, o Options) (results Results) {
 	steps := reel.Trace.Steps
 	for i := 0; i < len(steps) && ctx.Err() == nil; i++ {
-		if steps[i].Kind != trace.Decision || steps[i].Verdict != trace.Applied {
+		if !scene.Changes(&steps[i]) {
 			continue
 		}
 		r := Result{Step: i, Scene: reel.At(i), first: i, end: i + 1}
@@ -112,16 +112,18 @@ func (r *Result) examine(ctx context.Context, b budget) {
 		}
 	}()
 	doubt, discard := b.obstacle, ""
+	var wrong *scene.Take
 	for trial := range b.trials() {
+		if wrong != nil && trial.VLEN != b.vlens[0] {
+			continue // a finding reads best at the usual VLEN
+		}
 		take := r.Scene.Play(trial)
 		if r.Scene.Scalable() && !slices.Contains(r.VLENs, trial.VLEN) {
 			r.VLENs = append(r.VLENs, trial.VLEN)
 		}
 		switch verdict, why := judge(take); {
 		case verdict == Unsound:
-			r.Compared++
-			r.convict(take)
-			return
+			r.Compared, wrong = r.Compared+1, take
 		case verdict == Undecided:
 			doubt = why
 		case take.After == nil:
@@ -129,11 +131,15 @@ func (r *Result) examine(ctx context.Context, b budget) {
 		default:
 			r.Compared++
 		}
-		if b.work -= take.Work(); b.work < 0 || ctx.Err() != nil {
+		if b.work -= take.Work(); b.work < 0 || ctx.Err() != nil || wrong == take && trial.VLEN == b.vlens[0] {
 			break
 		}
 	}
 	slices.Sort(r.VLENs)
+	if wrong != nil {
+		r.convict(wrong)
+		return
+	}
 	r.conclude(doubt, discard)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"foldstep/engine/lanes"
 	"foldstep/engine/machine"
+	"foldstep/engine/machine/integer"
 	"foldstep/engine/scene"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
@@ -65,6 +66,8 @@ func describe(s *scene.Scene, take *scene.Take) string {
 func fault(s *scene.Scene, take *scene.Take) string {
 	before, after := take.Before, take.After
 	switch {
+	case after.Halt != nil && s.Kind == scene.Loop && before.Iterations == 0:
+		return fmt.Sprintf("Before the rewrite the loop is skipped. After it, %s.", after.Halt.Reason)
 	case after.Halt != nil && s.Kind == scene.Loop && after.Halt.Ending == machine.OutOfSteps:
 		return fmt.Sprintf("Before the rewrite the loop ends with iteration %d. After it, %s.", before.Iterations, after.Halt.Reason)
 	case after.Halt != nil:
@@ -136,7 +139,7 @@ func laneWords(s *scene.Scene, use machine.Use, width int, lane machine.Lane) st
 		return lanes.Type{}.For(use, width).Text(lane)
 	case lane.Kind == machine.Frozen:
 		return "some fixed value"
-	case lane.Kind == machine.Undefined && lane.Role != machine.Active && s.Form == trace.MIR && s.Arch() == target.RISCV && lane.Bits != 0:
+	case lane.Kind == machine.Undefined && s.Form == trace.MIR && s.Arch() == target.RISCV && lane.Bits == integer.Ones(width):
 		return "agnostic (it may be all ones)"
 	}
 	return lane.Kind.String()

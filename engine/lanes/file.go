@@ -38,6 +38,9 @@ func (d *drawing) file() {
 		if d.isOutput(name) && d.scene.Kind == scene.Whole {
 			s.note = "returned"
 		}
+		if d.floats[name] == s.Width {
+			s.use = machine.Float
+		}
 		strips = append(strips, s)
 	}
 	const most = 2000
@@ -97,6 +100,9 @@ func usesIn(r *scene.Run) map[string]machine.Use {
 
 // UseOf is what a watched run took one of its outputs for.
 func UseOf(r *scene.Run, output scene.Value) machine.Use {
+	if floatsIn(r)[output.Name] == output.Width {
+		return machine.Float
+	}
 	return max(output.Use, usesIn(r)[output.Name])
 }
 

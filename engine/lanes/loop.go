@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,9 @@ import (
 func (d *drawing) loop() {
 	before, after := d.take.Before, d.take.After
 	d.view.Iterations = max(before.Iterations, d.take.Last().Iterations)
+	if after != nil && after.Halt != nil { // of a loop that runs on, the first iteration too many says it all
+		d.view.Iterations = min(d.view.Iterations, before.Iterations+1)
+	}
 	if d.view.Iteration = d.view.Iterations; d.Iteration > 0 {
 		d.view.Iteration = min(d.Iteration, d.view.Iterations)
 	}
@@ -57,7 +61,7 @@ func (d *drawing) iteration(r *scene.Run) (strips []strip, keys []rowKey, layout
 			continue
 		}
 		for _, s := range d.results(e) {
-			s.note = strings.TrimPrefix(e.Opcode, "MVE_")
+			s.note = cmp.Or(s.note, strings.TrimPrefix(e.Opcode, "MVE_"))
 			strips, keys = append(strips, s), append(keys, rowKey{e.Key, s.name})
 			if strings.HasPrefix(s.note, "VCTP") && layout.Lanes == 0 {
 				layout = e.Layout
@@ -80,6 +84,9 @@ func (d *drawing) results(e scene.Event) (strips []strip) {
 		s := d.operand(op, e.Layout)
 		switch isVector := len(s.Lanes) > 1; {
 		case op.Shape.Use == machine.Control || op.Name == "$cpsr":
+		case op.Written && op.Index < 0 && s.isMask():
+			s.note = "then/else" // the block inverts it
+			strips = append(strips, s)
 		case op.Written && (isVector || e.Layout.Lanes == 0 || !touchesMemory):
 			strips = append(strips, s)
 		case (stores || strings.Contains(e.Opcode, "VSTR")) && isVector && !s.isMask() && s.use <= machine.Float && e.Layout.Lanes > 0:

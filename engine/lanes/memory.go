@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/run"
@@ -45,7 +46,7 @@ func (d *drawing) memory(alsoRead bool) {
 		}
 	}
 	shown = slices.DeleteFunc(shown, func(a machine.Access) bool {
-		return machine.OwnStack(a.Address) && !d.File && !d.take.Before.OwnStack
+		return machine.OwnStack(a.Address) && machine.OwnStack(a.Address+uint64(a.Size)-1) && !d.File && !d.take.Before.OwnStack
 	})
 	if fault, found := d.wrongByte(); found {
 		if i := slices.IndexFunc(shown, func(a machine.Access) bool { return covers(a, fault) }); i > 0 {
@@ -108,7 +109,9 @@ func Address(take *scene.Take, address uint64) string {
 			name, offset, found = input.Name, address-base, true
 		}
 	}
-	switch {
+	switch stack := take.Before.Stack; {
+	case !found && stack.Top != 0 && address-stack.Top+scene.BufferSize < 2*scene.BufferSize:
+		return strings.Replace(fmt.Sprintf("[%s%+d]", stack.Register, int64(address-stack.Top)), "+0]", "]", 1)
 	case !found:
 		return fmt.Sprintf("[%#x]", address)
 	case offset == 0:

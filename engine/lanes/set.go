@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -78,19 +79,27 @@ func findSlot(s *scene.Scene, t scene.Trial, name string) (scene.Slot, error) {
 
 var sigils = []string{"", "%", "$"}
 
-// addressOf reads [0x10000], [$x10] or [%p+16]. A register stands for what it holds at the start.
+// addressOf reads [0x10000], [$x10], [%p+16] or [$sp-8]. A register stands for what it holds at the start.
 func addressOf(s *scene.Scene, t scene.Trial, text string) (address uint64, err error) {
 	inner, closed := strings.CutSuffix(text[1:], "]")
 	if !closed {
 		return 0, fmt.Errorf("%s is no address: write [$x10], [%%p+16] or [0x10000]", text)
 	}
+	if i := strings.LastIndexByte(inner, '-'); i > 0 {
+		if n, err := strconv.ParseUint(strings.TrimSpace(inner[i+1:]), 0, 64); err == nil {
+			inner, address = inner[:i], -n
+		}
+	}
+	take := s.Play(t)
 	for term := range strings.SplitSeq(inner, "+") {
 		term = strings.TrimSpace(term)
 		n, err := strconv.ParseUint(term, 0, 64)
-		switch {
+		switch stack := take.Before.Stack; {
 		case err == nil:
+		case stack.Top != 0 && "$"+strings.TrimPrefix(term, "$") == stack.Register:
+			n = stack.Top
 		case strings.HasPrefix(term, "@"):
-			n = s.Play(t).Initial().Global(term)
+			n = take.Initial().Global(term)
 		default:
 			slot, err := findSlot(s, t, term)
 			if err != nil {
@@ -136,7 +145,9 @@ func Inputs(s *scene.Scene, take *scene.Take) (sets []string) {
 		sets = append(sets, input.Name+"="+spell(input.Use, input.Vector, len(input.Lanes) > 1))
 	}
 	initial, read := take.Initial(), stretches(false, take.Before, take.After)
-	read = slices.DeleteFunc(read, func(a machine.Access) bool { return a.Address >= machine.Globals })
+	read = slices.DeleteFunc(read, func(a machine.Access) bool {
+		return a.Address >= machine.Globals && a.Address < cmp.Or(take.Before.Stack.Top, machine.StackPointer)
+	})
 	for _, a := range read[:min(len(read), mostStretches)] {
 		element := s.ElementAt(take.Trial.VLEN, a.Address)
 		v := initial.Peek(a.Address, element.Width, (8*min(a.Size, longest)+element.Width-1)/element.Width)

@@ -33,6 +33,9 @@ func (s strip) size() int {
 // operand is a register as an instruction saw it, without the lanes that it could not reach.
 func (d *drawing) operand(op run.Operand, l run.Layout) strip {
 	s := strip{name: op.Name, use: op.Shape.Use, Vector: op.Value, element: l.Width}
+	if s.use <= machine.Integer && d.floats[op.Name] == s.Width {
+		s.use = machine.Float
+	}
 	switch {
 	case l.Lanes == 0 || len(s.Lanes) <= l.Lanes:
 	case s.isMask() && d.hasByteMasks():

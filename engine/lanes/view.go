@@ -108,7 +108,7 @@ func Of(s *scene.Scene, o Options) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	d := &drawing{scene: s, take: take, Options: o}
+	d := &drawing{scene: s, take: take, Options: o, floats: floatsIn(take.Before)}
 	switch {
 	case o.File || s.Kind == scene.Whole && !s.Rewrite:
 		d.file()
@@ -151,9 +151,10 @@ func Play(s *scene.Scene, o Options) (*scene.Take, error) {
 // A drawing is a view in the making.
 type drawing struct {
 	Options
-	scene *scene.Scene
-	take  *scene.Take
-	view  View
+	scene  *scene.Scene
+	take   *scene.Take
+	view   View
+	floats map[string]int
 }
 
 func (d *drawing) add(t Table) {

@@ -93,7 +93,7 @@ func Compare(before, after *State, visible Visible) Difference {
 		Worse(compareFlags(before.Sticky, after.Sticky))
 }
 
-// compareMemory compares the bytes that were written in either set of pages.
+// compareMemory compares the bytes that were written in either set of pages, and reports the lowest that differs.
 func compareMemory(before, after *Memory, ownStack bool, pages, otherPages map[uint64]*page) Difference {
 	var worst Difference
 	for _, address := range slices.AppendSeq(slices.Collect(writtenIn(pages)), writtenIn(otherPages)) {
@@ -101,7 +101,7 @@ func compareMemory(before, after *Memory, ownStack bool, pages, otherPages map[u
 			continue
 		}
 		was, is := before.byteAt(address), after.byteAt(address)
-		if verdict := Refine(was, is, 8); verdict > worst.Verdict {
+		if verdict := Refine(was, is, 8); verdict > worst.Verdict || verdict == Differs && address < worst.Address {
 			worst = Difference{Verdict: verdict, Place: InMemory, Address: address, Width: 8, Before: was, After: is}
 		}
 	}

@@ -120,7 +120,13 @@ func (c *camera) After(index int, step *trace.Step, _ rule.Program) {
 }
 
 func (c *camera) wants(step *trace.Step) bool {
-	return step.Kind == trace.Decision && c.inLoop == 0 && (c.everything || step.Verdict == trace.Applied)
+	return step.Kind == trace.Decision && c.inLoop == 0 && (c.everything || Changes(step))
+}
+
+// Changes reports whether a step rewrites the code. One of a pass that only gives an account does not.
+func Changes(step *trace.Step) bool {
+	pass := engine.FindPass(step.Pass)
+	return step.Kind == trace.Decision && step.Verdict == trace.Applied && (pass == nil || !pass.Review)
 }
 
 func (c *camera) keep(index int, s *Scene) {

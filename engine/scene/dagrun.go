@@ -150,7 +150,7 @@ func setsEnvironment(op string) bool {
 func nodeEvent(m *dageval.Machine, n *dag.Node, accesses []machine.Access) Event {
 	e := Event{Key: n.Key, Opcode: string(n.Op), Accesses: slices.Clone(accesses)}
 	add := func(v dag.Value, use machine.Use, written bool) {
-		if t := v.Type(); t.Bits() > 0 && (!v.Node.Inline() || v.IsUndef()) {
+		if t := v.Type(); t.Bits() > 0 && (!v.Node.Inline() || v.IsUndef() && n.Memory == nil) {
 			e.addValue(v.String(), m.ShapeOf(t), use, written, m.Value(v))
 			if t.IsVector() && (written || e.Layout.Lanes == 0) {
 				e.layOut(string(t), m.ShapeOf(t), m.Layout)

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -137,7 +138,13 @@ func (l *loop) run(side Side, r *Run) {
 		m.Limit, most = 2*m.Limit, 2*most
 	}
 	if first != 0 {
-		enterFrame(m)
+		r.enterFrame(m)
+	}
+	if side == Before {
+		m.Hook = func(step *run.Step) {
+			r.noteStep(step)
+			l.refuseHugeCount(step, r)
+		}
 	}
 	hold := l.pins.begin(side, m, r)
 	m.Enter(f.Blocks[first], nil)
@@ -155,6 +162,21 @@ func (l *loop) run(side Side, r *Run) {
 	}
 	if r.Halt == nil {
 		l.leave(side, m, r)
+	}
+}
+
+// refuseHugeCount discards a run that starts with more elements than memory can hold. There the sum that
+// gives the number of iterations wraps round, and no rewrite keeps to it.
+func (l *loop) refuseHugeCount(step *run.Step, r *Run) {
+	operand := 1
+	switch {
+	case step.Instr == l.start && strings.HasSuffix(l.start.Opcode, "TP"):
+		operand = 2
+	case step.Instr != l.vctp || r.Iterations != 1:
+		return
+	}
+	if slices.ContainsFunc(step.Operands, func(op run.Operand) bool { return op.Index == operand && op.Value.Field(0, 32).Bits > math.MaxInt32 }) {
+		step.Stop(machine.Haltf(machine.UndefinedBehaviour, "the number of elements is negative"))
 	}
 }
 
@@ -176,10 +198,29 @@ func (l *loop) leave(side Side, m *run.Machine, r *Run) {
 	exit := l.sides[After].Blocks[m.Next.Block.Index]
 	r.Exit = exit.String()
 	for _, liveIn := range exit.LiveIns {
-		if liveIn.Lanes == "" {
+		if liveIn.Lanes == "" && (liveIn.Reg.Name != "$lr" || readOnSomePath(exit, liveIn.Reg)) {
 			r.output(liveIn.Reg.Name)
 		}
 	}
+}
+
+// readOnSomePath looks from the top of a block. LLVM has LR live into a return even if that pops the address into PC.
+func readOnSomePath(from *mir.Block, r *mir.Register) bool {
+	seen := map[*mir.Block]bool{from: true}
+	for pending := []*mir.Block{from}; len(pending) > 0; pending = pending[1:] {
+		in := pending[0].First
+		for ; in != nil && (in.Debug() || !in.ReadsPart(r) && !in.WritesPart(r)); in = in.Next {
+		}
+		if in != nil && in.ReadsPart(r) {
+			return true
+		}
+		for _, next := range pending[0].Succs {
+			if in == nil && !seen[next] {
+				seen[next], pending = true, append(pending, next)
+			}
+		}
+	}
+	return false
 }
 
 // skippedByStart reports whether control is where a while start goes for a count of zero.

@@ -38,7 +38,7 @@ func machineFor(f *mir.Function, vlen int) *run.Target {
 func (r *Run) start(f *mir.Function) *run.Machine {
 	m := run.New(machineFor(f, r.vlen), f, r.State, r.inputs)
 	m.Hook = r.noteStep
-	r.locate = m.Target.Physical
+	r.locate, r.Stack = m.Target.Physical, Stack{m.Target.StackPointer, machine.StackPointer}
 	r.Register = func(name string) machine.Vector {
 		if strings.HasPrefix(name, "%") { // looking an unknown one up would add it to the function
 			return r.State.Regs[name]
@@ -49,9 +49,6 @@ func (r *Run) start(f *mir.Function) *run.Machine {
 }
 
 func (r *Run) noteStep(s *run.Step) {
-	if s.Instr.Debug() {
-		return
-	}
 	if !r.note(Event{Key: s.Instr.Key, Opcode: s.Instr.Opcode, Operands: s.Operands, Layout: s.Layout, Accesses: s.Accesses}) {
 		s.Stop(machine.Haltf(machine.OutOfSteps, "it is still running after %d instructions", s.Machine.Steps))
 	}
@@ -65,9 +62,10 @@ func (r *Run) output(names ...string) {
 }
 
 // enterFrame puts the stack pointer where it could be in the middle of a function.
-func enterFrame(m *run.Machine) {
+func (r *Run) enterFrame(m *run.Machine) {
 	const frameSize = 1 << 16
-	m.SetRegister(m.Target.StackPointer, machine.Values(m.Target.PointerBits, machine.StackPointer-frameSize))
+	r.Stack.Top -= frameSize
+	m.SetRegister(r.Stack.Register, machine.Values(m.Target.PointerBits, r.Stack.Top))
 }
 
 func surveyMIR(f *mir.Function, instrs []*mir.Instr, vlen int) outline {

@@ -76,7 +76,7 @@ func (w mirWalk) run(_ Side, r *Run) {
 	f := w.subject.Block.Function
 	m := r.start(f)
 	if w.first != nil {
-		enterFrame(m)
+		r.enterFrame(m)
 		r.Halt = m.RunSlice(w.stretch())
 		return
 	}

@@ -29,10 +29,12 @@ func newPins(l *loop) *pins {
 	p := &pins{loop: l, constants: constantLiveIns(l.start.Block)}
 	above := map[trace.Key]bool{}
 	for in := l.start.Prev; in != nil; in = in.Prev {
-		above[in.Key] = true
+		if !in.Debug() {
+			above[in.Key] = true
+		}
 	}
 	p.steps[Before] = len(above)
-	for i, in := range instrsOf(l.sides[After].Blocks[l.start.Block.Index]) {
+	for i, in := range slices.DeleteFunc(instrsOf(l.sides[After].Blocks[l.start.Block.Index]), (*mir.Instr).Debug) {
 		if above[in.Key] {
 			p.steps[After] = i + 1
 		}

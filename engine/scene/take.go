@@ -34,6 +34,7 @@ type Run struct {
 	Outputs    []Value
 	Exit       string // where control goes next, if it has a choice
 	OwnStack   bool   // later code may read the function's frame too
+	Stack      Stack  // zero unless the code is MIR
 	Iterations int
 	Events     []Event // only of a run that is watched
 	// Work counts the instructions run and the lanes that they touched.
@@ -47,6 +48,12 @@ type Run struct {
 	watched bool
 	patient bool                                   // the side before ended, so this one gets longer to do so
 	locate  func(name string) (run.Location, bool) // nil unless registers overlap
+}
+
+// Stack is the stack pointer as a run starts.
+type Stack struct {
+	Register string
+	Top      uint64
 }
 
 // Event is one execution of one instruction or node.

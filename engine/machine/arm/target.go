@@ -16,6 +16,7 @@ import (
 
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/run"
+	"foldstep/engine/mir"
 	"foldstep/engine/target"
 )
 
@@ -30,7 +31,8 @@ func New() *run.Target {
 	return &run.Target{
 		PointerBits: wordBits, StackPointer: "$sp", Sticky: []string{"$fpscr"},
 		Execute: execute, Physical: physical, ClassBits: classBits, SubRegister: subRegister, Clobbered: clobbered,
-		Wired: map[string]machine.Vector{"$zr": machine.Values(wordBits, 0)},
+		CopyClears: isPredicate, // it is a vmrs
+		Wired:      map[string]machine.Vector{"$zr": machine.Values(wordBits, 0)},
 	}
 }
 
@@ -59,6 +61,8 @@ func physical(name string) (run.Location, bool) {
 	at, known := locations()[name]
 	return at, known
 }
+
+func isPredicate(r *mir.Register) bool { return r != nil && (r.Name == "$vpr" || r.Class == "vccr") }
 
 func classBits(name string) int {
 	if name == "vccr" {

@@ -13,7 +13,7 @@ import (
 // dispatch runs the instruction, and reports whether anyone knew how.
 func (s *Step) dispatch() bool {
 	switch in := s.Instr; {
-	case in.Debug() || s.generic() || s.Machine.Target.Execute(s):
+	case s.generic() || s.Machine.Target.Execute(s):
 	case in.Is(target.Call):
 		s.Call()
 	case in.Is(target.Return):
@@ -38,7 +38,11 @@ func (s *Step) generic() bool {
 			s.move(s.ReadRaw(1))
 		}
 	case "COPY", "COPY_TO_REGCLASS":
-		s.move(s.ReadRaw(1))
+		v := s.ReadRaw(1)
+		if clears := s.Machine.Target.CopyClears; clears != nil && v.Size() > 0 && v.Size() < s.Size(0) && clears(s.Operand(1).Reg) {
+			v = filled(s.Size(0), machine.Of(0)).Insert(0, v).As(min(s.Size(0), 64))
+		}
+		s.move(v)
 	case "IMPLICIT_DEF", "INIT_UNDEF":
 		s.move(filled(s.Size(0), undefined))
 	case "PHI":

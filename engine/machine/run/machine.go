@@ -141,6 +141,10 @@ func (m *Machine) choose(phi *mir.Instr, from *mir.Block) {
 // Execute runs one instruction, wherever it is, and leaves Next alone.
 func (m *Machine) Execute(in *mir.Instr) *Step {
 	s := &Step{Machine: m, Instr: in}
+	if in.Debug() { // so that -g changes no run
+		s.Covered = true
+		return s
+	}
 	if m.Steps++; m.Steps > m.Limit {
 		s.Stop(machine.Haltf(machine.OutOfSteps, "it is still running after %d instructions", m.Limit))
 		return s

@@ -88,6 +88,7 @@ func (s *surveyor) execute(m *Machine, in *mir.Instr) *Step {
 // follow tells the sources of each operand how they were used, and hands them on to the results.
 func (s *surveyor) follow(step *Step) {
 	var passed []source
+	stores := len(step.Accesses) > 0 && step.Accesses[0].Write // what a push stores does not end up in the stack pointer
 	for n, op := range step.Operands {
 		for _, cell := range op.cells {
 			if op.Written {
@@ -98,7 +99,7 @@ func (s *surveyor) follow(step *Step) {
 				if op.Shape.Use != machine.Raw {
 					from.computed, from.offset = true, from.offset || n > 0
 				}
-				if op.Shape.Use == machine.Raw || op.Shape.Use == machine.Integer && op.Shape.Lanes == 1 && step.Layout.Lanes == 0 {
+				if op.Shape.Use == machine.Raw && !stores || op.Shape.Use == machine.Integer && op.Shape.Lanes == 1 && step.Layout.Lanes == 0 {
 					passed = append(passed, from)
 				}
 			}

@@ -2,7 +2,10 @@
 // It knows control flow, operands and the generic opcodes, and leaves the rest to a Target.
 package run
 
-import "foldstep/engine/machine"
+import (
+	"foldstep/engine/machine"
+	"foldstep/engine/mir"
+)
 
 // Target is what the runner needs to know about one machine.
 type Target struct {
@@ -21,6 +24,8 @@ type Target struct {
 	SubRegister func(index string) (low, size int, known bool)
 	// Clobbered lists the cells that a call with this register mask leaves undefined. It may be nil.
 	Clobbered func(mask string) []string
+	// CopyClears reports whether a copy of a register clears the rest of a wider scalar. It may be nil.
+	CopyClears func(source *mir.Register) bool
 	// Initial holds the cells that start with a value of their own, and are no inputs.
 	Initial map[string]machine.Vector
 	// Wired holds the cells that always read the same and ignore writes.

@@ -1,0 +1,70 @@
+package check_test
+
+import (
+	"flag"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"foldstep/engine/check"
+	"foldstep/engine/lanes"
+	"foldstep/engine/rules/ruletest"
+	"foldstep/engine/scene"
+)
+
+var surveyed = flag.String("survey", "", "a glob of inputs on which to measure the lanes and the check")
+
+// TestSurvey gives the figures of docs/lanes.md. It lists each step that is not drawn whole, and each that is not found sound.
+func TestSurvey(t *testing.T) {
+	if *surveyed == "" {
+		t.Skip("-survey names no inputs")
+	}
+	paths, _ := filepath.Glob(*surveyed)
+	var verdicts [check.Unsound + 1]int
+	var vector, whole int
+	for _, path := range paths {
+		file := ruletest.Glob(t, path)[0]
+		for _, traced := range file.Traces {
+			if traced.Tally().Applied == 0 {
+				continue
+			}
+			reel, err := scene.Rewrites(t.Context(), file.Source, traced.Function, file.Variant)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for i, step := range traced.Steps {
+				if !scene.Changes(&step) {
+					continue
+				}
+				switch s := reel.At(i); {
+				case s == nil && step.Routine:
+				case s == nil:
+					vector++
+					t.Logf("%s -f %s --step %d: no lanes", path, traced.Function, i)
+				default:
+					if view, _ := lanes.Of(s, lanes.Options{}); view.Incomplete {
+						vector++ // for all that is known of it
+						t.Logf("%s -f %s --step %d: %s", path, traced.Function, i, strings.Join(view.Notes, " "))
+					} else if hasVectors(s) {
+						vector, whole = vector+1, whole+1
+					}
+				}
+			}
+			for _, r := range check.Run(t.Context(), reel, check.Options{Effort: check.Thorough}) {
+				if verdicts[r.Verdict]++; r.Verdict != check.Sound {
+					t.Logf("%s -f %s --step %d: %s: %s", path, traced.Function, r.Step, r.Verdict, r.Text)
+				}
+			}
+		}
+	}
+	t.Logf("%d files: %d of %d applied vector steps have no unknown lane; %d rewrites with no difference, %d undecided, %d unsound",
+		len(paths), whole, vector, verdicts[check.Sound], verdicts[check.Undecided], verdicts[check.Unsound])
+	if len(paths) == 0 || 10*whole < 9*vector {
+		t.Error("there is no input, or under 90% of the steps are drawn whole")
+	}
+}
+
+func hasVectors(s *scene.Scene) bool {
+	return slices.ContainsFunc(s.Watch(s.Telling(s.VLEN(0))).Before.Events, func(e scene.Event) bool { return e.Layout.Lanes > 0 })
+}
