@@ -14,12 +14,16 @@ type shrinker struct {
 	best  *scene.Take
 	tries int // that are left
 	work  int
+	flaws int // of the first take; a plainer one may not be duller
 }
 
 func shrink(s *scene.Scene, take *scene.Take) *scene.Take {
 	k := &shrinker{scene: s, best: take, tries: 400, work: 4 << 20}
 	if take.Trial.Style == scene.Orderly {
 		return take
+	}
+	if s.Kind == scene.Slice {
+		k.flaws = s.Flaws(s.Watch(take.Trial).Before)
 	}
 	plain := scene.Trial{VLEN: take.Trial.VLEN, Seed: take.Trial.Seed, Length: s.Telling(take.Trial.VLEN).Length}
 	models := s.Play(plain).Inputs
@@ -45,13 +49,13 @@ func (k *shrinker) try(t scene.Trial) bool {
 	if k.tries--; k.tries < 0 || k.work < 0 {
 		return false
 	}
-	take := k.scene.Play(t)
+	take := k.scene.Watch(t)
 	k.work -= take.Work()
-	verdict, _ := judge(take)
-	if verdict == Unsound {
-		k.best = take
+	if verdict, _ := judge(take); verdict != Unsound || k.scene.Kind == scene.Slice && k.scene.Flaws(take.Before) > k.flaws {
+		return false
 	}
-	return verdict == Unsound
+	k.best = take
+	return true
 }
 
 // simplify brings as many of an input's lanes as it can to those of a model, and the rest to small numbers.

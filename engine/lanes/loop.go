@@ -28,6 +28,9 @@ func (d *drawing) loop() {
 	}
 	d.given(false)
 	strips, keys, layout := d.iteration(before)
+	if !d.scene.Predicated && d.view.Iteration > before.Iterations {
+		strips, keys, layout = d.iteration(after)
+	}
 	if !d.scene.Predicated || after == nil {
 		d.add(d.table("", strips, layout))
 	} else {
@@ -84,7 +87,7 @@ func (d *drawing) results(e scene.Event) (strips []strip) {
 		s := d.operand(op, e.Layout)
 		switch isVector := len(s.Lanes) > 1; {
 		case op.Shape.Use == machine.Control || op.Name == "$cpsr":
-		case op.Written && op.Index < 0 && s.isMask():
+		case op.Written && op.Index < 0 && s.isMask() && !strings.HasPrefix(e.Opcode, "MVE_VPT"):
 			s.note = "then/else" // the block inverts it
 			strips = append(strips, s)
 		case op.Written && (isVector || e.Layout.Lanes == 0 || !touchesMemory):

@@ -140,12 +140,6 @@ func (l *loop) run(side Side, r *Run) {
 	if first != 0 {
 		r.enterFrame(m)
 	}
-	if side == Before {
-		m.Hook = func(step *run.Step) {
-			r.noteStep(step)
-			l.refuseHugeCount(step, r)
-		}
-	}
 	hold := l.pins.begin(side, m, r)
 	m.Enter(f.Blocks[first], nil)
 	for r.Halt == nil && m.Next != nil && l.holds(m.Next.Block, r) {
@@ -156,7 +150,8 @@ func (l *loop) run(side Side, r *Run) {
 			r.Iterations, r.Halt = most, machine.Haltf(machine.OutOfSteps, "it is still running after %d iterations", most)
 			return
 		}
-		if r.Halt = hold(); r.Halt == nil {
+		hold()
+		if r.Halt = l.refuseHugeCount(m); r.Halt == nil {
 			r.Halt = m.Step().Halt
 		}
 	}
@@ -167,17 +162,14 @@ func (l *loop) run(side Side, r *Run) {
 
 // refuseHugeCount discards a run that starts with more elements than memory can hold. There the sum that
 // gives the number of iterations wraps round, and no rewrite keeps to it.
-func (l *loop) refuseHugeCount(step *run.Step, r *Run) {
-	operand := 1
-	switch {
-	case step.Instr == l.start && strings.HasSuffix(l.start.Opcode, "TP"):
-		operand = 2
-	case step.Instr != l.vctp || r.Iterations != 1:
-		return
+func (l *loop) refuseHugeCount(m *run.Machine) *machine.Halt {
+	if m.Next != l.start || l.predicatedStart() == nil {
+		return nil
 	}
-	if slices.ContainsFunc(step.Operands, func(op run.Operand) bool { return op.Index == operand && op.Value.Field(0, 32).Bits > math.MaxInt32 }) {
-		step.Stop(machine.Haltf(machine.UndefinedBehaviour, "the number of elements is negative"))
+	if count := l.predicatedStart().Operands[1].Reg; count != nil && m.Register(count.Name).Field(0, 32).Bits > math.MaxInt32 {
+		return machine.Haltf(machine.UndefinedBehaviour, "the number of elements is negative")
 	}
+	return nil
 }
 
 func (l *loop) holds(block *mir.Block, r *Run) bool {

@@ -91,9 +91,9 @@ func reachingDefs(block *mir.Block, r *mir.Register) (defs []*mir.Instr) {
 }
 
 // begin sets the constants. It returns what is to be called ahead of each instruction.
-func (p *pins) begin(side Side, m *run.Machine, r *Run) func() *machine.Halt {
+func (p *pins) begin(side Side, m *run.Machine, r *Run) func() {
 	if p == nil {
-		return func() *machine.Halt { return nil }
+		return func() {}
 	}
 	iterations, elements := p.counts(r)
 	set := func(register *mir.Register, n uint64) {
@@ -104,7 +104,7 @@ func (p *pins) begin(side Side, m *run.Machine, r *Run) func() *machine.Halt {
 	m.RunSlice(p.constants)
 	m.Steps = 0
 	entered := false
-	return func() *machine.Halt {
+	return func() {
 		if m.Steps == p.steps[side] {
 			set(p.start.Operands[1].Reg, iterations)
 			set(p.elements, elements)
@@ -113,7 +113,6 @@ func (p *pins) begin(side Side, m *run.Machine, r *Run) func() *machine.Halt {
 			set(p.vctp.Operands[1].Reg, elements)
 		}
 		entered = r.Iterations > 0
-		return nil
 	}
 }
 

@@ -157,7 +157,10 @@ func (p *profile) telling(vlen, n int) Trial {
 		t.Style = Small
 	}
 	if n > 3 {
-		t.Style, t.Length = Small+Style(n%2), t.Length+n/2%3*p.lanes
+		t.Style = Small + Style(n%2)
+	}
+	if n > 3 && (p.repeats || p.lanes <= 1) {
+		t.Length += n / 2 % 3 * p.lanes
 	}
 	return t
 }

@@ -14,7 +14,7 @@ func (s *Scene) Telling(vlen int) Trial {
 	fewest, work := -1, 0
 	for n := 0; n < guesses && fewest != 0 && work < mostWatched; n++ {
 		take := p.play(p.telling(vlen, n), false, true)
-		if flaws := s.flaws(take.Before); fewest < 0 || flaws < fewest {
+		if flaws := s.Flaws(take.Before); fewest < 0 || flaws < fewest {
 			best, fewest = take.Trial, flaws
 		}
 		work += take.Work()
@@ -22,8 +22,8 @@ func (s *Scene) Telling(vlen int) Trial {
 	return best
 }
 
-// flaws weighs what makes a run dull to look at.
-func (s *Scene) flaws(r *Run) (weight int) {
+// Flaws weighs what makes a watched run dull to look at.
+func (s *Scene) Flaws(r *Run) (weight int) {
 	const halted, idle, uniform, short = 100, 10, 2, 1
 	if r.Halt != nil {
 		weight += halted

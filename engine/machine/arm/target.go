@@ -29,7 +29,7 @@ const (
 // New returns the machine.
 func New() *run.Target {
 	return &run.Target{
-		PointerBits: wordBits, StackPointer: "$sp", Sticky: []string{"$fpscr"},
+		PointerBits: wordBits, StackPointer: "$sp", ReturnAddress: "$lr", Sticky: []string{"$fpscr"},
 		Execute: execute, Physical: physical, ClassBits: classBits, SubRegister: subRegister, Clobbered: clobbered,
 		CopyClears: isPredicate, // it is a vmrs
 		Wired:      map[string]machine.Vector{"$zr": machine.Values(wordBits, 0)},

@@ -117,7 +117,7 @@ func (s *Step) CallTo(callee string) {
 	s.clobber()
 	for i, at := range s.implicit(mir.Def) {
 		result := filled(at.Size, undefined)
-		if op := s.Operand(i); !op.Is(mir.Dead) {
+		if op := s.Operand(i); !op.Is(mir.Dead) && op.Reg.Name != s.Machine.Target.ReturnAddress {
 			result = s.Machine.input(resultName(op.Reg.Name, callee), rawShape(at.Size)).Slice(0, at.Size)
 		}
 		s.Write(i, machine.Raw, result)

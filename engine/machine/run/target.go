@@ -9,9 +9,10 @@ import (
 
 // Target is what the runner needs to know about one machine.
 type Target struct {
-	PointerBits  int
-	StackPointer string   // its cell
-	Sticky       []string // the registers that gather flags
+	PointerBits   int
+	StackPointer  string   // its cell
+	ReturnAddress string   // the cell that a call sets for its own use, if any
+	Sticky        []string // the registers that gather flags
 
 	// Execute runs an instruction that is not generic, and reports whether it is covered.
 	// A call or a return that it declines is handled by Step.Call and Step.Return.
