@@ -29,6 +29,13 @@ func (t *tracer) contain(function string, err *error) {
 	}
 }
 
+// Contain does the same for work on a function outside any pass.
+func Contain(function string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = &InternalError{Function: function, Place: panicSite(), Cause: cause}
+	}
+}
+
 func panicSite() string {
 	var callers [16]uintptr
 	const ownFrames = 3 // Callers, panicSite and contain

@@ -12,6 +12,10 @@ import (
 //go:embed inputs
 var files embed.FS
 
+//go:generate go run ./tour/record
+//go:embed tour/tour.fstep
+var tour []byte
+
 // Default names the example that opens if none is asked for.
 const Default = "rvv-merge"
 
@@ -21,7 +25,12 @@ type Example struct {
 	Data                []byte
 }
 
-// All lists the examples by name.
+// Tour is the recorded sitting that teaches the keys.
+func Tour() Example {
+	return Example{Name: "tour", File: "tour.fstep", Summary: "The keys in a minute, on RISC-V, ARM and a real x86 compilation.", Data: tour}
+}
+
+// All lists the inputs by name.
 func All() []Example {
 	entries, _ := fs.ReadDir(files, "inputs")
 	var all []Example

@@ -34,12 +34,15 @@ func (m *model) functions(width, height int) content {
 	// A short list has room for each function's outcomes under its name.
 	roomy := 0
 	for i := 0; i < len(functions) && roomy <= height; i++ {
-		roomy += 1 + len(functions[i].Outcomes)
+		roomy += 1 + len(outcomeLines(&functions[i], width))
 	}
 	first := window(selected, len(functions), height)
 	for i := first; i < min(len(functions), first+height); i++ {
 		f := &functions[i]
 		name, tally := styled(themes.Text, " "+f.Title()), counts(f)
+		if f.Demangled == "" {
+			name = name.shorten(width - 1 - tally.width() - 2*min(1, tally.width()))
+		}
 		if f.Counted && tally == nil && len(f.Outcomes) == 0 {
 			name = name.as(themes.Quiet)
 		}
@@ -54,11 +57,20 @@ func (m *model) functions(width, height int) content {
 			}
 		}
 		c.rows = append(c.rows, row{listed(name, tally, i == selected, width), click})
-		for k := 0; roomy <= height && k < len(f.Outcomes); k++ {
-			c.rows = append(c.rows, row{concat(blank(3), sign(f.Outcomes[k].Sign), styled(themes.Quiet, " "+f.Outcomes[k].Text)), click})
+		if roomy <= height {
+			for _, l := range outcomeLines(f, width) {
+				c.rows = append(c.rows, row{l, click})
+			}
 		}
 	}
 	return c
+}
+
+func outcomeLines(f *debugger.Function, width int) (lines []line) {
+	for _, outcome := range f.Outcomes {
+		lines = append(lines, styled(themes.Quiet, outcome.Text).wrap(concat(blank(3), sign(outcome.Sign), blank(1)), blank(5), width)...)
+	}
+	return lines
 }
 
 func counts(f *debugger.Function) (l line) {

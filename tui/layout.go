@@ -20,7 +20,7 @@ func layout(area box, panes []debugger.Pane, focus debugger.Pane, zoomed bool, a
 		return []box{area.holding(focus)}
 	}
 	if panes[0] == debugger.Functions {
-		list, overview := area.splitColumns(max(24, min(area.width*3/10, 56)))
+		list, overview := area.splitColumns(max(24, min(area.width*7/20, 48)))
 		return []box{list.holding(debugger.Functions), overview.holding(debugger.Overview)}
 	}
 	whyHeight := area.height * 6 / 11

@@ -87,6 +87,15 @@ func (l line) cut(width int) line {
 	return concat(l.slice(0, prefixLength(l.String(), width-1)), styled(themes.Quiet, "…"))
 }
 
+// shorten is cut for a name, whose end tells it from its neighbours as often as its start does.
+func (l line) shorten(width int) line {
+	if l.width() <= width || width < 8 {
+		return l.cut(width)
+	}
+	end := (width - 1) * 3 / 5
+	return concat(l.cut(width-end), l.from(l.width()-end)).cut(width)
+}
+
 // from drops the first columns.
 func (l line) from(column int) line {
 	text := l.String()

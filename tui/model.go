@@ -53,11 +53,18 @@ func newModel(d *debugger.Debugger, config Config) *model {
 func (m *model) Init() tea.Cmd { return m.followUp() }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	cmd := m.handle(msg)
-	if m.grant(); m.debugger.Wishes.Quit {
+	var cmd tea.Cmd
+	respond := func() {
+		cmd = m.handle(msg)
+		m.grant()
+		m.draw()
+	}
+	if !m.debugger.Survive(respond) {
+		m.draw()
+	}
+	if m.debugger.Wishes.Quit {
 		return m, tea.Quit
 	}
-	m.draw()
 	return m, tea.Batch(cmd, m.followUp())
 }
 

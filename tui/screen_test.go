@@ -222,25 +222,6 @@ func TestTheTimeline(t *testing.T) {
 	d.see("yours", "2/6")
 }
 
-// BenchmarkKeyPress times a key and the frame after it, in a trace of a million steps on 100,000 lines.
-func BenchmarkKeyPress(b *testing.B) {
-	src := debuggertest.Source{debuggertest.Long("long", 1_000_000, 20)}
-	for _, keys := range []string{"n", "p", "]", "[", "r", "R", "s o", "o s", "g G", ". ."} {
-		b.Run(keys, func(b *testing.B) {
-			d := drive(b, src, debugger.Options{})
-			d.resize(160, 50)
-			d.keys(":500002 enter")
-			for b.Loop() {
-				for key := range strings.FieldsSeq(keys) {
-					d.keys(key)
-					d.View()
-				}
-			}
-			b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*len(strings.Fields(keys))), "ms/key")
-		})
-	}
-}
-
 func TestLanesAndTheirKeys(t *testing.T) {
 	d := driveExample(t, "rvv-merge")
 	d.keys("n")
@@ -264,4 +245,35 @@ func TestLanesComeForwardWhereTheReasonNeedsTheRoom(t *testing.T) {
 	d.see("Why: not applied · lanes", "Try: mask it")
 	d.keys("tab tab tab")
 	d.see("▸ Lanes iteration")
+}
+
+func TestAnInternalErrorLeavesTheOtherFunctionsUsable(t *testing.T) {
+	spoilt := debuggertest.Graph()
+	spoilt.Steps[1].Detail.Checks[0].Guard = nil
+	d := drive(t, debuggertest.Source{debuggertest.Loops(), spoilt}, debugger.Options{})
+	d.debugger.Do("function graph")
+	d.debugger.Settle()
+	d.Update(tick{})
+	d.see("▸ graph", "error", "internal error in graph (guards.go:")
+	d.keys("k enter")
+	d.see("loops › loops", "✗ live-out")
+}
+
+func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
+	const hostile = "\x1b]0;x\a\u009b2J\u202e"
+	named := debuggertest.Loops()
+	named.Function, named.Target = hostile, hostile
+	for i := range named.Steps {
+		step := &named.Steps[i]
+		if step.Subject, step.Pass = hostile, hostile; step.Detail != nil {
+			step.Detail.Notes = []string{hostile}
+		}
+	}
+	d := drive(t, debuggertest.Source{named, debuggertest.Graph()}, debugger.Options{})
+	d.config.Name = hostile
+	for _, keys := range []string{"", "enter", "s", "o w", "esc m enter '", "esc b enter", ":function space tab", "esc :break space pass space tab", "enter B"} {
+		if d.keys(keys); strings.ContainsAny(d.View(), "\a\u009b\u202e") || strings.Contains(d.View(), "\x1b]") {
+			t.Errorf("after %q: %q", keys, d.View())
+		}
+	}
 }

@@ -9,7 +9,7 @@ import (
 	"foldstep/themes"
 )
 
-// status is the bottom row: the command line, slow work, or the keys of most use now.
+// status is the bottom row: the command line, slow work, a message, or the keys of most use now.
 func (m *model) status() line {
 	if m.prompt.open {
 		return m.prompt.draw(m.width)
@@ -20,25 +20,38 @@ func (m *model) status() line {
 		return concat(styled(themes.Focus, " "+string(spinner[m.waited%len(spinner)])+" "), styled(themes.Text, busy+"…")).
 			beside(concat(styled(themes.Quiet, elapsed), tip(debugger.Tip{Keys: "esc", Does: "cancel"})), m.width)
 	}
-	always := concat(tip(debugger.Tip{Keys: ":", Does: "command"}), tip(debugger.Tip{Keys: "?", Does: "help"}), tip(debugger.Tip{Keys: "q", Does: "quit"}))
-	tips := blank(1)
+	if message := m.message(); len(message) > 0 {
+		last := message[len(message)-1]
+		if last.width()+2+lastTips.width() <= m.width {
+			return last.beside(lastTips, m.width)
+		}
+		return last
+	}
+	always, tips := concat(tip(debugger.Tip{Keys: ":", Does: "command"}), lastTips), blank(1)
 	for _, t := range m.debugger.Tips() {
-		if longer := concat(tips, tip(t)); longer.width()+always.width()-2 <= m.width {
+		if longer := concat(tips, tip(t)); longer.width()+always.width() <= m.width {
 			tips = longer
 		}
 	}
-	return concat(tips, always).slice(0, len(concat(tips, always).String())-2)
+	return concat(tips, always)
 }
+
+var lastTips = concat(tip(debugger.Tip{Keys: "?", Does: "help"}), styled(themes.Key, "q"), styled(themes.Quiet, " quit"))
 
 func tip(t debugger.Tip) line {
 	return concat(styled(themes.Key, t.Keys), styled(themes.Quiet, " "+t.Does+"  "))
 }
 
-// aboveStatus gives the rows that go with the status bar: completions, or the last message.
+// aboveStatus gives the rows that go with the status bar: completions, or the start of a long message.
 func (m *model) aboveStatus() []line {
 	if m.prompt.open {
 		return m.prompt.help(m.width)
 	}
+	message := m.message()
+	return message[:max(0, len(message)-1)]
+}
+
+func (m *model) message() []line {
 	message, role := m.debugger.Message(), themes.Hint
 	if message.Text == "" {
 		return nil

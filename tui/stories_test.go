@@ -99,6 +99,15 @@ func TestFindARefusalAndWaiveItsGuard(t *testing.T) {
 	u.sees("foldstep  rvv-merge.mir", "PseudoRET")
 }
 
+func TestTheTourNeedsNoLLVM(t *testing.T) {
+	cmd := foldstep(t, "demo", "tour")
+	cmd.Env = []string{"PATH="}
+	u := sit(t, cmd)
+	u.sees("playing", "A tour of the keys")
+	u.types("++++++", "ended", "Your turn", "sink › x86-isel")
+	u.types("]", "yours")
+}
+
 func TestBreakOnARule(t *testing.T) {
 	u := sit(t, foldstep(t, "demo", "rvv-merge"))
 	u.sees("Why: applied")

@@ -17,12 +17,12 @@ func demoCommand(o *options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "demo [NAME]",
 		Short:             "Open a built-in example",
-		Long:              "Opens a built-in example, which needs no LLVM. --list names them.",
+		Long:              "Opens a built-in example, which needs no LLVM. --list names them, and the one called tour teaches the keys.",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeFrom(exampleNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if list {
-				for _, example := range examples.All() {
+				for _, example := range demos() {
 					fmt.Fprintf(cmd.OutOrStdout(), "%-18s %s\n", example.Name, example.Summary)
 				}
 				return nil
@@ -30,6 +30,9 @@ func demoCommand(o *options) *cobra.Command {
 			example, err := findExample(append(args, examples.Default)[0])
 			if err != nil {
 				return err
+			}
+			if source && example.Name == examples.Tour().Name {
+				return problem.New("the tour is a recording, and has no source to print").Suggest("foldstep demo tour | less prints its transcript.")
 			}
 			if source {
 				_, err = cmd.OutOrStdout().Write(example.Data)
@@ -59,16 +62,18 @@ func (o *options) showExample(cmd *cobra.Command, example examples.Example) erro
 	return show(cmd, in)
 }
 
+func demos() []examples.Example { return append(examples.All(), examples.Tour()) }
+
 func findExample(name string) (examples.Example, error) {
 	names := exampleNames()
 	if i := slices.Index(names, name); i >= 0 {
-		return examples.All()[i], nil
+		return demos()[i], nil
 	}
 	return examples.Example{}, problem.New("there is no example %s", name).Suggest("The examples are %s.", strings.Join(names, ", "))
 }
 
 func exampleNames() (names []string) {
-	for _, example := range examples.All() {
+	for _, example := range demos() {
 		names = append(names, example.Name)
 	}
 	return names

@@ -53,9 +53,11 @@ func (d *Debugger) cursorRow() int {
 			return row
 		}
 	}
-	switch row := f.rowOf(d.current().At); {
+	switch row, highlights := f.rowOf(d.current().At), d.view.highlights(d.step); {
 	case row != none:
 		return row
+	case len(highlights) > 0:
+		return f.rowOf(highlights[0].At)
 	case len(f.changed) > 0:
 		return f.changed[0]
 	}

@@ -112,6 +112,14 @@ func (d *Debugger) atTheEnd(direction int) error {
 	return fmt.Errorf("this is the %s step", end)
 }
 
+// hasInside reports whether there is anything to step into.
+func (d *Debugger) hasInside() bool {
+	if d.guard != none {
+		return d.reason == none && len(d.reasons()) > 0
+	}
+	return len(between(d.outline, d.step+1, d.current().End))+len(d.checks()) > 0
+}
+
 func (d *Debugger) stepIn(call) error {
 	p, step := d.position, d.current()
 	nested := between(d.outline, d.step+1, step.End)

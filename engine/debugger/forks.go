@@ -126,7 +126,7 @@ func (d *Debugger) skip(c call) error {
 	default:
 		variant.SkipPasses = append(slices.Clip(variant.SkipPasses), step.Pass)
 	}
-	return d.fork(variant, func(v *view) int { return len(v.trace.Steps) - 1 })
+	return d.fork(variant, (*view).assembly)
 }
 
 func (d *Debugger) byInstruction(call) error {

@@ -75,10 +75,15 @@ func (d *Debugger) selectFunction(c call) error {
 	if err != nil {
 		return err
 	}
-	d.selected, d.view, d.forks, d.page = d.survey.index[function], nil, nil, nil
-	d.focus, d.zoomed, d.reading = Functions, false, reading{}
+	d.selected = d.survey.index[function]
+	d.showList()
 	d.startPreview()
 	return nil
+}
+
+func (d *Debugger) showList() {
+	d.view, d.forks, d.page = nil, nil, nil
+	d.focus, d.zoomed, d.reading = Functions, false, reading{}
 }
 
 func (d *Debugger) selectRow(i int) error {

@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
 )
 
 // Conditions explains what break and filter take.
@@ -64,8 +68,9 @@ type Tip struct{ Keys, Does string }
 
 // Tips lists the keys that are of most use now, the most useful first.
 func (d *Debugger) Tips() (tips []Tip) {
-	for _, name := range d.usefulNow() {
-		if c := findCommand(name); d.unavailable(c) == nil {
+	names := d.usefulNow()
+	for i, name := range names {
+		if c := findCommand(name); d.unavailable(c) == nil && slices.Index(names, name) == i {
 			tip := Tip{c.Keys[0], cmp.Or(c.brief, c.Name)}
 			if len(c.BackKeys) > 0 && len(c.BackKeys[0]) == 1 {
 				tip.Keys += "/" + c.BackKeys[0]
@@ -94,15 +99,23 @@ func (d *Debugger) usefulNow() (names []string) {
 		return append(names, "set", "as", "width", "registers")
 	}
 	names = append(names, "real", "next")
+	if d.hasInside() {
+		names = append(names, "into")
+	}
 	if d.guard != none {
 		names = append(names, "out")
-	} else {
-		names = append(names, "into")
+	}
+	if _, replayed := d.source.(engine.Recording); !replayed && d.current().Source == trace.LLVM && isChange(d.current()) && d.step != d.view.assembly() {
+		names = append(names, "skip")
 	}
 	if _, err := d.obstacle(""); err == nil {
 		names = append(names, "waive")
 	}
-	names = append(names, "lanes", "why", "refusal")
+	names = append(names, "lanes", "why")
+	if d.has(Source) {
+		names = append(names, "focus")
+	}
+	names = append(names, "refusal")
 	if len(d.breakpoints) > 0 {
 		names = append(names, "continue")
 	}

@@ -46,7 +46,7 @@ func (d *Debugger) whyHere(c call) error {
 			entries = appendText(nil, Prose, 0, "No step of this pass looks at this line.")
 		}
 		if origin := line.Origin; origin.Line > 0 {
-			place := fmt.Sprintf("%s:%d", origin.File, origin.Line)
+			place := shortPlace(origin)
 			entries = section(entries, []Entry{{Kind: Heading, Text: "The history of " + place, Aside: "through every pass", Command: "why " + place}})
 		}
 		d.openPage(&Page{Title: "Why here", Footer: "enter goes to a step", Entries: section(top, entries)})

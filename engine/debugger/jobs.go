@@ -3,6 +3,8 @@ package debugger
 import (
 	"context"
 	"sync/atomic"
+
+	"foldstep/engine"
 )
 
 // Job is slow work, to be run on any goroutine. What it returns is to be called
@@ -81,8 +83,13 @@ func await[T any](d *Debugger, label string, slow func(context.Context) (T, erro
 	ctx, cancel := context.WithCancel(d.ctx)
 	awaited := &task{label, cancel}
 	d.work.awaited = awaited
+	function, _ := d.findFunction("")
+	contained := func() (_ T, err error) {
+		defer engine.Contain(function, &err)
+		return slow(ctx)
+	}
 	d.work.jobs = append(d.work.jobs, func() func() {
-		result, err := slow(ctx)
+		result, err := contained()
 		cancel()
 		return func() {
 			if d.work.awaited != awaited {

@@ -29,8 +29,9 @@ func (v *view) outcomesWithin(first, end int, function string) (entries []Entry)
 	add(between(v.unsound, first, end), mostRefusals, "unsound step", v.result)
 	groups := between(v.outcomes, first, end)
 	add(groups, mostGroups, "outcome", v.outcome)
-	add(v.outside(groups, v.refusals, first, end), mostRefusals, "refusal", v.refusal)
+	add(v.graphsLast(v.outside(groups, v.refusals, first, end)), mostRefusals, "refusal", v.refusal)
 	entries = section(entries, v.appliedByRule(v.outside(groups, v.applied, first, end), goTo))
+	add(between(v.notable, first, end), len(v.notable), "pass", v.notablePass)
 	add(v.outside(groups, v.remarks, first, end), mostRemarks, "remark", v.remark)
 	return entries
 }
@@ -61,10 +62,13 @@ func (v *view) remark(i int, goTo func(int) string) []Entry {
 	step := v.step(i)
 	detail := step.Explain()
 	heading := Entry{Kind: Heading, Sign: signOf(step), Text: step.Subject, Aside: step.Pass, Command: goTo(i)}
-	if detail.Origin.Line > 0 {
-		heading.Text, heading.Aside = step.Pass, fmt.Sprint("line ", detail.Origin.Line)
+	switch {
+	case detail.Origin.Line > 0:
+		heading.Text, heading.Aside = step.Pass, fmt.Sprint("remark, line ", detail.Origin.Line)
+	case step.Subject == step.Pass:
+		heading.Aside = ""
 	}
-	entries := appendText([]Entry{heading}, Prose, 1, detail.Reason)
+	entries := appendText([]Entry{heading}, Prose, 1, gist(step))
 	return appendText(entries, Remark, 1, strings.Join(detail.Notes, "\n"))
 }
 

@@ -102,7 +102,7 @@ func (d *Debugger) StepRows(n int) []StepRow {
 		step := d.view.step(i)
 		row := StepRow{
 			Index: i, Depth: d.view.depth(i), Sign: signOf(step), Name: step.ShortRule(), Subject: step.Subject,
-			Current: i == d.step, Bookmarked: d.bookmarkAt(i) >= 0, Quiet: step.Routine,
+			Current: i == d.step, Bookmarked: d.bookmarkAt(i) >= 0, Quiet: step.Routine || isChore(step),
 		}
 		if d.view.step(0).End == len(d.view.trace.Steps) {
 			row.Depth = max(0, row.Depth-1) // the one pass is a heading, and takes no room from the rest
@@ -110,8 +110,13 @@ func (d *Debugger) StepRows(n int) []StepRow {
 		if row.Name == "" || d.view.label(i) == row.Name {
 			row.Name, row.Subject = d.view.label(i), ""
 		}
-		if hasOutcome(step) {
+		switch {
+		case hasOutcome(step):
 			row.Outcome, _ = headline(step)
+		case step.Detail != nil && step.Detail.Origin.Line > 0:
+			row.Name, row.Outcome = fmt.Sprint(":", step.Detail.Origin.Line), gist(step)
+		case step.Kind == trace.Event:
+			row.Outcome = gist(step)
 		}
 		if !d.holdsCursor(i) {
 			row.Nested, row.Unsound = len(between(d.outline, i+1, step.End)), len(between(d.view.unsound, i, step.End)) > 0

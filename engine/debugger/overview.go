@@ -2,8 +2,6 @@ package debugger
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"foldstep/engine/trace"
 )
@@ -18,7 +16,7 @@ func (d *Debugger) overview() Page {
 	switch v := d.cachedView(d.selectedID()); {
 	case v != nil:
 		page.Footer = join(" · ", v.trace.Target, Count(len(v.trace.Steps), "step"))
-		page.Entries = section(v.outcomesWithin(0, len(v.trace.Steps), f.Name), v.pipeline(f.Name))
+		page.Entries = section(v.outcomesWithin(0, len(v.trace.Steps), f.Name), v.finalCode(f.Name))
 		if page.Entries == nil {
 			page.Entries = v.nothingDecided()
 		}
@@ -38,26 +36,14 @@ func (v *view) nothingDecided() []Entry {
 	return entries
 }
 
-// pipeline sums up what the real LLVM did, if it was watched, down to the assembly.
-func (v *view) pipeline(function string) (entries []Entry) {
+// finalCode gives the assembly, if the real LLVM was watched.
+func (v *view) finalCode(function string) []Entry {
 	const mostLines = 200
-	var passes []string
-	last := none
-	for i := 0; i < len(v.trace.Steps); i = v.step(i).End {
-		if step := v.step(i); step.Source != trace.Model && !step.Routine {
-			if last = i; step.Verdict == trace.Applied && i > 0 && !slices.Contains(passes, step.Pass) {
-				passes = append(passes, step.Pass)
-			}
-		}
+	last := v.assembly()
+	if v.timeline.Form(last) != trace.Assembly {
+		return nil
 	}
-	if len(passes) > 0 {
-		heading := Entry{Kind: Heading, Sign: Yes, Text: "the passes that changed it", Command: "goto 0 " + function}
-		entries = appendText([]Entry{heading}, Quiet, 1, strings.Join(passes, ", "))
-	}
-	if last == none || v.timeline.Form(last) != trace.Assembly {
-		return entries
-	}
-	entries = section(entries, []Entry{{Kind: Heading, Sign: Nothing, Text: "assembly", Command: fmt.Sprintf("goto %d %s", last, function)}})
+	entries := []Entry{{Kind: Heading, Sign: Nothing, Text: "assembly", Command: fmt.Sprintf("goto %d %s", last, function)}}
 	lines := v.timeline.After(last).Lines
 	for _, line := range head(lines, mostLines) {
 		entries = append(entries, codeEntry(trace.Row{Line: line}, trace.Assembly, 0))

@@ -16,7 +16,7 @@ func (d *Debugger) Reload(src engine.Source, functions []engine.Function) {
 	if d.view != nil && stillThere {
 		d.retrace(function)
 	} else {
-		d.view, d.focus, d.page = nil, Functions, nil
+		d.showList()
 		d.Fail(d.selectRow(i))
 		d.Inform("Reloaded.")
 	}

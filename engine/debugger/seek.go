@@ -14,8 +14,6 @@ type quest struct {
 	what      string // "refusal"
 	direction int
 	wanted    func(*spot) bool
-	// near keeps the search within the open function.
-	near bool
 	// found is called once the cursor has arrived; it may be nil.
 	found func()
 }
@@ -30,7 +28,7 @@ type hit struct {
 func (d *Debugger) seek(q quest) error {
 	here, from := d.view, d.step
 	var further []string
-	for i := d.selected; !q.near && i >= 0 && i < len(d.survey.functions); i += q.direction {
+	for i := d.selected; i >= 0 && i < len(d.survey.functions); i += q.direction {
 		if here == nil || i != d.selected {
 			further = append(further, d.survey.functions[i].Name)
 		}
@@ -91,9 +89,6 @@ func (q quest) scanFunctions(ctx context.Context, src engine.Source, variant eng
 
 func (q quest) nothingFound() error {
 	where := map[int]string{forwards: "after", backwards: "before"}[q.direction]
-	if q.near {
-		return fmt.Errorf("this function has no %s %s this step", q.what, where)
-	}
 	return fmt.Errorf("there is no %s %s this point", q.what, where)
 }
 
@@ -101,7 +96,7 @@ func (d *Debugger) nextChange(c call) error {
 	if d.view == nil {
 		return d.selectNext(c.direction, func(f *Function) bool { return f.Tally.Applied > 0 }, "no function counted so far has a change")
 	}
-	return d.seek(quest{what: "change", direction: c.direction, near: true, wanted: func(s *spot) bool { return isChange(s.step()) }})
+	return d.seek(quest{what: "change", direction: c.direction, wanted: func(s *spot) bool { return isChange(s.step()) }})
 }
 
 func (d *Debugger) nextRefusal(c call) error {

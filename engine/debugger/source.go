@@ -3,6 +3,7 @@ package debugger
 import (
 	"context"
 	"fmt"
+	"path"
 	"strings"
 
 	"foldstep/engine"
@@ -62,8 +63,8 @@ func (d *Debugger) sourceHistory(origin trace.Origin) error {
 		if len(moments) == 0 {
 			return fmt.Errorf("no code of this function comes from line %d", origin.Line)
 		}
-		page := &Page{Title: fmt.Sprintf("The history of %s:%d", origin.File, origin.Line), Footer: "enter goes to a step"}
-		if name, lines := d.sourceFile(); name == origin.File && origin.Line <= len(lines) {
+		page := &Page{Title: "The history of " + shortPlace(origin), Footer: "enter goes to a step"}
+		if name, lines := d.sourceFile(); path.Base(name) == path.Base(origin.File) && origin.Line <= len(lines) {
 			page.Entries = appendText(nil, Quiet, 0, strings.TrimSpace(lines[origin.Line-1]))
 		}
 		for _, moment := range moments {

@@ -46,7 +46,7 @@ func stepping() []*Command {
 		{Name: "out", Aliases: keys("o"), Keys: keys("o"), needs: aFunction, run: (*Debugger).stepOut,
 			Help: "Go back out."},
 		{Name: "change", Keys: keys("]"), BackKeys: keys("["), run: (*Debugger).nextChange,
-			Help: "Go to the function's next change; in the list, to the next function with one."},
+			Help: "Go to the next change, in this function or a later one."},
 		{Name: "refusal", Keys: keys("r"), BackKeys: keys("R"), run: (*Debugger).nextRefusal,
 			Help: "Go to the next refusal that is not routine, in this function or a later one."},
 		{Name: "goto", Arguments: "STEP [FUNCTION]", run: (*Debugger).goTo,

@@ -23,7 +23,8 @@ type view struct {
 	tally    trace.Tally
 	// fresh is set if the source is a recording that does not hold this trace.
 	fresh      bool
-	hasOrigins bool // some of its code says which source line it came from
+	file       string // the user's, if it was compiled
+	hasOrigins bool   // some of its code says which source line it came from
 
 	plain    outline // with no filter
 	whole    outline // with the routine steps too
@@ -31,9 +32,12 @@ type view struct {
 	refusals []int
 	remarks  []int
 	applied  []int // decisions only
+	notable  []int // passes of LLVM's own
 	editing  []int
 	listings []int           // the steps that carry one
 	gutters  map[int]*Gutter // of those
+
+	highlighted map[int][]engine.Highlight // of the passes that have been looked at
 
 	reel    func() (*scene.Reel, error) // slow the first time, so for jobs only
 	checked bool
@@ -41,7 +45,8 @@ type view struct {
 	unsound []int
 }
 
-func loadView(ctx context.Context, src engine.Source, function string, variant engine.Variant) (*view, error) {
+func loadView(ctx context.Context, src engine.Source, function string, variant engine.Variant) (_ *view, err error) {
+	defer engine.Contain(function, &err)
 	t, err := engine.Trace(ctx, src, function, variant)
 	if err != nil {
 		return nil, err
@@ -54,8 +59,10 @@ func loadView(ctx context.Context, src engine.Source, function string, variant e
 	}
 	v := &view{id: traceID{function, variant.String()}, variant: variant, trace: t, timeline: trace.NewTimeline(t), tally: t.Tally()}
 	if recording, ok := src.(engine.Recording); ok {
-		recorded := recording.Holds(function, variant)
-		v.fresh = !recorded
+		v.fresh = !recording.Holds(function, variant)
+	}
+	if compiled, ok := src.(engine.Compiled); ok {
+		v.file, _ = compiled.SourceFile()
 	}
 	v.index()
 	return v, nil
@@ -81,6 +88,8 @@ func (v *view) index() {
 			v.indexCode(i, step.Detail)
 		}
 	}
+	v.highlighted = map[int][]engine.Highlight{}
+	v.notable = v.findNotable()
 }
 
 func (v *view) indexCode(step int, detail *trace.Detail) {
@@ -120,49 +129,6 @@ func (v *view) depth(i int) int {
 
 // encloses reports whether inner is nested in outer.
 func (v *view) encloses(outer, inner int) bool { return outer < inner && inner < v.step(outer).End }
-
-// opening is the step that a function opens on: its answer, if it has one.
-func (v *view) opening() int {
-	if firsts := slices.Concat(head(v.refusals, 1), head(v.applied, 1)); len(firsts) > 0 {
-		first := slices.Min(firsts)
-		// What a loop did not get is more of an answer than what it did.
-		if group := v.step(first).Parent; group != trace.NoStep && hasOutcome(v.step(group)) && v.encloses(group, firsts[0]) {
-			return firsts[0]
-		}
-		return first
-	}
-	if len(v.outcomes) > 0 {
-		return v.outcomes[0]
-	}
-	if i := slices.IndexFunc(v.remarks, func(i int) bool { return v.step(i).Verdict == trace.Unknown }); i >= 0 {
-		return v.remarks[i]
-	}
-	if len(v.trace.Steps) > 1 && v.step(1).Kind == trace.Instruction {
-		return 1
-	}
-	return 0
-}
-
-// counterpart finds the step most like one of another trace of the function.
-func (v *view) counterpart(other *trace.Step, near int) int {
-	best, bestLikeness := v.opening(), 0
-	for i := range v.trace.Steps {
-		step, likeness := v.step(i), 0
-		switch {
-		case step.Pass != other.Pass:
-		case step.Subject == other.Subject && step.Rule == other.Rule:
-			likeness = 3
-		case step.Rule == other.Rule && !step.Routine:
-			likeness = 2
-		case step.Kind == trace.Pass:
-			likeness = 1
-		}
-		if likeness > bestLikeness || likeness > 0 && likeness == bestLikeness && distance(i, near) < distance(best, near) {
-			best, bestLikeness = i, likeness
-		}
-	}
-	return best
-}
 
 func distance(a, b int) int { return max(a-b, b-a) }
 

@@ -28,6 +28,7 @@ func (d *Debugger) why() Page {
 		page.Entries = append(page.Entries, d.verdict(step, &detail)...)
 	default:
 		page.Entries = appendText(page.Entries, Prose, 0, detail.Reason)
+		page.Entries = append(page.Entries, d.view.byLine(d.step, 0)...)
 	}
 	if d.guard == none && step.Verdict == trace.Applied {
 		page.Entries = append(page.Entries, assurance...)

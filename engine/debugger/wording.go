@@ -79,10 +79,15 @@ func label(step *trace.Step) string { return join(" ", step.ShortRule(), step.Su
 
 // label leaves out a subject that the step shares with the group around it.
 func (v *view) label(i int) string {
-	if step := v.step(i); step.Rule != "" && step.Parent != trace.NoStep && v.step(step.Parent).Subject == step.Subject {
+	if step := v.step(i); step.Rule != "" && step.Parent != trace.NoStep && hasOutcome(v.step(step.Parent)) && v.step(step.Parent).Subject == step.Subject {
 		return step.ShortRule()
 	}
 	return label(v.step(i))
+}
+
+// gist is a step's reason, for a place that already says where it comes from.
+func gist(step *trace.Step) string {
+	return strings.TrimPrefix(step.Explain().Reason, "LLVM remarks: ")
 }
 
 func isRefusal(step *trace.Step) bool {

@@ -44,20 +44,21 @@ func picture(screen *vt.Emulator) string {
 	return out.String() + "</svg>\n"
 }
 
-// drawRun draws cells of one style, each glyph at its own column.
+// drawRun draws cells of one style, each word at its own column.
 func drawRun(out *strings.Builder, left, top int, cells []string, style uv.Style) {
 	if style.Bg != nil {
 		fmt.Fprintf(out, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`, left, top, len(cells)*cellWidth, cellHeight, hex(style.Bg))
 	}
 	var path, text strings.Builder
-	var columns []string
-	for i, cell := range cells {
-		switch x := left + i*cellWidth; {
-		case borders[cell] != "":
-			fmt.Fprintf(&path, "M%g %g%s", float64(x)+cellWidth/2.0, float64(top)+cellHeight/2.0, borders[cell])
-		case strings.TrimSpace(cell) != "":
-			columns = append(columns, fmt.Sprint(x))
-			text.WriteString(html.EscapeString(cell))
+	for i := 0; i < len(cells); i++ {
+		switch x, first := left+i*cellWidth, i; {
+		case borders[cells[i]] != "":
+			fmt.Fprintf(&path, "M%g %g%s", float64(x)+cellWidth/2.0, float64(top)+cellHeight/2.0, borders[cells[i]])
+		case strings.TrimSpace(cells[i]) != "":
+			for isLetter(cells[i]) && i+1 < len(cells) && isLetter(cells[i+1]) {
+				i++
+			}
+			fmt.Fprintf(&text, `<tspan x="%d">%s</tspan>`, x, html.EscapeString(strings.Join(cells[first:i+1], "")))
 		}
 	}
 	if path.Len() > 0 {
@@ -65,9 +66,12 @@ func drawRun(out *strings.Builder, left, top int, cells []string, style uv.Style
 	}
 	if text.Len() > 0 {
 		const baseline = 14
-		fmt.Fprintf(out, `<text x="%s" y="%d" fill="%s"%s>%s</text>`, strings.Join(columns, " "), top+baseline, hex(style.Fg), emphasis(style), &text)
+		fmt.Fprintf(out, `<text y="%d" fill="%s"%s>%s</text>`, top+baseline, hex(style.Fg), emphasis(style), &text)
 	}
 }
+
+// isLetter holds for what every monospaced font draws one cell wide.
+func isLetter(cell string) bool { return len(cell) == 1 && cell != " " }
 
 func emphasis(style uv.Style) (attributes string) {
 	if style.Attrs&uv.AttrBold != 0 {

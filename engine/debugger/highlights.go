@@ -1,0 +1,67 @@
+package debugger
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+// chores are the passes of LLVM that change nearly every function, and are seldom the answer to a question.
+var chores = []string{
+	"lcssa", "loop-simplify", "function-attrs", "globalopt", "unreachable-mbb-elimination", "stack-coloring", "livevars", "liveintervals",
+	"phi-node-elimination", "twoaddressinstruction", "virtregrewriter", "shrink-wrap", "prologepilog", "branch-folder", "block-placement",
+	"thumb2-reduce-size", "thumb-it-blocks-insertion-pass", "arm-cp-islands", "unpack-mi-bundles", "x86-compress-evex",
+}
+
+func isChore(step *trace.Step) bool {
+	return step.Kind == trace.Pass && (slices.Contains(chores, step.Pass) || strings.Contains(step.Pass, "pseudo"))
+}
+
+// highlights says what one of LLVM's own passes did to each source line.
+func (v *view) highlights(i int) []engine.Highlight {
+	const mostLines = 6
+	step := v.step(i)
+	if step.Kind != trace.Pass || step.Source != trace.LLVM || !isChange(step) {
+		return nil
+	}
+	if _, known := v.highlighted[i]; !known {
+		v.highlighted[i] = engine.Highlights(v.timeline, i, mostLines)
+	}
+	return v.highlighted[i]
+}
+
+// findNotable lists the first few machine passes that did more to some line than rename or reorder.
+func (v *view) findNotable() (passes []int) {
+	const most = 6
+	for i := 0; i < len(v.trace.Steps) && len(passes) < most; i = v.step(i).End {
+		if !isChore(v.step(i)) && v.timeline.Form(i) == trace.MIR && len(v.highlights(i)) > 0 {
+			passes = append(passes, i)
+		}
+	}
+	return passes
+}
+
+func (v *view) notablePass(i int, goTo func(int) string) []Entry {
+	heading := Entry{Kind: Heading, Sign: Yes, Text: v.step(i).Pass, Command: goTo(i)}
+	return append([]Entry{heading}, v.byLine(i, 1)...)
+}
+
+// byLine words a pass's highlights. It names a line's file only if that is not the user's own.
+func (v *view) byLine(i, depth int) (entries []Entry) {
+	for _, h := range v.highlights(i) {
+		place := fmt.Sprint("Line ", h.Origin.Line)
+		if h.Origin.File != v.file {
+			place = shortPlace(h.Origin)
+		}
+		entries = append(entries, Entry{Depth: depth, Text: place + ": " + h.Text})
+	}
+	return entries
+}
+
+func shortPlace(origin trace.Origin) string {
+	return fmt.Sprintf("%s:%d", path.Base(origin.File), origin.Line)
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"foldstep/engine"
+	"foldstep/examples"
+	"foldstep/loader"
+)
+
+// A medley is one source made of some built-in examples and a compiled file.
+type medley struct {
+	engine.Compiled
+	functions []engine.Function
+	homes     map[string]engine.Source
+}
+
+func openMedley(ctx context.Context, path string, names ...string) (*medley, error) {
+	m, all := &medley{homes: map[string]engine.Source{}}, examples.All()
+	for _, name := range names {
+		example := all[slices.IndexFunc(all, func(e examples.Example) bool { return e.Name == name })]
+		in, err := loader.OpenBytes(ctx, example.File, example.Data, loader.Options{NoLLVM: true})
+		if err != nil {
+			return nil, err
+		}
+		m.add(in.Source)
+	}
+	in, err := loader.Open(ctx, path, loader.Options{})
+	if err != nil {
+		return nil, err
+	}
+	var watched bool
+	if m.Compiled, watched = in.Source.(engine.Compiled); !watched {
+		return nil, fmt.Errorf("%s was not compiled", path)
+	}
+	m.add(in.Source)
+	return m, nil
+}
+
+func (m *medley) add(source engine.Source) {
+	for _, f := range source.Functions() {
+		m.functions, m.homes[f.Name] = append(m.functions, f), source
+	}
+}
+
+func (m *medley) Functions() []engine.Function { return m.functions }
+
+func (m *medley) Stages(ctx context.Context, function string, v engine.Variant) ([]engine.Stage, error) {
+	return m.homes[function].Stages(ctx, function, v)
+}

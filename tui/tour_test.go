@@ -1,0 +1,62 @@
+package tui
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"regexp"
+	"strings"
+	"testing"
+
+	"foldstep/engine/debugger"
+	"foldstep/examples"
+	"foldstep/loader"
+)
+
+// The tour is made once, so this is what notices when the debugger has moved on from it.
+func TestEachCaptionOfTheTourIsTrue(t *testing.T) {
+	in, err := loader.OpenBytes(t.Context(), examples.Tour().File, examples.Tour().Data, loader.Options{NoLLVM: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	shown := map[string][]string{
+		"A tour":      {"brighten_dark", "nearest", "sink"},
+		"enter opens": {"Why: applied", "_MASK"},
+		"n steps":     {"✗ mask-available"},
+		"s goes":      {"Guards of"},
+		"x asks":      {"what if", "Unsound"},
+		"X ends":      {"vl 3 of 8"},
+		"r finds":     {"✗ live-out-lanes", "Try:"},
+		"Given C":     {"▸✓ x86-cmov-conversion", "Replaces CMOV"},
+		"w on":        {"The history of heap.c:7"},
+		"S has":       {"skipping x86-cmov-conversion", "+ cmov"},
+		"b sets":      {"▸✓ x86-isel"},
+	}
+	d := drive(t, in.Source, debugger.Options{Replay: in.Recording.Moves})
+	for _, move := range in.Recording.Moves[1:] {
+		d.keys(">")
+		if d.debugger.Message().Failed || strings.Contains(d.plain(), "today's rules") {
+			t.Errorf("after %q:\n%s", move.Command, d.plain())
+		}
+		for start, texts := range shown {
+			if strings.HasPrefix(move.Command, "say "+start) {
+				d.see(texts...)
+				delete(shown, start)
+			}
+		}
+	}
+	if len(shown) > 0 {
+		t.Errorf("the tour has no captions for %v", shown)
+	}
+}
+
+func TestTheTourHoldsNoPath(t *testing.T) {
+	unpacker, err := gzip.NewReader(bytes.NewReader(examples.Tour().Data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, err := io.ReadAll(unpacker)
+	if path := regexp.MustCompile(`["\s=](~|/\w+)/[\w/.-]+`).Find(text); err != nil || path != nil {
+		t.Errorf("found %q (%v)", path, err)
+	}
+}
