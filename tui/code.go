@@ -7,6 +7,7 @@ import (
 
 	"foldstep/engine/debugger"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 	"foldstep/themes"
 )
 
@@ -42,7 +43,7 @@ func (m *model) code(width, height int) content {
 		}
 	}
 	if c.footer = fmt.Sprintf("%d/%d", p.Cursor+1, len(p.Rows)); changesLeft > 0 {
-		c.footer = debugger.Count(changesLeft, "more changed line") + " · " + c.footer
+		c.footer = words.Count(changesLeft, "more changed line") + " · " + c.footer
 	}
 	return c
 }
@@ -69,7 +70,7 @@ func (p codePane) choose(height int) fold {
 }
 
 func (p codePane) gap(first, end int) row {
-	text := styled(themes.Quiet, "⋯ "+debugger.Count(end-first, "line"))
+	text := styled(themes.Quiet, "⋯ "+words.Count(end-first, "line"))
 	return row{concat(blank(p.gutter(first).width()), text), fmt.Sprint("row ", (first+end)/2+1)}
 }
 

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"foldstep/engine/debugger"
+	"foldstep/engine/words"
 	"foldstep/themes"
 )
 
@@ -50,7 +51,7 @@ func (m *model) totals() line {
 			sum.Tally.Unknown += f.Tally.Unknown
 		}
 	}
-	text := debugger.Count(len(functions), "function")
+	text := words.Count(len(functions), "function")
 	if counted < len(functions) {
 		text = fmt.Sprintf("%d of %s traced", counted, text)
 	}

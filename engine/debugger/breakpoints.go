@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 func (d *Debugger) setBreakpoint(c call) error {
@@ -70,7 +71,7 @@ func (d *Debugger) watched() (entries []Entry) {
 
 func (d *Debugger) clearBreakpoint(c call) error {
 	if c.argument == "" {
-		d.Inform("Cleared %s.", Count(len(d.breakpoints), "breakpoint"))
+		d.Inform("Cleared %s.", words.Count(len(d.breakpoints), "breakpoint"))
 		d.breakpoints, d.page = nil, nil
 		return nil
 	}
@@ -104,13 +105,21 @@ func (c condition) stops(s *spot, showsRoutine bool) bool {
 		return false
 	}
 	switch {
-	case slices.ContainsFunc(c, func(t term) bool { return t.aspect != byPass && t.aspect != byFunction }):
+	case slices.ContainsFunc(c, term.picksSteps):
 		return showsRoutine || !s.step().Routine || c.wantsRoutine()
 	case slices.ContainsFunc(c, func(t term) bool { return t.aspect == byPass }):
 		return s.step().Kind == trace.Pass
 	}
 	return s.index == 0
 }
+
+// mayStopAtRoutine allows for a pass that changes nothing, which is routine itself.
+func (c condition) mayStopAtRoutine() bool {
+	return c.wantsRoutine() || !slices.ContainsFunc(c, term.picksSteps)
+}
+
+// picksSteps holds unless the term stands for a whole pass or function.
+func (t term) picksSteps() bool { return t.aspect != byPass && t.aspect != byFunction }
 
 func (d *Debugger) resume(c call) error {
 	if len(d.breakpoints) == 0 {
@@ -119,6 +128,7 @@ func (d *Debugger) resume(c call) error {
 	breakpoints, showsRoutine, hit := slices.Clone(d.breakpoints), d.sieve.routine, none
 	return d.seek(quest{
 		what: "breakpoint", direction: c.direction,
+		routine: showsRoutine || slices.ContainsFunc(breakpoints, condition.mayStopAtRoutine),
 		wanted: func(s *spot) bool {
 			hit = slices.IndexFunc(breakpoints, func(b condition) bool { return b.stops(s, showsRoutine) })
 			return hit >= 0

@@ -21,21 +21,15 @@ type term struct {
 
 // A spot is a step that a condition is tried on.
 type spot struct {
-	trace    *trace.Trace
-	timeline *trace.Timeline // made when first needed, if nil
-	index    int
+	*view
+	index int
 }
 
-func (s *spot) step() *trace.Step { return &s.trace.Steps[s.index] }
+func (s *spot) step() *trace.Step { return s.view.step(s.index) }
 
 func (s *spot) lineAt(key trace.Key) *trace.Line {
-	if key != trace.NoKey {
-		if s.timeline == nil {
-			s.timeline = trace.NewTimeline(s.trace)
-		}
-		if line := s.timeline.Line(s.index, key); line != nil {
-			return line
-		}
+	if line := s.timeline.Line(s.index, key); line != nil {
+		return line
 	}
 	return &noLine
 }
@@ -60,7 +54,7 @@ var (
 	byFunction = &aspect{name: "function", holds: func(t *term, s *spot) bool { return t.matches(s.trace.Function) }, known: (*Debugger).functionNames}
 	byOpcode   = &aspect{name: "opcode", holds: func(t *term, s *spot) bool { return t.matches(s.lineAt(s.step().At).Opcode) }}
 	byValue    = &aspect{name: "value", holds: concernsValue, routine: true}
-	byChange   = &aspect{name: "change", holds: changesValue, routine: true}
+	byChange   = &aspect{name: "change", holds: changesValue}
 	byText     = &aspect{name: "text", holds: mentions}
 
 	aspects = []*aspect{byVerdict, byRule, byGuard, byPass, byFunction, byOpcode, byValue, byChange, byText}

@@ -217,7 +217,7 @@ func TestForks(t *testing.T) {
 		{"rev next; without; with vmerge-to-mask", "at brighten_dark 1.\n\n & Why: applied"},
 		{"with look-through-copies", "already with look-through-copies"},
 		{"without look-thru-copies", "Did you mean look-through-copies?"},
-		{"skip", "Only a pass or combine of the real LLVM"},
+		{"skip", "That takes the real LLVM"},
 		{"instructions", "by instruction & on   %filled"},
 		{"instructions; next; instructions", "at brighten_dark 2.\n\n"},
 		{"why 18", "no candidate & in its way"},

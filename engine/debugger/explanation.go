@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // explanation is the current step as text to paste elsewhere.
@@ -36,6 +37,6 @@ func (d *Debugger) whereabouts() string {
 
 func (d *Debugger) copyExplanation(call) error {
 	d.Wishes.Clipboard = d.explanation()
-	d.Inform("Sent %s to the terminal's clipboard.", Count(strings.Count(d.Wishes.Clipboard, "\n"), "line"))
+	d.Inform("Sent %s to the terminal's clipboard.", words.Count(strings.Count(d.Wishes.Clipboard, "\n"), "line"))
 	return nil
 }

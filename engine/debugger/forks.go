@@ -113,9 +113,6 @@ func inForce(v engine.Variant, name string) bool {
 // skip has LLVM itself leave out a pass or a combine, and goes to what that does to the assembly.
 func (d *Debugger) skip(c call) error {
 	variant, step := d.unplaced(), d.current()
-	if d.view.step(0).Source == trace.Model {
-		return errors.New("only a pass or combine of the real LLVM can be skipped; without switches off a rule of the model")
-	}
 	switch combine := step.Explain().Combine; {
 	case c.argument != "" && !slices.Contains(d.passNames(), c.argument):
 		return d.unknown("pass", c.argument, d.passNames())
@@ -125,6 +122,13 @@ func (d *Debugger) skip(c call) error {
 		variant.SkipCombines = append(slices.Clip(variant.SkipCombines), *combine)
 	default:
 		variant.SkipPasses = append(slices.Clip(variant.SkipPasses), step.Pass)
+	}
+	return d.recompile(variant)
+}
+
+func (d *Debugger) recompile(variant engine.Variant) error {
+	if d.view.step(0).Source == trace.Model {
+		return errors.New("that takes the real LLVM, on C, C++ or IR; :without switches off a rule of the model")
 	}
 	return d.fork(variant, (*view).assembly)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"foldstep/engine"
+	"foldstep/engine/suggest"
 	"foldstep/engine/trace"
 )
 
@@ -105,8 +106,13 @@ func (d *Debugger) usefulNow() (names []string) {
 	if d.guard != none {
 		names = append(names, "out")
 	}
-	if _, replayed := d.source.(engine.Recording); !replayed && d.current().Source == trace.LLVM && isChange(d.current()) && d.step != d.view.assembly() {
-		names = append(names, "skip")
+	if step := d.current(); suggest.Possible(d.source) == nil && step.Pass != engine.AssemblyStage {
+		switch {
+		case signOf(step) == No:
+			names = append(names, "suggest")
+		case step.Source == trace.LLVM && isChange(step):
+			names = append(names, "skip")
+		}
 	}
 	if _, err := d.obstacle(""); err == nil {
 		names = append(names, "waive")

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/history"
 	"foldstep/engine/trace"
 )
 
@@ -22,14 +22,14 @@ func isChore(step *trace.Step) bool {
 }
 
 // highlights says what one of LLVM's own passes did to each source line.
-func (v *view) highlights(i int) []engine.Highlight {
+func (v *view) highlights(i int) []history.Highlight {
 	const mostLines = 6
 	step := v.step(i)
 	if step.Kind != trace.Pass || step.Source != trace.LLVM || !isChange(step) {
 		return nil
 	}
 	if _, known := v.highlighted[i]; !known {
-		v.highlighted[i] = engine.Highlights(v.timeline, i, mostLines)
+		v.highlighted[i] = history.Highlights(v.timeline, i, mostLines)
 	}
 	return v.highlighted[i]
 }

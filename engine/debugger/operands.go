@@ -22,18 +22,18 @@ func (l Listing) ChangedWords(row int) []Range {
 	if len(text) > longest || len(other.Text) > longest {
 		return nil
 	}
-	own := words(text)
+	own := tokens(text)
 	offsets := make([]int, len(own)+1)
 	for i, word := range own {
 		offsets[i+1] = offsets[i] + len(word)
 	}
 	var ranges []Range
 	if l.Rows[row].Change == trace.Removed {
-		for _, d := range lcs.DiffLines(own, words(other.Text)) {
+		for _, d := range lcs.DiffLines(own, tokens(other.Text)) {
 			ranges = append(ranges, Range{offsets[d.Start], offsets[d.End]})
 		}
 	} else {
-		for _, d := range lcs.DiffLines(words(other.Text), own) {
+		for _, d := range lcs.DiffLines(tokens(other.Text), own) {
 			ranges = append(ranges, Range{offsets[d.ReplStart], offsets[d.ReplEnd]})
 		}
 	}
@@ -68,8 +68,8 @@ func (l Listing) OtherVersion(row int) int {
 	return best
 }
 
-// words splits a line into names and the single characters between them.
-func words(text string) (found []string) {
+// tokens splits a line into names and the single characters between them.
+func tokens(text string) (found []string) {
 	for len(text) > 0 {
 		n := 1
 		for inWord(text[0]) && n < len(text) && inWord(text[n]) {

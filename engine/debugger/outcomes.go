@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // outcomesWithin sums up a range of steps: the outcomes of groups, the other refusals,
@@ -100,7 +101,7 @@ func andMore(n int, noun string) []Entry {
 	if n <= 0 {
 		return nil
 	}
-	return []Entry{{Kind: Quiet, Text: "… and " + Count(n, "more "+noun) + "."}}
+	return []Entry{{Kind: Quiet, Text: "… and " + words.Count(n, "more "+noun) + "."}}
 }
 
 // refusal gives a refused step's reason and hint, and the lines that they speak of.

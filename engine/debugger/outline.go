@@ -30,7 +30,7 @@ func (s sieve) outlineOf(v *view) outline {
 func (s sieve) apply(v *view) outline {
 	var shown outline
 	routine := s.routine || s.filter.wantsRoutine()
-	at := spot{trace: v.trace, timeline: v.timeline}
+	at := spot{view: v}
 	for at.index = range v.trace.Steps {
 		if (routine || !at.step().Routine) && s.filter.holds(&at) {
 			shown = shown.with(v, at.index)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // overview gives the selected function's main outcomes, with their reasons.
@@ -15,7 +16,7 @@ func (d *Debugger) overview() Page {
 	page := Page{Title: f.Title()}
 	switch v := d.cachedView(d.selectedID()); {
 	case v != nil:
-		page.Footer = join(" · ", v.trace.Target, Count(len(v.trace.Steps), "step"))
+		page.Footer = join(" · ", v.trace.Target, words.Count(len(v.trace.Steps), "step"))
 		page.Entries = section(v.outcomesWithin(0, len(v.trace.Steps), f.Name), v.finalCode(f.Name))
 		if page.Entries == nil {
 			page.Entries = v.nothingDecided()
@@ -31,7 +32,7 @@ func (d *Debugger) overview() Page {
 func (v *view) nothingDecided() []Entry {
 	entries := appendText(nil, Prose, 0, v.step(0).Explain().Reason)
 	if v.tally.Routine > 0 {
-		entries = appendText(entries, Quiet, 0, fmt.Sprintf("Rules looked and found nothing to do in %s.", Count(v.tally.Routine, "routine step")))
+		entries = appendText(entries, Quiet, 0, fmt.Sprintf("Rules looked and found nothing to do in %s.", words.Count(v.tally.Routine, "routine step")))
 	}
 	return entries
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"foldstep/engine"
 	"foldstep/engine/trace"
@@ -14,6 +15,7 @@ type quest struct {
 	what      string // "refusal"
 	direction int
 	wanted    func(*spot) bool
+	routine   bool // such steps may be wanted too
 	// found is called once the cursor has arrived; it may be nil.
 	found func()
 }
@@ -36,7 +38,7 @@ func (d *Debugger) seek(q quest) error {
 	src, variant := d.source, d.options.Variant
 	search := func(ctx context.Context) (hit, error) {
 		if here != nil {
-			if step := q.scan(here.trace, from+q.direction); step != none {
+			if step := q.scan(here, from); step != none {
 				return hit{here, step}, nil
 			}
 		}
@@ -56,8 +58,15 @@ func (d *Debugger) seek(q quest) error {
 	})
 }
 
-func (q quest) scan(t *trace.Trace, from int) int {
-	for at := (spot{trace: t, index: from}); at.index >= 0 && at.index < len(t.Steps); at.index += q.direction {
+// scan finds the first wanted step beyond one, in the quest's direction.
+func (q quest) scan(v *view, beyond int) int {
+	among := sieve{routine: q.routine}.outlineOf(v)
+	steps := slices.All(between(among, beyond+1, far))
+	if q.direction == backwards {
+		steps = slices.Backward(between(among, 0, beyond))
+	}
+	at := spot{view: v}
+	for _, at.index = range steps {
 		if q.wanted(&at) {
 			return at.index
 		}
@@ -76,11 +85,7 @@ func (q quest) scanFunctions(ctx context.Context, src engine.Source, variant eng
 		if err != nil {
 			continue
 		}
-		from := 0
-		if q.direction == backwards {
-			from = len(v.trace.Steps) - 1
-		}
-		if step := q.scan(v.trace, from); step != none {
+		if step := q.scan(v, -q.direction*far); step != none {
 			return hit{v, step}, nil
 		}
 	}
@@ -112,7 +117,7 @@ func (d *Debugger) find(c call) error {
 	if c.argument != "" {
 		d.search = c.argument
 	}
-	sought, showsRoutine := d.search, d.sieve.routine
+	sought := d.search
 	d.work.move = call{command: findCommand("find"), direction: c.direction, argument: sought}.String()
 	switch {
 	case sought == "":
@@ -124,7 +129,5 @@ func (d *Debugger) find(c call) error {
 		return d.findRow(c.direction, func(line *trace.Line) bool { return contains(line.Text, sought) }, "no line here has "+sought)
 	}
 	t := newTerm(byText, sought)
-	return d.seek(quest{what: "step with " + sought, direction: c.direction, wanted: func(s *spot) bool {
-		return (showsRoutine || !s.step().Routine) && mentions(&t, s)
-	}})
+	return d.seek(quest{what: "step with " + sought, direction: c.direction, routine: d.sieve.routine, wanted: func(s *spot) bool { return mentions(&t, s) }})
 }

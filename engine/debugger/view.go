@@ -7,6 +7,7 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/check"
+	"foldstep/engine/history"
 	"foldstep/engine/scene"
 	"foldstep/engine/trace"
 )
@@ -37,7 +38,7 @@ type view struct {
 	listings []int           // the steps that carry one
 	gutters  map[int]*Gutter // of those
 
-	highlighted map[int][]engine.Highlight // of the passes that have been looked at
+	highlighted map[int][]history.Highlight // of the passes that have been looked at
 
 	reel    func() (*scene.Reel, error) // slow the first time, so for jobs only
 	checked bool
@@ -88,14 +89,14 @@ func (v *view) index() {
 			v.indexCode(i, step.Detail)
 		}
 	}
-	v.highlighted = map[int][]engine.Highlight{}
+	v.highlighted = map[int][]history.Highlight{}
 	v.notable = v.findNotable()
 }
 
 func (v *view) indexCode(step int, detail *trace.Detail) {
 	if detail.Listing != nil {
 		v.listings, v.gutters[step] = append(v.listings, step), &Gutter{}
-		v.timeline.Form(step) // weaves the listing now, off the path of a key press
+		v.timeline.Form(step) // weaves the listing now, so that jobs and the screen only ever read the timeline
 		for _, line := range detail.Listing.Lines {
 			v.gutters[step].fit(line)
 			v.hasOrigins = v.hasOrigins || line.Origin.Line > 0

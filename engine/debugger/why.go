@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // why explains the step under the cursor.
@@ -89,7 +90,7 @@ func (d *Debugger) verdict(step *trace.Step, detail *trace.Detail) (entries []En
 	}
 	if n := tally[trace.Holds]; n > 0 {
 		verb := map[bool]string{true: " holds", false: " hold"}[n == 1]
-		entries = append(entries, Entry{Kind: Quiet, Sign: Yes, Text: Count(n, "guard") + verb, Command: "into"})
+		entries = append(entries, Entry{Kind: Quiet, Sign: Yes, Text: words.Count(n, "guard") + verb, Command: "into"})
 	}
 	for i, check := range detail.Checks {
 		if check.OK() || check.Status == trace.NotReached {

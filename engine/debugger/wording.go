@@ -1,10 +1,10 @@
 package debugger
 
 import (
-	"strconv"
 	"strings"
 
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // sentence words an error for the status bar.
@@ -23,14 +23,6 @@ func sentence(text string) string {
 		text += "."
 	}
 	return text
-}
-
-// Count puts a number before a noun whose plural ends in s.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }
 
 // join puts the parts that are not empty on one line.
@@ -106,3 +98,6 @@ func hasOutcome(step *trace.Step) bool {
 func isRemark(step *trace.Step) bool {
 	return step.Kind == trace.Event && step.Verdict != trace.Applied || step.Detail != nil && len(step.Detail.Notes) > 0
 }
+
+// Count is words.Count.
+var Count = words.Count

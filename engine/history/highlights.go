@@ -1,4 +1,4 @@
-package engine
+package history
 
 import (
 	"slices"
@@ -14,7 +14,9 @@ type Highlight struct {
 }
 
 // Highlights sums up one of LLVM's passes by source line, for the first few lines that have something to tell.
-func Highlights(timeline *trace.Timeline, step, most int) (found []Highlight) {
+// Those whose shape it decides come first.
+func Highlights(timeline *trace.Timeline, step, most int) []Highlight {
+	var turns, others []Highlight
 	var origins []trace.Origin
 	changed := map[trace.Origin][]trace.Row{}
 	for _, row := range timeline.Excerpt(step) {
@@ -31,11 +33,21 @@ func Highlights(timeline *trace.Timeline, step, most int) (found []Highlight) {
 	}
 	slices.SortStableFunc(origins, func(a, b trace.Origin) int { return sameOperations(a) - sameOperations(b) })
 	for _, origin := range origins[:min(len(origins), most)] {
-		h := historian{Timeline: timeline, place: Place{Origin: origin}}
-		if text, minor := h.describe(step, changed[origin]); !minor {
-			gone, come := unbalanced(changed[origin])
-			found = append(found, Highlight{origin, text, slices.Concat(come, gone, changed[origin])[0].Key})
+		h := historian{Timeline: timeline, holds: func(line *trace.Line) bool { return line.Origin == origin }}
+		m := Moment{Rows: changed[origin]}
+		if h.describe(step, &m); m.Minor {
+			continue
+		}
+		gone, come := unbalanced(m.Rows)
+		highlight := Highlight{origin, m.Text, slices.Concat(come, gone, m.Rows)[0].Key}
+		if m.topic == choice {
+			highlight.Text = "It " + m.Turn + ". " + m.Text
+		}
+		if m.topic == choice || m.topic == placement {
+			turns = append(turns, highlight)
+		} else {
+			others = append(others, highlight)
 		}
 	}
-	return found
+	return append(turns, others...)
 }
