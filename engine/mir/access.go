@@ -8,6 +8,7 @@ import (
 // Access is one memory operand.
 type Access struct {
 	Load, Store                bool
+	Volatile                   bool
 	Ordered                    bool // volatile, or atomic beyond unordered
 	Dereferenceable, Invariant bool
 	Bits                       int    // 0 unless it is a plain scalar size
@@ -38,7 +39,9 @@ func (a *Access) note(word string) {
 		a.Load = true
 	case "store":
 		a.Store = true
-	case "volatile", "monotonic", "acquire", "release", "acq_rel", "seq_cst":
+	case "volatile":
+		a.Volatile, a.Ordered = true, true
+	case "monotonic", "acquire", "release", "acq_rel", "seq_cst":
 		a.Ordered = true
 	case "dereferenceable":
 		a.Dereferenceable = true

@@ -30,6 +30,26 @@ func walkDepthFirst(f *Function) depthFirst {
 
 func (w depthFirst) reaches(b *Block) bool { return w.finished[b.Index] > 0 }
 
+// Dominance is the order and the dominators of a function's blocks. It holds until blocks or edges change.
+type Dominance struct {
+	Postorder []*Block // those that can be reached
+	tree      dominators
+}
+
+// FindDominance analyses a function.
+func FindDominance(f *Function) Dominance {
+	walk := walkDepthFirst(f)
+	return Dominance{walk.postorder, findDominators(f, walk)}
+}
+
+// Dominates reports whether a runs before b on every path to b.
+func (d Dominance) Dominates(a, b *Instr) bool {
+	if a.Block == b.Block {
+		return a.Above(b)
+	}
+	return d.tree.dominates(a.Block, b.Block)
+}
+
 // dominators gives each block, by index, the span that its subtree takes in a
 // walk of the dominator tree. The span of a block that cannot be reached is empty.
 type dominators []struct{ first, size int }

@@ -3,6 +3,8 @@ package mir
 import (
 	"slices"
 	"strings"
+
+	"foldstep/engine/target"
 )
 
 // New makes an instruction that is in no block yet.
@@ -117,6 +119,16 @@ func (r *Register) SetClass(class string) {
 	if r.Class != class {
 		r.Class, r.fn.edited = class, true
 		r.editOperands(func(*Operand) {}, func(op Operand) bool { return op.Is(Def | SpellsClass) })
+	}
+}
+
+// Constrain narrows a virtual register to what its class has in common with another. If that is nothing, LLVM goes on regardless.
+func (r *Register) Constrain(class *target.Class) {
+	if !r.Virtual() {
+		return
+	}
+	if common := r.fn.Target.CommonClass(r.fn.Target.Class(r.Class), class); common != nil {
+		r.SetClass(common.Name)
 	}
 }
 

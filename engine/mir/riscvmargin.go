@@ -18,6 +18,9 @@ const VLMax = -1
 
 // annotateRISCV decodes a vector pseudo's last operands: "e16 m1 vl=%len ta mu".
 func annotateRISCV(line *trace.Line, _ *Block, in *Instr) {
+	if vtype, sets := in.SetsVType(); sets {
+		line.Margin = strings.ReplaceAll(vtype.String(), ",", "")
+	}
 	if in == nil || in.Desc == nil || in.Desc.Vector == nil || in.Misfit() != "" {
 		return
 	}

@@ -95,6 +95,9 @@ func (c *mirCutter) after(step *trace.Step) *Scene {
 		return nil
 	}
 	doubt := c.absorb(n, edits)
+	if subject := n.byKey[step.At]; doubt == "" && subject.shortened() {
+		doubt = c.addReaders(n, subject)
+	}
 	n.cite(step)
 	s := mirScene(Slice, c.function, c.cut(n, false))
 	if s == nil {

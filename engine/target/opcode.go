@@ -73,6 +73,8 @@ type Vector struct {
 	LMUL                                      int    // log2, -3 to 3
 	Passthru, Mask, Rounding, VL, SEW, Policy int
 	DependsOnVL, DependsOnMask                bool
+	ReadsPastVL                               bool // a source lane may lie beyond the VL
+	UsesMaskPolicy                            bool
 	FixedPoint                                bool // the rounding operand is for vxrm, not frm
 	WritesMask                                bool
 	Widening                                  int    // log2 of the result's width over SEW
@@ -154,6 +156,7 @@ func decodeVector(o *Opcode, f *fields, base string) *Vector {
 		Base: base, LMUL: f.number(), Widening: f.number(),
 		Passthru: -1, Mask: -1, Rounding: f.number(), VL: f.number(), SEW: f.number(), Policy: f.number(),
 		DependsOnVL: is.has('v'), DependsOnMask: is.has('m'), WritesMask: is.has('w'), FixedPoint: is.has('x'),
+		ReadsPastVL: is.has('r'), UsesMaskPolicy: is.has('k'),
 	}
 	sources := o.Operands[o.Results:]
 	if sources[0].TiedTo == 0 {

@@ -20,6 +20,7 @@ var signs = map[string][]string{
 	engine.CodeGenPrepare:   {"vscale x", " x i1>", "@llvm.vector.reduce", "@llvm.experimental.vp", " and i64 "},
 	engine.DAGCombine:       {" freeze ", ".fpenv."},
 	engine.VectorPeephole:   {"PseudoV"},
+	engine.VLOptimizer:      {"PseudoV"},
 	engine.LowOverheadLoops: {"LoopStart", "LoopEnd", "LoopDec"},
 }
 

@@ -2,6 +2,7 @@ package mir
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"foldstep/engine"
@@ -11,14 +12,15 @@ import (
 
 // A family holds what is assumed where a file does not say.
 type family struct {
-	arch                  target.Arch
-	triple, feature, pass string
+	arch            target.Arch
+	triple, feature string
+	passes          []string // the first is the default
 }
 
 var families = []family{
-	{target.RISCV, "riscv64", "+v", engine.VectorPeephole},
-	{target.ARM, "thumbv8.1m.main-none-eabihf", "+mve.fp", engine.LowOverheadLoops},
-	{target.X86, "x86_64", "", engine.NoPass},
+	{target.RISCV, "riscv64", "+v", []string{engine.VectorPeephole, engine.VLOptimizer, engine.Vsetvlis}},
+	{target.ARM, "thumbv8.1m.main-none-eabihf", "+mve.fp", []string{engine.LowOverheadLoops}},
+	{target.X86, "x86_64", "", []string{engine.NoPass}},
 }
 
 func familyOf(arch target.Arch) family {
@@ -27,7 +29,7 @@ func familyOf(arch target.Arch) family {
 			return f
 		}
 	}
-	return family{pass: engine.NoPass}
+	return family{passes: []string{engine.NoPass}}
 }
 
 // settleTarget fills in the triple and the pass.
@@ -39,8 +41,8 @@ func (m *Module) settleTarget() error {
 	if s.Triple == "" {
 		s.Triple = m.familyByOpcodes().triple
 	}
-	own := familyOf(s.Arch()).pass
-	if s.Pass = cmp.Or(s.Pass, own); s.Pass != own && engine.FindPass(s.Pass) != nil {
+	own := familyOf(s.Arch()).passes
+	if s.Pass = cmp.Or(s.Pass, own[0]); !slices.Contains(own, s.Pass) && engine.FindPass(s.Pass) != nil {
 		return problem.New("%s does not run on MIR for %s", s.Pass, cmp.Or(s.Triple, "this target")).
 			Suggest("Leave out --pass, or give the target with -mtriple=.")
 	}

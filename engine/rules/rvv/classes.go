@@ -7,24 +7,14 @@ import (
 	"foldstep/engine/target"
 )
 
-// constrain narrows r to what it has in common with a class. If that is nothing, LLVM goes on regardless.
-func constrain(table *target.Table, r *mir.Register, class *target.Class) {
-	if !r.Virtual() || class == nil || table.Class(r.Class) == nil {
-		return
-	}
-	if common := table.CommonClass(table.Class(r.Class), class); common != nil {
-		r.SetClass(common.Name)
-	}
-}
-
 // constrainOperand narrows an operand's register to the class that the opcode asks for.
 func (in instr) constrainOperand(operand int) {
-	constrain(in.Block.Function.Target, in.reg(operand), classAsked(in.Instr, operand))
+	in.reg(operand).Constrain(classAsked(in.Instr, operand))
 }
 
 // constrainLike narrows r so that it can stand in for another register.
 func constrainLike(table *target.Table, r, other *mir.Register) {
-	constrain(table, r, table.Class(other.Class))
+	r.Constrain(table.Class(other.Class))
 }
 
 // relax widens r as far as its remaining definitions and uses allow.

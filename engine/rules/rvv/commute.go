@@ -6,6 +6,7 @@ import (
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
 )
 
 // accumulating pairs each multiply-add that overwrites a factor with the one that overwrites the addend.
@@ -60,15 +61,15 @@ func (c commutation) do(p instr) {
 func passthruCanBe(p instr, has, want *mir.Register, role string) (commutation, rule.Finding) {
 	switch has {
 	case nil:
-		return commutation{}, rule.Holds("%s has no passthru to lose.", sentence(p.String())).At(p.Key)
+		return commutation{}, rule.Holds("%s has no passthru to lose.", vector.Sentence(p.String())).At(p.Key)
 	case want:
 		return commutation{}, rule.Holds("The passthru of %s is already %s.", p, want).At(p.Key)
 	}
 	c, why := commuting(p, want)
 	if c.opcode != "" {
-		return c, rule.Holds("%s can swap its operands so that %s is the one it overwrites.", sentence(p.String()), want).At(p.Key)
+		return c, rule.Holds("%s can swap its operands so that %s is the one it overwrites.", vector.Sentence(p.String()), want).At(p.Key)
 	}
 	return c, rule.Fails("%s takes lanes from %s, and %s, %s, would have to replace it.%s",
-		sentence(p.String()), via(p.passthru()), role, want, why).At(p.Key).
+		vector.Sentence(p.String()), via(p.passthru()), role, want, why).At(p.Key).
 		Try("make %s the passthru of the %s, or leave that undefined.", want, p.mnemonic())
 }

@@ -6,6 +6,7 @@ import (
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
 	"foldstep/engine/target"
 )
 
@@ -23,14 +24,14 @@ func soleUse(r *mir.Register, user instr) rule.Finding {
 }
 
 func undefinedValue(r *mir.Register, user instr) rule.Finding {
-	return rule.Fails("%s reads %s, which no single instruction computes.", sentence(user.String()), r).At(user.Key)
+	return rule.Fails("%s reads %s, which no single instruction computes.", vector.Sentence(user.String()), r).At(user.Key)
 }
 
 func otherUses(r *mir.Register, user instr) rule.Finding {
 	const named = 2
 	others := r.Readers(user.Instr, named+1)
 	if len(others) == 0 {
-		return rule.Fails("%s reads %s more than once, and each operand counts as a use.", sentence(user.String()), r).At(user.Key)
+		return rule.Fails("%s reads %s more than once, and each operand counts as a use.", vector.Sentence(user.String()), r).At(user.Key)
 	}
 	var f rule.Finding
 	var names []string
@@ -50,38 +51,30 @@ func otherUses(r *mir.Register, user instr) rule.Finding {
 
 func sameBlock(p, user instr) rule.Finding {
 	if p.Block == user.Block {
-		return rule.Holds("%s is in the same block.", sentence(p.String())).At(p.Key)
+		return rule.Holds("%s is in the same block.", vector.Sentence(p.String())).At(p.Key)
 	}
-	return rule.Fails("%s is in %s, and %s is in %s.", sentence(p.String()), p.Block, user, user.Block).
+	return rule.Fails("%s is in %s, and %s is in %s.", vector.Sentence(p.String()), p.Block, user, user.Block).
 		At(p.Key).Try("compute %s in %s.", p.Name(), user.Block)
 }
 
 func sameWidth(p, user instr) rule.Finding {
 	if p.resultWidth() == user.sew() {
-		return rule.Holds("Both work on %s.", widthName(user.sew())).At(p.Key)
+		return rule.Holds("Both work on %s.", vector.WidthName(user.sew())).At(p.Key)
 	}
 	return rule.Fails("%s writes %s, but %s reads %s as %s.",
-		sentence(p.String()), widthName(p.resultWidth()), user, p.Name(), widthName(user.sew())).At(p.Key)
+		vector.Sentence(p.String()), vector.WidthName(p.resultWidth()), user, p.Name(), vector.WidthName(user.sew())).At(p.Key)
 }
 
 func noSideEffects(p instr) rule.Finding {
 	if p.Is(target.SideEffects) {
-		return rule.Fails("%s has effects that LLVM does not model.", sentence(p.String())).At(p.Key)
+		return rule.Fails("%s has effects that LLVM does not model.", vector.Sentence(p.String())).At(p.Key)
 	}
-	return rule.Holds("%s has no hidden effects.", sentence(p.String())).At(p.Key)
-}
-
-func noException(p instr) rule.Finding {
-	if p.MayRaise() {
-		return rule.Fails("%s lacks nofpexcept, so the flags that each of its lanes sets in fflags have to be kept.", sentence(p.String())).
-			At(p.Key).Try("turn off strict floating point (-ffp-exception-behavior=ignore), if nothing reads the flags.")
-	}
-	return rule.Holds("%s raises no floating-point exception that counts.", sentence(p.String())).At(p.Key)
+	return rule.Holds("%s has no hidden effects.", vector.Sentence(p.String())).At(p.Key)
 }
 
 func hasLength(p instr) rule.Finding {
 	if p.hasVL() {
-		return rule.Holds("%s has a VL operand, %s.", sentence(p.String()), lengthName(p.vl())).At(p.Key)
+		return rule.Holds("%s has a VL operand, %s.", vector.Sentence(p.String()), vector.LengthName(p.vl())).At(p.Key)
 	}
 	return rule.Fails("%s comes from %s, which has no VL operand.", p.Name(), p).At(p.Key)
 }
@@ -89,7 +82,7 @@ func hasLength(p instr) rule.Finding {
 func lengthIndependent(p instr) rule.Finding {
 	if p.vector().DependsOnVL {
 		return rule.Fails("What %s puts in a lane depends on its VL (%s), so a shorter one would change the lanes that remain.",
-			p, lengthName(p.vl())).At(p.Key)
+			p, vector.LengthName(p.vl())).At(p.Key)
 	}
 	return rule.Holds("No lane of %s depends on its VL.", p).At(p.Key)
 }

@@ -6,6 +6,7 @@ import (
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
 	"foldstep/engine/target"
 )
 
@@ -23,12 +24,7 @@ const (
 )
 
 // vector is nil unless the instruction is a vector pseudo.
-func (in instr) vector() *target.Vector {
-	if in.Desc == nil {
-		return nil
-	}
-	return in.Desc.Vector
-}
+func (in instr) vector() *target.Vector { return vector.Facts(in.Instr) }
 
 func (in instr) isMerge() bool  { return strings.HasPrefix(in.Opcode, "PseudoVMERGE_VVM_") }
 func (in instr) isMove() bool   { return strings.HasPrefix(in.Opcode, "PseudoVMV_V_V_") }
@@ -104,8 +100,8 @@ func policyOperand(policy int64) mir.Operand {
 
 // beyondModel says why nothing can be told of the instruction, if that is so.
 func (in instr) beyondModel() string {
-	if misfit := in.Misfit(); misfit != "" {
-		return fmt.Sprintf("%s %s %s. The file may come from another release of LLVM.", in.Opcode, in.Place(), misfit)
+	if misfit := vector.Misfit(in.Instr); misfit != "" {
+		return misfit
 	}
 	v := in.vector()
 	if v == nil {
@@ -119,7 +115,7 @@ func (in instr) beyondModel() string {
 		case i == v.VL && op.Kind != mir.Immediate && !op.Reg.Virtual():
 			return fmt.Sprintf("The VL of %s is %s, where this pass expects a virtual register or an immediate.", in, op)
 		case (in.isMerge() || in.isMove()) && (physical || op.SubReg != "" || i == resultOperand && op.Reg == nil):
-			return fmt.Sprintf("%s names %s. The model only covers merges and moves of whole virtual registers.", sentence(in.String()), op)
+			return fmt.Sprintf("%s names %s. The model only covers merges and moves of whole virtual registers.", vector.Sentence(in.String()), op)
 		}
 	}
 	return ""

@@ -6,6 +6,7 @@ import (
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 )
@@ -15,8 +16,8 @@ func overlooked(program rule.Program, line trace.Key) []rule.Miss {
 	fn := program.(*mir.Function)
 	in := instr{fn.Find(line)}
 	switch {
-	case skipped(fn) != "":
-		return []rule.Miss{{Reason: skipped(fn)}}
+	case vector.Skipped(fn) != "":
+		return []rule.Miss{{Reason: vector.Skipped(fn)}}
 	case in.Instr == nil:
 		return nil
 	case in.beyondModel() != "":

@@ -6,6 +6,7 @@ import (
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
 	"foldstep/engine/trace"
 )
 
@@ -54,7 +55,7 @@ func rules() (all []*rule.Rule) {
 func run(program rule.Program, rec *rule.Recorder) {
 	fn := program.(*mir.Function)
 	rec.Show(fn)
-	if reason := skipped(fn); reason != "" {
+	if reason := vector.Skipped(fn); reason != "" {
 		rec.Event(rule.Subject{Name: fn.Name}, trace.Rejected, reason)
 		return
 	}
@@ -66,17 +67,6 @@ func run(program rule.Program, rec *rule.Recorder) {
 			}
 		}
 	}
-}
-
-// skipped says why the pass leaves the whole function alone, if it does.
-func skipped(fn *mir.Function) string {
-	if _, ok := fn.Subtarget.Attributes["optnone"]; ok {
-		return "The function is optnone, so the pass leaves it alone."
-	}
-	if !fn.Subtarget.Has("zve32x") {
-		return "The target has no vector extension, so the pass leaves the function alone. -mattr=+v gives it one."
-	}
-	return ""
 }
 
 type driver struct {

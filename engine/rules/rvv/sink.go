@@ -8,6 +8,7 @@ import (
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
 	"foldstep/engine/target"
 )
 
@@ -43,15 +44,15 @@ func (s sinking) effect() string {
 // possible is the finding that p can read the operand, where it is or lower down.
 func (s sinking) possible() rule.Finding {
 	if s.below == nil {
-		return rule.Holds("%s is ready before %s.", sentence(s.what), s.p).At(s.p.Key)
+		return rule.Holds("%s is ready before %s.", vector.Sentence(s.what), s.p).At(s.p.Key)
 	}
 	f := s.obstacle()
 	if f.OK() {
-		return rule.Holds("%s is computed later, %s, and %s can move below it.", sentence(s.what), s.below.Place(), s.p).
+		return rule.Holds("%s is computed later, %s, and %s can move below it.", vector.Sentence(s.what), s.below.Place(), s.p).
 			At(s.p.Key, s.below.Key)
 	}
 	f.Text = fmt.Sprintf("%s is computed %s, after %s, so the %s would have to move down%s",
-		sentence(s.what), s.below.Place(), s.p, s.p.mnemonic(), f.Text)
+		vector.Sentence(s.what), s.below.Place(), s.p, s.p.mnemonic(), f.Text)
 	return f.At(s.p.Key, s.below.Key).Try("compute %s before %s.", s.what, s.p)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
 )
 
 var (
@@ -37,7 +38,7 @@ var vlToVLMax = peephole{
 }
 
 func raiseVL(try *rule.Attempt, in instr) {
-	n, isConstant := constant(in.vl())
+	n, isConstant := vector.Constant(in.vl())
 	eighths, fromVLENB := multipleOfVLENB(in.vl().Reg)
 	if !try.Relevant(vlRecognised, isConstant || fromVLENB) {
 		return
@@ -51,7 +52,7 @@ func raiseVL(try *rule.Attempt, in instr) {
 	if !try.Unopposed() && isConstant {
 		try.Routine() // fixed-length code has one of these on every line
 	}
-	try.Apply(fmt.Sprintf("The VL of %s (%s) is every lane, and becomes VLMAX.", in, lengthName(in.vl())), func() {
+	try.Apply(fmt.Sprintf("The VL of %s (%s) is every lane, and becomes VLMAX.", in, vector.LengthName(in.vl())), func() {
 		in.Set(in.vector().VL, mir.Imm(mir.VLMax))
 	})
 }
@@ -90,7 +91,7 @@ func exactVLEN(in instr) rule.Finding {
 	if s.MinVLEN == s.MaxVLEN {
 		return rule.Holds("VLEN is exactly %d.", s.MinVLEN)
 	}
-	return rule.Fails("VLEN may be anything from %d to %d, so no constant such as %s is VLMAX everywhere.", s.MinVLEN, s.MaxVLEN, lengthName(in.vl())).
+	return rule.Fails("VLEN may be anything from %d to %d, so no constant such as %s is VLMAX everywhere.", s.MinVLEN, s.MaxVLEN, vector.LengthName(in.vl())).
 		Try("fix VLEN with clang's -mrvv-vector-bits=zvl, or llc's -riscv-v-vector-bits-max=%d.", s.MinVLEN)
 }
 

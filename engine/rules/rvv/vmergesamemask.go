@@ -5,6 +5,7 @@ import (
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
 )
 
 var (
@@ -63,13 +64,13 @@ func dropRepeatedMask(try *rule.Attempt, merge instr) {
 	try.Require(sameMask, masksAgree(p, merge))
 	try.Require(vlCovered, noLonger(merge, p))
 	try.Require(maskedPassthruCompatible, inactiveLanesCanBe(p, falseValue))
-	effect := fmt.Sprintf("%s already leaves %s in the lanes that the mask switches off, so the merge becomes a move.", sentence(p.String()), falseValue)
+	effect := fmt.Sprintf("%s already leaves %s in the lanes that the mask switches off, so the merge becomes a move.", vector.Sentence(p.String()), falseValue)
 	changes := p.reg(passthruOperand) != falseValue
 	sink := sinkingFor(p, "the false value", merge.Operands[falseOperand])
 	if changes {
 		try.Require(maskedSingleUse, soleUse(trueValue, merge))
 		try.Require(falseAvailable, sink.possible())
-		effect = fmt.Sprintf("%s takes %s as its passthru, so the merge becomes a move.%s", sentence(p.String()), falseValue, sink.effect())
+		effect = fmt.Sprintf("%s takes %s as its passthru, so the merge becomes a move.%s", vector.Sentence(p.String()), falseValue, sink.effect())
 	}
 	if try.Unopposed() {
 		noteUnkeptLanes(try, p, falseValue)
@@ -86,7 +87,7 @@ func dropRepeatedMask(try *rule.Attempt, merge instr) {
 
 func masked(p instr) rule.Finding {
 	if p.isMasked() {
-		return rule.Holds("%s is masked.", sentence(p.String())).At(p.Key)
+		return rule.Holds("%s is masked.", vector.Sentence(p.String())).At(p.Key)
 	}
 	return rule.Fails("The true value %s comes from %s, which has no mask.", p.Name(), p).At(p.Key)
 }
@@ -96,7 +97,7 @@ func masksAgree(p, merge instr) rule.Finding {
 	if root(own) == root(merges) {
 		return rule.Holds("Both masks are %s.", root(own)).At(p.Key)
 	}
-	return rule.Fails("%s runs under %s, and the merge under %s.", sentence(p.String()), via(own), via(merges)).At(p.Key)
+	return rule.Fails("%s runs under %s, and the merge under %s.", vector.Sentence(p.String()), via(own), via(merges)).At(p.Key)
 }
 
 // inactiveLanesCanBe looks at operand 1, as LLVM does, even where that is not the passthru.
@@ -107,7 +108,7 @@ func inactiveLanesCanBe(p instr, falseValue *mir.Register) rule.Finding {
 	case p.Desc.Results > 1:
 		return rule.Fails("LLVM takes %s, the second result of %s, for its passthru.", has, p).At(p.Key)
 	default:
-		return rule.Fails("%s takes its inactive lanes from %s, and the merge takes them from %s.", sentence(p.String()), has, falseValue).
+		return rule.Fails("%s takes its inactive lanes from %s, and the merge takes them from %s.", vector.Sentence(p.String()), has, falseValue).
 			At(p.Key).Try("make %s the passthru of the %s.", falseValue, p.mnemonic())
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
 )
 
 var (
@@ -99,7 +100,7 @@ func foldMerge(try *rule.Attempt, merge instr) {
 	m.commutation, compatible = m.passthruCanBeFalse()
 	try.Require(truePassthruCompatible, compatible)
 	try.Require(trueNoSideEffects, noSideEffects(p))
-	try.Require(trueNoException, noException(p))
+	try.Require(trueNoException, vector.NoException(p.Instr, p.String()))
 	var ordered rule.Finding
 	m.vl, ordered = m.smallerVL()
 	try.Require(vlOrdered, ordered)
@@ -127,9 +128,9 @@ func (m mergeFold) trueIsPrivate() rule.Finding {
 func maskable(p instr) rule.Finding {
 	switch {
 	case p.vector() != nil && p.vector().Masked != "":
-		return rule.Holds("%s has a masked form.", sentence(p.String())).At(p.Key)
+		return rule.Holds("%s has a masked form.", vector.Sentence(p.String())).At(p.Key)
 	case p.isMasked():
-		return rule.Fails("%s already has a mask, %s.", sentence(p.String()), p.mask()).At(p.Key).
+		return rule.Fails("%s already has a mask, %s.", vector.Sentence(p.String()), p.mask()).At(p.Key).
 			Try("combine the two masks yourself, and mask the %s once.", p.mnemonic())
 	}
 	return rule.Fails("The true value %s comes from %s, which has no masked form.", p.Name(), p).At(p.Key)
@@ -158,18 +159,18 @@ func (m mergeFold) passthruCanBeFalse() (commutation, rule.Finding) {
 // smallerVL falls back on the merge's, for a waiver.
 func (m mergeFold) smallerVL() (mir.Operand, rule.Finding) {
 	switch {
-	case atMost(m.p.vl(), m.merge.vl()):
+	case vector.AtMost(m.p.vl(), m.merge.vl()):
 		return m.p.vl(), noLonger(m.p, m.merge)
-	case atMost(m.merge.vl(), m.p.vl()):
+	case vector.AtMost(m.merge.vl(), m.p.vl()):
 		return m.merge.vl(), noLonger(m.merge, m.p)
 	}
 	return m.merge.vl(), rule.Fails("%s runs at VL %s and the merge at %s, and LLVM cannot tell which is smaller.",
-		sentence(m.p.String()), lengthName(m.p.vl()), lengthName(m.merge.vl())).At(m.p.Key).Try("give both the same VL operand.")
+		vector.Sentence(m.p.String()), vector.LengthName(m.p.vl()), vector.LengthName(m.merge.vl())).At(m.p.Key).Try("give both the same VL operand.")
 }
 
 func (m mergeFold) lengthHarmless() rule.Finding {
 	if m.vl.Same(m.p.vl()) {
-		return rule.Holds("%s keeps its VL.", sentence(m.p.String())).At(m.p.Key)
+		return rule.Holds("%s keeps its VL.", vector.Sentence(m.p.String())).At(m.p.Key)
 	}
 	f := lengthIndependent(m.p)
 	if !f.OK() {
@@ -205,14 +206,14 @@ func (m mergeFold) noteEarlyReads(try *rule.Attempt) {
 
 func (m mergeFold) effect() string {
 	return fmt.Sprintf("%s now runs under the mask %s and takes its other lanes from %s, so the merge is not needed.%s",
-		sentence(m.p.String()), m.merge.mask(), m.falseValue, m.sinking.effect())
+		vector.Sentence(m.p.String()), m.merge.mask(), m.falseValue, m.sinking.effect())
 }
 
 func (m mergeFold) rewrite() {
 	merge, p := m.merge, m.p
 	// If the producer is the shorter, lanes that the merge took from the false value are now tail.
 	var policy int64
-	if merge.passthru() == nil && atMost(merge.vl(), m.vl) {
+	if merge.passthru() == nil && vector.AtMost(merge.vl(), m.vl) {
 		policy = mir.TailAgnostic
 	}
 	m.sinking.do()

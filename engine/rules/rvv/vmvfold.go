@@ -5,6 +5,7 @@ import (
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
 )
 
 var (
@@ -74,7 +75,7 @@ func foldMove(try *rule.Attempt, move instr) {
 	try.Require(vlWithin, noLonger(p, move))
 	sink := sinkingFor(p, "the passthru", move.Operands[passthruOperand])
 	try.Require(passthruAvailable, sink.possible())
-	effect := fmt.Sprintf("%s takes its tail from %s itself, so the move is not needed.%s", sentence(p.String()), passthru, sink.effect())
+	effect := fmt.Sprintf("%s takes its tail from %s itself, so the move is not needed.%s", vector.Sentence(p.String()), passthru, sink.effect())
 	try.Apply(effect, func() {
 		sink.do()
 		commutation.do(p)
@@ -84,7 +85,7 @@ func foldMove(try *rule.Attempt, move instr) {
 
 func hasPassthru(p instr) rule.Finding {
 	if passthruAt(p.Desc) >= 0 {
-		return rule.Holds("%s has a passthru operand.", sentence(p.String())).At(p.Key)
+		return rule.Holds("%s has a passthru operand.", vector.Sentence(p.String())).At(p.Key)
 	}
 	return rule.Fails("%s comes from %s, which has no passthru to take the tail from.", p.Name(), p).At(p.Key)
 }
@@ -96,7 +97,7 @@ func absorbMove(p, move instr) {
 	}
 	if p.hasPolicy() {
 		var policy int64
-		if atMost(move.vl(), p.vl()) {
+		if vector.AtMost(move.vl(), p.vl()) {
 			policy = move.policy() & mir.TailAgnostic
 		}
 		if policy != p.policy() {

@@ -5,6 +5,7 @@ import (
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
 	"foldstep/engine/target"
 )
 
@@ -38,7 +39,7 @@ func removeMove(try *rule.Attempt, move instr) {
 	freesTail := ok && tailIsUnread(p, move)
 	effect := fmt.Sprintf("The move adds nothing to %s, so what read %s now reads %s.", source, move.result(), source)
 	if freesTail {
-		effect += fmt.Sprintf(" %s becomes tail agnostic.", sentence(p.String()))
+		effect += fmt.Sprintf(" %s becomes tail agnostic.", vector.Sentence(p.String()))
 	}
 	try.Apply(effect, func() {
 		if freesTail {
@@ -54,5 +55,5 @@ func removeMove(try *rule.Attempt, move instr) {
 // tailIsUnread reports whether p keeps a tail that nothing reads.
 func tailIsUnread(p, move instr) bool {
 	return p.hasVL() && p.hasPolicy() && p.policy()&mir.TailAgnostic == 0 && !p.Is(target.SideEffects) &&
-		move.reg(sourceOperand).Uses() == 1 && p.resultWidth() == move.sew() && atMost(move.vl(), p.vl())
+		move.reg(sourceOperand).Uses() == 1 && p.resultWidth() == move.sew() && vector.AtMost(move.vl(), p.vl())
 }

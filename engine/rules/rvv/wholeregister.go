@@ -7,6 +7,7 @@ import (
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
 )
 
 var transfersEveryLane = &rule.Guard{ID: "vl-is-vlmax", Kind: rule.Correctness,
@@ -45,7 +46,7 @@ func transferWhole(try *rule.Attempt, in instr) {
 		return
 	}
 	opcode := wholeRegisterForm(in)
-	try.Apply(fmt.Sprintf("%s covers every lane, so it becomes %s, which needs no VL or SEW.", sentence(in.String()), opcode), func() {
+	try.Apply(fmt.Sprintf("%s covers every lane, so it becomes %s, which needs no VL or SEW.", vector.Sentence(in.String()), opcode), func() {
 		in.Edit(func() {
 			in.Opcode, in.Operands = opcode, slices.Delete(in.Operands, in.vector().VL, len(in.Desc.Operands))
 			if at := passthruAt(in.Desc); at >= 0 {

@@ -1,10 +1,73 @@
-// Package vlopt models riscv-vl-optimizer.
+// Package vlopt models riscv-vl-optimizer, which shortens vector instructions to the lanes that are needed.
 package vlopt
 
-import "foldstep/engine/rule"
+import (
+	"fmt"
+	"strings"
+
+	"foldstep/engine/mir"
+	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
+	"foldstep/engine/trace"
+)
 
 // Name is the pass's name.
 const Name = "riscv-vl-optimizer"
 
-// Pass lists the rules.
-var Pass = &rule.Pass{Name: Name, Run: func(p rule.Program, r *rule.Recorder) { r.Show(p) }}
+// Pass is the modelled pass.
+var Pass = &rule.Pass{Name: Name, Rules: []*rule.Rule{shortenRule}, Run: run, Overlooked: overlooked}
+
+// run goes from readers to producers, so that each step leaves a correct program. LLVM's own order has no effect on the result.
+func run(program rule.Program, rec *rule.Recorder) {
+	fn := program.(*mir.Function)
+	rec.Show(fn)
+	if reason := vector.Skipped(fn); reason != "" {
+		rec.Event(rule.Subject{Name: fn.Name}, trace.Rejected, reason)
+		return
+	}
+	if in, reason := beyondModel(fn); in != nil {
+		rec.Try(shortenRule, rule.Subject{Name: in.Name(), At: in.Key}, func(try *rule.Attempt) { try.GiveUp(reason) })
+		return
+	}
+	a := analyse(fn)
+	for _, in := range a.backward() {
+		if laneWise(in) && in.Operands[0].Reg.Virtual() {
+			rec.Try(shortenRule, rule.Subject{Name: in.Name(), At: in.Key}, func(try *rule.Attempt) { a.shorten(try, in) })
+		}
+	}
+}
+
+// beyondModel finds an instruction that spoils the analysis. Demands travel far, so it does that for the whole function.
+func beyondModel(fn *mir.Function) (*mir.Instr, string) {
+	for in := range fn.Instrs() {
+		if !strings.HasPrefix(in.Opcode, "PseudoV") && vector.Facts(in) == nil {
+			continue
+		}
+		if misfit := vector.Misfit(in); misfit != "" {
+			return in, misfit
+		}
+		for i, op := range in.Explicit() {
+			switch v := vector.Facts(in); {
+			case op.Reg.Virtual() && op.Reg.Defs() > 1:
+				return in, fmt.Sprintf("%s is set in several places, and this pass expects SSA form.", op.Reg)
+			case v != nil && i == v.VL && op.Kind != mir.Immediate && !op.Reg.Virtual():
+				return in, fmt.Sprintf("The VL of %s is %s, where this pass expects a virtual register or an immediate.", vector.Phrase(in), op)
+			}
+		}
+	}
+	return nil, ""
+}
+
+func overlooked(program rule.Program, line trace.Key) []rule.Miss {
+	fn := program.(*mir.Function)
+	switch in := fn.Find(line); {
+	case vector.Skipped(fn) != "":
+		return []rule.Miss{{Reason: vector.Skipped(fn)}}
+	case in == nil || laneWise(in):
+		return nil
+	case vector.Facts(in) == nil:
+		return []rule.Miss{{Reason: fmt.Sprintf("%s has no VL to shorten.", in.Opcode)}}
+	default:
+		return []rule.Miss{{Rule: shortenRule, Reason: fmt.Sprintf("A %s does not compute a vector lane by lane, so its VL has to stay.", vector.Mnemonic(in))}}
+	}
+}

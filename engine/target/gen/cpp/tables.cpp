@@ -25,7 +25,7 @@ using Words = std::vector<string>;
 namespace {
 
 // The back ends' own headers are not installed, so these positions in TSFlags are those of LLVM 22.
-enum RISCVBit { LMUL = 8, HasSEW = 12, HasVL, HasPolicy, HasRounding = 18, UsesVXRM, OnVL = 22, OnMask, DestEEW };
+enum RISCVBit { LMUL = 8, HasSEW = 12, HasVL, HasPolicy, UsesMaskPolicy = 16, HasRounding = 18, UsesVXRM, OnVL = 22, OnMask, DestEEW, PastVL = 26 };
 enum ARMBit { Domain = 15, TailPredicable = 20, KeepsHalf, Reduces, DoubleWidth, VecSize };
 constexpr unsigned DomainMVE = 8, MergingPredicate = 13, PlainPredicate = 14;
 
@@ -131,7 +131,8 @@ class Table {
     if (bits(D, HasVL) && VL < 0)
       VL = SEW - 1;
     int Multiplier = bits(D, LMUL, 3), Width = bits(B, DestEEW, 2);
-    return {letters({{'v', bits(B, OnVL)}, {'m', bits(B, OnMask)}, {'w', Width == 0}, {'x', bits(D, UsesVXRM)}, {'p', hasPartner(Name)}}),
+    return {letters({{'v', bits(B, OnVL)}, {'m', bits(B, OnMask)}, {'w', Width == 0}, {'x', bits(D, UsesVXRM)}, {'p', hasPartner(Name)},
+                     {'r', bits(B, PastVL)}, {'k', bits(D, UsesMaskPolicy)}}),
             to_string(Multiplier > 4 ? Multiplier - 8 : Multiplier),
             to_string(std::max(Width - 1, 0)),
             to_string(bits(D, HasRounding) ? VL - 1 : -1),

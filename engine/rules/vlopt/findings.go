@@ -1,0 +1,146 @@
+package vlopt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"foldstep/engine/mir"
+	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
+)
+
+func subject(in *mir.Instr) string { return vector.Sentence(vector.Phrase(in)) }
+
+func listed(p *mir.Instr) rule.Finding {
+	if known(p) {
+		return rule.Holds("The pass can shorten a %s.", vector.Mnemonic(p))
+	}
+	return rule.Fails("%s runs at %s. Its readers may need less, but the pass never shortens this opcode.", subject(p), lengthOf(p)).
+		At(p.Key).Try("give it the shorter length yourself.")
+}
+
+// lengthOf is "VL %n", or "VLMAX".
+func lengthOf(in *mir.Instr) string {
+	return strings.Replace("VL "+vector.LengthName(in.Operands[in.Desc.Vector.VL]), "VL VLMAX", "VLMAX", 1)
+}
+
+// unhindered is the finding that no reader trips over a guard.
+func (a *analysis) unhindered(p *mir.Instr, claims []claim, guard *rule.Guard) rule.Finding {
+	i := slices.IndexFunc(claims, func(c claim) bool { return c.obstacle == guard })
+	if i < 0 {
+		return rule.Holds("%s", guard.Needs)
+	}
+	c := claims[i]
+	f := a.hindrance(p, c).At(c.in.Key, p.Key)
+	f.Text = fmt.Sprintf("%s stays at %s: %s", subject(p), lengthOf(p), f.Text)
+	if f.Hint == "" && !vector.AtMost(a.vl[p], c.read) {
+		f = f.Try("give the %s the shorter length yourself.", vector.Mnemonic(p))
+	}
+	return f
+}
+
+func (a *analysis) hindrance(p *mir.Instr, c claim) rule.Finding {
+	reader, reads := vector.Phrase(c.in), "reads it"
+	if n, constant := vector.Constant(c.read); constant && n == 1 {
+		reads = "reads only its first lane"
+	} else if !c.read.IsImm(mir.VLMax) {
+		reads = "reads only " + vector.LengthName(c.read) + " lanes of it"
+	}
+	switch {
+	case c.in.Debug():
+		return rule.Fails("a debug value names it, and LLVM counts that as a reader of every lane.").Try("compile without -g.")
+	case c.obstacle == readerHasVL:
+		return rule.Fails("%s %s, but has no VL operand, so LLVM takes every lane to be needed.", reader, reads)
+	case c.obstacle == readerListed:
+		return rule.Fails("%s reads it, and the pass does not know the element widths of that opcode.", reader)
+	case c.obstacle == readsWithinVL:
+		return rule.Fails("%s %s, but can reach past its own VL, so LLVM takes every lane to be needed.", reader, reads)
+	case c.obstacle == tailUnused:
+		return rule.Fails("it is the passthru of %s, of which %s lanes are needed where %s are computed. The rest come from the passthru.",
+			reader, vector.LengthName(c.read), vector.LengthName(c.length))
+	}
+	written, _ := layoutOf(p, 0)
+	read, _ := layoutOf(c.in, c.operand)
+	if misjudged(c.use) {
+		return rule.Fails("it writes %s, and the pass has it that %s reads this operand as %s, which is LLVM's mistake.", written, reader, read)
+	}
+	return rule.Fails("it writes %s, but %s reads them as %s.", written, reader, read)
+}
+
+func (l layout) String() string {
+	if l.width == 0 {
+		return fmt.Sprintf("mask bits for SEW/LMUL = %d", 1<<max(0, -l.group))
+	}
+	return vector.WidthName(int64(l.width)) + " in " + mir.GroupName(l.group)
+}
+
+// longest is the length that serves all readers, were nothing else in the way.
+func (a *analysis) longest(p *mir.Instr, claims []claim) (mir.Operand, rule.Finding) {
+	length := noLane
+	var holder claim
+	for _, c := range claims {
+		switch next := longer(length, c.length); {
+		case next.Same(c.length):
+			length, holder = next, c
+		case !next.Same(length):
+			return next, rule.Fails("%s stays at %s: %s needs %s lanes and %s needs %s, and LLVM cannot tell which is more.", subject(p), lengthOf(p),
+				vector.Phrase(holder.in), vector.LengthName(length), vector.Phrase(c.in), vector.LengthName(c.length)).
+				At(holder.in.Key, c.in.Key, p.Key).Try("give both readers the same length.")
+		}
+	}
+	if known(p) && !slices.ContainsFunc(claims, func(c claim) bool { return c.obstacle != nil }) {
+		// LLVM's own answer also depends on the order in which it met the readers.
+		if length = a.demand(p); length.IsImm(mir.VLMax) {
+			return length, rule.Fails("%s stays at %s: on its way through the readers, LLVM met lengths that it cannot compare.", subject(p), lengthOf(p))
+		}
+	}
+	return length, rule.Holds("The readers need %s lanes.", vector.LengthName(length))
+}
+
+// needing says who sets the length.
+func needing(claims []claim, length mir.Operand) string {
+	if i := slices.IndexFunc(claims, func(c claim) bool { return c.length.Same(length) }); i >= 0 {
+		return vector.Phrase(claims[i].in) + " needs no more"
+	}
+	return "no reader needs more"
+}
+
+func onlyResult(p *mir.Instr) rule.Finding {
+	for _, op := range p.Operands[1:] {
+		if op.Is(mir.Def) && !op.Is(mir.Dead) {
+			return rule.Fails("%s also writes %s, which may be read, and the dropped lanes have a say in that.", subject(p), op).At(p.Key)
+		}
+	}
+	return rule.Holds("%s writes only %s.", subject(p), p.Name())
+}
+
+func involatile(p *mir.Instr) rule.Finding {
+	if slices.ContainsFunc(p.Accesses(), func(a mir.Access) bool { return a.Volatile }) {
+		return rule.Fails("%s is volatile, so it has to read all its lanes.", subject(p)).At(p.Key).Try("drop volatile, or load only the lanes that you need.")
+	}
+	return rule.Holds("%s is not volatile.", subject(p))
+}
+
+func shrinks(p *mir.Instr, own, length mir.Operand) rule.Finding {
+	a, b := vector.LengthName(length), vector.LengthName(own)
+	if vector.AtMost(length, own) {
+		return rule.Holds("The readers' length (%s) is at most the VL (%s).", a, b)
+	}
+	return rule.Fails("%s runs at VL %s and its readers need %s lanes. LLVM cannot tell that this is fewer.", subject(p), b, a).
+		At(p.Key).Try("give it and its readers the same length.")
+}
+
+func (a *analysis) available(p *mir.Instr, length mir.Operand, claims []claim) rule.Finding {
+	def := length.Reg.Def()
+	if def == nil || a.Dominates(def, p) {
+		return rule.Holds("The length %s is ready before %s.", vector.LengthName(length), vector.Phrase(p))
+	}
+	when := "only afterwards"
+	if def.Block != p.Block && !a.Dominates(p, def) {
+		when = "on only some of the paths to it"
+	}
+	return rule.Fails("%s stays at %s, though %s than %s lanes: that length is computed %s, by the %s %s, and this pass moves nothing.",
+		subject(p), lengthOf(p), needing(claims, length), vector.LengthName(length), when, strings.ToLower(vector.Mnemonic(def)), def.Place()).
+		At(def.Key, p.Key).Try("compute the length before the vector code.")
+}
