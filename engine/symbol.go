@@ -6,9 +6,10 @@ import (
 	"github.com/ianlancetaylor/demangle"
 )
 
+const log2LongestName = 10
+
 // Demangle gives the C++ or Rust name behind a symbol, or "" if there is none.
 func Demangle(symbol string) string {
-	const log2LongestName = 10
 	if !strings.HasPrefix(symbol, "_") {
 		return ""
 	}
@@ -22,4 +23,28 @@ func (f Function) Label() string {
 		return f.Demangled
 	}
 	return f.Name
+}
+
+// Spellings lists the names that a user may call a function by: for a template,
+// ns::dot<int>(int*) with and without its result, ns::dot<int>, ns::dot and dot.
+func (f Function) Spellings() []string {
+	names := []string{f.Name, "@" + f.Name}
+	if f.Demangled == "" {
+		return names
+	}
+	instance, _ := demangle.ToString(f.Name, demangle.LLVMStyle, demangle.MaxLength(log2LongestName), demangle.NoParams)
+	qualified := f.ShortName()
+	names = append(names, f.Demangled, f.Demangled[max(0, strings.Index(f.Demangled, instance)):], instance)
+	for found := true; found; _, qualified, found = strings.Cut(qualified, "::") {
+		names = append(names, qualified)
+	}
+	return names
+}
+
+// ShortName is the name without parameters of any kind.
+func (f Function) ShortName() string {
+	if f.Demangled == "" {
+		return f.Name
+	}
+	return demangle.Filter(f.Name, demangle.LLVMStyle, demangle.MaxLength(log2LongestName), demangle.NoParams, demangle.NoTemplateParams)
 }

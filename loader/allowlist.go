@@ -26,13 +26,30 @@ var allowlist = []string{
 	"disable-arm-loloops", "x86-cmov-converter", "x86-asm-syntax",
 }
 
+// allowedPasses only rewrite the code. Others write files (dot-cfg, insert-gcov-profiling) or start programs (view-cfg).
+var allowedPasses = strings.Fields(`riscv-* arm-* mve-* x86-* loop-* lower-* expand-* gvn* interleaved-* inst[cs]* aggressive-instcombine
+	adce bdce dce dse always-inline inline argpromotion atomic-expand codegenprepare complex-deinterleaving consthoist
+	constraint-elimination correlated-propagation div-rem-pairs early-cse float2int function-attrs globalopt hardware-loops indvars
+	infer-alignment ipsccp jump-threading lcssa licm load-store-vectorizer mem2reg memcpyopt mergeicmps newgvn reassociate
+	scalarize-masked-mem-intrin scalarizer sccp select-optimize simple-loop-unswitch simplifycfg sink slp-vectorizer slsr sroa
+	tailcallelim typepromotion vector-combine`)
+
 // allowed reports whether a flag on a RUN line may be passed on.
 func allowed(name, value string) bool {
 	if name == "mllvm" {
 		name, value, _ = strings.Cut(strings.TrimLeft(value, "-"), "=")
 		return name != "mllvm" && allowed(name, value)
 	}
-	return isPlain(name) && isPlain(value) && slices.ContainsFunc(allowlist, func(pattern string) bool {
+	return isPlain(name) && isPlain(value) && matchesAny(allowlist, name)
+}
+
+// allowedToOpt is allowed for opt, which runs the pass that the file names.
+func allowedToOpt(name, value string) bool {
+	return allowed(name, value) && (!slices.Contains(passFlags, name) || matchesAny(allowedPasses, firstPass(value)))
+}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		matches, _ := path.Match(pattern, name)
 		return matches
 	})

@@ -22,6 +22,9 @@ var withValue = []string{
 	"run-pass", "passes", "p", "start-before", "stop-before", "stop-after", "relocation-model", "code-model",
 }
 
+// passFlags name the pass whose input the file is.
+var passFlags = []string{"run-pass", "passes", "p", "start-before"}
+
 // ofNoConcern lists the flags that only say what a test prints or checks.
 var ofNoConcern = []string{
 	"", "o", "x", "S", "c", "emit-llvm", "filetype", "verify-machineinstrs", "simplify-mir", "asm-verbose",
@@ -67,7 +70,7 @@ func (f *flags) set(flag, name, value string) {
 		f.Features = append(f.Features, strings.FieldsFunc(value, func(r rune) bool { return r == ',' })...)
 	case isOptLevel(name):
 		f.OptLevel = cmp.Or(value, name[1:])
-	case slices.Contains([]string{"run-pass", "passes", "p", "start-before"}, name):
+	case slices.Contains(passFlags, name):
 		f.Pass = firstPass(value)
 	case engine.FindPass(name) != nil:
 		f.Pass = name

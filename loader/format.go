@@ -1,30 +1,26 @@
 package loader
 
 import (
-	"bytes"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"foldstep/engine/trace"
+	"foldstep/loader/llvm"
 	"foldstep/loader/problem"
 )
 
 // sourceCode is the form of what only clang can read.
 const sourceCode trace.Form = "source"
 
-var sourceExtensions = []string{".c", ".h", ".i", ".cpp", ".cc", ".cxx", ".c++", ".hpp", ".ii"}
+var sourceExtensions = append([]string{".c", ".h", ".i"}, llvm.CxxExtensions...)
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 // Opens reports whether a file in a folder is worth opening, by its name.
 func Opens(path string) bool {
 	return slices.Contains([]string{".mir", ".ll", ".bc", ".c", ".cpp", ".cc", ".cxx", ".dag", ".fstep"}, extension(path))
-}
-
-func isBitcode(data []byte) bool {
-	return bytes.HasPrefix(data, []byte("BC\xc0\xde")) || bytes.HasPrefix(data, []byte("\xde\xc0\x17\x0b"))
 }
 
 // formOf goes by the first line that only one form can have, and failing that by the extension.

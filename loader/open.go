@@ -3,9 +3,11 @@
 package loader
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -57,11 +59,12 @@ func OpenBytes(ctx context.Context, name string, data []byte, options Options) (
 	request := llvm.Request{
 		Path: name, Text: data, Settings: options.Settings, UserFlags: options.ToolFlags,
 		Progress: options.Progress, TimeLimit: options.TimeLimit,
+		Note: func(note string) { input.Notes = append(input.Notes, note) },
 	}
 	switch {
 	case session.Looks(data) || extension(name) == session.Extension:
 		err = input.openRecording(data, options)
-	case isBitcode(data):
+	case llvm.IsBitcode(data):
 		input.Source, err = compile(ctx, request, options)
 	default:
 		err = input.openText(ctx, request, options)
@@ -95,7 +98,10 @@ func (input *Input) openText(ctx context.Context, request llvm.Request, options 
 	if err != nil {
 		return err
 	}
-	run := findRunLine(text)
+	if form == sourceCode && slices.Contains(sourceExtensions, extension(input.Name)) && !isUTF16(request.Text) {
+		text = string(request.Text) // tidying it could change its strings, and so its code
+	}
+	run := findRunLine(strings.TrimPrefix(text, "\uFEFF"))
 	if len(run.dropped) > 0 {
 		input.Notes = append(input.Notes, "left out of the RUN line, as not on the allowlist: "+strings.Join(run.dropped, " "))
 	}
@@ -114,6 +120,10 @@ func (input *Input) openText(ctx context.Context, request llvm.Request, options 
 	typed.add(options.ToolFlags, func(string, string) bool { return true })
 	input.Source, err = document.Open(&engine.Document{Name: input.Name, Form: form, Text: text, Settings: typed.Settings})
 	return err
+}
+
+func isUTF16(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
 }
 
 // compile has the installed LLVM open the file.

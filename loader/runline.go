@@ -58,8 +58,11 @@ func parseRunLine(command string) (run runLine) {
 		case "sed":
 			run.imitateSed(words[1:])
 		case "llc", "opt", "clang":
-			run.Tool = tool
-			run.add(words[1:], allowed)
+			keep := allowed
+			if run.Tool = tool; tool == "opt" {
+				keep = allowedToOpt
+			}
+			run.add(words[1:], keep)
 			return run
 		}
 	}

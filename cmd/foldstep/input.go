@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -73,10 +74,15 @@ func pick(in *loader.Input, patterns []string) ([]engine.Function, error) {
 		if !slices.ContainsFunc(all, named(pattern)) {
 			var names []string
 			for _, f := range all {
-				names = append(names, f.Name)
+				if name := f.ShortName(); !slices.Contains(names, name) {
+					names = append(names, name)
+				}
 			}
-			return nil, problem.New("%s has no function %s", in.Name, pattern).
-				Suggest("It has %s.", someOf(names)).DidYouMean(pattern, names)
+			missing := problem.New("%s has no function %s", in.Name, pattern).Suggest("It has %s.", someOf(names)).DidYouMean(pattern, names)
+			if compiled, ok := in.Source.(engine.Compiled); ok && mentions(compiled, pattern) {
+				missing.Suggest("One that is inlined wherever it is called, or never called, has no code of its own. --at follows one of its lines. The file has %s.", someOf(names))
+			}
+			return nil, missing
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(f engine.Function) bool {
@@ -84,10 +90,16 @@ func pick(in *loader.Input, patterns []string) ([]engine.Function, error) {
 	}), nil
 }
 
+// mentions reports whether the source text calls or defines a function of that name.
+func mentions(src engine.Compiled, name string) bool {
+	_, lines := src.SourceFile()
+	call, err := regexp.Compile(`\b` + regexp.QuoteMeta(name) + ` ?\(`)
+	return err == nil && slices.ContainsFunc(lines, call.MatchString)
+}
+
 func named(pattern string) func(engine.Function) bool {
 	return func(f engine.Function) bool {
-		withoutParameters, _, _ := strings.Cut(f.Demangled, "(")
-		return slices.ContainsFunc([]string{f.Name, "@" + f.Name, f.Demangled, withoutParameters}, func(name string) bool {
+		return slices.ContainsFunc(f.Spellings(), func(name string) bool {
 			matches, _ := path.Match(pattern, name)
 			return name != "" && (matches || name == pattern)
 		})

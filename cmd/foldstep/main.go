@@ -29,6 +29,7 @@ func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // under "| head" a write then fails, and compilers are ended in order
 	root := rootCommand()
 	root.SetArgs(respell(os.Args[1:]))
 	code := exitStatus(root.ExecuteContext(ctx))
@@ -41,7 +42,7 @@ func exitStatus(err error) status {
 	if explained, ok := errors.AsType[status](err); ok || err == nil {
 		return explained
 	}
-	if errors.Is(err, context.Canceled) {
+	if errors.Is(err, context.Canceled) || errors.Is(err, syscall.EPIPE) {
 		return interrupted
 	}
 	complain(err.Error())

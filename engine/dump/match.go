@@ -81,7 +81,11 @@ func likeness(line *trace.Line) string {
 		first, _, _ := strings.Cut(strings.TrimSpace(line.Text), " ")
 		return first
 	}
-	return Operation(line) + " " + strconv.Itoa(line.Origin.Line)
+	_, callee, _ := strings.Cut(line.Text, " @")
+	if callee, _, _ = strings.Cut(callee, "("); line.Opcode != "call" {
+		callee = ""
+	}
+	return line.Opcode + callee + " " + strconv.Itoa(line.Origin.Line)
 }
 
 // results is equal for an instruction and what took its place.

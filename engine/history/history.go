@@ -20,14 +20,15 @@ type Moment struct {
 	Minor bool        // it only changed operands or order, or is routine
 	// Turn is set if the step decided the shape that the line ends up in. It
 	// follows the name of the pass: "turns the select into a branch".
-	Turn  string
-	topic topic
+	Turn    string
+	topic   topic
+	inGraph bool
 }
 
 // Of follows the code for which holds is true through IR, graphs and machine code down to its assembly,
 // with the decisions that it is concerned in.
 func Of(t *trace.Trace, timeline *trace.Timeline, holds func(*trace.Line) bool, concerned func(decision int) bool) (moments []Moment) {
-	h := historian{Timeline: timeline, holds: holds, concerned: concerned}
+	h := historian{Timeline: timeline, steps: t.Steps, holds: holds, concerned: concerned}
 	for i := range t.Steps {
 		step := &t.Steps[i]
 		for _, tell := range []func(int, *trace.Step) Moment{h.arrival, h.happening} {
@@ -40,7 +41,23 @@ func Of(t *trace.Trace, timeline *trace.Timeline, holds func(*trace.Line) bool, 
 	if last := slices.IndexFunc(t.Steps, isFailure); last >= 0 && moments != nil {
 		moments = append(moments, Moment{Step: last, Text: t.Steps[last].Detail.Reason})
 	}
+	hushDetours(moments)
 	return standing(moments)
+}
+
+// hushDetours makes little of nodes that one step adds to a graph and the next takes away again.
+func hushDetours(moments []Moment) {
+	last := &Moment{}
+	for i := range moments {
+		m := &moments[i]
+		if m.Minor {
+			continue
+		}
+		if nodes, removed := strings.CutPrefix(m.Text, "Removes "); removed && m.inGraph && last.inGraph && last.Text == "Adds "+nodes {
+			last.Minor, m.Minor = true, true
+		}
+		last = m
+	}
 }
 
 // isFailure holds for the step at which LLVM got no further.
@@ -50,6 +67,7 @@ func isFailure(step trace.Step) bool {
 
 type historian struct {
 	*trace.Timeline
+	steps     []trace.Step
 	holds     func(*trace.Line) bool
 	concerned func(decision int) bool
 	form      trace.Form // of the last listing
@@ -72,12 +90,15 @@ func (h *historian) arrival(index int, step *trace.Step) (m Moment) {
 	h.form, h.block = code.Form, step.Parent
 	m.Rows = h.own(*code)
 	names := map[trace.Form]string{trace.IR: "In the IR", trace.DAG: "In the graph", trace.MIR: "In machine code", trace.Assembly: "In the assembly"}
+	if code.Form == trace.DAG && step.Parent != trace.NoStep {
+		names[trace.DAG] += " of " + h.steps[step.Parent].Subject
+	}
 	switch {
 	case len(m.Rows) > 0:
 		telling := slices.DeleteFunc(slices.Clone(m.Rows), func(row trace.Row) bool { return slices.Contains(plumbing, dump.Operation(row.Line)) })
 		m.Text = names[code.Form] + " it is " + cmp.Or(listOpcodes(telling), listOpcodes(m.Rows)) + "."
 	case code.Form == trace.Assembly:
-		m.Text = "No instruction of the assembly is marked as this line's."
+		m.Text = "No instruction of the assembly is marked as this line's. LLVM also drops the mark from code that it hoists or merges."
 	}
 	return m
 }
@@ -129,9 +150,9 @@ func (h *historian) describe(index int, m *Moment) {
 	case len(come) > 0:
 		parts = []string{"Adds " + listOpcodes(come) + "."}
 	}
-	if h.Form(index) != trace.DAG {
+	if m.inGraph = h.Form(index) == trace.DAG; !m.inGraph {
 		m.topic, m.Turn = h.turn(index, gone, come)
-		for _, j := range h.journeys(index, m.Rows) {
+		for _, j := range h.journeys(index, h.steps[index].Detail.Edits, m.Rows) {
 			if parts = append(parts, "Moves "+j.String()+"."); j.across != "" && m.Turn == "" {
 				m.topic, m.Turn = placement, "moves "+j.String()
 			}

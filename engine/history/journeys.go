@@ -23,7 +23,7 @@ func (j *journey) String() string {
 }
 
 // journeys finds those of the rows that a step takes to another block.
-func (h *historian) journeys(index int, rows []trace.Row) (found []*journey) {
+func (h *historian) journeys(index int, edits []trace.Edit, rows []trace.Row) (found []*journey) {
 	before, after := flowOf(h.Before(index)), flowOf(h.After(index))
 	for _, row := range rows {
 		from, to := before.homes[row.Key], after.homes[row.Key]
@@ -31,12 +31,16 @@ func (h *historian) journeys(index int, rows []trace.Row) (found []*journey) {
 			from == nil || to == nil || from.label == to.label || from.name == to.name || after.homes[from.label] == nil {
 			continue
 		}
+		isNew := before.homes[to.label] == nil
+		if isNew && !slices.ContainsFunc(edits, func(e trace.Edit) bool { return e.Key == row.Key && e.Op == trace.Insert }) {
+			continue // the block was split above it
+		}
 		i := slices.IndexFunc(found, func(j *journey) bool { return j.from == from && j.to == to })
 		if i < 0 {
 			i, found = len(found), append(found, &journey{from: from, to: to})
 		}
 		found[i].rows = append(found[i].rows, row)
-		if before.homes[to.label] != nil { // a new block may be half of the old one, and then nothing has moved
+		if !isNew { // else it may still be half of the old one
 			found[i].across = cmp.Or(found[i].across, after.crossing(row.Key, from, to))
 		}
 	}

@@ -42,7 +42,7 @@ func (h *historian) turn(index int, gone, come []trace.Row) (topic, string) {
 		return choice, "turns the " + selectName(gone) + " into a branch"
 	case some(gone, isBranch) && some(come, isSelect) && !some(gone, isSelect):
 		return choice, "turns the branch into a " + selectName(come)
-	case h.Form(index) == trace.IR && some(come, isVector) && !some(h.own(h.Before(index)), isVector):
+	case h.Form(index) == trace.IR && some(come, isVector) && isScalar(h.own(h.Before(index))):
 		return width, "makes vector code of it"
 	case len(gone) > 0 && len(come) == 0 && len(h.own(h.After(index))) == 0:
 		return existence, "removes the last instruction that is marked as this line's"
@@ -72,3 +72,5 @@ func isVector(row trace.Row) bool {
 	_, rest, _ := strings.Cut(row.Text, " <")
 	return strings.HasPrefix(strings.TrimLeft(strings.TrimPrefix(rest, "vscale x "), "0123456789"), " x ")
 }
+
+func isScalar(rows []trace.Row) bool { return len(rows) > 0 && !slices.ContainsFunc(rows, isVector) }

@@ -1,10 +1,13 @@
 package llvm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"foldstep/engine"
 )
@@ -110,6 +113,15 @@ func (s *source) batch(c *compilation, index int) []string {
 	return names
 }
 
+// fitsOneRun reports whether the whole file is cheap to watch.
+func (s *source) fitsOneRun() bool {
+	lines := 0
+	for _, f := range s.real {
+		lines += len(f.code.Lines)
+	}
+	return lines <= laterBatches
+}
+
 // view watches with the probe, and without it from the first time that it cannot be had or fails its check.
 func (s *source) view(ctx context.Context, c *compilation, functions []string) (*viewing, error) {
 	var err error
@@ -122,32 +134,50 @@ func (s *source) view(ctx context.Context, c *compilation, functions []string) (
 			return nil, err
 		}
 	}
-	s.request.Progress(fmt.Sprintf("Watching LLVM compile %s…", functions[0]))
+	s.request.Progress(fmt.Sprintf("Watching LLVM compile %s…", cmp.Or(engine.Demangle(functions[0]), functions[0])))
 	defer s.request.Progress("")
+	var probed *viewing
 	if s.unprobed == "" {
-		seen, err := s.watch(ctx, c.command, functions, s.plugin)
-		if err != nil || c.variant != "" {
-			return seen, err
-		}
-		if s.unprobed = s.interference(seen); s.unprobed == "" {
-			return seen, nil
+		if probed, err = s.watch(ctx, c.command, functions, s.plugin); err != nil || !s.suspect(c, probed) {
+			return probed, err
 		}
 	}
-	seen, err := s.watch(ctx, c.command, functions, "")
-	if err == nil {
-		seen.unprobed = s.unprobed
+	plain, err := s.watch(ctx, c.command, functions, "")
+	if err != nil {
+		return nil, err
 	}
-	return seen, err
+	if probed != nil {
+		if s.unprobed = s.interference(probed, plain); s.unprobed == "" {
+			return probed, nil
+		}
+	}
+	plain.unprobed = s.unprobed
+	return plain, nil
+}
+
+// suspect reports whether a run with the probe has to be held against one without.
+func (s *source) suspect(c *compilation, probed *viewing) bool {
+	if probed.failure != nil {
+		return !probed.timedOut && (s.real != nil || !probed.began())
+	}
+	return c.variant == "" && firstDifferent(probed.assembly, s.real) != ""
 }
 
 // interference says how the probe altered a compilation, if it did.
-func (s *source) interference(seen *viewing) string {
-	if seen.failure != nil && !seen.timedOut && s.real != nil {
-		return "LLVM fails with it and not without (" + seen.failure[0] + ")"
+func (s *source) interference(probed, plain *viewing) string {
+	if probed.failure != nil && (plain.failure == nil || plain.began() && !probed.began()) {
+		return fmt.Sprintf("LLVM fails with it (%s); delete %s to have it built again", strings.TrimSuffix(probed.failure[0], "."), s.plugin)
 	}
-	for name, f := range seen.assembly {
-		if real := s.real[name]; real != nil && !sameText(real.code, f.code) {
-			return "the assembly of " + name + " is not the same with it"
+	if name := firstDifferent(probed.assembly, plain.assembly); name != "" {
+		return "the assembly of " + name + " is not the same with it"
+	}
+	return ""
+}
+
+func firstDifferent(some, others map[string]*assembled) string {
+	for _, name := range slices.Sorted(maps.Keys(some)) {
+		if other := others[name]; other != nil && !sameText(other.code, some[name].code) {
+			return name
 		}
 	}
 	return ""

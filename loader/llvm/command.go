@@ -38,10 +38,10 @@ func newCommand(tool *Tool, name string, r Request) (*command, error) {
 			Suggest("Install it (on Debian: %s), or name its folder with --llvm.", packageOf(name))}
 	}
 	c := &command{tool: tool, clang: name == "clang", path: r.Path, text: r.Text, limit: cmp.Or(r.TimeLimit, DefaultTimeLimit)}
-	own, err := withoutOutputs(r.UserFlags, r.Path, c.clang)
+	own, err := withoutOutputs(withoutProgram(r.UserFlags), r.Path, c.clang)
 	c.flags = slices.Concat(llcFlags(r.Settings), own)
 	if c.clang {
-		c.flags = slices.Concat([]string{"-x", language(r.Path), "-gline-tables-only"}, r.ClangFlags, clangFlags(r.Settings), own)
+		c.flags = slices.Concat([]string{"-x", language(r), "-gline-tables-only"}, r.ClangFlags, clangFlags(r.Settings), own)
 	}
 	return c, err
 }
@@ -58,12 +58,20 @@ func packageOf(tool string) string {
 	return versioned("llvm")
 }
 
-func language(path string) string {
-	if slices.Contains([]string{".cpp", ".cc", ".cxx", ".c++", ".hpp", ".ii", ".C"}, filepath.Ext(path)) {
+// language goes by the file's name as clang does, and for a header or standard input by the standard that is asked for.
+func language(r Request) string {
+	extension := filepath.Ext(r.Path)
+	asksForCxx := slices.ContainsFunc(slices.Concat(r.ClangFlags, r.UserFlags), func(flag string) bool {
+		return hasAnyPrefix(flag, "-std=c++", "-std=gnu++") || strings.HasPrefix(filepath.Base(flag), "clang++")
+	})
+	if asksForCxx || extension == ".C" || slices.Contains(CxxExtensions, strings.ToLower(extension)) {
 		return "c++"
 	}
 	return "c"
 }
+
+// CxxExtensions are those of C++ files, in lower case.
+var CxxExtensions = []string{".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx", ".ii"}
 
 // llvm spells LLVM's own switches for the tool.
 func (c *command) llvm(switches ...string) []string {
@@ -78,16 +86,13 @@ func (c *command) varied(v engine.Variant) (*command, error) {
 	changed := *c
 	extra, err := withoutOutputs(v.Flags, c.path, c.clang)
 	changed.flags = slices.Concat(c.flags, extra)
+	if len(v.SkipPasses)+len(v.SkipCombines) > 0 && c.tool.Major() < Release {
+		return nil, problem.New("LLVM %s has no switch that skips a pass or a combine", c.tool.Version()).Suggest("That takes LLVM %d.", Release)
+	}
 	if len(v.SkipPasses) > 0 {
-		if c.tool.Major() < Release {
-			return nil, problem.New("LLVM %s has no switch that skips a pass", c.tool.Version()).Suggest("That takes LLVM %d.", Release)
-		}
 		changed.flags = append(changed.flags, c.llvm("-opt-disable="+strings.Join(v.SkipPasses, ","), "-opt-disable-enable-verbosity")...)
 	}
 	if len(v.SkipCombines) > 0 {
-		if c.tool.Major() < Release {
-			return nil, problem.New("LLVM %s has no switch that skips a combine", c.tool.Version()).Suggest("That takes LLVM %d.", Release)
-		}
 		changed.flags = append(changed.flags, c.llvm(combineCounter(v.SkipCombines))...)
 	}
 	if len(v.Pragmas) > 0 {
@@ -118,7 +123,7 @@ func combineCounter(skipped []int) string {
 func withPragmas(text []byte, pragmas []engine.Pragma) []byte {
 	var out bytes.Buffer
 	number := 0
-	for line := range bytes.Lines(text) {
+	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\uFEFF"))) {
 		number++
 		for _, p := range pragmas {
 			if p.Line == number {

@@ -54,7 +54,7 @@ func (c *command) refusal(o *outcome) *problem.Problem {
 	p.File = strings.TrimSpace(place[1])
 	p.Line, _ = strconv.Atoi(place[2])
 	p.Column, _ = strconv.Atoi(place[3])
-	if text := strings.Split(string(c.text), "\n"); p.File == c.path && p.Line > 0 && p.Line <= len(text) {
+	if text := linesOf(c.text); p.File == c.path && p.Line > 0 && p.Line <= len(text) {
 		p.Text = text[p.Line-1]
 	}
 	if c.clang {

@@ -2,6 +2,7 @@ package llvm
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,15 +13,17 @@ import (
 )
 
 // The flags that choose what is written, or where. A user's command is watched
-// without them, so that none of the user's files is touched.
+// without them, so that none of the user's files is touched and the log is as it is expected.
 var (
 	outputSwitches = strings.Fields(`c S E M MM MD MMD MP MG MV emit-llvm emit-ast fsyntax-only save-temps save-stats
 		ftime-trace ftime-report time-passes fsave-optimization-record foptimization-record-file fproc-stat-report
-		fstack-usage gsplit-dwarf ftest-coverage fcrash-diagnostics-dir gen-reproducer fmodule-output time-trace v`)
+		fstack-usage gsplit-dwarf ftest-coverage fcrash-diagnostics-dir gen-reproducer fmodule-output time-trace v
+		g0 asm-verbose print-after-all print-before-all print-changed debug-pass fdebug-prefix-map`)
 	// The value of these may be the next word.
 	outputOptions = strings.Fields(`o output MF MT MQ MJ dumpdir serialize-diagnostics dependency-file dependency-dot
 		gen-cdb-fragment-path filetype stop-before stop-after pass-remarks-output split-dwarf-output split-dwarf-file
-		time-trace-file info-output-file stats-file ir-dump-directory opt-record-file stack-usage-file print-on-crash-path`)
+		time-trace-file info-output-file stats-file ir-dump-directory opt-record-file stack-usage-file print-on-crash-path
+		print-after print-before filter-print-funcs`)
 )
 
 // withoutOutputs is the user's command line less its outputs and its input file.
@@ -47,6 +50,8 @@ func withoutOutputs(words []string, input string, forClang bool) ([]string, erro
 				width *= 2
 			}
 		case slices.Contains(outputSwitches, name), forClang && width == 1 && joinsOutput(flag):
+		case forClang && name == "ffile-prefix-map": // the half that changes no code would hide the user's file
+			kept = append(kept, strings.Replace(flag, name, "fmacro-prefix-map", 1))
 		case forClang && name == "flto":
 			return nil, problem.New("with %s the back end runs in the linker, where foldstep cannot watch it", flag).
 				Suggest("Leave the flag out, or open the bitcode that the linker keeps under --save-temps.")
@@ -56,6 +61,14 @@ func withoutOutputs(words []string, input string, forClang bool) ([]string, erro
 		words = words[min(width, len(words)):]
 	}
 	return kept, nil
+}
+
+// withoutProgram lets a whole command be pasted.
+func withoutProgram(words []string) []string {
+	if len(words) > 0 && words[0] != "" && !strings.ContainsAny(words[0][:1], "-@") && hasAnyPrefix(filepath.Base(words[0]), "clang", "llc") {
+		return words[1:]
+	}
+	return words
 }
 
 // joinsOutput holds for -ofile, -MFfile and -Wp,-MD,file.

@@ -27,8 +27,8 @@ type logReader struct {
 // A dump is a function being read.
 type dump struct {
 	timeline *timeline // nil if it is not watched
-	code *trace.Listing
-	pending []byte // the last line, which the next may continue
+	code     *trace.Listing
+	pending  []byte // the last line, which the next may continue
 }
 
 func newLogReader(p places, functions []string) *logReader {

@@ -2,10 +2,10 @@ package llvm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -39,17 +39,37 @@ func (t *Toolchain) probeFor(ctx context.Context, tool *Tool, progress func(stri
 	if err != nil {
 		return "", firstOf(ctx, noProbe("%s failed: %v", t.Config.Path, err))
 	}
-	cache, err := os.UserCacheDir()
+	folder, err := cacheFolder()
 	if err != nil {
-		return "", noProbe("there is no cache folder to keep it in: %v", err)
+		return "", noProbe("there is no private cache folder to keep it in: %v", err)
 	}
-	plugin := filepath.Join(cache, "foldstep", fmt.Sprintf("probe-%s-%x.so", tool.Version(), fingerprint(flags)))
-	if _, err := os.Stat(plugin); err == nil {
+	plugin := filepath.Join(folder, fmt.Sprintf("probe-%s-%x.so", tool.Version(), fingerprint(flags)))
+	if isPrivate(plugin) {
 		return plugin, nil
 	}
 	progress("Building the probe for LLVM " + tool.Version() + ", once…")
 	defer progress("")
+	defer lock(ctx, folder)()
+	if isPrivate(plugin) { // another run was building it
+		return plugin, nil
+	}
 	return plugin, firstOf(ctx, t.buildProbe(ctx, strings.Fields(flags), plugin))
+}
+
+// cacheFolder is for the user alone, since what is in it runs inside the compiler.
+func cacheFolder() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	folder := filepath.Join(cache, "foldstep")
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return "", err
+	}
+	if !isPrivate(folder) {
+		return "", fmt.Errorf("others can write to %s", folder)
+	}
+	return folder, nil
 }
 
 // firstOf puts a cancellation before the failure that it caused.
@@ -78,10 +98,7 @@ func (t *Toolchain) buildProbe(ctx context.Context, flags []string, plugin strin
 		return err
 	}
 	// It is built beside its place and then renamed, so that no other run loads half of it.
-	var dir string
-	if err = os.MkdirAll(filepath.Dir(plugin), 0o700); err == nil {
-		dir, err = os.MkdirTemp(filepath.Dir(plugin), "build-")
-	}
+	dir, err := os.MkdirTemp(filepath.Dir(plugin), "build-")
 	if err == nil {
 		defer os.RemoveAll(dir)
 		err = os.CopyFS(dir, probeSource)
@@ -98,7 +115,7 @@ func (t *Toolchain) buildProbe(ctx context.Context, flags []string, plugin strin
 	if err := execute(ctx, patience, &messages, compiler[0], args...); err != nil {
 		return buildFailure(err, messages.String())
 	}
-	if err := os.Rename(built, plugin); err != nil {
+	if err := cmp.Or(os.Chmod(built, 0o700), os.Rename(built, plugin)); err != nil {
 		return noProbe("the cache folder cannot be written: %v", err)
 	}
 	return nil
@@ -125,8 +142,7 @@ func buildFailure(err error, messages string) error {
 		case found && strings.Contains(message, "llvm/") && (strings.Contains(message, "not found") || strings.Contains(message, "No such file")):
 			return noProbe("it needs LLVM's headers (on Debian: %s-dev)", versioned("llvm"))
 		case found:
-			err = errors.New(message)
-			return noProbe("it does not compile: %v", err)
+			return noProbe("it does not compile: %s", message)
 		}
 	}
 	return noProbe("it does not compile: %v", err)

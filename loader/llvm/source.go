@@ -33,6 +33,8 @@ type Request struct {
 	Progress func(string)
 	// TimeLimit bounds each run of a tool. Zero means DefaultTimeLimit.
 	TimeLimit time.Duration
+	// Note is told what the user should know about the compilation, while it is being opened. It may be nil.
+	Note func(string)
 }
 
 // DefaultTimeLimit is how long one run of a tool may take.
@@ -64,7 +66,7 @@ func (t *Toolchain) Open(ctx context.Context, r Request) (engine.Source, error) 
 	switch {
 	case r.Source:
 		tool, name = t.Clang, "clang"
-	case r.Settings.Tool == "opt" && r.Settings.Pass != "" && !isBitcode(r.Text):
+	case r.Settings.Tool == "opt" && r.Settings.Pass != "" && !IsBitcode(r.Text):
 		return t.OpenPass(&engine.Document{Name: r.Path, Form: trace.IR, Text: string(r.Text), Settings: r.Settings}, r)
 	case r.Settings.Tool == "opt":
 		r.Settings.Tool, r.Settings.Flags = "llc", nil
@@ -80,14 +82,18 @@ func (t *Toolchain) Open(ctx context.Context, r Request) (engine.Source, error) 
 		return nil, err
 	}
 	s.describeTarget(ctx)
+	if r.Note != nil && c.clang && s.settings.OptLevel == "" {
+		r.Note("without an -O flag clang does not optimise; give your build's flags after --")
+	}
 	return s, nil
 }
 
-func isBitcode(text []byte) bool {
+// IsBitcode goes by the first bytes.
+func IsBitcode(text []byte) bool {
 	return bytes.HasPrefix(text, []byte("BC\xc0\xde")) || bytes.HasPrefix(text, []byte("\xde\xc0\x17\x0b"))
 }
 
-func (s *source) isIRText() bool { return !s.request.Source && !isBitcode(s.request.Text) }
+func (s *source) isIRText() bool { return !s.request.Source && !IsBitcode(s.request.Text) }
 
 // survey runs the user's command, for its functions, its assembly and its list of passes.
 func (s *source) survey(ctx context.Context) error {
@@ -180,10 +186,16 @@ func (s *source) Tools() []string {
 }
 
 func (s *source) SourceFile() (name string, lines []string) {
-	if !isBitcode(s.request.Text) {
-		lines = strings.Split(strings.TrimSuffix(strings.ReplaceAll(string(s.request.Text), "\r\n", "\n"), "\n"), "\n")
+	if !IsBitcode(s.request.Text) {
+		lines = linesOf(s.request.Text)
 	}
 	return s.request.Path, lines
+}
+
+// linesOf splits a file as clang counts its lines.
+func linesOf(text []byte) []string {
+	plain := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "").Replace(strings.ToValidUTF8(string(text), "\uFFFD"))
+	return strings.Split(strings.TrimSuffix(plain, "\n"), "\n")
 }
 
 func (s *source) FunctionsAt(place trace.Origin) (names []string) {
@@ -194,6 +206,11 @@ func (s *source) FunctionsAt(place trace.Origin) (names []string) {
 		own := s.real[f.Name]
 		within := f.FirstLine <= place.Line && place.Line <= f.LastLine && same(trace.Origin{File: s.request.Path, Line: place.Line})
 		if own == nil || within || slices.ContainsFunc(own.code.Lines, func(line *trace.Line) bool { return same(line.Origin) }) {
+			names = append(names, f.Name)
+		}
+	}
+	if names == nil && same(trace.Origin{File: s.request.Path, Line: place.Line}) && s.fitsOneRun() {
+		for _, f := range s.functions { // the line may have been inlined anywhere, and then removed
 			names = append(names, f.Name)
 		}
 	}

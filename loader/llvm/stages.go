@@ -52,9 +52,6 @@ func (b *builder) build(ctx context.Context) (stages []engine.Stage, err error) 
 	ending, err := b.ending(before)
 	stages = only(b.request.Settings.Pass, slices.Concat(stages, reviews, ending))
 	stages[0].Target = b.header
-	if b.command.clang && b.settings.OptLevel == "" && stages[0].Pass == engine.InputStage {
-		stages[0].Observed.Notes = []string{"Without an -O flag clang does not optimise. Give your build's flags after --."}
-	}
 	return stages, err
 }
 

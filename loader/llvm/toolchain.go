@@ -2,6 +2,7 @@
 package llvm
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -107,8 +108,8 @@ func findTool(folder, name string) *Tool {
 }
 
 func askVersion(path string) string {
-	text, _ := exec.Command(path, "--version").Output()
-	return regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(text))
+	text, _ := ask(context.Background(), path, "--version")
+	return regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(text)
 }
 
 // Major is the first number of the tool's version, or 0.

@@ -18,6 +18,16 @@ type viewing struct {
 	unprobed  string // why the probe was not used; empty if it was
 }
 
+// began reports whether LLVM got as far as any of the functions.
+func (v *viewing) began() bool {
+	for _, t := range v.timelines {
+		if len(t.stages) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // analysisRemarks are the passes whose analysis remarks give reasons. The others only count things, at a high cost.
 const analysisRemarks = "loop|vector|pipeliner|inline"
 

@@ -12,11 +12,19 @@ import (
 
 // history writes what became of a source line, a paragraph for each step that made a difference to it.
 func (s *Steps) history(moments []engine.Moment) {
+	for _, moment := range moments {
+		if moment.Turn != "" {
+			s.Page.Item(0, "▸", s.Trace.Steps[moment.Step].Pass+" "+moment.Turn+".")
+		}
+	}
+	if slices.ContainsFunc(moments, func(m engine.Moment) bool { return m.Turn != "" }) {
+		s.Page.Break()
+	}
 	var minor []string
 	for i, moment := range moments {
 		step := &s.Trace.Steps[moment.Step]
 		if moment.Minor && !s.WholeHistory {
-			if !slices.Contains(minor, step.Pass) && step.Kind == trace.Pass {
+			if !slices.Contains(minor, step.Pass) && step.Kind == trace.Pass && !step.Routine {
 				minor = append(minor, step.Pass)
 			}
 			continue
@@ -59,7 +67,7 @@ func describePasses(steps []trace.Step, byName bool) string {
 	var names []string
 	for i := 0; i < len(steps); i = steps[i].End {
 		name := steps[i].Pass
-		if steps[i].Verdict == trace.Applied && name != engine.InputStage && name != engine.AssemblyStage && !slices.Contains(names, name) {
+		if steps[i].Verdict == trace.Applied && !steps[i].Routine && name != engine.InputStage && name != engine.AssemblyStage && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

@@ -1,6 +1,6 @@
 // foldstep's probe: a plugin for a stock clang or llc 22 that reports each pass
 // and each DAG combine on standard error. It only reads the code. log.go and
-// graphs.go read its records.
+// records.go read its records.
 #include "backend.h"
 #include "optimiser.h"
 #include "llvm/CodeGen/SchedulerRegistry.h"

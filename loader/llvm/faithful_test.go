@@ -1,0 +1,163 @@
+package llvm_test
+
+import (
+	"context"
+	"flag"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+)
+
+var (
+	stb     = flag.Bool("stb", false, "hold every function of stb_image.h against clang, for three targets")
+	modules = flag.String("modules", "", "a `glob` of .ll files on which to hold the freeze and fpenv rules against LLVM")
+)
+
+// targets gives each one's flags, and where Debian keeps its C library's headers.
+var targets = map[string][2]string{
+	"x86-64":     {x86 + " -march=x86-64-v3", ""},
+	"riscv":      {"--target=riscv64-linux-gnu -march=rv64gcv -O2", "-nostdlibinc -isystem /usr/riscv64-linux-gnu/include"},
+	"cortex-m55": {"--target=thumbv8.1m.main-none-eabihf -mcpu=cortex-m55 -O2", "-nostdlibinc -isystem /usr/include/newlib"},
+}
+
+func TestTheStepsLeadToClangsOwnCode(t *testing.T) {
+	for name, target := range targets {
+		t.Run(name, func(t *testing.T) {
+			if a := auditFile(t, "testdata/kernels.c", target[0]); a.phases == 0 || a.verdicts[engine.Agrees] == 0 {
+				t.Errorf("too little was compared: %+v", a)
+			}
+		})
+	}
+}
+
+func TestStbImage(t *testing.T) {
+	if !*stb {
+		t.Skip("takes minutes: run it with -stb")
+	}
+	path := filepath.Join(write(t, "stb.c", "#define STB_IMAGE_IMPLEMENTATION\n#include <stb/stb_image.h>\n"), "stb.c")
+	for name, target := range targets {
+		t.Run(name, func(t *testing.T) {
+			auditFile(t, path, target[0]+" "+target[1]+" -idirafter /usr/include").log(t)
+		})
+	}
+}
+
+func TestModules(t *testing.T) {
+	paths, _ := filepath.Glob(*modules)
+	if len(paths) == 0 {
+		t.Skip("-modules names no files")
+	}
+	total := &audit{}
+	for _, path := range paths {
+		total.add(t, open(t, path, flags("")).Source, nil)
+	}
+	total.log(t)
+}
+
+// An audit counts what has been held against LLVM.
+type audit struct {
+	functions, instructions, passes, phases int
+	verdicts                                [engine.Untold + 1]int
+}
+
+func (a *audit) log(t *testing.T) {
+	t.Logf("%d functions, %d instructions; replayed %d passes and %d phases; the model agrees %d times, disagrees %d times and cannot tell %d times",
+		a.functions, a.instructions, a.passes, a.phases, a.verdicts[engine.Agrees], a.verdicts[engine.Disagrees], a.verdicts[engine.Untold])
+}
+
+func auditFile(t *testing.T, path, line string) *audit {
+	input := open(t, path, flags(line))
+	a, own := &audit{}, clangsOwn(t, path, line)
+	if a.add(t, input.Source, own); a.functions != len(own) {
+		t.Errorf("foldstep lists %d functions, and clang makes %d", a.functions, len(own))
+	}
+	return a
+}
+
+// clangsOwn is each function's instructions under the plain command, read without foldstep's reader.
+func clangsOwn(t *testing.T, path, line string) map[string]string {
+	output, err := exec.Command(realTool(t, "clang"), append(strings.Fields(line), "-w", "-S", "-o", "-", path)...).Output()
+	must(t, err)
+	instruction, comment := regexp.MustCompile(`(?m)^\t[a-z].*`), regexp.MustCompile(`\s[#@] .*`)
+	functions := map[string]string{}
+	for _, found := range regexp.MustCompile(`(?s)-- Begin function (\S+)(.*?)-- End function`).FindAllStringSubmatch(string(output), -1) {
+		for _, text := range instruction.FindAllString(found[2], -1) {
+			functions[found[1]] += strings.Join(strings.Fields(comment.ReplaceAllString(text, "")), " ") + "\n"
+		}
+	}
+	return functions
+}
+
+// A fixedSource gives stages that are at hand.
+type fixedSource struct {
+	engine.Source
+	stages []engine.Stage
+}
+
+func (s fixedSource) Stages(context.Context, string, engine.Variant) ([]engine.Stage, error) {
+	return s.stages, nil
+}
+
+func (a *audit) add(t *testing.T, source engine.Source, own map[string]string) {
+	for _, f := range source.Functions() {
+		stages, err := source.Stages(t.Context(), f.Name, engine.Variant{})
+		must(t, err)
+		traced, err := engine.Trace(t.Context(), fixedSource{source, stages}, f.Name, engine.Variant{})
+		must(t, err)
+		assembly := assemblyOf(traced)
+		if own != nil && assembly != own[f.Name] {
+			t.Errorf("%s: foldstep shows\n%.1000s\nand clang makes\n%.1000s", f.Name, assembly, own[f.Name])
+		}
+		a.functions++
+		a.instructions += strings.Count(assembly, "\n")
+		a.replay(t, traced, stages)
+		for _, c := range engine.Verify(traced) {
+			if a.verdicts[c.Agreement]++; c.Agreement == engine.Disagrees {
+				t.Errorf("%s: the model disagrees at step %d: %v", f.Name, c.Step, traced.Steps[c.Step].Explain().Panels)
+			}
+		}
+	}
+}
+
+// replay applies the trace's edits, which must lead to each pass's dump and each phase's graph.
+// The graphs in turn are held against LLVM's by the probe's checksums, without which there are none.
+func (a *audit) replay(t *testing.T, traced *trace.Trace, stages []engine.Stage) {
+	timeline := trace.NewTimeline(traced)
+	stages = slices.DeleteFunc(slices.Clone(stages), func(s engine.Stage) bool { return s.Observed.Nested })
+	graphs := 0
+	for i := range traced.Steps {
+		switch step := &traced.Steps[i]; {
+		case step.Kind == trace.Pass:
+			seen := stages[0].Observed
+			if graphs += len(seen.Graphs); stages[0].Parse == nil && len(seen.Graphs) == 0 {
+				if a.passes++; !slices.Equal(texts(timeline.After(i)), texts(*seen.Code)) {
+					t.Errorf("%s: the edits of %s do not lead to LLVM's dump", traced.Function, step.Pass)
+				}
+			}
+			stages = stages[1:]
+		case step.Source == trace.LLVM && step.Kind == trace.Group && step.Detail.Listing != nil && step.Parent != i-1:
+			replayed, graph := texts(timeline.After(i-1)), texts(*step.Detail.Listing)
+			slices.Sort(replayed)
+			slices.Sort(graph)
+			if a.phases++; !slices.Equal(replayed, graph) {
+				t.Errorf("%s: the changes before step %d lead to\n%q\nand the graph is\n%q", traced.Function, i, replayed, graph)
+			}
+		}
+	}
+	if prose := said(traced); graphs == 0 || strings.Contains(prose, "too large or too restless") {
+		t.Errorf("%s: the probe did not follow it to the end", traced.Function)
+	}
+}
+
+func texts(code trace.Listing) (found []string) {
+	for _, line := range code.Lines {
+		found = append(found, line.Text)
+	}
+	return found
+}
