@@ -127,8 +127,11 @@ func difference(s *scene.Scene, take *scene.Take, d machine.Difference) string {
 
 func statusChange(s *scene.Scene, name string, before, after machine.Vector) string {
 	field, was, is, found := lanes.Change(s, name, before, after)
-	if !found {
+	switch {
+	case !found:
 		return ""
+	case field == "":
+		return fmt.Sprintf("%s is %q before the rewrite, and %q after it.", name, was, is)
 	}
 	return fmt.Sprintf("In %s, %q is %q before the rewrite, and %q after it.", name, field, was, is)
 }

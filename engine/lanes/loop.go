@@ -35,17 +35,36 @@ func (d *drawing) loop() {
 		d.add(d.table("", strips, layout))
 	} else {
 		predicated, theirKeys, theirLayout := d.iteration(after)
-		for i, key := range theirKeys {
-			if n := slices.Index(keys, key); n >= 0 {
-				predicated[i].was = strips[n].Vector
-			}
-		}
+		strips, predicated = align(strips, predicated, keys, theirKeys)
 		d.add(d.table("Without tail predication", strips, layout))
 		t := d.table("With tail predication", predicated, theirLayout)
-		t.Beside = true
+		t.Beside = len(keys) > 0
 		d.add(t)
 	}
 	d.outcome("After the loop")
+	isWrong := func(t Table) bool { return View{Tables: []Table{t}}.Has(func(c Cell) bool { return c.Mark == Wrong }) }
+	if i := slices.IndexFunc(d.view.Tables, isWrong); i > 0 { // a small pane shows little more than the first
+		wrong := d.view.Tables[i]
+		wrong.Title = cmp.Or(wrong.Title, "After the loop")
+		d.view.Tables = slices.Insert(slices.Delete(d.view.Tables, i, i+1), 0, wrong)
+	}
+}
+
+// align gives two iterations the same rows. Where one of them lacks an instruction, its strip has no lanes.
+func align(plain, predicated []strip, keys, theirKeys []rowKey) (left, right []strip) {
+	absent := func(s strip) strip { return strip{name: s.name, note: s.note} }
+	for i, j := 0, 0; i < len(plain) || j < len(predicated); {
+		switch {
+		case j < len(predicated) && !slices.Contains(keys[i:], theirKeys[j]):
+			left, right, j = append(left, absent(predicated[j])), append(right, predicated[j]), j+1
+		case j == len(predicated) || keys[i] != theirKeys[j]:
+			left, right, i = append(left, plain[i]), append(right, absent(plain[i])), i+1
+		default:
+			predicated[j].was = plain[i].Vector
+			left, right, i, j = append(left, plain[i]), append(right, predicated[j]), i+1, j+1
+		}
+	}
+	return left, right
 }
 
 // A rowKey names what one instruction writes to one register.

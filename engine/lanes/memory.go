@@ -48,6 +48,9 @@ func (d *drawing) memory(alsoRead bool) {
 	shown = slices.DeleteFunc(shown, func(a machine.Access) bool {
 		return machine.OwnStack(a.Address) && machine.OwnStack(a.Address+uint64(a.Size)-1) && !d.File && !d.take.Before.OwnStack
 	})
+	if d.scene.Kind == scene.Slice && !d.File {
+		shown = slices.DeleteFunc(shown, d.isBesideThePoint)
+	}
 	if fault, found := d.wrongByte(); found {
 		if i := slices.IndexFunc(shown, func(a machine.Access) bool { return covers(a, fault) }); i > 0 {
 			shown[0], shown[i] = shown[i], shown[0]
@@ -59,6 +62,16 @@ func (d *drawing) memory(alsoRead bool) {
 	if len(shown) > most {
 		d.note("%d more stretches of memory are left out.", len(shown)-most)
 	}
+}
+
+// isBesideThePoint holds for what only the code around a step writes, and writes alike on both sides.
+func (d *drawing) isBesideThePoint(a machine.Access) bool {
+	for _, e := range slices.Concat(d.inFocus(d.take.Before), d.inFocus(d.take.Last())) {
+		if slices.ContainsFunc(e.Accesses, func(own machine.Access) bool { return own.Write && covers(a, own.Address) }) {
+			return false
+		}
+	}
+	return alike(d.take.Before.State.Memory.Peek(a.Address, 8, a.Size), d.take.Last().State.Memory.Peek(a.Address, 8, a.Size))
 }
 
 func covers(a machine.Access, address uint64) bool { return address-a.Address < uint64(a.Size) }

@@ -10,6 +10,7 @@ import (
 
 	"foldstep/engine/machine"
 	"foldstep/engine/scene"
+	"foldstep/engine/words"
 )
 
 // ErrNoSuchInput is wrapped by the error for setting a name that the code does not take as an input.
@@ -42,7 +43,7 @@ func assign(s *scene.Scene, t scene.Trial, text string) (scene.Trial, error) {
 	case err != nil:
 		return t, about(name, err)
 	case v.Size() > slot.Size():
-		return t, fmt.Errorf("%s of %s do not fit in %s, which has %s", counted(len(v.Lanes), "lane"), counted(v.Width, "bit"), name, counted(slot.Size(), "bit"))
+		return t, fmt.Errorf("%s of %s do not fit in %s, which has %s", words.Count(len(v.Lanes), "lane"), words.Count(v.Width, "bit"), name, words.Count(slot.Size(), "bit"))
 	case len(v.Lanes) == 1 && !typed:
 		v = machine.Splat(v.Width, len(slot.Lanes), v.Lanes[0])
 	}
@@ -158,14 +159,14 @@ func Inputs(s *scene.Scene, take *scene.Take) (sets []string) {
 
 func spell(use machine.Use, v machine.Vector, typed bool) string {
 	t := Type{}.For(use, v.Width)
-	words := make([]string, len(v.Lanes))
+	texts := make([]string, len(v.Lanes))
 	for i, lane := range v.Lanes {
-		if words[i] = t.Text(lane); words[i] == "nan" {
-			words[i] = Type{Hex, t.Width}.Text(lane)
+		if texts[i] = t.Text(lane); texts[i] == "nan" {
+			texts[i] = Type{Hex, t.Width}.Text(lane)
 		}
 	}
 	if typed || t.Format == Float {
-		return t.String() + ":" + strings.Join(words, ",")
+		return t.String() + ":" + strings.Join(texts, ",")
 	}
-	return words[0]
+	return texts[0]
 }

@@ -8,6 +8,7 @@ import (
 	"foldstep/engine/machine/run"
 	"foldstep/engine/scene"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // slice shows the operands and results of the instructions in focus, and below them what the step makes of the results.
@@ -67,7 +68,7 @@ func (d *drawing) title(l run.Layout) string {
 		title += fmt.Sprintf(", vl %d of %d", l.VL, l.Lanes)
 	}
 	if bits := d.registerBits(); d.scene.Form != trace.MIR && bits > 0 && l.Lanes > 1 && l.Width >= 8 {
-		title += fmt.Sprintf(", in %s of %d bits", counted((l.Lanes*l.Width+bits-1)/bits, "register"), bits)
+		title += fmt.Sprintf(", in %s of %d bits", words.Count((l.Lanes*l.Width+bits-1)/bits, "register"), bits)
 	}
 	return title
 }

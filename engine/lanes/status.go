@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,27 @@ func fields(s *scene.Scene, name string, v machine.Vector) []fpenv.Field {
 	if name == fpenv.Cell {
 		return fpenv.Image(s.Arch()).Decode(v)
 	}
+	if names, isFlags := conditionFlags[name]; isFlags && v.Size() > 0 {
+		return []fpenv.Field{{Text: setFlags(names, v)}}
+	}
 	return fpenv.Register(name).Decode(v)
+}
+
+// conditionFlags names the bits of the registers that comparisons set.
+var conditionFlags = map[string][]string{
+	"$cpsr":   {"V", "C", "Z", "N"},
+	"$eflags": {0: "CF", 2: "PF", 4: "AF", 6: "ZF", 7: "SF", 11: "OF"},
+}
+
+// setFlags lists the flags that are not clear: "ZF AF?".
+func setFlags(names []string, v machine.Vector) string {
+	var set []string
+	for bit, name := range slices.Backward(names) {
+		if flag := v.Field(bit, 1); name != "" && (!flag.Known() || flag.Bits != 0) {
+			set = append(set, name+flag.Symbol())
+		}
+	}
+	return cmp.Or(strings.Join(set, " "), "all clear")
 }
 
 // Change words the first field in which two values of a status register differ: `rounding`, `up`, `down`.
@@ -42,7 +63,7 @@ func (d *drawing) fact(s strip) {
 	}
 	earlier := fields(d.scene, s.name, s.was)
 	for i, field := range fields(d.scene, s.name, s.Vector) {
-		f := Fact{Name: strings.TrimPrefix(s.name+" "+field.Name, fpenv.Cell+" "), Text: field.Text}
+		f := Fact{Name: strings.TrimSpace(strings.TrimPrefix(s.name+" "+field.Name, fpenv.Cell+" ")), Text: field.Text}
 		if i < len(earlier) && earlier[i] != field {
 			f.Mark, f.Text = Changed, earlier[i].Text+" → "+f.Text
 			if s.seen && machine.CompareVectors("", s.was, s.Vector).Verdict == machine.Differs {

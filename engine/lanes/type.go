@@ -12,6 +12,7 @@ import (
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/float"
 	"foldstep/engine/machine/integer"
+	"foldstep/engine/words"
 )
 
 // Format is a way to write the bits of a lane.
@@ -158,12 +159,5 @@ func (t Type) parse(text string) (machine.Lane, error) {
 	case n.Sign() >= 0 && n.BitLen() <= t.Width:
 		return machine.Of(n.Uint64()), nil
 	}
-	return machine.Lane{}, fmt.Errorf("%s does not fit in %s", text, counted(t.Width, "bit"))
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return machine.Lane{}, fmt.Errorf("%s does not fit in %s", text, words.Count(t.Width, "bit"))
 }

@@ -49,14 +49,14 @@ type Table struct {
 	Body    int  // the number of the first lane of the tail; -1 if there is no such thing
 	More    int  // lanes beyond the last column, which are left out
 	Group   int  // lanes to a register, if the rows take several
-	Beside  bool // it is best read to the right of the table before
+	Beside  bool // it is best read to the right of the table before, and has the same rows
 }
 
 // Row is one register, value or stretch of memory.
 type Row struct {
 	Name, Note string
-	Span       int // columns to a cell
-	Cells      []Cell
+	Span       int    // columns to a cell
+	Cells      []Cell // none if only the table beside this one has the row
 }
 
 // Cell is one lane.
@@ -158,7 +158,7 @@ type drawing struct {
 }
 
 func (d *drawing) add(t Table) {
-	if len(t.Rows) > 0 {
+	if slices.ContainsFunc(t.Rows, func(r Row) bool { return len(r.Cells) > 0 }) {
 		d.view.Tables = append(d.view.Tables, t)
 	}
 }

@@ -9,13 +9,15 @@ import (
 	"foldstep/engine/machine/arm"
 	"foldstep/engine/machine/riscv"
 	"foldstep/engine/machine/run"
+	"foldstep/engine/machine/x86"
 	"foldstep/engine/mir"
 	"foldstep/engine/target"
 )
 
 var (
 	armMachine    = sync.OnceValue(arm.New)
-	riscvMachines sync.Map // by riscv.Hart
+	x86Machines   = map[int]*run.Target{32: x86.New(32), 64: x86.New(64)} // by the size of a pointer
+	riscvMachines sync.Map                                                // by riscv.Hart
 )
 
 // machineFor is the processor that a function is for, or nil if foldstep has none.
@@ -30,6 +32,8 @@ func machineFor(f *mir.Function, vlen int) *run.Target {
 		return t.(*run.Target)
 	case target.ARM:
 		return armMachine()
+	case target.X86:
+		return x86Machines[f.Subtarget.PointerBits()]
 	}
 	return nil
 }
@@ -39,6 +43,9 @@ func (r *Run) start(f *mir.Function) *run.Machine {
 	m := run.New(machineFor(f, r.vlen), f, r.State, r.inputs)
 	m.Hook = r.noteStep
 	r.locate, r.Stack = m.Target.Physical, Stack{m.Target.StackPointer, machine.StackPointer}
+	if initial, differs := m.Target.Initial[r.Stack.Register]; differs {
+		r.Stack.Top = initial.Lane(0).Bits
+	}
 	r.Register = func(name string) machine.Vector {
 		if strings.HasPrefix(name, "%") { // looking an unknown one up would add it to the function
 			return r.State.Regs[name]

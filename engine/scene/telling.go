@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"foldstep/engine/machine"
+	"foldstep/engine/trace"
 )
 
 // Telling is a trial that shows what the code does: it runs to its end, masks are mixed, and some lanes are tail.
@@ -31,9 +32,14 @@ func (s *Scene) Flaws(r *Run) (weight int) {
 	if s.Kind == Loop {
 		return weight + idle*max(1-r.Iterations, 0) + short*max(2-r.Iterations, 0)
 	}
-	for _, e := range r.Events {
+	seen := map[trace.Key]bool{} // so that a loop does not weigh by its length
+	for _, e := range slices.Backward(r.Events) {
+		if seen[e.Key] {
+			continue
+		}
+		seen[e.Key] = true
 		switch l := e.Layout; {
-		case l.Lanes == 0 || !slices.Contains(s.Focus, e.Key):
+		case l.Lanes == 0 || s.Kind != Whole && !slices.Contains(s.Focus, e.Key):
 		case l.VL == 0:
 			weight += idle
 		case l.VL > 1 && l.Mask.Width != 0 && !mixed(l.Mask.View(0, 1, l.VL)):

@@ -25,17 +25,18 @@ var (
 func Draw(v lanes.View, width int) (lines []Line) {
 	width = max(width, 1)
 	lines = flow(facts(v.Facts), "   ", width)
+	spaced := len(lines) > 1
 	for i := 0; i < len(v.Tables); i++ {
 		table := drawTable(v.Tables[i], width)
 		if i+1 < len(v.Tables) && v.Tables[i+1].Beside {
-			if both := beside(table, drawTable(v.Tables[i+1], width)); widest(both) <= width {
+			if both := drawPair(v.Tables[i], v.Tables[i+1], width); both != nil {
 				table, i = both, i+1
 			}
 		}
-		if len(lines) > len(v.Facts) {
+		if spaced {
 			lines = append(lines, nil)
 		}
-		lines = append(lines, table...)
+		lines, spaced = append(lines, table...), true
 	}
 	for _, note := range v.Notes {
 		lines = append(lines, flow(words(note, themes.Text), " ", width)...)
@@ -128,26 +129,9 @@ func flow(items []Line, separator string, width int) (lines []Line) {
 	return lines
 }
 
-func beside(left, right []Line) []Line {
-	const between = 4
-	both, column := make([]Line, max(len(left), len(right))), widest(left)+between
-	copy(both, left)
-	for i, line := range right {
-		both[i] = slices.Concat(both[i], Line{gap(column - widthOf(both[i]))}, line)
-	}
-	return both
-}
-
 func widthOf(line Line) (width int) {
 	for _, s := range line {
 		width += ansi.StringWidth(s.Text)
-	}
-	return width
-}
-
-func widest(lines []Line) (width int) {
-	for _, line := range lines {
-		width = max(width, widthOf(line))
 	}
 	return width
 }

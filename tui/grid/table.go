@@ -18,6 +18,7 @@ type sheet struct {
 	lanes.Table
 	name, note int // the widths of the two labels
 	column     int // with the space before it
+	tightest   int // the least that column can be
 	unit       int // the most columns that a cell spans
 }
 
@@ -28,6 +29,10 @@ func drawTable(t lanes.Table, width int) (lines []Line) {
 	s := measure(t, width)
 	if t.Columns == 0 {
 		return append(lines, s.scalars()...)
+	}
+	if body := t.Body - t.First; s.widthOf(s.Columns) > width && body > 0 && s.labels()+body*s.column <= width && s.isDullFrom(body) {
+		tail := fmt.Sprintf("… and %d in the tail", t.Columns-body+t.More)
+		return append(append(lines, s.band(0, body)...), Line{gap(min(s.labels()+1, width-textWidth(tail))), span(tail, themes.Quiet)})
 	}
 	perBand := s.Columns
 	for perBand > s.unit && s.widthOf(perBand) > width {
@@ -40,6 +45,13 @@ func drawTable(t lanes.Table, width int) (lines []Line) {
 		lines = append(lines, Line{gap(s.labels() + 1), span(fmt.Sprintf("… and %d more lanes", t.More), themes.Quiet)})
 	}
 	return lines
+}
+
+// isDullFrom reports whether the columns from one on can be left out: no cell there is marked, or reaches across.
+func (s sheet) isDullFrom(column int) bool {
+	return column < s.Columns && column%s.unit == 0 && !slices.ContainsFunc(s.Rows, func(r lanes.Row) bool {
+		return slices.ContainsFunc(r.Cells[min(column/r.Span, len(r.Cells)):], isMarked)
+	})
 }
 
 // narrower is the next round number of columns below n.
@@ -63,6 +75,7 @@ func measure(t lanes.Table, width int) sheet {
 		}
 	}
 	s.name, s.note = min(s.name, max(width/4, 6)), min(s.note, max(width/5, 6))
+	s.tightest = s.column
 	if s.column++; s.widthOf(s.Columns) > width { // the extra space is a luxury
 		s.column--
 	}
@@ -85,6 +98,9 @@ func (s sheet) widthOf(columns int) int {
 }
 
 func (s sheet) label(r lanes.Row) Line {
+	if s.labels() == 0 {
+		return nil
+	}
 	name := span(ansi.Truncate(trace.Printable(r.Name), s.name, "…"), nameRole(r.Name))
 	note := span(ansi.Truncate(trace.Printable(r.Note), s.note, "…"), themes.Quiet)
 	line := Line{name, gap(s.name + min(s.note, 1) - textWidth(name.Text)), note}
@@ -93,6 +109,9 @@ func (s sheet) label(r lanes.Row) Line {
 
 func (s sheet) scalars() (lines []Line) {
 	for _, r := range s.Rows {
+		if len(r.Cells) == 0 {
+			continue
+		}
 		c := r.Cells[0]
 		line := append(s.label(r), gap(s.column-textWidth(c.Text)), span(c.Text, cellRole(c)))
 		if c.Mark != lanes.Same {
@@ -105,28 +124,36 @@ func (s sheet) scalars() (lines []Line) {
 
 // band draws the columns from first up to end.
 func (s sheet) band(first, end int) []Line {
-	indent := Line{gap(s.labels())}
-	lines := []Line{s.across(indent, first, end, 1, func(i int) themes.Span { return span(strconv.Itoa(s.First+i), themes.Quiet) })}
+	lines := []Line{s.header(first, end)}
 	for _, r := range s.Rows {
-		cells := r.Cells[min(first/r.Span, len(r.Cells)):min((end+r.Span-1)/r.Span, len(r.Cells))]
-		if len(cells) == 0 {
-			continue
-		}
-		last := min(end, first+len(cells)*r.Span)
-		lines = append(lines, s.across(s.label(r), first, last, r.Span, func(i int) themes.Span {
-			return span(r.Cells[i].Text, cellRole(r.Cells[i]))
-		}))
-		if slices.ContainsFunc(cells, func(c lanes.Cell) bool { return c.Mark != lanes.Same }) {
-			lines = append(lines, s.across(indent, first, last, r.Span, func(i int) themes.Span {
-				return span(markSigns[r.Cells[i].Mark], markRoles[r.Cells[i].Mark])
-			}))
-		}
+		lines = append(lines, s.row(r, first, end)...)
 	}
-	if footer := s.footer(first, end); footer != nil {
-		lines = append(lines, footer)
+	return append(lines, s.footer(first, end)...)
+}
+
+func (s sheet) header(first, end int) Line {
+	return s.across(Line{gap(s.labels())}, first, end, 1, func(i int) themes.Span { return span(strconv.Itoa(s.First+i), themes.Quiet) })
+}
+
+// row is a line of cells, with their marks below if they have any. It is empty if the row ends before first.
+func (s sheet) row(r lanes.Row, first, end int) []Line {
+	cells := r.Cells[min(first/r.Span, len(r.Cells)):min((end+r.Span-1)/r.Span, len(r.Cells))]
+	if len(cells) == 0 {
+		return nil
+	}
+	last := min(end, first+len(cells)*r.Span)
+	lines := []Line{s.across(s.label(r), first, last, r.Span, func(i int) themes.Span {
+		return span(r.Cells[i].Text, cellRole(r.Cells[i]))
+	})}
+	if slices.ContainsFunc(cells, isMarked) {
+		lines = append(lines, s.across(Line{gap(s.labels())}, first, last, r.Span, func(i int) themes.Span {
+			return span(markSigns[r.Cells[i].Mark], markRoles[r.Cells[i].Mark])
+		}))
 	}
 	return lines
 }
+
+func isMarked(c lanes.Cell) bool { return c.Mark != lanes.Same }
 
 // across writes one cell for every few columns, to the right of the last of them.
 func (s sheet) across(start Line, first, end, each int, cell func(int) themes.Span) Line {
@@ -155,16 +182,16 @@ func (s sheet) ruleBefore(column int) string {
 }
 
 // footer names the body and the tail, if the table has a tail.
-func (s sheet) footer(first, end int) Line {
+func (s sheet) footer(first, end int) []Line {
 	body := s.Body - s.First
 	switch {
 	case s.Body < 0 || body >= end:
 		return nil
 	case body <= first:
-		return Line{gap(s.labels() + 1), span("tail", themes.Quiet)}
+		return []Line{{gap(s.labels() + 1), span("tail", themes.Quiet)}}
 	}
 	room := widthOf(s.across(nil, first, body, 1, func(int) themes.Span { return themes.Span{} }))
-	return Line{gap(s.labels() + room - len("body")), span("body", themes.Quiet), span(" │", themes.Border), span(" tail", themes.Quiet)}
+	return []Line{{gap(s.labels() + room - len("body")), span("body", themes.Quiet), span(" │", themes.Border), span(" tail", themes.Quiet)}}
 }
 
 func cellRole(c lanes.Cell) themes.Role {
