@@ -20,19 +20,26 @@ func (d *drawing) file() {
 	if d.scene.Scalable() {
 		d.view.Title += fmt.Sprintf(", VLEN %d", d.take.Trial.VLEN)
 	}
-	uses := usesIn(r)
+	uses, parts := usesIn(r), d.partsInUse(r)
 	var strips []strip
 	for _, name := range slices.SortedFunc(maps.Keys(r.State.Regs), byName) {
 		s := strip{name: name, use: uses[name], Vector: r.State.Regs[name]}
 		if !slices.ContainsFunc(s.Lanes, func(l machine.Lane) bool { return l.Kind != machine.Undefined }) && !d.isOutput(name) {
 			continue // clobbered by a call
 		}
+		part, isPart := parts[name]
+		if isPart {
+			s.name, s.use, s.Vector = part.name, part.use, s.View(0, part.Width, len(part.Lanes))
+		}
 		if i := slices.IndexFunc(d.take.Inputs, func(v scene.Value) bool { return v.Name == name }); i >= 0 {
 			input := d.take.Inputs[i]
+			if isPart {
+				input.Use, input.Vector = s.use, input.View(0, s.Width, len(s.Lanes))
+			}
 			if alike(input.Vector, s.Vector) {
 				s.use, s.Vector = input.Use, input.Vector
 			} else if s.was = input.Vector; len(s.Lanes) > 1 && len(s.was.Lanes) > 1 {
-				strips = append(strips, strip{name: name, note: "at the start", use: input.Use, Vector: input.Vector})
+				strips = append(strips, strip{name: s.name, note: "at the start", use: input.Use, Vector: input.Vector})
 			}
 		}
 		if d.isOutput(name) && d.scene.Kind == scene.Whole {

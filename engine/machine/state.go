@@ -54,6 +54,7 @@ const (
 	UndefinedBehaviour Ending = iota // the program is at fault on this input
 	CannotTell                       // foldstep is: something is not covered
 	OutOfSteps
+	Arbitrary // it hangs on a frozen value, which may be any
 )
 
 // Halt is the error of a run that ended early.
@@ -78,7 +79,7 @@ func Need(lane Lane, what string) *Halt {
 	case Unknown:
 		return Haltf(CannotTell, "%s depends on %s, which is not covered", what, lane.Cause())
 	case Frozen:
-		return Haltf(CannotTell, "%s depends on a frozen value", what)
+		return Haltf(Arbitrary, "%s depends on a frozen value", what)
 	}
 	return Haltf(UndefinedBehaviour, "%s is %s", what, lane.Kind)
 }

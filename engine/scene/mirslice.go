@@ -44,6 +44,7 @@ func (s *mirSlice) run(side Side, r *Run) {
 		}
 	}
 	r.Halt, r.OwnStack = m.RunSlice(s.sides[side]), true
+	m.Cells(s.outputs[side]...) // an input may have taken a result's place, with nothing left to read it
 	r.output(s.outputs[side]...)
 }
 

@@ -49,7 +49,11 @@ func (s *Scene) rehearse(c cut, vlen int) *profile {
 		p.shapes[input.Name] = input.Shape
 	}
 	lanes := 0
-	for _, e := range p.play(Trial{VLEN: vlen, Length: p.longest()}, false, true).Before.Events {
+	events := p.play(Trial{VLEN: vlen, Length: p.longest()}, false, true).Before.Events
+	if p.arch == target.X86 {
+		p.learnFromUses(events)
+	}
+	for _, e := range events {
 		if e.Layout.Lanes > 0 && (lanes == 0 || e.Key == s.Subject) {
 			lanes, p.width = e.Layout.Lanes, e.Layout.Width
 		}
@@ -62,6 +66,9 @@ func (s *Scene) rehearse(c cut, vlen int) *profile {
 }
 
 func (p *profile) learn(e Event) {
+	if p.arch == target.X86 && movesWhole(e) {
+		return
+	}
 	for _, op := range e.Operands {
 		if op.Shape.Use == machine.Float {
 			p.floats[op.Shape.Width] = true
@@ -80,6 +87,9 @@ func accessWidth(e Event) int {
 	bytes, elements := 0, 0
 	for _, access := range e.Accesses {
 		bytes += access.Size
+	}
+	if e.Layout.Width >= 8 && 8*bytes == e.Layout.Lanes*e.Layout.Width {
+		return e.Layout.Width
 	}
 	for i := range e.Layout.VL {
 		if e.Layout.Mask.Width == 0 || e.Layout.Mask.Lane(i).Bits != 0 {

@@ -5,6 +5,7 @@ import (
 
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/run"
+	"foldstep/engine/target"
 	"foldstep/engine/trace"
 )
 
@@ -99,6 +100,11 @@ func (p *profile) play(t Trial, bothSides, watched bool) *Take {
 		r := &Run{State: start.Clone(), vlen: t.VLEN, seed: t.Seed, inputs: f.input, watched: watched, patient: side == After}
 		r.Register = func(name string) machine.Vector { return r.State.Regs[name] }
 		p.cut.run(side, r)
+		for i := range r.Events {
+			if p.arch == target.X86 && movesWhole(r.Events[i]) {
+				p.retype(&r.Events[i])
+			}
+		}
 		return r
 	}
 	take := &Take{Trial: t, Before: side(Before), start: start}
