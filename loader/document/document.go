@@ -8,8 +8,10 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/rule"
+	"foldstep/engine/rules/gates"
 	"foldstep/engine/trace"
 	"foldstep/loader/dag"
+	"foldstep/loader/dossier"
 	"foldstep/loader/ll"
 	"foldstep/loader/mir"
 	"foldstep/loader/problem"
@@ -29,6 +31,8 @@ func Open(doc *engine.Document) (engine.Source, error) {
 		return ll.Open(doc)
 	case trace.DAG:
 		return dag.Open(doc)
+	case gates.Form:
+		return dossier.Open(doc)
 	}
 	return nil, problem.New("%s is in a form that foldstep cannot read: %s", doc.Name, doc.Form)
 }

@@ -34,7 +34,7 @@ type dump struct {
 func newLogReader(p places, functions []string) *logReader {
 	r := &logReader{lines: newLineReader(p), timelines: map[string]*timeline{}, skipped: map[string]bool{}}
 	for _, name := range functions {
-		r.timelines[name] = &timeline{snapshots: map[string]string{}}
+		r.timelines[name] = &timeline{remarks: map[string][]engine.Remark{}, snapshots: map[string]string{}}
 	}
 	r.probe = probeReader{places: p, timelines: r.timelines}
 	return r

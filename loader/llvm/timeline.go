@@ -11,7 +11,8 @@ import (
 // A timeline is what one run showed of one function.
 type timeline struct {
 	stages  []engine.Stage
-	unshown []banner // the passes since the last dump that may have changed it
+	remarks map[string][]engine.Remark // by pass, with repeats
+	unshown []banner                   // the passes since the last dump that may have changed it
 
 	// The rest comes from the probe.
 	snapshots map[string]string // by the -stop switch that would give the same
@@ -71,6 +72,7 @@ func (t *timeline) add(b banner, code *trace.Listing) {
 		}
 	}
 	seen := &engine.Observation{Title: b.title, Loop: b.loop, Code: code}
+	t.remarks[b.argument] = append(t.remarks[b.argument], b.remarks...)
 	said := map[engine.Remark]bool{}
 	for _, remark := range b.remarks {
 		if remark.Routine = slices.Contains(chatty, b.argument); !said[remark] {

@@ -56,7 +56,7 @@ func (f *function) readHistory() *history {
 	h := &history{loops: map[*mir.Loop][]string{}, stray: map[string]bool{}}
 	texts, placed := irBlocks(f.IR), map[string]bool{}
 	for _, block := range f.Blocks {
-		label, loop := irLabel(block), f.loops.Around(block)
+		label, loop := mir.IRLabel(block.Head[0].Text), f.loops.Around(block)
 		if text, ok := texts[label]; ok && label != "" {
 			h.loops[loop], placed[label] = append(h.loops[loop], text), true
 		}
@@ -82,17 +82,6 @@ func irBlocks(ir string) map[string]string {
 	}
 	texts[label] = ir[from:]
 	return texts
-}
-
-// irLabel reads the IR block's name from "bb.2.vector.body:" or "bb.2 (%ir-block.9, align 4):".
-func irLabel(block *mir.Block) string {
-	text := block.Head[0].Text
-	_, name, numbered := strings.Cut(text, "%ir-block.")
-	if !numbered {
-		name = strings.TrimPrefix(strings.TrimLeft(strings.TrimPrefix(text, "bb."), "0123456789"), ".")
-	}
-	end, _ := mir.Scan(name, " ,):")
-	return name[:end]
 }
 
 // whoLeftNoPseudos is the finding on a loop that arrives as ordinary code.

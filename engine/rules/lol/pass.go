@@ -114,7 +114,7 @@ func (f *function) visit(loops []*mir.Loop) {
 		l := f.survey(natural)
 		f.rec.Group(subjectOf(natural), func(summary *rule.Summary) {
 			outcome, reason := l.finalise()
-			summary.Outcome, summary.Reason, summary.Verdict = outcome+": "+clause(reason), reason, trace.Rejected
+			summary.Outcome, summary.Reason, summary.Verdict = outcome+": "+rule.Clause(reason), reason, trace.Rejected
 			if l.predicated || l.kept && !l.hasVectors {
 				summary.Verdict = trace.Applied // it got all that it could
 			}

@@ -39,15 +39,6 @@ func listed(instrs []*mir.Instr) string {
 
 func about(in *mir.Instr) rule.Subject { return rule.Subject{Name: in.Opcode, At: in.Key} }
 
-// clause is the first sentence of a text, fit to follow a colon.
-func clause(text string) string {
-	text, _, _ = strings.Cut(text, ". ")
-	if len(text) > 1 && !unicode.IsUpper(rune(text[1])) {
-		text = strings.ToLower(text[:1]) + text[1:]
-	}
-	return strings.TrimSuffix(text, ".")
-}
-
 // link is one line of a chain of evidence, about an instruction.
 func link(in *mir.Instr, format string, args ...any) trace.Node {
 	return trace.Node{Text: named(in) + " " + fmt.Sprintf(format, args...), At: in.Key}

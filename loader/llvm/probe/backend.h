@@ -2,6 +2,7 @@
 // behind each pass, once the pipeline is final and the onlookers cannot reshape it.
 #pragma once
 #include "dumps.h"
+#include "loops.h"
 #include "selection.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/LoopPass.h"
@@ -32,6 +33,7 @@ struct Station {
     if (!watched(F))
       return;
     snapshot("before", Name, F, *MMI);
+    describeLoops(Name.Argument, F);
     if (Selector)
       new SelectionWatch(*Selector, F);
   }
@@ -101,7 +103,7 @@ class Usher : public Onlooker<ModulePass> {
       PMDataManager *Inner = P->getAsPMDataManager();
       Station At = stationOf(*P);
       PassManagerType Kind = Manager.getPassManagerType();
-      if (Kind == PMT_FunctionPassManager && (At.Selector || is_contained(SnapshotPasses, At.Name.Argument)))
+      if (Kind == PMT_FunctionPassManager && (At.Selector || At.Name.Argument == "hardware-loops" || is_contained(SnapshotPasses, At.Name.Argument)))
         add<BeforeFunction>(Manager, At);
       passesOf(Manager).push_back(P);
       if (Inner)

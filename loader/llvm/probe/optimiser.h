@@ -1,6 +1,7 @@
 // Watches the optimiser, whose pass manager has callbacks for the purpose.
 #pragma once
 #include "dumps.h"
+#include "loops.h"
 #include "llvm/Analysis/LazyCallGraph.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PassInstrumentation.h"
@@ -11,6 +12,10 @@ class OptimiserWatch {
 public:
   explicit OptimiserWatch(PassInstrumentationCallbacks &Callbacks) : Callbacks(Callbacks) {
     Callbacks.registerBeforeNonSkippedPassCallback([this](StringRef, Any Code) { Running.push_back(scopeOf(Code)); });
+    Callbacks.registerBeforeNonSkippedPassCallback([](StringRef Class, Any Code) {
+      if (Class == "LoopVectorizePass")
+        describeLoops("loop-vectorize", *any_cast<const Function *>(Code));
+    });
     Callbacks.registerAfterPassCallback([this](StringRef Class, Any, const PreservedAnalyses &Kept) { after(Class, Kept); });
     Callbacks.registerAfterPassInvalidatedCallback([this](StringRef Class, const PreservedAnalyses &Kept) { after(Class, Kept); });
   }

@@ -1,0 +1,69 @@
+package gates
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"foldstep/engine/ir"
+	"foldstep/engine/trace"
+)
+
+// at finishes a phrase such as "the store": "at kernel.c:12", or without a line "in %for.body".
+func at(origin trace.Origin, block *ir.Block) string {
+	if origin.Line == 0 {
+		return "in " + block.Name
+	}
+	return fmt.Sprintf("at %s:%d", path.Base(origin.File), origin.Line)
+}
+
+var nouns = map[ir.Op]string{
+	ir.Add: "addition", ir.FAdd: "addition", ir.Sub: "subtraction", ir.FSub: "subtraction", ir.Mul: "multiplication", ir.FMul: "multiplication",
+	ir.SDiv: "division", ir.UDiv: "division", ir.FDiv: "division", ir.SRem: "remainder", ir.URem: "remainder", ir.FRem: "remainder",
+	ir.Shl: "shift", ir.LShr: "shift", ir.AShr: "shift", ir.FNeg: "negation",
+	ir.ICmp: "compare", ir.FCmp: "floating-point compare", ir.Br: "branch", ir.Phi: "variable", ir.GetElementPtr: "pointer",
+	"smin": "minimum", "umin": "minimum", "smax": "maximum", "umax": "maximum", "get.active.lane.mask": "lane mask",
+}
+
+// described is how a sentence refers to an instruction, after "the": "maximum at kernel.c:12".
+func described(in *ir.Instr) string {
+	noun := cmp.Or(nouns[in.Op], nouns[ir.Op(in.Intrinsic())], in.Intrinsic(), string(in.Op))
+	switch {
+	case in.Op.IsCast():
+		noun = "conversion from " + typeName(in.Operand(0).Type()) + " to " + typeName(in.Ty)
+	case in.Callee != nil && in.CalleeName() != "" && in.Intrinsic() == "":
+		noun = "call of " + in.CalleeName()
+	case in.Op == ir.Call && strings.Contains(in.Text, " asm "):
+		noun = "inline assembly"
+	}
+	return noun + " " + at(originOf(in), in.Block)
+}
+
+// originOf borrows a line for an instruction that LLVM made up, from what reads or feeds it.
+func originOf(in *ir.Instr) trace.Origin {
+	origin := in.Origin
+	for _, use := range in.Operands {
+		if feeder, ok := use.Value.(*ir.Instr); ok && feeder.Block == in.Block {
+			origin = cmp.Or(origin, feeder.Origin)
+		}
+	}
+	for use := range in.Uses() {
+		origin = cmp.Or(origin, use.User.Origin)
+	}
+	return origin
+}
+
+func typeName(t *ir.Type) string {
+	if t = t.Scalar(); t.Kind == ir.IntKind {
+		return counted(t.Bits, "bit")
+	}
+	return t.String()
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

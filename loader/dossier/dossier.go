@@ -1,0 +1,85 @@
+// Package dossier writes and reads what a compilation showed of a function's loops.
+package dossier
+
+import (
+	"context"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"foldstep/engine"
+	"foldstep/engine/rule"
+	"foldstep/engine/rules/gates"
+	"foldstep/engine/target"
+	"foldstep/engine/trace"
+	"foldstep/loader/ll"
+	"foldstep/loader/problem"
+)
+
+// Write makes a document of a dossier.
+func Write(d *gates.Dossier, settings target.Settings) (*engine.Document, error) {
+	text, err := json.Marshal(d)
+	return &engine.Document{Name: "the loops of " + d.Function, Form: gates.Form, Text: string(text), Settings: settings}, err
+}
+
+type source struct {
+	document *engine.Document
+	dossier  *gates.Dossier
+}
+
+// Open reads a document that Write made.
+func Open(doc *engine.Document) (engine.Source, error) {
+	d := &gates.Dossier{}
+	if json.Unmarshal([]byte(doc.Text), d) != nil || d.ForHardware == nil || d.ForSelection == nil {
+		return nil, problem.New("the record of %s is malformed", doc.Name)
+	}
+	for _, view := range d.Views() {
+		if err := parse(view, doc); err != nil {
+			return nil, err
+		}
+		view.Code.Subtarget = doc.Settings.Subtarget(d.Attributes)
+	}
+	return source{doc, d}, nil
+}
+
+// hollowMetadata matches what is left of metadata in a listing, which has dropped its numbers.
+var hollowMetadata = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(, ![\w.]+)+$|\bmetadata !\B`) })
+
+func parse(view *gates.View, doc *engine.Document) error {
+	if slices.Contains(view.Lines, nil) {
+		return problem.New("the record of %s is malformed", doc.Name)
+	}
+	var text strings.Builder
+	for _, line := range view.Lines {
+		code := line.Text
+		if strings.Contains(code, " !") {
+			code = hollowMetadata().ReplaceAllString(code, "")
+		}
+		text.WriteString(code + "\n")
+	}
+	functions, err := ll.Parse(&engine.Document{Name: doc.Name, Form: trace.IR, Text: text.String(), Settings: doc.Settings})
+	if err != nil {
+		return err
+	}
+	if len(functions) != 1 {
+		return problem.New("the record of %s does not hold one function", doc.Name)
+	}
+	view.Code = functions[0]
+	view.Code.Generated = true
+	for in := range view.Code.Instrs() {
+		if in.Number <= len(view.Lines) {
+			in.Origin = view.Lines[in.Number-1].Origin
+		}
+	}
+	return nil
+}
+
+func (s source) Functions() []engine.Function { return []engine.Function{{Name: s.dossier.Function}} }
+
+// Stages hands the same dossier to every caller, since the gates only read it.
+func (s source) Stages(context.Context, string, engine.Variant) ([]engine.Stage, error) {
+	parse := func() (rule.Program, error) { return s.dossier, nil }
+	return []engine.Stage{{Pass: engine.LoopGates, Document: s.document, Parse: parse}}, nil
+}
