@@ -44,15 +44,14 @@ func (c *course) finalised() passage {
 	if form == hardwareLoop {
 		refusing = 1
 	}
-	if slices.IndexFunc(decisions, func(s trace.Step) bool { return s.Verdict != trace.Applied }) != refusing {
+	if slices.IndexFunc(decisions, func(s trace.Step) bool { return s.Verdict != trace.Applied }) != refusing ||
+		decisions[refusing].Verdict != trace.Rejected {
 		return p
 	}
 	detail := decisions[refusing].Explain()
 	for _, check := range detail.Checks {
-		if check.Status == trace.Fails && decisions[refusing].Verdict == trace.Rejected {
-			check.Lines, check.Path = nil, withoutKeys(check.Path)
-			p.check(check.Guard, check.Finding)
-		}
+		check.Lines, check.Path = nil, withoutKeys(check.Path)
+		p.check(check.Guard, check.Finding)
 	}
 	p.notes = detail.Notes
 	return p

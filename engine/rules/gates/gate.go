@@ -13,7 +13,7 @@ import (
 type gate struct {
 	*rule.Rule
 	pass    string // the one that keeps it
-	refusal string // what is said of a loop that does not get through: "not vectorised"
+	refused string // what is said of a loop that does not get through: "Not vectorised"
 	assess  func(*course) passage
 }
 
@@ -89,7 +89,7 @@ const Contradiction = "The model expects this gate to stay shut, but LLVM opens 
 func (g gate) record(try *rule.Attempt, p passage, routine bool) {
 	cause := p.cause()
 	for _, c := range p.checks {
-		if c.OK() || p.state >= shut && (c.Status == trace.Fails || cause == nil) {
+		if c.OK() || p.state >= shut && (c.Status != trace.CannotTell || cause == nil) {
 			try.Need(c.Guard, c.Finding)
 		}
 	}
@@ -117,15 +117,12 @@ func (g gate) unknownCause() string {
 	return "The model cannot tell why " + g.pass + " refused the loop."
 }
 
-// reason is the passage in a sentence or two.
-func (g gate) reason(p passage) string {
-	switch cause := p.cause(); {
-	case p.state < shut:
-		return p.text
-	case cause != nil:
-		return cause.Text
+// refusal sums up a shut gate in one sentence.
+func (g gate) refusal(p passage) string {
+	if cause := p.cause(); cause != nil {
+		return g.refused + ", since " + rule.Clause(cause.Text) + "."
 	}
-	return g.unknownCause()
+	return g.refused + ", and " + rule.Clause(g.unknownCause()) + "."
 }
 
 // blame is a failure that points at an instruction of the loop's view, which it names first.

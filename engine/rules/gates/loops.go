@@ -85,6 +85,8 @@ func (f *forest) named(block string) *loop { return f.around[f.byName[block]] }
 
 func (f *forest) key(in *ir.Instr) trace.Key { return f.keyBase + in.Key }
 
+func (l *loop) headerKey() trace.Key { return l.keyBase + l.header.Key }
+
 func (l *loop) contains(b *ir.Block) bool {
 	inner := l.around[b]
 	for inner != nil && inner != l {

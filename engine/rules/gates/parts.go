@@ -33,6 +33,8 @@ func (c *course) parts() []trace.Node {
 
 func (c *course) role(l *loop) string {
 	switch {
+	case l == c.main && c.isOuter():
+		return "outer loop"
 	case l == c.main && l.hasVectors():
 		return "vector loop"
 	case l == c.main:

@@ -25,12 +25,12 @@ var Pass = &rule.Pass{
 }
 
 var allGates = []gate{
-	{vectorised, Vectoriser, "not vectorised", (*course).vectorised},
-	{tailFolded, Vectoriser, "not tail-folded", (*course).tailFolded},
-	{countedInHardware, HardwareLoops, "not counted in hardware", (*course).countedInHardware},
-	{maskedByVCTP, MaskConverter, "no VCTP", (*course).maskedByVCTP},
-	{kept, VPTOptimiser, "reverted", (*course).kept},
-	{finalised, lol.Name, "refused at the last gate", (*course).finalised},
+	{vectorised, Vectoriser, "Not vectorised", (*course).vectorised},
+	{tailFolded, Vectoriser, "Not tail-folded", (*course).tailFolded},
+	{countedInHardware, HardwareLoops, "Not counted in hardware", (*course).countedInHardware},
+	{maskedByVCTP, MaskConverter, "No VCTP", (*course).maskedByVCTP},
+	{kept, VPTOptimiser, "Reverted", (*course).kept},
+	{finalised, lol.Name, "Refused at the last gate", (*course).finalised},
 }
 
 // An entry is a loop to report on.
@@ -59,9 +59,9 @@ func run(p rule.Program, rec *rule.Recorder) {
 	})
 	for _, e := range entries {
 		first := e.code[0].loop
-		subject := rule.Subject{Name: "loop " + at(e.statement, first.header), At: first.keyBase + first.header.Key}
+		subject := rule.Subject{Name: "loop " + at(e.statement, first.header), At: first.headerKey()}
 		rec.Group(subject, func(summary *rule.Summary) {
-			rec.Show(e.code)
+			rec.Show(&e.code)
 			e.tell(rec, summary)
 		})
 	}
@@ -100,7 +100,11 @@ func (c *course) tell(rec *rule.Recorder, summary *rule.Summary, label string) {
 	overview := trace.Node{Text: "Gates"}
 	for i, g := range allGates {
 		p := passages[i]
-		subject := rule.Subject{Name: "loop " + cmp.Or(c.main, c.source).header.Name, At: c.source.key(c.source.latch.Terminator())}
+		seen := cmp.Or(c.main, c.source)
+		if g.pass == Vectoriser {
+			seen = c.source
+		}
+		subject := rule.Subject{Name: "loop " + seen.header.Name, At: seen.headerKey()}
 		if cause := p.cause(); cause != nil && len(cause.Lines) > 0 {
 			subject.At = cause.Lines[0]
 		}
@@ -120,8 +124,7 @@ func (c *course) tell(rec *rule.Recorder, summary *rule.Summary, label string) {
 	case c.main == nil:
 		summary.Reason = c.removal(c.source)
 	case first >= 0:
-		refusal := allGates[first].refusal
-		summary.Reason = strings.ToUpper(refusal[:1]) + refusal[1:] + ": " + rule.Clause(allGates[first].reason(passages[first])) + "."
+		summary.Reason = allGates[first].refusal(passages[first])
 	default:
 		summary.Verdict, summary.Reason = trace.Unknown, "The model cannot tell which gate stopped it."
 	}

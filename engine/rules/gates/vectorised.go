@@ -7,6 +7,7 @@ import (
 	"foldstep/engine/ir"
 	"foldstep/engine/rule"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 var vectorised = &rule.Rule{
@@ -119,7 +120,7 @@ func (c *course) vectorised() passage {
 	p := passage{state: shut}
 	switch width, given := c.source.hint("vectorize.width"); {
 	case c.isVector():
-		return through(opened, "The vectoriser takes %s at a time.", counted(c.lanes(), "element"))
+		return through(opened, "The vectoriser takes %s at a time.", words.Count(c.lanes(), "element"))
 	case c.byHand():
 		return through(bypassed, "The loop is written with vectors.")
 	case c.isOuter():

@@ -8,6 +8,7 @@ import (
 
 	"foldstep/engine/ir"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // at finishes a phrase such as "the store": "at kernel.c:12", or without a line "in %for.body".
@@ -56,14 +57,7 @@ func originOf(in *ir.Instr) trace.Origin {
 
 func typeName(t *ir.Type) string {
 	if t = t.Scalar(); t.Kind == ir.IntKind {
-		return counted(t.Bits, "bit")
+		return words.Count(t.Bits, "bit")
 	}
 	return t.String()
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

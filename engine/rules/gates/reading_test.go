@@ -1,0 +1,118 @@
+package gates_test
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"foldstep/engine"
+	"foldstep/engine/rules/gates"
+	"foldstep/engine/trace"
+)
+
+func traceOf(t *testing.T, source engine.Source, function string, v engine.Variant) *trace.Trace {
+	t.Helper()
+	traced, err := engine.Trace(t.Context(), source, function, v)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return traced
+}
+
+// A loop is a group of the pass, with its decisions.
+type loop struct {
+	*trace.Step
+	gates []trace.Step
+}
+
+func loopsOf(t *trace.Trace) (loops []loop) {
+	for i := range t.Steps {
+		if step := &t.Steps[i]; step.Pass == gates.Name && step.Kind == trace.Group {
+			loops = append(loops, loop{step, t.Steps[i+1 : step.End]})
+		}
+	}
+	return loops
+}
+
+func (l loop) line() int {
+	line, _ := strconv.Atoi(l.Subject[strings.LastIndexByte(l.Subject, ':')+1:])
+	return line
+}
+
+func (l loop) form() string {
+	return strings.TrimSpace(l.Detail.Outcome[:strings.IndexAny(l.Detail.Outcome, ":(")])
+}
+
+func (l loop) gate(id string) trace.Step {
+	if i := slices.IndexFunc(l.gates, func(s trace.Step) bool { return s.Rule == id }); i >= 0 {
+		return l.gates[i]
+	}
+	return trace.Step{}
+}
+
+func (l loop) firstShut() *trace.Step {
+	if i := slices.IndexFunc(l.gates, func(s trace.Step) bool { return !s.Routine && s.Verdict != trace.Applied }); i >= 0 {
+		return &l.gates[i]
+	}
+	return nil
+}
+
+// parts reads as "vector loop %vector.body: hardware loop".
+func (l loop) parts() (parts []string) {
+	for _, panel := range l.Detail.Panels {
+		for _, child := range panel.Children {
+			if panel.Text == gates.FinalCode {
+				parts = append(parts, child.Text)
+			}
+		}
+	}
+	return parts
+}
+
+func checkOf(step *trace.Step) trace.Check {
+	return step.Detail.Checks[slices.IndexFunc(step.Detail.Checks, func(c trace.Check) bool { return c.Guard == step.Guard })]
+}
+
+// faultsOf holds a trace's loops against its assembly, which the pass never reads, and lists the model's contradictions.
+func faultsOf(t *trace.Trace) (faults []string) {
+	var reported []string
+	for _, l := range loopsOf(t) {
+		for i, part := range l.parts() {
+			if !strings.HasSuffix(part, "plain loop") {
+				reported = append(reported, part[strings.IndexByte(part, '%'):])
+			}
+			if i == 0 && l.form() != "no loop" && !strings.HasSuffix(part, l.form()) {
+				faults = append(faults, fmt.Sprintf("%s is a %s, but its code is a %s", l.Subject, l.form(), part))
+			}
+		}
+	}
+	if found := hardwareLoopsIn(t); !slices.Equal(slices.Sorted(slices.Values(reported)), slices.Sorted(slices.Values(found))) {
+		faults = append(faults, fmt.Sprintf("the gates report %q, and the assembly has %q", reported, found))
+	}
+	for _, step := range t.Steps {
+		for _, note := range step.Explain().Notes {
+			if step.Pass == gates.Name && (strings.HasPrefix(note, gates.Contradiction) || strings.HasPrefix(note, engine.Unmodelled)) {
+				faults = append(faults, step.Rule+": "+note)
+			}
+		}
+	}
+	return faults
+}
+
+// hardwareLoopsIn names each LE and LETP of the assembly by the comment on the label that it goes back to.
+func hardwareLoopsIn(t *trace.Trace) (found []string) {
+	last := slices.IndexFunc(t.Steps, func(s trace.Step) bool { return s.Pass == engine.AssemblyStage })
+	comments := map[string]string{}
+	for _, line := range trace.NewTimeline(t).After(last).Lines {
+		words := strings.Fields(line.Text)
+		switch form, ends := map[string]string{"le": "hardware loop", "letp": "tail-predicated"}[line.Opcode]; {
+		case line.Opcode == "":
+			comments[strings.TrimSuffix(line.Text, ":")] = line.Margin
+		case ends && words[1] == "lr,":
+			found = append(found, comments[words[2]]+": "+form)
+		}
+	}
+	return found
+}
