@@ -27,8 +27,10 @@ func InParallel[T any](ctx context.Context, functions []Function, work func(cont
 				done := make(chan result, 1)
 				pending = append(pending, done)
 				go func(f Function) {
-					value, err := work(ctx, f)
-					done <- result{value, err}
+					var r result
+					defer func() { done <- r }()
+					defer Contain(f.Name, &r.err)
+					r.value, r.err = work(ctx, f)
 				}(functions[next])
 			}
 			oldest := <-pending[0]
