@@ -42,12 +42,29 @@ func (h *historian) turn(index int, gone, come []trace.Row) (topic, string) {
 		return choice, "turns the " + selectName(gone) + " into a branch"
 	case some(gone, isBranch) && some(come, isSelect) && !some(gone, isSelect):
 		return choice, "turns the branch into a " + selectName(come)
+	case some(gone, func(row trace.Row) bool { return h.selectsInstead(index, row) }):
+		return choice, "turns the branch into a select"
 	case h.Form(index) == trace.IR && some(come, isVector) && isScalar(h.own(h.Before(index))):
 		return width, "makes vector code of it"
 	case len(gone) > 0 && len(come) == 0 && len(h.own(h.After(index))) == 0:
 		return existence, "removes the last instruction that is marked as this line's"
 	}
 	return noTopic, ""
+}
+
+// selectsInstead reports whether a step adds a select on a branch's condition. LLVM often gives that to no line.
+func (h *historian) selectsInstead(index int, branch trace.Row) bool {
+	_, condition, found := strings.Cut(branch.Text, " br i1 ")
+	condition, _, _ = strings.Cut(condition, ",")
+	return found && slices.ContainsFunc(h.steps[index].Detail.Edits, func(edit trace.Edit) bool {
+		return edit.Line != nil && edit.Line.Opcode == "select" && strings.Contains(edit.Line.Text, " i1 "+condition+",") &&
+			h.isNewSelect(index, edit.Key)
+	})
+}
+
+func (h *historian) isNewSelect(index int, key trace.Key) bool {
+	old := h.Line(index, key)
+	return old == nil || old.Opcode != "select"
 }
 
 // selects are parts of the names that targets give to a choice between two values.

@@ -40,10 +40,10 @@ func TestStbImage(t *testing.T) {
 	if !*stb {
 		t.Skip("takes minutes: run it with -stb")
 	}
-	path := filepath.Join(write(t, "stb.c", "#define STB_IMAGE_IMPLEMENTATION\n#include <stb/stb_image.h>\n"), "stb.c")
+	path := filepath.Join(write(t, "stb.c", "#define STB_IMAGE_IMPLEMENTATION\n#include \"/usr/include/stb/stb_image.h\"\n"), "stb.c")
 	for name, target := range targets {
 		t.Run(name, func(t *testing.T) {
-			auditFile(t, path, target[0]+" "+target[1]+" -idirafter /usr/include").log(t)
+			auditFile(t, path, target[0]+" "+target[1]).log(t)
 		})
 	}
 }

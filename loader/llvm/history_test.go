@@ -1,0 +1,65 @@
+package llvm_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"foldstep/engine"
+	"foldstep/engine/trace"
+	"foldstep/loader"
+)
+
+// historyOf tells a line's history in a function, and lists its turns.
+func historyOf(t *testing.T, input *loader.Input, function string, line int) (story string, turns []string) {
+	t.Helper()
+	origin := trace.Origin{File: input.Name, Line: line}
+	if found := input.Source.(engine.Compiled).FunctionsAt(origin); !slices.Contains(found, function) {
+		t.Errorf("line %d is sought in %q, and not in %s", line, found, function)
+	}
+	traced := traceOf(t, input, function, engine.Variant{})
+	for _, moment := range engine.History(traced, origin) {
+		pass := traced.Steps[moment.Step].Pass
+		if story += pass + ": " + moment.Text + "\n"; moment.Turn != "" {
+			turns = append(turns, pass+" "+moment.Turn)
+		}
+	}
+	return story, turns
+}
+
+func TestALinesHistoryNamesThePassThatDecided(t *testing.T) {
+	input := open(t, "testdata/lines.c", flags(x86))
+	for _, c := range []struct {
+		function string
+		line     int
+		turn     []string
+	}{
+		{"guarded", 6, []string{"machine-sink moves DIVSSrr", "runs after the call to leave"}},
+		{"descend", 14, []string{"x86-cmov-conversion turns the conditional move into a branch"}},
+		{"scale", 19, []string{"licm moves mul", "out of a loop"}},
+		{"scale", 24, []string{"early-cse removes the last instruction"}},
+		{"scale", 26, []string{"loop-vectorize makes vector code"}},
+		{"larger", 31, []string{"simplifycfg turns the branch into a select"}},
+	} {
+		story, turns := historyOf(t, input, c.function, c.line)
+		if len(turns) == 0 {
+			t.Errorf("line %d has no turn in\n%s", c.line, story)
+			continue
+		}
+		wantText(t, turns[0], c.turn...)
+	}
+	if _, turns := historyOf(t, input, "guarded", 5); turns != nil {
+		t.Errorf("a plain call has the turns %q", turns)
+	}
+}
+
+func TestALineIsFollowedThroughEveryForm(t *testing.T) {
+	story, _ := historyOf(t, open(t, frozen, flags("")), "eightfold", 11)
+	wantInOrder(t, strings.Split(story, "\n"),
+		"input: In the IR it is mul.", "x86-isel: In the graph of %bb.0 it is mul.", "x86-isel: Replaces mul with shl.", "assembly: In the assembly it is leal.")
+}
+
+func TestCodeFromAHeaderBelongsToTheLineThatCallsIt(t *testing.T) {
+	story, _ := historyOf(t, open(t, "testdata/lines.c", flags(x86+" -fno-vectorize -fno-unroll-loops")), "scale", 26)
+	wantText(t, story, "inline: Replaces call with llvm.smin.i32", "cmov")
+}
