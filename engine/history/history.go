@@ -72,6 +72,10 @@ type historian struct {
 	concerned func(decision int) bool
 	form      trace.Form // of the last listing
 	block     int        // the step of the last graph that was listed
+	flows     struct {
+		step          int
+		before, after flow
+	} // around the step last asked about
 }
 
 // arrival is the line's code in a form that it has not been seen in.
@@ -98,7 +102,7 @@ func (h *historian) arrival(index int, step *trace.Step) (m Moment) {
 		telling := slices.DeleteFunc(slices.Clone(m.Rows), func(row trace.Row) bool { return slices.Contains(plumbing, dump.Operation(row.Line)) })
 		m.Text = names[code.Form] + " it is " + cmp.Or(listOpcodes(telling), listOpcodes(m.Rows)) + "."
 	case code.Form == trace.Assembly:
-		m.Text = "No instruction of the assembly is marked as this line's. LLVM also drops the mark from code that it hoists or merges."
+		m.Text = "No instruction of the assembly is marked as this line's. LLVM also drops the mark from code that it moves or merges."
 	}
 	return m
 }

@@ -24,7 +24,10 @@ func (j *journey) String() string {
 
 // journeys finds those of the rows that a step takes to another block.
 func (h *historian) journeys(index int, edits []trace.Edit, rows []trace.Row) (found []*journey) {
-	before, after := flowOf(h.Before(index)), flowOf(h.After(index))
+	if f := &h.flows; f.step != index || f.before.homes == nil {
+		f.step, f.before, f.after = index, flowOf(h.Before(index)), flowOf(h.After(index))
+	}
+	before, after := h.flows.before, h.flows.after
 	for _, row := range rows {
 		from, to := before.homes[row.Key], after.homes[row.Key]
 		if row.Change != trace.Added || slices.Contains(plumbing, dump.Operation(row.Line)) ||
