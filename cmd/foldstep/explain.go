@@ -101,14 +101,22 @@ func (e *explanation) print(cmd *cobra.Command, in *input) error {
 		return page.Flush()
 	})
 	if e.at != "" && !found && err == nil {
-		return problem.New("no instruction of %s is at %s", in.Name, e.at).
-			Suggest("--at takes a value (%%sum, t5), the line of an instruction, or a source line (kernel.c:12).")
+		return e.nothingThere(in)
 	}
 	if report.Quiet(page, "Nothing to show", quiet); err != nil {
 		_ = page.Flush()
 		return err
 	}
 	return page.Flush()
+}
+
+func (e *explanation) nothingThere(in *input) error {
+	if e.place(in).In(in.Source).Origin.Line > 0 {
+		return problem.New("no code in %s comes from line %s", in.Name, e.at).
+			Suggest("The line may be a declaration, or in a function that nothing calls. Code inlined from a header counts as the line that called it.")
+	}
+	return problem.New("no instruction of %s is at %s", in.Name, e.at).
+		Suggest("--at takes a value (%%sum, t5), the line of an instruction, or a source line (kernel.c:12).")
 }
 
 // place takes "kernel.mir:12" for line 12 of the file itself.

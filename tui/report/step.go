@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"path"
 	"strconv"
 	"strings"
 
@@ -63,7 +64,7 @@ func (s *Steps) place(index int) string {
 			places = append(places, fmt.Sprintf("line %d", line.Number))
 		}
 		if line.Origin.Line > 0 {
-			places = append(places, fmt.Sprintf("%s:%d", line.Origin.File, line.Origin.Line))
+			places = append(places, fmt.Sprintf("%s:%d", path.Base(line.Origin.File), line.Origin.Line))
 		}
 	}
 	return strings.Join(places, ", ")
