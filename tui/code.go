@@ -115,7 +115,7 @@ func (p codePane) text(i int) line {
 		text = abridge(text, lexed, r.Margin != "")
 	}
 	indent := len(r.Text) - len(strings.TrimLeft(r.Text, " \t"))
-	if r.Opcode != "" && p.Form != trace.DAG {
+	if inBlock := r.Opcode != "" || indent > 0 && !strings.HasSuffix(r.Text, ":"); inBlock && p.Form != trace.DAG {
 		return concat(blank(1), text.from(indent)).from(p.Pan)
 	}
 	return text.from(indent + p.Pan)

@@ -105,13 +105,17 @@ func (d *Debugger) selectNext(direction int, wanted func(*Function) bool, otherw
 }
 
 func (d *Debugger) openFunction(c call) error {
-	function, err := d.findFunction(c.argument)
+	return d.openThen(c.argument, func() error { return nil })
+}
+
+func (d *Debugger) openThen(name string, then func() error) error {
+	function, err := d.findFunction(name)
 	if err != nil {
 		return err
 	}
 	return d.withView(function, d.options.Variant, func(v *view) error {
 		d.show(v, v.opening())
-		return nil
+		return then()
 	})
 }
 

@@ -86,11 +86,17 @@ func (d *Debugger) usefulNow() (names []string) {
 	if d.player != nil {
 		names = []string{"play", "move", "speed"}
 	}
+	var remedies []string
+	if suggest.Possible(d.source) == nil {
+		remedies = []string{"suggest"}
+	}
 	switch {
+	case d.page != nil && len(choicesIn(Overlay, *d.page)) > 0:
+		return append(names, "back", "down", "up", "open", "copy")
 	case d.page != nil:
 		return append(names, "back", "down", "up", "copy")
 	case d.view == nil:
-		return append(names, "open", "refusal", "change", "find", "focus", "break")
+		return slices.Concat(names, []string{"open", "refusal"}, remedies, []string{"find", "change", "focus", "break"})
 	}
 	if d.focus == Lanes {
 		names = append(names, "back", "next")
@@ -106,7 +112,7 @@ func (d *Debugger) usefulNow() (names []string) {
 	if d.guard != none {
 		names = append(names, "out")
 	}
-	if step := d.current(); suggest.Possible(d.source) == nil && step.Pass != engine.AssemblyStage {
+	if step := d.current(); remedies != nil && step.Pass != engine.AssemblyStage {
 		switch {
 		case signOf(step) == No:
 			names = append(names, "suggest")
@@ -125,7 +131,7 @@ func (d *Debugger) usefulNow() (names []string) {
 	if len(d.breakpoints) > 0 {
 		names = append(names, "continue")
 	}
-	return append(names, "break", "find", "change", "focus", "back")
+	return slices.Concat(names, []string{"break", "find", "change"}, remedies, []string{"focus", "back"})
 }
 
 func (d *Debugger) describeRule(c call) error {

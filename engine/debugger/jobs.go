@@ -2,6 +2,7 @@ package debugger
 
 import (
 	"context"
+	"strings"
 	"sync/atomic"
 
 	"foldstep/engine"
@@ -72,7 +73,7 @@ func (d *Debugger) Report(progress string) { d.work.progress.Store(&progress) }
 
 func (d *Debugger) progress() string {
 	if text := d.work.progress.Load(); text != nil {
-		return *text
+		return strings.TrimSuffix(*text, "…")
 	}
 	return ""
 }

@@ -52,15 +52,19 @@ func (v *view) graphsLast(steps []int) []int {
 	if v.step(0).Source == trace.Model {
 		return steps
 	}
-	var others, combines []int
+	return putLast(steps, func(i int) bool { return v.timeline.Form(i) == trace.DAG })
+}
+
+func putLast(steps []int, last func(int) bool) []int {
+	var front, back []int
 	for _, i := range steps {
-		if v.timeline.Form(i) == trace.DAG {
-			combines = append(combines, i)
+		if last(i) {
+			back = append(back, i)
 		} else {
-			others = append(others, i)
+			front = append(front, i)
 		}
 	}
-	return append(others, combines...)
+	return append(front, back...)
 }
 
 // counterpart finds the step most like one of another trace of the function.

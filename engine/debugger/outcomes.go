@@ -29,12 +29,16 @@ func (v *view) outcomesWithin(first, end int, function string) (entries []Entry)
 	}
 	add(between(v.unsound, first, end), mostRefusals, "unsound step", v.result)
 	groups := between(v.outcomes, first, end)
-	add(groups, mostGroups, "outcome", v.outcome)
+	add(v.setbacksFirst(groups), mostGroups, "outcome", v.outcome)
 	add(v.graphsLast(v.outside(groups, v.refusals, first, end)), mostRefusals, "refusal", v.refusal)
 	entries = section(entries, v.appliedByRule(v.outside(groups, v.applied, first, end), goTo))
 	add(between(v.notable, first, end), len(v.notable), "pass", v.notablePass)
 	add(v.outside(groups, v.remarks, first, end), mostRemarks, "remark", v.remark)
 	return entries
+}
+
+func (v *view) setbacksFirst(groups []int) []int {
+	return putLast(groups, func(i int) bool { return v.step(i).Verdict == trace.Applied })
 }
 
 func lastHeading(entries []Entry) Entry {

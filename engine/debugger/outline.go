@@ -115,8 +115,10 @@ func (d *Debugger) StepRows(n int) []StepRow {
 			row.Outcome, _ = headline(step)
 		case step.Detail != nil && step.Detail.Origin.Line > 0:
 			row.Name, row.Outcome = fmt.Sprint(":", step.Detail.Origin.Line), gist(step)
-		case step.Kind == trace.Event:
+		case step.Kind == trace.Event && !isChange(step) && step.At == trace.NoKey:
 			row.Outcome = gist(step)
+		case step.Kind == trace.Event:
+			row.Outcome = (&spot{d.view, i}).lineAt(step.At).Opcode
 		}
 		if !d.holdsCursor(i) {
 			row.Nested, row.Unsound = len(between(d.outline, i+1, step.End)), len(between(d.view.unsound, i, step.End)) > 0

@@ -1,6 +1,7 @@
 package debugger
 
 import (
+	"cmp"
 	"fmt"
 
 	"foldstep/engine/trace"
@@ -22,9 +23,11 @@ func (d *Debugger) overview() Page {
 			page.Entries = v.nothingDecided()
 		}
 	case d.survey.preview.pending():
-		page.Entries = appendText(nil, Quiet, 0, join(": ", "Tracing", d.progress())+"…")
+		page.Entries = appendText(nil, Quiet, 0, cmp.Or(d.progress(), "Tracing")+"…")
 	case f.Err != nil:
 		page.Entries = appendText([]Entry{{Kind: Alarm, Text: "This function cannot be traced."}}, Prose, 0, f.Err.Error())
+	default:
+		page.Entries = appendText(nil, Quiet, 0, "enter traces it.")
 	}
 	return page
 }

@@ -2,7 +2,6 @@ package debugger
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -13,26 +12,40 @@ import (
 
 const remediesTitle = "Remedies, each tried on your compiler"
 
-// suggestRemedies has the compiler try the known cures for what stands in the way of the open function.
+// suggestRemedies has the compiler try the known cures for what stands in the way of a function.
 func (d *Debugger) suggestRemedies(call) error {
-	if d.player != nil && !d.player.TakenOver {
-		// The moves that follow were made on a page, so there has to be one.
-		d.openPage(&Page{Title: remediesTitle, Entries: appendText(nil, Quiet, 0, "A recording holds the remedies that were opened, but not the list of them.")})
-		return nil
-	}
-	if err := suggest.Possible(d.source); err != nil {
+	replayed := d.player != nil && !d.player.TakenOver
+	if err := suggest.Possible(d.source); err != nil && !replayed {
 		return err
 	}
+	list := d.listRemedies
+	if replayed {
+		list = d.excuseRemedies
+	}
+	if d.view != nil {
+		return list()
+	}
+	return d.openThen("", list)
+}
+
+// excuseRemedies stands in for the list, since the moves that follow it were made on a page.
+func (d *Debugger) excuseRemedies() error {
+	d.openPage(&Page{Title: remediesTitle, Entries: appendText(nil, Quiet, 0, "A recording holds the remedies that were opened, but not the list of them.")})
+	return nil
+}
+
+func (d *Debugger) listRemedies() error {
 	v, src, variant := d.view, d.source, d.unplaced()
 	try := func(ctx context.Context) ([]suggest.Advice, error) { return suggest.Try(ctx, src, v.trace, variant) }
 	return await(d, "Trying remedies", try, func(advice []suggest.Advice) error {
-		if len(advice) == 0 {
-			return errors.New("this function has no obstacle with a known cure; :try takes a flag or pragma of your own")
-		}
-		page := &Page{Title: remediesTitle, Footer: "enter shows one's assembly"}
+		page := &Page{Title: remediesTitle}
 		for _, a := range advice {
 			page.Entries = section(page.Entries, adviceEntries(a))
 		}
+		if len(advice) == 0 {
+			page.Entries = appendText(nil, Prose, 0, "Nothing in this function is an obstacle with a known cure.")
+		}
+		page.Entries = section(page.Entries, appendText(nil, Quiet, 0, "enter shows a remedy's assembly. :try takes a flag or pragma of your own."))
 		d.openPage(page)
 		return nil
 	})

@@ -67,11 +67,13 @@ func (d *Debugger) sourceHistory(origin trace.Origin) error {
 		if name, lines := d.sourceFile(); path.Base(name) == path.Base(origin.File) && origin.Line <= len(lines) {
 			page.Entries = appendText(nil, Quiet, 0, strings.TrimSpace(lines[origin.Line-1]))
 		}
+		var turns []Entry
 		for _, m := range moments {
 			if m.Turn != "" {
-				page.Entries = append(page.Entries, Entry{Kind: Hint, Text: v.step(m.Step).Pass + " " + m.Turn + ".", Command: fmt.Sprint("goto ", m.Step)})
+				turns = append(turns, Entry{Kind: Hint, Text: v.step(m.Step).Pass + " " + m.Turn + ".", Command: fmt.Sprint("goto ", m.Step)})
 			}
 		}
+		page.Entries = section(page.Entries, turns)
 		for _, moment := range moments {
 			if !moment.Minor || d.sieve.routine {
 				page.Entries = section(page.Entries, v.moment(moment))

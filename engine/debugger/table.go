@@ -106,7 +106,7 @@ func forking() []*Command {
 			Help: "Switch one on."},
 		{Name: "skip", Arguments: "[PASS]", Keys: keys("S"), needs: aFunction, names: (*Debugger).passNames, run: (*Debugger).skip,
 			Help: "Have the real LLVM leave out this combine or pass, and show how the assembly differs."},
-		{Name: "suggest", Keys: keys("T"), brief: "remedies", needs: aFunction, run: (*Debugger).suggestRemedies,
+		{Name: "suggest", Keys: keys("T"), brief: "remedies", run: (*Debugger).suggestRemedies,
 			Help: "Try the flags and pragmas that may lift the function's obstacles, and list those that do."},
 		{Name: "try", Arguments: "FLAGS|LINE PRAGMA", needs: aFunction, run: (*Debugger).tryChange,
 			Help: "Compile again with more flags, or a pragma above a line, and show how the assembly differs. Semicolons join several."},

@@ -191,7 +191,7 @@ func (d *Debugger) load(function string, variant engine.Variant, then func(loade
 		return then(loaded{view: v})
 	}
 	onItsWay := preview.pending() && preview.id == id
-	return await(d, join(", ", "Tracing "+d.displayName(function), id.variant), func(ctx context.Context) (l loaded, _ error) {
+	return await(d, join(", ", "Tracing", id.variant), func(ctx context.Context) (l loaded, _ error) {
 		if onItsWay {
 			l.view, l.err = preview.wait(ctx)
 		} else {
