@@ -29,20 +29,20 @@ func (v *view) highlights(i int) []history.Highlight {
 		return nil
 	}
 	if _, known := v.highlighted[i]; !known {
-		v.highlighted[i] = history.Highlights(v.timeline, i, mostLines)
+		v.highlighted[i] = history.Highlights(v.trace, v.timeline, i, mostLines)
 	}
 	return v.highlighted[i]
 }
 
-// findNotable lists the first few machine passes that did more to some line than rename or reorder.
+// findNotable lists the first few machine passes that did more to some line than rename or reorder, the decisive ones first.
 func (v *view) findNotable() (passes []int) {
 	const most = 6
-	for i := 0; i < len(v.trace.Steps) && len(passes) < most; i = v.step(i).End {
+	for i := 0; i < len(v.trace.Steps); i = v.step(i).End {
 		if !isChore(v.step(i)) && v.timeline.Form(i) == trace.MIR && len(v.highlights(i)) > 0 {
 			passes = append(passes, i)
 		}
 	}
-	return passes
+	return head(putLast(passes, func(i int) bool { return !v.highlights(i)[0].Decisive }), most)
 }
 
 func (v *view) notablePass(i int, goTo func(int) string) []Entry {

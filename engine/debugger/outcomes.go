@@ -32,7 +32,7 @@ func (v *view) outcomesWithin(first, end int, function string) (entries []Entry)
 	add(v.setbacksFirst(groups), mostGroups, "outcome", v.outcome)
 	add(v.graphsLast(v.outside(groups, v.refusals, first, end)), mostRefusals, "refusal", v.refusal)
 	entries = section(entries, v.appliedByRule(v.outside(groups, v.applied, first, end), goTo))
-	add(between(v.notable, first, end), len(v.notable), "pass", v.notablePass)
+	add(slices.DeleteFunc(slices.Clone(v.notable), func(i int) bool { return i < first || i >= end }), len(v.notable), "pass", v.notablePass)
 	add(v.outside(groups, v.remarks, first, end), mostRemarks, "remark", v.remark)
 	return entries
 }

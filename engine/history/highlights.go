@@ -11,12 +11,13 @@ type Highlight struct {
 	Origin trace.Origin
 	Text   string    // as a sentence
 	At     trace.Key // the first instruction that it speaks of
+	// Decisive is set if the pass chose between a select and a branch, or took code past a call or out of a loop.
+	Decisive bool
 }
 
-// Highlights sums up one of LLVM's passes by source line, for the first few lines that have something to tell.
-// Those whose shape it decides come first.
-func Highlights(timeline *trace.Timeline, step, most int) []Highlight {
-	var turns, others []Highlight
+// Highlights sums up one of LLVM's passes by source line, for the first few lines
+// that have something to tell. The decisive ones come first.
+func Highlights(t *trace.Trace, timeline *trace.Timeline, step, most int) []Highlight {
 	var origins []trace.Origin
 	changed := map[trace.Origin][]trace.Row{}
 	for _, row := range timeline.Excerpt(step) {
@@ -26,28 +27,32 @@ func Highlights(timeline *trace.Timeline, step, most int) []Highlight {
 			}
 		}
 	}
-	// Each look costs a walk through the function, so lines whose operations changed go first, and few others are tried.
-	sameOperations := func(origin trace.Origin) int {
-		gone, come := unbalanced(changed[origin])
-		return 1 - min(1, len(gone)+len(come))
-	}
-	slices.SortStableFunc(origins, func(a, b trace.Origin) int { return sameOperations(a) - sameOperations(b) })
-	for _, origin := range origins[:min(len(origins), most)] {
-		h := historian{Timeline: timeline, holds: func(line *trace.Line) bool { return line.Origin == origin }}
-		m := Moment{Rows: changed[origin]}
-		if h.describe(step, &m); m.Minor {
-			continue
-		}
-		gone, come := unbalanced(m.Rows)
-		highlight := Highlight{origin, m.Text, slices.Concat(come, gone, m.Rows)[0].Key}
-		if m.topic == choice {
-			highlight.Text = "It " + m.Turn + ". " + m.Text
-		}
-		if m.topic == choice || m.topic == placement {
-			turns = append(turns, highlight)
-		} else {
+	var decisive, others []Highlight
+	h := historian{Timeline: timeline, steps: t.Steps}
+	for _, origin := range origins {
+		h.holds = func(line *trace.Line) bool { return line.Origin == origin }
+		switch highlight := h.highlight(step, changed[origin]); {
+		case highlight.Decisive:
+			decisive = append(decisive, highlight)
+		case highlight.Text != "":
 			others = append(others, highlight)
 		}
+		if len(decisive)+len(others) > 2*most { // each may cost a walk through the function
+			break
+		}
 	}
-	return append(turns, others...)
+	found := append(decisive, others...)
+	return found[:min(len(found), most)]
+}
+
+func (h *historian) highlight(step int, rows []trace.Row) Highlight {
+	m := Moment{Rows: rows}
+	if h.describe(step, &m); m.Minor {
+		return Highlight{}
+	}
+	if m.topic == choice {
+		m.Text = "It " + m.Turn + ". " + m.Text
+	}
+	gone, come := unbalanced(rows)
+	return Highlight{rows[0].Origin, m.Text, slices.Concat(come, gone, rows)[0].Key, m.topic == choice || m.topic == placement}
 }
