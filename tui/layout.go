@@ -15,7 +15,7 @@ const (
 )
 
 // layout places the panes in an area.
-func layout(area box, panes []debugger.Pane, focus debugger.Pane, zoomed bool, answerFits func(box) bool) []box {
+func layout(area box, panes []debugger.Pane, focus debugger.Pane, zoomed, terse bool, answerFits func(box) bool) []box {
 	if zoomed || area.width < leastWidth || area.height < leastHeight {
 		return []box{area.holding(focus)}
 	}
@@ -27,8 +27,8 @@ func layout(area box, panes []debugger.Pane, focus debugger.Pane, zoomed bool, a
 	if area.width >= wide {
 		whyHeight = area.height * 4 / 9
 	}
-	if slices.Contains(panes, debugger.Source) && !slices.Contains(panes, debugger.Lanes) {
-		whyHeight = max(6, area.height/4) // a step of LLVM's own has little to say, and much to show
+	if terse {
+		whyHeight = max(7, area.height/4) // a step of LLVM's own has little to say, and much to show
 	}
 	var steps, code, why box
 	if area.width >= wide {

@@ -31,7 +31,7 @@ func (m *model) draw() {
 	area := box{y: len(above), width: m.width, height: max(0, m.height-len(above)-len(below))}
 	body := make([]line, area.height)
 	focus, zoomed := m.debugger.Focus()
-	s.boxes = layout(area, m.debugger.Panes(), focus, zoomed, m.answerFits)
+	s.boxes = layout(area, m.debugger.Panes(), focus, zoomed, m.debugger.Terse(), m.answerFits)
 	for _, b := range s.boxes {
 		c := m.fill(b)
 		s.contents = append(s.contents, c)

@@ -127,7 +127,7 @@ func (d *Debugger) skip(c call) error {
 }
 
 func (d *Debugger) recompile(variant engine.Variant) error {
-	if d.view.step(0).Source == trace.Model {
+	if !d.view.observed() {
 		return errors.New("that takes the real LLVM, on C, C++ or IR; :without switches off a rule of the model")
 	}
 	return d.fork(variant, (*view).assembly)

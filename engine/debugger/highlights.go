@@ -42,24 +42,32 @@ func (v *view) findNotable() (passes []int) {
 			passes = append(passes, i)
 		}
 	}
-	return head(putLast(passes, func(i int) bool { return !v.highlights(i)[0].Decisive }), most)
+	decisive, others := partition(passes, func(i int) bool { return v.highlights(i)[0].Decisive })
+	return head(append(decisive, others...), most)
 }
 
-func (v *view) notablePass(i int, goTo func(int) string) []Entry {
+func (v *view) notablePass(i int, goTo link) []Entry {
 	heading := Entry{Kind: Heading, Sign: Yes, Text: v.step(i).Pass, Command: goTo(i)}
 	return append([]Entry{heading}, v.byLine(i, 1)...)
 }
 
-// byLine words a pass's highlights. It names a line's file only if that is not the user's own.
 func (v *view) byLine(i, depth int) (entries []Entry) {
 	for _, h := range v.highlights(i) {
-		place := fmt.Sprint("Line ", h.Origin.Line)
-		if h.Origin.File != v.file {
-			place = shortPlace(h.Origin)
+		place := v.placeName(h.Origin)
+		if h.Origin.File == v.file {
+			place = capital(place)
 		}
 		entries = append(entries, Entry{Depth: depth, Text: place + ": " + h.Text})
 	}
 	return entries
+}
+
+// placeName names a line's file only if that is not the user's own.
+func (v *view) placeName(origin trace.Origin) string {
+	if origin.File == v.file {
+		return fmt.Sprint("line ", origin.Line)
+	}
+	return shortPlace(origin)
 }
 
 func shortPlace(origin trace.Origin) string {

@@ -10,51 +10,11 @@ import (
 	"foldstep/engine/words"
 )
 
-// outcomesWithin sums up a range of steps: the outcomes of groups, the other refusals,
-// what applied, and remarks. An entry's command names the function, if one is given.
-func (v *view) outcomesWithin(first, end int, function string) (entries []Entry) {
-	const mostGroups, mostRefusals, mostRemarks = 40, 30, 12
-	goTo := func(step int) string { return join(" ", fmt.Sprint("goto ", step), function) }
-	add := func(steps []int, most int, noun string, describe func(int, func(int) string) []Entry) {
-		for _, i := range head(steps, most) {
-			part := describe(i, goTo)
-			// What is said twice of one thing stands under one heading.
-			if last := lastHeading(entries); last.Text == part[0].Text && last.Aside == part[0].Aside {
-				entries = append(entries, part[1:]...)
-			} else {
-				entries = section(entries, part)
-			}
-		}
-		entries = section(entries, andMore(len(steps)-most, noun))
-	}
-	add(between(v.unsound, first, end), mostRefusals, "unsound step", v.result)
-	groups := between(v.outcomes, first, end)
-	add(v.setbacksFirst(groups), mostGroups, "outcome", v.outcome)
-	add(v.graphsLast(v.outside(groups, v.refusals, first, end)), mostRefusals, "refusal", v.refusal)
-	entries = section(entries, v.appliedByRule(v.outside(groups, v.applied, first, end), goTo))
-	add(slices.DeleteFunc(slices.Clone(v.notable), func(i int) bool { return i < first || i >= end }), len(v.notable), "pass", v.notablePass)
-	add(v.outside(groups, v.remarks, first, end), mostRemarks, "remark", v.remark)
-	return entries
-}
-
-func (v *view) setbacksFirst(groups []int) []int {
-	return putLast(groups, func(i int) bool { return v.step(i).Verdict == trace.Applied })
-}
-
-func lastHeading(entries []Entry) Entry {
-	for _, e := range slices.Backward(entries) {
-		if e.Kind == Heading {
-			return e
-		}
-	}
-	return Entry{}
-}
-
 // outcome gives what came of a group, explained by its first refusal if it has one.
-func (v *view) outcome(i int, goTo func(int) string) []Entry {
+func (v *view) outcome(i int, goTo link) []Entry {
 	group := v.step(i)
-	if refusals := between(v.refusals, i, group.End); len(refusals) > 0 {
-		entries := v.refusal(refusals[0], goTo)
+	if cause := v.cause(i); cause != i {
+		entries := v.refusal(cause, goTo)
 		entries[0].Sign, entries[0].Text = signOf(group), outcomeOf(group)
 		return entries
 	}
@@ -63,7 +23,25 @@ func (v *view) outcome(i int, goTo func(int) string) []Entry {
 	return appendText([]Entry{heading}, Prose, 1, cmp.Or(group.Detail.Reason, rest))
 }
 
-func (v *view) remark(i int, goTo func(int) string) []Entry {
+// cause is the first refusal within a step, or else the step.
+func (v *view) cause(i int) int {
+	if refusals := between(v.refusals, i+1, v.step(i).End); len(refusals) > 0 {
+		return v.firstHand(refusals[0])
+	}
+	return i
+}
+
+// account gives a review's reason for an instruction of the final code.
+func (v *view) account(i int, goTo link) []Entry {
+	entries := v.brief(i, "")
+	entries[0].Text, entries[0].Command = v.step(i).Subject, goTo(i)
+	if origin := (&spot{v, i}).lineAt(v.step(i).At).Origin; origin.Line > 0 {
+		entries[0].Aside = v.placeName(origin)
+	}
+	return entries
+}
+
+func (v *view) remark(i int, goTo link) []Entry {
 	step := v.step(i)
 	detail := step.Explain()
 	heading := Entry{Kind: Heading, Sign: signOf(step), Text: step.Subject, Aside: step.Pass, Command: goTo(i)}
@@ -109,7 +87,7 @@ func andMore(n int, noun string) []Entry {
 }
 
 // refusal gives a refused step's reason and hint, and the lines that they speak of.
-func (v *view) refusal(i int, goTo func(int) string) []Entry {
+func (v *view) refusal(i int, goTo link) []Entry {
 	step := v.step(i)
 	detail := step.Explain()
 	heading := Entry{Kind: Heading, Sign: signOf(step), Text: v.label(i), Command: goTo(i)}
@@ -139,7 +117,7 @@ func (v *view) excerpt(i int, lines []trace.Key) (entries []Entry) {
 	return append(entries, andMore(len(rows)-most, "line")...)
 }
 
-func (v *view) appliedByRule(steps []int, goTo func(int) string) (entries []Entry) {
+func (v *view) appliedByRule(steps []int, goTo link) (entries []Entry) {
 	const mostNamed = 6
 	type ruleTally struct {
 		first, count int

@@ -111,6 +111,8 @@ func (d *Debugger) StepRows(n int) []StepRow {
 			row.Name, row.Subject = d.view.label(i), ""
 		}
 		switch {
+		case step.Kind == trace.Decision && isReview(step) && step.Parent != trace.NoStep && !hasOutcome(d.view.step(step.Parent)):
+			row.Name, row.Subject = step.Subject, "" // the rule is the same for all
 		case hasOutcome(step):
 			row.Outcome, _ = headline(step)
 		case step.Detail != nil && step.Detail.Origin.Line > 0:

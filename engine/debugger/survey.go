@@ -24,12 +24,19 @@ func counted(f engine.Function, t *trace.Trace, err error) Function {
 		return row
 	}
 	row.Tally = t.Tally()
-	const most = 8
+	var groups []int
 	for i := range t.Steps {
-		if step := &t.Steps[i]; hasOutcome(step) && len(row.Outcomes) < most {
-			what, _ := headline(step)
-			row.Outcomes = append(row.Outcomes, Entry{Sign: signOf(step), Text: what})
+		switch step := &t.Steps[i]; {
+		case hasOutcome(step):
+			groups = append(groups, i)
+		case step.Kind == trace.Decision && step.Verdict == trace.Applied && !step.Routine && isReview(step):
+			row.Tally.Applied-- // it rewrites nothing
 		}
+	}
+	const most = 8
+	for _, i := range head(withoutReviewed(t, groups), most) {
+		what, _ := headline(&t.Steps[i])
+		row.Outcomes = append(row.Outcomes, Entry{Sign: signOf(&t.Steps[i]), Text: what})
 	}
 	return row
 }

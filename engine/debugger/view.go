@@ -33,6 +33,7 @@ type view struct {
 	refusals []int
 	remarks  []int
 	applied  []int // decisions only
+	accounts []int // a review's decisions that are no refusal
 	notable  []int // passes of LLVM's own
 	editing  []int
 	listings []int           // the steps that carry one
@@ -78,6 +79,8 @@ func (v *view) index() {
 		case isRefusal(step):
 			v.refusals = append(v.refusals, i)
 		case step.Routine:
+		case step.Kind == trace.Decision && isReview(step):
+			v.accounts = append(v.accounts, i)
 		case step.Kind == trace.Decision:
 			v.applied = append(v.applied, i)
 		case hasOutcome(step):

@@ -27,6 +27,8 @@ func (d *Debugger) why() Page {
 		page.Entries = append(page.Entries, d.everyGuard(detail.Checks)...)
 	case len(detail.Checks) > 0:
 		page.Entries = append(page.Entries, d.verdict(step, &detail)...)
+	case hasOutcome(step) && d.view.cause(d.step) != d.step:
+		// Its refusal follows, and is its reason.
 	default:
 		page.Entries = appendText(page.Entries, Prose, 0, detail.Reason)
 		page.Entries = append(page.Entries, d.view.byLine(d.step, 0)...)
@@ -51,6 +53,11 @@ func (d *Debugger) why() Page {
 	return page
 }
 
+// Terse reports whether the step is one of LLVM's own, with no decision in it.
+func (d *Debugger) Terse() bool {
+	return d.view != nil && d.current().Source == trace.LLVM && !isFailure(d.current()) && len(between(d.view.refusals, d.step, d.current().End)) == 0
+}
+
 // section adds entries below an empty line.
 func section(entries, more []Entry) []Entry {
 	if len(entries) > 0 && len(more) > 0 {
@@ -68,6 +75,8 @@ func whyTitle(step *trace.Step) string {
 		return "Instruction"
 	case step.Verdict == trace.Unknown:
 		return "Why: cannot tell"
+	case step.Kind == trace.Decision && isReview(step):
+		return "Why"
 	case step.Kind == trace.Decision && step.Verdict == trace.Applied:
 		return "Why: applied"
 	case step.Kind == trace.Decision:

@@ -3,6 +3,8 @@ package debugger
 import (
 	"strings"
 
+	"foldstep/engine"
+	"foldstep/engine/scene"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -17,13 +19,15 @@ func sentence(text string) string {
 	}
 	first, _, _ := strings.Cut(text, " ")
 	if first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" {
-		text = strings.ToUpper(text[:1]) + text[1:]
+		text = capital(text)
 	}
 	if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?") {
 		text += "."
 	}
 	return text
 }
+
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 // join puts the parts that are not empty on one line.
 func join(separator string, parts ...string) string {
@@ -87,8 +91,16 @@ func isRefusal(step *trace.Step) bool {
 }
 
 func isChange(step *trace.Step) bool {
-	return step.Detail != nil && len(step.Detail.Edits) > 0 || step.Kind == trace.Decision && step.Verdict == trace.Applied
+	return step.Detail != nil && len(step.Detail.Edits) > 0 || scene.Changes(step)
 }
+
+// isReview holds for a step that rewrites nothing, and accounts for what LLVM did in several passes.
+func isReview(step *trace.Step) bool {
+	pass := engine.FindPass(step.Pass)
+	return pass != nil && pass.Review
+}
+
+func isFailure(step *trace.Step) bool { return step.Pass == engine.FailureStage }
 
 func hasOutcome(step *trace.Step) bool {
 	return !step.Routine && step.Detail != nil && step.Detail.Outcome != ""
