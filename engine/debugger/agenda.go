@@ -22,7 +22,7 @@ func (v *view) agenda(first, end int) []topic {
 	loose := func(steps []int) []int { return v.outside(groups, steps, first, end) }
 	// The combines of a whole compilation are many, and seldom what was asked about.
 	refusals, combines := partition(loose(v.refusals), func(i int) bool { return !v.observed() || v.timeline.Form(i) != trace.DAG })
-	refusals, unaccounted := partition(refusals, func(i int) bool { return !isReview(v.step(i)) })
+	refusals, unaccounted := partition(refusals, func(i int) bool { return !v.isAccount(i) })
 	accounts := slices.Sorted(slices.Values(slices.Concat(loose(v.accounts), unaccounted)))
 	setbacks, gains := partition(withoutReviewed(v.trace, groups), func(i int) bool { return v.step(i).Verdict != trace.Applied })
 	failures, remarks := partition(loose(v.remarks), func(i int) bool { return isFailure(v.step(i)) })
@@ -62,6 +62,12 @@ func oneByOne(most int, noun string, describe func(int, link) []Entry) func([]in
 		}
 		return section(entries, andMore(len(steps)-most, noun))
 	}
+}
+
+// isAccount holds for a review's reason for one instruction of the final code.
+func (v *view) isAccount(i int) bool {
+	step := v.step(i)
+	return step.Kind == trace.Decision && isReview(step) && (step.Parent == trace.NoStep || v.step(step.Parent).Kind == trace.Pass)
 }
 
 // withoutReviewed keeps only a review's groups, if there are any: they tell the whole story of the same loops.

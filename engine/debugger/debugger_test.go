@@ -258,7 +258,7 @@ func TestMovesWaitForSlowWork(t *testing.T) {
 	d := start(t, debuggertest.Module(), debugger.Options{})
 	d.Do("function graph")
 	d.Do("out")
-	if _, open := d.Here(); open || d.Busy() != "Tracing graph" {
+	if _, open := d.Here(); open || d.Busy() != "Tracing" {
 		t.Fatalf("open %v, busy with %q", open, d.Busy())
 	}
 	if d.Settle(); !strings.Contains(state(d), "at graph 0.") {

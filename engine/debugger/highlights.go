@@ -1,8 +1,6 @@
 package debugger
 
 import (
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -53,23 +51,7 @@ func (v *view) notablePass(i int, goTo link) []Entry {
 
 func (v *view) byLine(i, depth int) (entries []Entry) {
 	for _, h := range v.highlights(i) {
-		place := v.placeName(h.Origin)
-		if h.Origin.File == v.file {
-			place = capital(place)
-		}
-		entries = append(entries, Entry{Depth: depth, Text: place + ": " + h.Text})
+		entries = append(entries, Entry{Depth: depth, Text: shortPlace(h.Origin) + ": " + h.Text})
 	}
 	return entries
-}
-
-// placeName names a line's file only if that is not the user's own.
-func (v *view) placeName(origin trace.Origin) string {
-	if origin.File == v.file {
-		return fmt.Sprint("line ", origin.Line)
-	}
-	return shortPlace(origin)
-}
-
-func shortPlace(origin trace.Origin) string {
-	return fmt.Sprintf("%s:%d", path.Base(origin.File), origin.Line)
 }

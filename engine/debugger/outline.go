@@ -111,17 +111,16 @@ func (d *Debugger) StepRows(n int) []StepRow {
 			row.Name, row.Subject = d.view.label(i), ""
 		}
 		switch {
-		case step.Kind == trace.Decision && isReview(step) && step.Parent != trace.NoStep && !hasOutcome(d.view.step(step.Parent)):
+		case d.view.isAccount(i):
 			row.Name, row.Subject = step.Subject, "" // the rule is the same for all
 		case hasOutcome(step):
 			row.Outcome, _ = headline(step)
-		case step.Detail != nil && step.Detail.Origin.Line > 0:
-			row.Name, row.Outcome = fmt.Sprint(":", step.Detail.Origin.Line), gist(step)
-		case step.Kind == trace.Event && !isChange(step) && step.At == trace.NoKey:
+		case step.Kind == trace.Event && !isChange(step) && (step.At == trace.NoKey || step.Explain().Origin.Line > 0):
 			row.Outcome = gist(step)
 		case step.Kind == trace.Event:
 			row.Outcome = (&spot{d.view, i}).lineAt(step.At).Opcode
 		}
+		row.Name = d.view.local(row.Name)
 		if !d.holdsCursor(i) {
 			row.Nested, row.Unsound = len(between(d.outline, i+1, step.End)), len(between(d.view.unsound, i, step.End)) > 0
 		}

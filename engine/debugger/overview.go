@@ -50,7 +50,11 @@ func (v *view) finalCode(function string) []Entry {
 	entries := []Entry{{Kind: Heading, Sign: Nothing, Text: "assembly", Command: fmt.Sprintf("goto %d %s", last, function)}}
 	lines := v.timeline.After(last).Lines
 	for _, line := range head(lines, mostLines) {
-		entries = append(entries, codeEntry(trace.Row{Line: line}, trace.Assembly, 0))
+		e := codeEntry(trace.Row{Line: line}, trace.Assembly, 0)
+		if line.Opcode == "" {
+			e.Depth = 0
+		}
+		entries = append(entries, e)
 	}
 	return append(entries, andMore(len(lines)-mostLines, "line")...)
 }

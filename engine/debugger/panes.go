@@ -76,6 +76,7 @@ func (d *Debugger) Text(pane Pane) (page Page, scroll int) {
 	case Why:
 		page = d.why()
 	}
+	page = d.inView().localPage(page)
 	if focus, _ := d.Focus(); focus != pane {
 		return page, 0
 	}

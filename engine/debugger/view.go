@@ -79,7 +79,7 @@ func (v *view) index() {
 		case isRefusal(step):
 			v.refusals = append(v.refusals, i)
 		case step.Routine:
-		case step.Kind == trace.Decision && isReview(step):
+		case v.isAccount(i):
 			v.accounts = append(v.accounts, i)
 		case step.Kind == trace.Decision:
 			v.applied = append(v.applied, i)

@@ -75,7 +75,7 @@ func whyTitle(step *trace.Step) string {
 		return "Instruction"
 	case step.Verdict == trace.Unknown:
 		return "Why: cannot tell"
-	case step.Kind == trace.Decision && isReview(step):
+	case step.Kind == trace.Decision && step.Verdict == trace.Applied && isReview(step):
 		return "Why"
 	case step.Kind == trace.Decision && step.Verdict == trace.Applied:
 		return "Why: applied"
