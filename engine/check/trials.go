@@ -25,7 +25,7 @@ func plan(s *scene.Scene, o Options, suspect bool) budget {
 	case suspect:
 		b.count, b.work = 120, 1<<20
 	default:
-		b.count, b.work, b.vlens = 8, 6<<10, b.vlens[:1]
+		b.count, b.work, b.vlens = 8, 2<<10, b.vlens[:1]
 	}
 	if !s.Allows(b.vlens[0]) {
 		b.obstacle = fmt.Sprintf("the code is compiled for %s, and need not work at %d", lanes.VLENs(s), b.vlens[0])

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine"
 	"foldstep/engine/lanes"
 	"foldstep/engine/scene"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // laneWork runs the code of the step under the cursor, one job at a time.
@@ -61,7 +63,7 @@ func (d *Debugger) Lanes() (view lanes.View, scroll int) {
 func (d *Debugger) LaneSettings() string {
 	var set, as string
 	if len(d.lanes.Sets) > 0 {
-		set = Count(len(d.lanes.Sets), "input") + " set"
+		set = words.Count(len(d.lanes.Sets), "input") + " set"
 	}
 	if d.lanes.As != (lanes.Type{}) {
 		as = "as " + d.lanes.As.String()
@@ -85,7 +87,8 @@ func (d *Debugger) refreshLanes() {
 }
 
 // lanesAt leaves out the inputs that were set for other steps, and do not fit this one.
-func (v *view) lanesAt(step int, o lanes.Options, newInput string) (lanes.View, error) {
+func (v *view) lanesAt(step int, o lanes.Options, newInput string) (_ lanes.View, err error) {
+	defer engine.Contain(v.id.function, &err)
 	reel, err := v.reel()
 	if err != nil {
 		return lanes.View{}, err
@@ -188,7 +191,7 @@ func (d *Debugger) iterate(c call) error {
 		case view.Iterations == 0:
 			return errors.New("these lanes are not a loop's")
 		case asked < 1 || asked > view.Iterations:
-			return fmt.Errorf("the loop has %s on these inputs", Count(view.Iterations, "iteration"))
+			return fmt.Errorf("the loop has %s on these inputs", words.Count(view.Iterations, "iteration"))
 		}
 		// The last stays the last, whatever the inputs make of the loop.
 		d.lanes.Iteration, d.work.move = asked%view.Iterations, fmt.Sprint("iteration ", asked)

@@ -51,7 +51,8 @@ func (d *Debugger) refreshCheck() {
 	})
 }
 
-func (v *view) check(ctx context.Context, options check.Options) (check.Results, error) {
+func (v *view) check(ctx context.Context, options check.Options) (_ check.Results, err error) {
+	defer engine.Contain(v.id.function, &err)
 	reel, err := v.reel()
 	if err != nil {
 		return nil, err
@@ -73,6 +74,7 @@ func (d *Debugger) adopt(v *view, results check.Results) {
 
 // isUnsound is the survey's check of a whole function.
 func isUnsound(ctx context.Context, src engine.Source, function string, options Options) bool {
+	defer engine.Contain(function, new(error))
 	reel, err := scene.Rewrites(ctx, src, function, options.Variant)
 	return err == nil && check.Run(ctx, reel, check.Options{Effort: check.Quick, VLEN: options.VLEN}).Verdict() == check.Unsound
 }

@@ -6,7 +6,6 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/scene"
 	"foldstep/engine/trace"
-	"foldstep/engine/words"
 )
 
 // sentence words an error for the status bar.
@@ -110,6 +109,3 @@ func hasOutcome(step *trace.Step) bool {
 func isRemark(step *trace.Step) bool {
 	return step.Kind == trace.Event && step.Verdict != trace.Applied || step.Detail != nil && len(step.Detail.Notes) > 0
 }
-
-// Count is words.Count.
-var Count = words.Count

@@ -20,7 +20,9 @@ func (d *drawing) loop() {
 		d.view.Iterations = min(d.view.Iterations, before.Iterations+1)
 	}
 	if d.view.Iteration = d.view.Iterations; d.Iteration > 0 {
-		d.view.Iteration = min(d.Iteration, d.view.Iterations)
+		if d.view.Iteration = min(d.Iteration, d.view.Iterations); d.Iteration > d.view.Iterations {
+			d.note("There is no iteration %d on these inputs.", d.Iteration)
+		}
 	}
 	d.view.Title = fmt.Sprintf("iteration %d of %d", d.view.Iteration, d.view.Iterations)
 	if d.view.Iterations == 0 {

@@ -17,6 +17,9 @@ func Show(s *scene.Scene, take *scene.Take, request string) (line string, v mach
 	if err != nil {
 		return "", v, err
 	}
+	if name == "" {
+		return "", v, fmt.Errorf("%q names nothing to show: write a register and a type, as in '$v8:i32'", request)
+	}
 	r := take.Last()
 	if strings.HasPrefix(name, "[") {
 		address, err := addressOf(s, take.Trial, name)

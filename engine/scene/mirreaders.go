@@ -9,7 +9,7 @@ import (
 // A step that shortens its subject changes the subject's result on purpose. What has to
 // stay the same is what the readers make of it, so they belong to the slice.
 
-// shortened reports whether a member now has another VL, and is otherwise the same.
+// shortened reports whether a member now has another VL, which is not VLMAX, and is otherwise the same.
 func (m *member) shortened() bool {
 	v := m.was.Desc
 	if !m.touched || v == nil || v.Vector == nil || v.Vector.VL < 0 || m.live.Block == nil || m.was.Opcode != m.live.Opcode {
@@ -18,7 +18,8 @@ func (m *member) shortened() bool {
 	was := *m.was
 	was.Operands = slices.Clone(was.Operands)
 	was.Operands[v.Vector.VL] = m.live.Operands[v.Vector.VL]
-	return sameMeaning(&was, m.live)
+	const vlmax = -1
+	return sameMeaning(&was, m.live) && !m.live.Operands[v.Vector.VL].IsImm(vlmax)
 }
 
 // addReaders takes in all that reads the subject, and goes on past those that hand lanes on unseen. It says so if it cannot.

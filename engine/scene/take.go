@@ -70,8 +70,7 @@ type Event struct {
 // The bounds of a run, in units of Work.
 const (
 	workOfInstruction = 16
-	mostWatched       = 4 << 20
-	mostWork          = 64 << 20
+	mostWork          = 4 << 20
 )
 
 // note counts an event, and reports whether the run may go on.
@@ -80,11 +79,12 @@ func (r *Run) note(e Event) bool {
 	for _, op := range e.Operands {
 		r.Work += len(op.Value.Lanes)
 	}
-	if r.watched && r.Work < mostWatched {
+	if r.watched {
 		e.Iteration = r.Iterations
 		r.Events = append(r.Events, e)
 	}
-	return r.Work < mostWork
+	most := mostWork * max(r.vlen/(MostVLEN/4), 1) // the widest registers take much of it in one instruction
+	return r.Work < most || r.patient && r.Work < 2*most
 }
 
 // Play runs both sides on a trial's inputs.
@@ -111,7 +111,7 @@ func (p *profile) play(t Trial, bothSides, watched bool) *Take {
 	if bothSides && take.Before.Halt == nil {
 		take.After = side(After)
 	}
-	take.Inputs = f.given
+	take.Inputs, f.closed = f.given, true
 	return take
 }
 

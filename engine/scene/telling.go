@@ -13,7 +13,7 @@ func (s *Scene) Telling(vlen int) Trial {
 	p := s.profile(vlen)
 	var best Trial
 	fewest, work := -1, 0
-	for n := 0; n < guesses && fewest != 0 && work < mostWatched; n++ {
+	for n := 0; n < guesses && fewest != 0 && work < mostWork; n++ {
 		take := p.play(p.telling(vlen, n), false, true)
 		if flaws := s.Flaws(take.Before); fewest < 0 || flaws < fewest {
 			best, fewest = take.Trial, flaws

@@ -58,6 +58,7 @@ type feed struct {
 	given   []Value
 	numbers map[string]int // indices of given
 	counts  [machine.Control + 1]int
+	closed  bool // the runs are over, so what they have not read has no value
 }
 
 func newFeed(p *profile, t Trial) *feed {
@@ -79,11 +80,22 @@ func (f *feed) input(name string, shape machine.Shape) machine.Vector {
 	}
 	shape = f.shapeOf(name, shape)
 	v := f.makeUp(name, shape)
+	if f.closed {
+		v = untouched(name, shape)
+	}
 	if given, isGiven := f.Values[name]; isGiven {
 		v = given
 	}
 	f.numbers[name], f.given = len(f.given), append(f.given, Value{name, shape.Use, v})
 	return v
+}
+
+// untouched is a register that a run has had no use for. Only modes and flags start with a value.
+func untouched(name string, shape machine.Shape) machine.Vector {
+	if fpenv.Register(name) != nil || name == "$vxsat" || name == "$vxrm" {
+		return machine.Splat(shape.Width, shape.Lanes, machine.Of(0))
+	}
+	return machine.Splat(shape.Width, shape.Lanes, machine.Lane{Kind: machine.Undefined})
 }
 
 func (f *feed) makeUp(name string, shape machine.Shape) machine.Vector {

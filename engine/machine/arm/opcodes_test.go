@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"foldstep/engine"
@@ -147,3 +148,14 @@ func (c trial) doubtful() string {
 	}
 	return ""
 }
+
+// opcodes holds all that are covered.
+var opcodes = sync.OnceValue(func() map[string]opcode {
+	all := map[string]opcode{}
+	for _, name := range slices.Concat(target.For(target.ARM).OpcodeNames(), slices.Collect(maps.Keys(integerTable())), slices.Collect(maps.Keys(floatTable()))) {
+		if o := lookUp(name); o.run != nil {
+			all[name] = o
+		}
+	}
+	return all
+})

@@ -25,7 +25,7 @@ var (
 )
 
 func execute(s *run.Step) bool {
-	x := &step{Step: s, opcode: opcodes()[s.Instr.Opcode]}
+	x := &step{Step: s, opcode: lookUp(s.Instr.Opcode)}
 	if !x.conditionPasses() {
 		x.skip()
 		return true

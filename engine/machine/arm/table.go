@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-
-	"foldstep/engine/target"
 )
 
 // semantics is what an instruction does, once its condition has passed.
@@ -27,43 +25,69 @@ func (o opcode) signed() bool { return o.kind == "s" }
 
 func (o opcode) has(form string) bool { return strings.Contains(o.form, form) }
 
-var opcodes = sync.OnceValue(func() map[string]opcode {
-	all := map[string]opcode{}
-	for name, run := range byName(dataRows(), multiplyRows(), longShiftRows(), memoryRows(), branchRows(), loopRows(), systemRows()) {
-		all[name] = opcode{run: run, width: wordBits}
-	}
-	for name, run := range byName(scalarFloatRows()) {
-		for letter, width := range map[string]int{"H": 16, "S": 32, "D": 64} {
-			all[strings.Replace(name, "#", letter, 1)] = opcode{run: run, kind: "f", width: width}
+// The tables are made when first needed: building them all takes longer than checking a small loop.
+var (
+	integerTable = sync.OnceValue(func() rows {
+		return byName(dataRows(), multiplyRows(), longShiftRows(), memoryRows(), branchRows(), loopRows(), systemRows())
+	})
+	floatTable = sync.OnceValue(func() map[string]opcode {
+		all := map[string]opcode{}
+		for name, run := range byName(scalarFloatRows()) {
+			for letter, width := range map[string]int{"H": 16, "S": 32, "D": 64} {
+				all[strings.Replace(name, "#", letter, 1)] = opcode{run: run, kind: "f", width: width}
+			}
 		}
-	}
-	for name, run := range byName(floatMoveRows()) {
-		all[name] = opcode{run: run, kind: "f", width: wordBits}
-	}
-	addVectorOpcodes(all)
-	return all
-})
+		for name, run := range byName(floatMoveRows()) {
+			all[name] = opcode{run: run, kind: "f", width: wordBits}
+		}
+		return all
+	})
+	mnemonicTable = sync.OnceValue(func() rows {
+		return byName(integerRows(), shiftRows(), vectorFloatRows(), reductionRows(), permuteRows(), predicateRows(), vectorMemoryRows())
+	})
+	vectorName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^MVE_(V[A-Z]+(?:[24]\d)?)(?:v\d+)?(?:(\D*?)([isufp]?)(8|16|32|64))?(.*)$`)
+	})
+	decoded sync.Map // opcodes, by name
+)
 
-// addVectorOpcodes looks each MVE opcode up by its mnemonic, with .f after it if its elements are floats.
-func addVectorOpcodes(all map[string]opcode) {
-	mnemonics := byName(integerRows(), shiftRows(), vectorFloatRows(), reductionRows(), permuteRows(), predicateRows(), vectorMemoryRows())
-	parts := regexp.MustCompile(`^MVE_(V[A-Z]+(?:[24]\d)?)(?:v\d+)?(?:(\D*?)([isufp]?)(8|16|32|64))?(.*)$`)
-	for _, name := range target.For(target.ARM).OpcodeNames() {
-		part := parts.FindStringSubmatch(name)
-		if part == nil {
-			continue
-		}
-		mnemonic, o := part[1], opcode{kind: part[3], width: wordBits, form: part[2] + part[5]}
-		if part[4] != "" {
-			o.width, _ = strconv.Atoi(part[4])
-		}
-		if o.kind == "f" || o.kind == "p" {
-			mnemonic += "." + o.kind
-		}
-		if o.run = mnemonics[mnemonic]; o.run != nil {
-			all[name] = o
-		}
+// lookUp gives an opcode without semantics if the name is not covered.
+func lookUp(name string) opcode {
+	o, met := decoded.Load(name)
+	if !met {
+		o, _ = decoded.LoadOrStore(name, decode(name))
 	}
+	return o.(opcode)
+}
+
+func decode(name string) opcode {
+	if o := decodeVector(name); o.run != nil {
+		return o
+	}
+	if run := integerTable()[name]; run != nil {
+		return opcode{run: run, width: wordBits}
+	}
+	return floatTable()[name]
+}
+
+// decodeVector looks an MVE opcode up by its mnemonic, with .f after it if its elements are floats.
+func decodeVector(name string) opcode {
+	if !strings.HasPrefix(name, "MVE_V") {
+		return opcode{}
+	}
+	part := vectorName().FindStringSubmatch(name)
+	if part == nil {
+		return opcode{}
+	}
+	mnemonic, o := part[1], opcode{kind: part[3], width: wordBits, form: part[2] + part[5]}
+	if part[4] != "" {
+		o.width, _ = strconv.Atoi(part[4])
+	}
+	if o.kind == "f" || o.kind == "p" {
+		mnemonic += "." + o.kind
+	}
+	o.run = mnemonicTable()[mnemonic]
+	return o
 }
 
 func byName(tables ...rows) rows {

@@ -195,7 +195,8 @@ func (s *Step) note(op Operand) machine.Vector {
 	if i := slices.IndexFunc(s.Operands, same); i >= 0 {
 		s.Operands[i] = op
 	} else {
-		s.Operands = append(s.Operands, op)
+		const usual = 3
+		s.Operands = append(slices.Grow(s.Operands, max(usual-len(s.Operands), 0)), op)
 	}
 	return op.Value
 }
