@@ -130,7 +130,7 @@ func isUTF16(data []byte) bool {
 func compile(ctx context.Context, request llvm.Request, options Options) (engine.Source, error) {
 	if options.NoLLVM {
 		return nil, problem.New("%s has to be compiled, and this runs without LLVM", request.Path).
-			Suggest("Leave out --no-llvm, or give foldstep MIR or textual IR.")
+			Suggest("With --no-llvm, and for foldstep run, the input has to be MIR or textual IR.")
 	}
 	toolchain, err := llvm.Find(options.LLVMDir)
 	if errors.Is(err, llvm.ErrNotInstalled) {

@@ -192,7 +192,7 @@ func (s *source) stopped(ctx context.Context, c *compilation, stop string) (*sto
 	if c.stops[stop] == nil {
 		s.request.Progress("Running LLVM with " + stop + "…")
 		defer s.request.Progress("")
-		result, err := c.command.run(ctx, c.command.llvm(stop), nil)
+		result, err := c.command.run(ctx, c.command.llvm(strings.Replace(stop, "="+sharedSelector, "="+sharedSelectorArgument, 1)), nil)
 		if err != nil {
 			return nil, err
 		}

@@ -46,7 +46,7 @@ func newCommand(tool *Tool, name string, r Request) (*command, error) {
 	return c, err
 }
 
-// missing is the problem of a tool that is not installed.
+// missing is the problem of a tool that is not installed, or is of no use.
 type missing struct{ *problem.Problem }
 
 func (m missing) Unwrap() []error { return []error{m.Problem, ErrNotInstalled} }

@@ -44,11 +44,15 @@ func (c *command) refusal(o *outcome) *problem.Problem {
 	lines := o.report()
 	place := regexp.MustCompile(`([^:]+):(\d+):(\d+): (?:fatal )?error: (.*)`).FindStringSubmatch(lines[0])
 	if place == nil {
-		p := problem.New("%s cannot be compiled: %s", c.path, lines[0])
+		message := lines[0]
+		if _, rest, found := strings.Cut(message, "error: "); found {
+			message = rest
+		}
+		p := problem.New("%s cannot be compiled: %s", c.path, message)
 		if o.failure.timedOut {
 			return p.Suggest("Raise it with --time-limit.")
 		}
-		return p.Suggest("%s", strings.Join(lines[1:], " "))
+		return p.Suggest("%s", strings.Join(lines[1:], "\n"))
 	}
 	p := problem.New("%s", place[4])
 	p.File = strings.TrimSpace(place[1])

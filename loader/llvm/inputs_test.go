@@ -144,3 +144,29 @@ func TestAModuleIsNotCompiledOncePerFunction(t *testing.T) {
 		t.Errorf("llc ran %d times", len(log))
 	}
 }
+
+func TestAFileWithoutCodeSaysSo(t *testing.T) {
+	input := open(t, "testdata/include/limit.h", flags(x86))
+	wantText(t, strings.Join(input.Notes, "\n"), "code for no function")
+}
+
+func TestAFunctionNamedInAssembly(t *testing.T) {
+	dir := write(t, "a.c", "int f(int x) __asm__(\"plain\");\nint f(int x) { return x * 8; }\n")
+	traced := traceOf(t, open(t, filepath.Join(dir, "a.c"), flags("--target=x86_64-apple-macos -O2")), "plain", engine.Variant{})
+	wantInOrder(t, passesOf(traced), engine.InputStage, "sroa", "x86-isel", engine.AssemblyStage)
+}
+
+func TestGlobalISelHasPassesAndNoGraph(t *testing.T) {
+	story, _ := historyOf(t, open(t, "testdata/lines.c", flags("--target=aarch64 -O0")), "guarded", 6)
+	wantText(t, story, "irtranslator: In machine code it is G_LOAD")
+}
+
+func TestAskingForOnePass(t *testing.T) {
+	options := flags(targets["riscv"][0])
+	options.Settings.Pass = engine.VectorPeephole
+	input := open(t, "testdata/kernels.c", options)
+	if got := passesOf(traceOf(t, input, "clip", engine.Variant{})); !slices.Equal(got, []string{engine.InputStage, engine.VectorPeephole}) {
+		t.Errorf("got %q", got)
+	}
+	wantText(t, said(traceOf(t, input, "digits", engine.Variant{})), "nothing to decide in it, so every pass is shown")
+}

@@ -20,12 +20,12 @@ type logReader struct {
 	banner  banner
 	gate    banner // the last pass announced as running, which gives its short name
 	remarks []engine.Remark
-	dump    *dump
+	dump    *printout
 	probe   probeReader
 }
 
-// A dump is a function being read.
-type dump struct {
+// A printout is a function being read.
+type printout struct {
 	timeline *timeline // nil if it is not watched
 	code     *trace.Listing
 	pending  []byte // the last line, which the next may continue
@@ -35,6 +35,7 @@ func newLogReader(p places, functions []string) *logReader {
 	r := &logReader{lines: newLineReader(p), timelines: map[string]*timeline{}, skipped: map[string]bool{}}
 	for _, name := range functions {
 		r.timelines[name] = &timeline{remarks: map[string][]engine.Remark{}, snapshots: map[string]string{}}
+		r.timelines["\x01"+name] = r.timelines[name] // as IR spells a name that is given with asm("name")
 	}
 	r.probe = probeReader{places: p, timelines: r.timelines}
 	return r
@@ -49,12 +50,12 @@ func (r *logReader) read(line []byte) {
 	case starts("*** IR "), starts("; *** IR "), starts("# *** IR "):
 		r.readBanner(string(line))
 	case starts("define "):
-		r.dump = &dump{timeline: r.timelines[definedName(string(line))], code: &trace.Listing{Form: trace.IR}}
+		r.dump = &printout{timeline: r.timelines[definedName(string(line))], code: &trace.Listing{Form: trace.IR}}
 		r.readCode(line)
 	case starts("# Machine code for function "):
 		name := strings.TrimPrefix(string(line), "# Machine code for function ")
 		name = name[:max(0, strings.LastIndex(name, ": "))]
-		r.dump = &dump{timeline: r.timelines[name], code: &trace.Listing{Form: trace.MIR}}
+		r.dump = &printout{timeline: r.timelines[name], code: &trace.Listing{Form: trace.MIR}}
 	case (starts("; Preheader:") || starts("; Loop:")) && r.banner.kind == after:
 		r.postpone(r.banner) // an older release prints only the loop
 		r.banner = banner{}
@@ -92,7 +93,7 @@ func continuesStatement(raw []byte) bool {
 	return bytes.HasPrefix(raw, []byte("  ]")) || bytes.HasPrefix(raw, []byte("    ")) && !bytes.HasPrefix(raw, []byte("    #dbg_"))
 }
 
-func (r *logReader) flush(d *dump) {
+func (r *logReader) flush(d *printout) {
 	if line := r.lines.read(d.code.Form, d.pending); line != nil {
 		d.code.Lines = append(d.code.Lines, line)
 	}
@@ -183,6 +184,9 @@ func readUnit(unit string) (loop string, functions []string) {
 	return "", []string{unit}
 }
 
+// Before LLVM 16 all targets' selectors went by one name, which would only puzzle.
+const sharedSelector, sharedSelectorArgument = "isel", "amdgpu-isel"
+
 // name completes a pass's banner, and hands it the remarks made since the last one.
 func (r *logReader) name(b banner) banner {
 	if !strings.Contains(b.title, " ") && strings.HasSuffix(b.title, "Pass") {
@@ -191,8 +195,8 @@ func (r *logReader) name(b banner) banner {
 			b.argument = r.gate.argument
 		}
 	}
-	if b.argument == "amdgpu-isel" && !strings.HasPrefix(b.title, "AMDGPU") {
-		b.argument = "isel" // before LLVM 16 all selectors shared one name
+	if b.argument == sharedSelectorArgument && !strings.HasPrefix(b.title, "AMDGPU") {
+		b.argument = sharedSelector
 	}
 	b.argument = cmp.Or(b.argument, hyphenated(b.title))
 	b.remarks, r.remarks, r.gate.argument = r.remarks, nil, ""

@@ -82,7 +82,11 @@ func (t *Toolchain) Open(ctx context.Context, r Request) (engine.Source, error) 
 		return nil, err
 	}
 	s.describeTarget(ctx)
-	if r.Note != nil && c.clang && s.settings.OptLevel == "" {
+	switch {
+	case r.Note == nil:
+	case len(s.functions) == 0:
+		r.Note("LLVM makes code for no function of it; one that is static, inline or a template needs a caller")
+	case c.clang && s.settings.OptLevel == "":
 		r.Note("without an -O flag clang does not optimise; give your build's flags after --")
 	}
 	return s, nil
@@ -145,9 +149,19 @@ func (s *source) surveyBroken(ctx context.Context, failed *outcome) error {
 		}
 	}
 	if len(s.functions) == 0 {
-		return s.command.refusal(failed)
+		return s.refusal(failed)
 	}
 	return nil
+}
+
+// refusal lets the model take over IR that another release of LLVM cannot read.
+func (s *source) refusal(failed *outcome) error {
+	p, tool := s.command.refusal(failed), s.command.tool
+	if !s.isIRText() || p.Line == 0 || tool.Major() == Release || s.request.Note == nil {
+		return p
+	}
+	s.request.Note(fmt.Sprintf("LLVM %s cannot read line %d (%s), so the model runs alone", tool.Version(), p.Line, p.Cause))
+	return missing{p}
 }
 
 func (s *source) describeTarget(ctx context.Context) {

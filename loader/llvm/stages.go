@@ -145,7 +145,11 @@ func only(pass string, stages []engine.Stage) []engine.Stage {
 	i := slices.IndexFunc(stages, func(s engine.Stage) bool {
 		return s.Pass == pass && !s.Observed.Nested || pass == engine.DAGCombine && strings.HasSuffix(s.Pass, "-isel")
 	})
-	if i < 1 || engine.FindPass(pass) == nil {
+	if engine.FindPass(pass) == nil {
+		return stages
+	}
+	if i < 1 {
+		stages[0].Observed.Notes = []string{pass + " does not run on this function, or has nothing to decide in it, so every pass is shown."}
 		return stages
 	}
 	end := i + 1

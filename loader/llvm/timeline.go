@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"foldstep/engine"
+	"foldstep/engine/dump"
 	"foldstep/engine/trace"
 )
 
@@ -65,6 +66,9 @@ func (t *timeline) add(b banner, code *trace.Listing) {
 	last := t.code()
 	if code == nil || last != nil && last.Form == trace.MIR && code.Form == trace.IR {
 		return
+	}
+	if last != nil && last.Form != code.Form && dump.Size(code) == 0 && !strings.HasSuffix(b.argument, "isel") {
+		return // GlobalISel's machine function is there before anything is in it
 	}
 	if last != nil && (last == code || sameText(last, code)) {
 		if code = last; len(b.remarks) == 0 && engine.FindPass(b.argument) == nil || t.skipping(b.argument) {

@@ -103,6 +103,14 @@ func TestAnotherReleaseGivesPassesAndNamesTheGap(t *testing.T) {
 	wantError(t, err, "LLVM 19.1.7 has no switch")
 }
 
+func TestTheModelReadsIRThatAnOldReleaseCannot(t *testing.T) {
+	old := write(t, "llc", "#!/bin/sh\n"+`[ "$1" = --version ] && exec echo 14.0.6; echo "llc: error: a.ll:2:19: error: expected type"; exit 1`)
+	input, err := loader.Open(t.Context(), frozen, loader.Options{LLVMDir: old})
+	must(t, err)
+	wantText(t, strings.Join(input.Notes, "\n"), "LLVM 14.0.6 cannot read line 2 (expected type)")
+	wantFreezeDecided(t, traceOf(t, input, "bump", engine.Variant{}), trace.Model)
+}
+
 func TestAProbeThatCannotBeHad(t *testing.T) {
 	const writesRubbish = `while [ "$1" != -o ]; do shift; done; echo rubbish >"$2"`
 	for compiler, why := range map[string]string{

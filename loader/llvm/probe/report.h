@@ -11,7 +11,9 @@ using namespace llvm;
 inline cl::list<std::string> WatchedFunctions("foldstep-function", cl::desc("Report on this function"));
 inline cl::list<std::string> SnapshotPasses("foldstep-snapshot", cl::desc("Print readable code around this pass"));
 
-inline bool watched(const Function &F) { return !F.isDeclaration() && is_contained(WatchedFunctions, F.getName()); }
+inline bool watched(const Function &F) {
+  return !F.isDeclaration() && is_contained(WatchedFunctions, GlobalValue::dropLLVMManglingEscape(F.getName()));
+}
 
 // Standard error, buffered. It is never destroyed, since LLVM still writes while it shuts down.
 inline raw_fd_ostream &report() {
