@@ -17,8 +17,9 @@ type Draft struct {
 	form     trace.Form
 	lines    []*trace.Line
 	dump     *trace.Listing // the same lines as LLVM gave them
+	gist     []string       // their essences
 	lastKey  trace.Key
-	essences map[string]string // by text, since most lines are in every dump
+	essences map[*trace.Line]string // most lines are in every dump
 }
 
 // Revision is the way from one dump to the next. It counts instructions only.
@@ -31,7 +32,8 @@ type Revision struct {
 
 // NewDraft starts from a first dump.
 func NewDraft(code *trace.Listing) *Draft {
-	d := &Draft{form: code.Form, dump: code, essences: map[string]string{}}
+	d := &Draft{form: code.Form, dump: code, essences: map[*trace.Line]string{}}
+	d.gist = d.essencesOf(code.Lines)
 	for _, line := range code.Lines {
 		d.lines = append(d.lines, d.keyed(line, nil))
 	}
@@ -74,10 +76,10 @@ func essence(form trace.Form, text string) string {
 func (d *Draft) essencesOf(lines []*trace.Line) []string {
 	found := make([]string, len(lines))
 	for i, line := range lines {
-		if d.essences[line.Text] == "" {
-			d.essences[line.Text] = essence(d.form, line.Text)
+		if found[i] = d.essences[line]; found[i] == "" {
+			found[i] = essence(d.form, line.Text)
+			d.essences[line] = found[i]
 		}
-		found[i] = d.essences[line.Text]
 	}
 	return found
 }
@@ -87,8 +89,9 @@ func (d *Draft) Revise(code *trace.Listing) Revision {
 	if code == d.dump {
 		return Revision{}
 	}
-	m := d.match(code.Lines)
-	r := Revision{Slight: slices.Equal(d.essencesOf(d.dump.Lines), d.essencesOf(code.Lines))}
+	gist := d.essencesOf(code.Lines)
+	m := match(d.dump.Lines, code.Lines, d.gist, gist)
+	r := Revision{Slight: slices.Equal(d.gist, gist)}
 	count := func(n *int, line *trace.Line) {
 		if line.Opcode != "" {
 			*n++
@@ -124,7 +127,7 @@ func (d *Draft) Revise(code *trace.Listing) Revision {
 		}
 		r.Edits = append(r.Edits, edit)
 	}
-	d.lines, d.dump = lines, code
+	d.lines, d.dump, d.gist = lines, code, gist
 	return r
 }
 

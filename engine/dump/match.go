@@ -42,9 +42,8 @@ func indexesWhere(start, end int, holds func(int) bool) (found []int) {
 }
 
 // match pairs the lines that stayed, then those that moved, then those that were edited, in place or not.
-func (d *Draft) match(next []*trace.Line) *matching {
-	old := d.dump.Lines
-	a, b := d.essencesOf(old), d.essencesOf(next)
+// a and b are their essences.
+func match(old, next []*trace.Line, a, b []string) *matching {
 	m := &matching{old: slices.Repeat([]int{unmatched}, len(b)), moved: map[int]bool{}, taken: make([]bool, len(a))}
 	hunks := Align(a, b, m.pair)
 

@@ -23,7 +23,8 @@ func newPlaces(file string) places {
 
 // own reports whether a name is the user's file. clang drops the folders that it shares with the current one.
 func (p places) own(name string) bool {
-	return name == p.file || name == p.absolute || strings.HasSuffix(p.absolute, string(filepath.Separator)+filepath.Clean(name))
+	return name == p.file || name == p.absolute ||
+		strings.HasSuffix(name, filepath.Base(p.absolute)) && strings.HasSuffix(p.absolute, string(filepath.Separator)+filepath.Clean(name))
 }
 
 // origin reads "x.h:3:7 @[ a.c:9:2 ]". What is inlined from a header belongs to the user's line that asked for it.

@@ -7,6 +7,7 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // Verification reports how the model fares against LLVM over a file.
@@ -72,7 +73,7 @@ func (v *Verification) Count(a engine.Agreement) (total int) {
 
 // Conclude writes the totals.
 func (v *Verification) Conclude() {
-	v.Page.Heading(1, "the model against LLVM, in "+count(v.functions, "function"))
+	v.Page.Heading(1, "the model against LLVM, in "+words.Count(v.functions, "function"))
 	if len(v.counts) == 0 {
 		v.Page.Item(0, "", "No modelled pass has anything to decide, so there is nothing to compare.")
 	}
@@ -81,7 +82,7 @@ func (v *Verification) Conclude() {
 		if pass == engine.DAGCombine {
 			unit = "visit"
 		}
-		text := fmt.Sprintf("%s: agrees on %s", pass, count(counts[engine.Agrees], unit))
+		text := fmt.Sprintf("%s: agrees on %s", pass, words.Count(counts[engine.Agrees], unit))
 		if n := counts[engine.Untold]; n > 0 {
 			text, mark = fmt.Sprintf("%s, cannot tell on %d", text, n), "?"
 		}
@@ -89,7 +90,7 @@ func (v *Verification) Conclude() {
 			text, mark = fmt.Sprintf("%s, disagrees on %d", text, n), "✗"
 		}
 		if pass == engine.FailureStage {
-			text = "LLVM failed before it had finished " + count(counts[engine.Untold], unit)
+			text = "LLVM failed before it had finished " + words.Count(counts[engine.Untold], unit)
 		}
 		v.Page.Item(0, mark, text+".")
 	}
