@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"foldstep/engine"
+	"foldstep/engine/dump"
 	"foldstep/engine/rule"
 	"foldstep/engine/trace"
 	"foldstep/loader/document"
@@ -21,6 +22,7 @@ var signs = map[string][]string{
 	engine.DAGCombine:       {" freeze ", ".fpenv."},
 	engine.VectorPeephole:   {"PseudoV"},
 	engine.VLOptimizer:      {"PseudoV"},
+	engine.Vsetvlis:         {"VSETVLI", "VSETIVLI"},
 	engine.LowOverheadLoops: {"LoopStart", "LoopEnd", "LoopDec"},
 }
 
@@ -93,6 +95,11 @@ func (b *builder) feed(ctx context.Context, stage *engine.Stage, llvmPass string
 	if err != nil {
 		return err
 	}
+	return b.attach(ctx, stage, input, before)
+}
+
+// attach makes a document the stage's input. The dump of the same code has the source lines.
+func (b *builder) attach(ctx context.Context, stage *engine.Stage, input *engine.Document, dumped *trace.Listing) error {
 	modelled, err := stageOf(ctx, input, b.function)
 	if err != nil {
 		return err
@@ -102,7 +109,7 @@ func (b *builder) feed(ctx context.Context, stage *engine.Stage, llvmPass string
 		return err
 	}
 	stage.Document, stage.Parse = input, modelled.Parse
-	stage.Observed.Origins, stage.Observed.VersionGap = origins(program.Listing(), before), versionGap(b.command.tool)
+	stage.Observed.Origins, stage.Observed.VersionGap = origins(program.Listing(), dumped), versionGap(b.command.tool)
 	return nil
 }
 
@@ -155,7 +162,7 @@ func origins(listing, dumped *trace.Listing) map[trace.Key]trace.Origin {
 	}
 	listing, dumped = instructions(listing), instructions(dumped)
 	found := make(map[trace.Key]trace.Origin, len(listing.Lines))
-	engine.Align(opcodes(listing), opcodes(dumped), func(i, j int) { found[listing.Lines[i].Key] = dumped.Lines[j].Origin })
+	dump.Align(opcodes(listing), opcodes(dumped), func(i, j int) { found[listing.Lines[i].Key] = dumped.Lines[j].Origin })
 	return found
 }
 

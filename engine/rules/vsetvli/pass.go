@@ -1,10 +1,65 @@
 // Package vsetvli says what each vsetvli in the final code is there for.
 package vsetvli
 
-import "foldstep/engine/rule"
+import (
+	"fmt"
 
-// Name is the pass's name.
+	"foldstep/engine/mir"
+	"foldstep/engine/rule"
+	"foldstep/engine/rules/vector"
+	"foldstep/engine/trace"
+)
+
+// Name is the pass's name. LLVM has no such pass: this looks at what riscv-insert-vsetvli and the passes after it leave.
 const Name = "riscv-vsetvlis"
 
-// Pass lists the rules.
-var Pass = &rule.Pass{Name: Name, Review: true, Run: func(p rule.Program, r *rule.Recorder) { r.Show(p) }}
+// Pass is the review.
+var Pass = &rule.Pass{Name: Name, Review: true, Rules: []*rule.Rule{demandedFields}, Run: run, Overlooked: overlooked}
+
+func run(program rule.Program, rec *rule.Recorder) {
+	fn := program.(*mir.Function)
+	rec.Show(fn)
+	if reason := tooEarly(fn); reason != "" {
+		rec.Event(rule.Subject{Name: fn.Name}, trace.Unknown, reason)
+		return
+	}
+	for in := range fn.Instrs() {
+		if s, ok := asSetting(in); ok {
+			rec.Try(demandedFields, rule.Subject{Name: s.String(), At: in.Key}, accountFor(s).judge)
+		}
+	}
+}
+
+// tooEarly says that the code has not been through riscv-insert-vsetvli, if that is so.
+func tooEarly(fn *mir.Function) string {
+	for in := range fn.Instrs() {
+		if vector.Facts(in) != nil && !in.Reads(fn.Register("$vtype")) {
+			return fmt.Sprintf("%s does not read $vtype, so the vsetvlis are not in place yet. llc -stop-after=riscv-insert-vsetvli writes code that has them.",
+				vector.Sentence(vector.Phrase(in)))
+		}
+	}
+	return ""
+}
+
+// overlooked says which setting serves an instruction that has none of its own.
+func overlooked(program rule.Program, line trace.Key) []rule.Miss {
+	in := program.(*mir.Function).Find(line)
+	if in == nil {
+		return nil
+	}
+	if _, demands := demandOf(in); !demands {
+		return nil
+	}
+	var settings []string
+	walkBack(above(in), struct{}{}, func(earlier *mir.Instr, _ *struct{}) bool {
+		s, ok := asSetting(earlier)
+		if ok {
+			settings = append(settings, fmt.Sprintf("%q %s", s, s.Place()))
+		}
+		return !ok
+	})
+	if len(settings) == 0 {
+		return nil
+	}
+	return []rule.Miss{{Rule: demandedFields, Reason: "It runs under " + few(settings) + "."}}
+}

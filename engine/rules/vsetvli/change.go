@@ -1,0 +1,124 @@
+package vsetvli
+
+import (
+	"slices"
+
+	"foldstep/engine/mir"
+)
+
+// A cause is why a field gets a new value.
+type cause uint8
+
+const (
+	unexplained cause = iota
+	demanded          // an instruction cannot run with the old value
+	returned          // the VL that the setting returns is read, and depends on it
+	comesAlong        // nothing needs it, but a vsetvli writes every field
+	keepsRatio        // LMUL follows SEW, so that VL can stay
+)
+
+// A change is one field getting a new value, on the way from one state.
+type change struct {
+	field
+	cause cause
+	by    *mir.Instr // that demands it, or reads the result
+}
+
+// An account is all that is known about one setting.
+type account struct {
+	setting
+	wanted  avl
+	before  []state
+	demands []demand
+	reader  *mir.Instr // of its result
+	joined  *mir.Block // the block that it prepares for, if it stands at the end of a predecessor
+}
+
+func accountFor(s setting) *account {
+	a := &account{setting: s, wanted: s.avl(), before: statesBefore(s), demands: demandsAfter(s), reader: s.resultReader()}
+	if succs := s.Block.Succs; len(succs) == 1 && len(succs[0].Preds) > 1 && a.reader == nil && len(a.demands) > 0 && !a.servesOwnBlock() {
+		a.joined = succs[0]
+	}
+	return a
+}
+
+// servesOwnBlock reports whether anything below the setting in its block reads or sets the state.
+func (a *account) servesOwnBlock() bool {
+	for in := a.Next; in != nil; in = in.Next {
+		_, demands := demandOf(in)
+		if _, sets := asSetting(in); demands || sets {
+			return true
+		}
+	}
+	return false
+}
+
+// changes lists the fields that differ from a state, or if that is not known those that something needs.
+func (a *account) changes(old state) (changes []change) {
+	for f := range fieldCount {
+		if !a.differs(f, old) {
+			continue
+		}
+		c := change{field: f}
+		switch i := slices.IndexFunc(a.demands, func(d demand) bool { return a.objects(d, f, old) }); {
+		case a.reader != nil && (f == avlField || f == ratioField):
+			c.cause, c.by = returned, a.reader
+		case i >= 0:
+			c.cause, c.by = demanded, a.demands[i].in
+		case !old.known:
+			continue
+		default:
+			c.cause = a.sideEffect(f, old)
+		}
+		changes = append(changes, c)
+	}
+	return changes
+}
+
+func (a *account) differs(f field, old state) bool {
+	if f == avlField {
+		return !old.sameAVL && !a.keepsVL()
+	}
+	return !old.known || f.of(old.vtype) != f.of(a.vtype)
+}
+
+// objects reports whether an instruction needs the field to change. Where its VL was a register, LLVM has erased that,
+// and the setting's AVL stands for it.
+func (a *account) objects(d demand, f field, old state) bool {
+	switch {
+	case d.fields[f] == anything:
+		return false
+	case !old.known:
+		return true
+	case f == avlField:
+		return d.fields[f] == exactly || old.avl.n == 0 || a.wanted.n == 0
+	}
+	return !d.accepts(f, old.vtype) && d.accepts(f, a.vtype)
+}
+
+// sideEffect explains the new value of a field that nothing demands.
+func (a *account) sideEffect(f field, old state) cause {
+	chosen := func(d demand) bool {
+		if v := d.in.Desc.Vector; v == nil || f != avlField {
+			return v == nil || f.of(d.own) == f.of(a.vtype)
+		}
+		return true
+	}
+	switch {
+	case f == lmulField && old.vtype.Ratio() == a.vtype.Ratio() && a.demandsChange(old, sewField):
+		return keepsRatio
+	case a.reader != nil, a.joined != nil, slices.ContainsFunc(a.demands, chosen):
+		return comesAlong
+	case f >= tailField && f.of(a.vtype) != 0: // LLVM prefers agnostic
+		return comesAlong
+	case (f == lmulField || f == ratioField) && slices.ContainsFunc(a.demands, func(d demand) bool { return d.fields[sewField] != anything }):
+		return comesAlong
+	case slices.ContainsFunc(a.before, func(other state) bool { return other.known && !a.differs(f, other) }):
+		return comesAlong // kept from another path
+	}
+	return unexplained
+}
+
+func (a *account) demandsChange(old state, f field) bool {
+	return slices.ContainsFunc(a.demands, func(d demand) bool { return a.objects(d, f, old) })
+}
