@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"foldstep/engine"
-	"foldstep/engine/dump"
+	dumps "foldstep/engine/dump"
 	"foldstep/engine/rule"
 	"foldstep/engine/trace"
 	"foldstep/loader/document"
@@ -162,7 +162,7 @@ func origins(listing, dumped *trace.Listing) map[trace.Key]trace.Origin {
 	}
 	listing, dumped = instructions(listing), instructions(dumped)
 	found := make(map[trace.Key]trace.Origin, len(listing.Lines))
-	dump.Align(opcodes(listing), opcodes(dumped), func(i, j int) { found[listing.Lines[i].Key] = dumped.Lines[j].Origin })
+	dumps.Align(opcodes(listing), opcodes(dumped), func(i, j int) { found[listing.Lines[i].Key] = dumped.Lines[j].Origin })
 	return found
 }
 

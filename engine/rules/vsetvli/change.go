@@ -27,6 +27,7 @@ type change struct {
 // An account is all that is known about one setting.
 type account struct {
 	setting
+	loops   *mir.Loops
 	wanted  avl
 	before  []state
 	demands []demand
@@ -34,8 +35,8 @@ type account struct {
 	joined  *mir.Block // the block that it prepares for, if it stands at the end of a predecessor
 }
 
-func accountFor(s setting) *account {
-	a := &account{setting: s, wanted: s.avl(), before: statesBefore(s), demands: demandsAfter(s), reader: s.resultReader()}
+func accountFor(s setting, loops *mir.Loops) *account {
+	a := &account{setting: s, loops: loops, wanted: s.avl(), before: statesBefore(s), demands: demandsAfter(s), reader: s.resultReader()}
 	if succs := s.Block.Succs; len(succs) == 1 && len(succs[0].Preds) > 1 && a.reader == nil && len(a.demands) > 0 && !a.servesOwnBlock() {
 		a.joined = succs[0]
 	}
@@ -60,11 +61,11 @@ func (a *account) changes(old state) (changes []change) {
 			continue
 		}
 		c := change{field: f}
-		switch i := slices.IndexFunc(a.demands, func(d demand) bool { return a.objects(d, f, old) }); {
+		switch by := a.objector(f, old); {
 		case a.reader != nil && (f == avlField || f == ratioField):
 			c.cause, c.by = returned, a.reader
-		case i >= 0:
-			c.cause, c.by = demanded, a.demands[i].in
+		case by != nil:
+			c.cause, c.by = demanded, by
 		case !old.known:
 			continue
 		default:
@@ -80,6 +81,20 @@ func (a *account) differs(f field, old state) bool {
 		return !old.sameAVL && !a.keepsVL()
 	}
 	return !old.known || f.of(old.vtype) != f.of(a.vtype)
+}
+
+// objector is the nearest instruction that needs exactly the field's new value, or failing that any other value than the old.
+func (a *account) objector(f field, old state) (by *mir.Instr) {
+	for _, d := range a.demands {
+		switch {
+		case !a.objects(d, f, old):
+		case d.fields[f] == exactly:
+			return d.in
+		case by == nil:
+			by = d.in
+		}
+	}
+	return by
 }
 
 // objects reports whether an instruction needs the field to change. Where its VL was a register, LLVM has erased that,
@@ -105,7 +120,7 @@ func (a *account) sideEffect(f field, old state) cause {
 		return true
 	}
 	switch {
-	case f == lmulField && old.vtype.Ratio() == a.vtype.Ratio() && a.demandsChange(old, sewField):
+	case f == lmulField && old.vtype.Ratio() == a.vtype.Ratio() && a.objector(sewField, old) != nil:
 		return keepsRatio
 	case a.reader != nil, a.joined != nil, slices.ContainsFunc(a.demands, chosen):
 		return comesAlong
@@ -117,8 +132,4 @@ func (a *account) sideEffect(f field, old state) cause {
 		return comesAlong // kept from another path
 	}
 	return unexplained
-}
-
-func (a *account) demandsChange(old state, f field) bool {
-	return slices.ContainsFunc(a.demands, func(d demand) bool { return a.objects(d, f, old) })
 }

@@ -55,7 +55,7 @@ func (d demand) accepts(f field, t mir.VType) bool {
 	case atLeastBut64:
 		return t.SEW >= d.own.SEW && t.SEW < 6
 	case oneRegister:
-		return t.LMUL <= 0
+		return t.LMUL <= 0 || t.LMUL == d.own.LMUL
 	}
 	return true
 }

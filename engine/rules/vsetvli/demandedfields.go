@@ -71,9 +71,7 @@ func (a *account) states() rule.Finding {
 	}
 	var origins []string
 	for _, s := range a.before {
-		if !slices.Contains(origins, s.origin()) {
-			origins = append(origins, s.origin())
-		}
+		origins = appendNew(origins, s.origin())
 	}
 	return rule.Holds("The state before is %s.", strings.Join(origins, "; or "))
 }
@@ -142,9 +140,7 @@ func (a *account) explained(f field) rule.Finding {
 			if c.field != f {
 				continue
 			}
-			if phrase := a.phrase([]change{c}, old); !slices.Contains(phrases, phrase) {
-				phrases = append(phrases, phrase)
-			}
+			phrases = appendNew(phrases, a.phrase([]change{c}, old))
 			if c.by != nil {
 				finding = finding.At(c.by.Key)
 			}

@@ -2,6 +2,7 @@
 package vsetvli
 
 import (
+	"cmp"
 	"fmt"
 
 	"foldstep/engine/mir"
@@ -18,15 +19,31 @@ var Pass = &rule.Pass{Name: Name, Review: true, Rules: []*rule.Rule{demandedFiel
 
 func run(program rule.Program, rec *rule.Recorder) {
 	fn := program.(*mir.Function)
-	rec.Show(fn)
 	if reason := tooEarly(fn); reason != "" {
+		rec.Show(fn)
 		rec.Event(rule.Subject{Name: fn.Name}, trace.Unknown, reason)
 		return
 	}
+	var accounts []*account
+	loops := mir.FindLoops(fn)
 	for in := range fn.Instrs() {
 		if s, ok := asSetting(in); ok {
-			rec.Try(demandedFields, rule.Subject{Name: s.String(), At: in.Key}, accountFor(s).judge)
+			accounts = append(accounts, accountFor(s, loops))
 		}
+	}
+	for _, a := range accounts {
+		a.adoptOrigin()
+	}
+	rec.Show(fn)
+	for _, a := range accounts {
+		rec.Try(demandedFields, rule.Subject{Name: a.String(), At: a.Key}, a.judge)
+	}
+}
+
+// adoptOrigin gives a setting without a source line that of the first instruction under it which has one.
+func (a *account) adoptOrigin() {
+	for _, d := range a.demands {
+		a.Origin = cmp.Or(a.Origin, d.in.Origin)
 	}
 }
 

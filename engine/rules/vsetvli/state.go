@@ -15,16 +15,13 @@ type state struct {
 	avl   avl
 	// sameAVL is set if the setting asks for the length that was asked for or granted before.
 	sameAVL bool
-	via     *mir.Block // the predecessor that it arrives from, where paths join
+	// via and join are the edge that it arrives by, at the nearest place where paths meet.
+	via, join *mir.Block
 }
 
 // statesBefore lists the states that reach a setting.
 func statesBefore(s setting) []state {
-	join := s.Block
-	for steps := len(join.Function.Blocks); len(join.Preds) == 1 && steps > 0; steps-- {
-		join = join.Preds[0]
-	}
-	t := tracker{setting: s, wanted: s.avl(), join: join}
+	t := tracker{setting: s, wanted: s.avl()}
 	var states []state
 	walkBack(above(s.Instr), pursuit{holder: t.wanted.reg}, func(in *mir.Instr, p *pursuit) bool {
 		done := t.step(in, p)
@@ -40,7 +37,6 @@ func statesBefore(s setting) []state {
 type tracker struct {
 	setting
 	wanted avl
-	join   *mir.Block // the nearest block above it that paths lead into
 }
 
 // A pursuit is a state in the making, on one path backwards.
@@ -49,14 +45,17 @@ type pursuit struct {
 	holder *mir.Register // where the setting's AVL is at this point; nil if it is yet to be computed
 }
 
+func (p *pursuit) cross(pred, block *mir.Block) {
+	if p.via == nil && len(block.Preds) > 1 {
+		p.via, p.join = pred, block
+	}
+}
+
 // step learns from one more instruction, and reports whether the state is complete.
 func (t tracker) step(in *mir.Instr, p *pursuit) (done bool) {
 	if in == nil {
 		p.sameAVL = p.known && t.keepsVL()
 		return true
-	}
-	if p.via == nil && slices.Contains(t.join.Preds, in.Block) && len(t.join.Preds) > 1 && !t.onlyAbove(in) {
-		p.via = in.Block
 	}
 	earlier, isSetting := asSetting(in)
 	if isSetting && !p.known {
@@ -81,18 +80,6 @@ func (t tracker) step(in *mir.Instr, p *pursuit) (done bool) {
 		p.sameAVL, p.holder = p.sameAVL || in.Opcode == "PseudoReadVL", copied(in)
 	}
 	return false
-}
-
-// onlyAbove holds for an instruction between the join and the setting.
-func (t tracker) onlyAbove(in *mir.Instr) bool {
-	for b := t.Block; ; b = b.Preds[0] {
-		if in.Block == b {
-			return b != t.Block || in.Above(t.Instr)
-		}
-		if b == t.join {
-			return false
-		}
-	}
 }
 
 // trimmed ends the search for the AVL at a fault-only-first load, which ran under the vtype that is wanted.

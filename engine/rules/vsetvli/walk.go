@@ -27,6 +27,9 @@ func spread[S comparable](start trail[S], follow func(trail[S]) []trail[S]) {
 	}
 }
 
+// A crosser wants to know the edges that a walk backwards takes.
+type crosser interface{ cross(pred, block *mir.Block) }
+
 // walkBack visits the instructions on every path to a point, until visit says to stop. It is shown nil for the function's entry.
 func walkBack[S comparable](from point, learnt S, visit func(*mir.Instr, *S) (onward bool)) {
 	spread(trail[S]{from, learnt}, func(t trail[S]) (next []trail[S]) {
@@ -40,7 +43,11 @@ func walkBack[S comparable](from point, learnt S, visit func(*mir.Instr, *S) (on
 			}
 		}
 		for _, pred := range t.block.Preds {
-			next = append(next, trail[S]{point{block: pred}, t.learnt})
+			onward := trail[S]{point{block: pred}, t.learnt}
+			if c, ok := any(&onward.learnt).(crosser); ok {
+				c.cross(pred, t.block)
+			}
+			next = append(next, onward)
 		}
 		if t.block.Index == 0 {
 			visit(nil, &t.learnt)

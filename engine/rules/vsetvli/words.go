@@ -72,13 +72,17 @@ func readerPhrase(in *mir.Instr) string {
 
 // origin says where a state comes from.
 func (s state) origin() string {
-	switch {
-	case s.known:
-		return fmt.Sprintf("%s, as set %s", s, s.from.Place())
-	case s.from == nil:
-		return "unknown at entry"
+	if s.known {
+		return fmt.Sprintf("%s, as set %s", s, strings.Replace(s.from.Place(), "from ", "for ", 1))
 	}
-	return "unknown after " + vector.Phrase(s.from)
+	return "unknown " + s.lost()
+}
+
+func (s state) lost() string {
+	if s.from == nil {
+		return "at entry"
+	}
+	return "after " + vector.Phrase(s.from)
 }
 
 // story words the way from one state.
@@ -95,13 +99,43 @@ func (a *account) story(old state) string {
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c change) bool {
 		return c.field >= tailField && c.of(a.vtype) != 0 || c.field == ratioField && has(sewField) && has(lmulField)
 	})
+	unknown := "nothing is known " + a.whereUnknown()
 	switch {
 	case len(changes) > 0:
-		return "the state is " + old.origin() + ", so " + a.phrase(changes, old)
+		return unknown + ", so it sets " + a.phrase(changes, old)
 	case len(a.demands) > 0:
-		return fmt.Sprintf("the state is %s, and %s needs some valid vtype", old.origin(), vector.Phrase(a.demands[0].in))
+		return fmt.Sprintf("%s, and %s needs some valid vtype", unknown, vector.Phrase(a.demands[0].in))
 	}
-	return "the state is " + old.origin()
+	return unknown
+}
+
+// whereUnknown words together all the places where the state is lost, since the rest of their story is the same.
+func (a *account) whereUnknown() string {
+	var places []string
+	for _, s := range a.before {
+		if !s.known {
+			places = appendNew(places, s.lost())
+		}
+	}
+	if len(places) > 2 {
+		places = []string{places[0], "in " + words.Count(len(places)-1, "other place")}
+	}
+	return strings.Join(places, " or ")
+}
+
+// edge names the way by which a state arrives.
+func (a *account) edge(s state) string {
+	if loop := a.loops.Around(s.join); loop != nil && loop.Header == s.join && loop.Contains(s.via) {
+		return "the loop's end"
+	}
+	return s.via.String()
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
 }
 
 // summary words the ways from all states, with those that read alike together.
@@ -111,11 +145,8 @@ func (a *account) summary() string {
 	paths := map[string][]string{}
 	for _, old := range a.byWeight() {
 		story := a.story(old)
-		if _, told := paths[story]; !told {
-			stories, paths[story] = append(stories, story), nil
-		}
-		if old.via != nil && !slices.Contains(paths[story], old.via.String()) {
-			paths[story] = append(paths[story], old.via.String())
+		if stories = appendNew(stories, story); old.via != nil {
+			paths[story] = appendNew(paths[story], a.edge(old))
 		}
 	}
 	var sentences []string
@@ -131,18 +162,13 @@ func (a *account) summary() string {
 	return strings.Join(sentences, " ")
 }
 
-// byWeight puts first the states that make the setting necessary. One that is unknown stands for all such.
+// byWeight puts first the states that make the setting necessary.
 func (a *account) byWeight() []state {
 	var urgent, rest []state
 	for _, old := range a.before {
-		switch {
-		case !old.known && slices.ContainsFunc(urgent, func(s state) bool { return !s.known }):
-			first := urgent[slices.IndexFunc(urgent, func(s state) bool { return !s.known })]
-			first.via = old.via
-			urgent = append(urgent, first)
-		case a.neededFrom(old):
+		if a.neededFrom(old) {
 			urgent = append(urgent, old)
-		default:
+		} else {
 			rest = append(rest, old)
 		}
 	}
