@@ -23,7 +23,7 @@ func (b *builder) vsetvlis(ctx context.Context) ([]engine.Stage, error) {
 	for _, line := range code.Lines[max(0, body):] {
 		fmt.Fprintf(&text, "  %s\n", withoutWeights(line.Text))
 	}
-	stage := engine.Stage{Pass: engine.Vsetvlis, Observed: &engine.Observation{Title: "The vsetvlis", Code: b.timeline.code()}}
+	stage := engine.Stage{Pass: engine.Vsetvlis, Observed: &engine.Observation{Title: "The review of the vsetvlis", Code: b.timeline.code()}}
 	if err == nil {
 		err = b.attach(ctx, &stage, b.document("as it ends up", trace.MIR, stage.Pass, text.String()+"...\n"), code)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"foldstep/engine/mir"
+	"foldstep/engine/rules/vector"
 )
 
 // A cause is why a field gets a new value.
@@ -113,23 +114,32 @@ func (a *account) objects(d demand, f field, old state) bool {
 
 // sideEffect explains the new value of a field that nothing demands.
 func (a *account) sideEffect(f field, old state) cause {
-	chosen := func(d demand) bool {
-		if v := d.in.Desc.Vector; v == nil || f != avlField {
-			return v == nil || f.of(d.own) == f.of(a.vtype)
-		}
-		return true
-	}
+	keptFromAnother := func(other state) bool { return other.known && !a.differs(f, other) }
+	ratioKept := func(other state) bool { return other.known && other.vtype.Ratio() == a.vtype.Ratio() }
 	switch {
-	case f == lmulField && old.vtype.Ratio() == a.vtype.Ratio() && a.objector(sewField, old) != nil:
+	case f == lmulField && ratioKept(old) && a.objector(sewField, old) != nil:
 		return keepsRatio
-	case a.reader != nil, a.joined != nil, slices.ContainsFunc(a.demands, chosen):
+	case a.reader != nil, a.joined != nil, // the program chose the value, or the other paths into the next block did
+		slices.ContainsFunc(a.demands, func(d demand) bool { return a.chooses(d, f) }),
+		slices.ContainsFunc(a.before, keptFromAnother),
+		f == lmulField && slices.ContainsFunc(a.before, ratioKept),
+		f >= tailField && f.of(a.vtype) != 0: // LLVM prefers agnostic
 		return comesAlong
-	case f >= tailField && f.of(a.vtype) != 0: // LLVM prefers agnostic
+	case f == ratioField && (a.objector(sewField, old) != nil || a.objector(lmulField, old) != nil):
 		return comesAlong
-	case (f == lmulField || f == ratioField) && slices.ContainsFunc(a.demands, func(d demand) bool { return d.fields[sewField] != anything }):
-		return comesAlong
-	case slices.ContainsFunc(a.before, func(other state) bool { return other.known && !a.differs(f, other) }):
-		return comesAlong // kept from another path
 	}
 	return unexplained
+}
+
+// chooses reports whether the field's new value is what an instruction would pick, were it alone.
+func (a *account) chooses(d demand, f field) bool {
+	switch v := vector.Facts(d.in); {
+	case f != avlField:
+		return f.of(d.own) == f.of(a.vtype)
+	case v == nil || v.VL < 0:
+		return a.wanted.n == 1
+	default:
+		vl := d.in.Operands[v.VL]
+		return vl.Kind != mir.Immediate || vl.Imm == a.wanted.n
+	}
 }

@@ -67,6 +67,7 @@ var ownWidth = regexp.MustCompile(`^V[LS]S?E\d+_V$`)
 func demandOf(in *mir.Instr) (demand, bool) {
 	d, v := demand{in: in}, vector.Facts(in)
 	if v == nil || v.SEW < 0 || in.Misfit() != "" {
+		d.own = mir.VType{SEW: 3, Policy: mir.TailAgnostic | mir.MaskAgnostic}
 		return d, in.Reads(in.Block.Function.Register("$vtype")) && !forgets(in) // a copy of whole registers
 	}
 	fresh, sew := v.Passthru < 0 || in.Operands[v.Passthru].Reg == nil || in.Operands[v.Passthru].Is(mir.Undef), int(in.Operands[v.SEW].Imm)

@@ -112,7 +112,10 @@ func (a *account) neededFrom(old state) bool {
 
 // need also gives a sentence for the summary, where the changes do not tell the whole story.
 func (a *account) need() (_ rule.Finding, remark string) {
-	differs := func(s state) bool { first := a.before[0]; return s.vtype != first.vtype || s.sameAVL != first.sameAVL }
+	differs := func(s state) bool {
+		first := a.before[0]
+		return s.vtype != first.vtype || s.avl != first.avl || s.sameAVL != first.sameAVL
+	}
 	switch {
 	case slices.ContainsFunc(a.before, a.neededFrom):
 		if a.joined != nil {

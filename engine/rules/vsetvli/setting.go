@@ -122,8 +122,26 @@ func constantIn(r *mir.Register, at point) (int64, bool) {
 	return values[0], true
 }
 
+// sameValue reports whether two registers are copies of one value on every path to a point.
+func sameValue(a, b *mir.Register, at point) bool {
+	same := a != nil && b != nil
+	walkBack(at, [2]*mir.Register{a, b}, func(in *mir.Instr, pair *[2]*mir.Register) bool {
+		for i, r := range pair {
+			if pair[0] != pair[1] && (in == nil || in.WritesPart(r)) {
+				pair[i] = copied(in)
+				same = same && pair[i] != nil
+			}
+		}
+		return same && pair[0] != pair[1]
+	})
+	return same
+}
+
 // copied is the register that an instruction copies, or nil.
 func copied(in *mir.Instr) *mir.Register {
+	if in == nil {
+		return nil
+	}
 	if in.Opcode == "COPY" && len(in.Operands) > 1 || in.Opcode == "ADDI" && len(in.Operands) > 2 && in.Operands[2].IsImm(0) {
 		return in.Operands[1].Reg
 	}

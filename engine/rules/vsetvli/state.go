@@ -65,7 +65,7 @@ func (t tracker) step(in *mir.Instr, p *pursuit) (done bool) {
 	case isSetting && !earlier.keepsVL():
 		p.avl = earlier.avl()
 		p.sameAVL = p.sameAVL || t.keepsVL() || p.avl.constant() && t.wanted.constant() && p.avl.n == t.wanted.n ||
-			p.holder != nil && (p.holder == p.avl.reg || p.holder == in.Operands[0].Reg)
+			p.holder != nil && p.holder == in.Operands[0].Reg || sameValue(p.holder, p.avl.reg, above(in))
 		return true
 	case isSetting:
 	case trims(in):
