@@ -19,7 +19,7 @@ var entryRoles = map[debugger.EntryKind]themes.Role{
 func (m *model) text(pane debugger.Pane, width, height int) content {
 	page, scroll := m.debugger.Text(pane)
 	focus, _ := m.debugger.Focus()
-	if pane == debugger.Why && m.hidden(debugger.Graph) {
+	if here, _ := m.debugger.Here(); pane == debugger.Why && m.hidden(debugger.Graph) && here.Step.At != trace.NoKey {
 		graph, _ := m.debugger.Text(debugger.Graph)
 		page.Entries = slices.Concat(page.Entries, []debugger.Entry{{}}, graph.Entries)
 	}
@@ -107,11 +107,11 @@ func (m *model) entry(e debugger.Entry, width int) []line {
 	case debugger.Excerpt:
 		text, rest = m.highlight(e.Form, e.Text), concat(rest, blank(2))
 		if e.Form == trace.MIR && width < roomy {
-			text = abridge(text, text, false)
+			text = abridge(text, text, e.Aside != "")
 		}
-		measure = width - 1
+		aside, measure = aside.as(themes.Margin), width-1
 	case debugger.Definition:
-		text, aside, measure = concat(styled(themes.Title, e.Aside), blank(2*min(1, len(e.Aside))), text), nil, width-1
+		text, aside, measure = concat(text, blank(2*min(1, len(e.Aside))), aside), nil, width-1
 	}
 	lines := []line{concat(first, text)}
 	if isNode := e.Form == trace.DAG && e.Depth == 0; !isNode { // a tree of nodes is easier to read cut than wrapped

@@ -27,9 +27,10 @@ func TestEachCaptionOfTheTourIsTrue(t *testing.T) {
 		"x asks":      {"what if", "Unsound"},
 		"X ends":      {"vl 3 of 8"},
 		"r finds":     {"✗ live-out-lanes", "Try:"},
-		"Given C":     {"▸✓ x86-cmov-conversion", "conditional move into a branch"},
+		"On C":        {"▸✓ x86-cmov-conversion", "conditional move into a branch"},
 		"w on":        {"The history of heap.c:7"},
 		"S has":       {"skipping x86-cmov-conversion", "Line 7: Replaces jl with cmov"},
+		"] goes":      {"Code DAG +", "Combine "},
 		"b sets":      {"▸✓ x86-isel"},
 	}
 	d := drive(t, in.Source, debugger.Options{Replay: in.Recording.Moves})

@@ -59,7 +59,7 @@ func appendText(entries []Entry, kind EntryKind, depth int, text string) []Entry
 }
 
 func codeEntry(row trace.Row, form trace.Form, mark int) Entry {
-	e := Entry{Kind: Excerpt, Depth: 1, Text: strings.TrimSpace(row.Text), Form: form, Change: row.Change, Mark: mark}
+	e := Entry{Kind: Excerpt, Depth: 1, Text: strings.TrimSpace(row.Text), Aside: row.Margin, Form: form, Change: row.Change, Mark: mark}
 	if row.Number > 0 {
 		e.Lead = fmt.Sprint(row.Number, " ")
 	}

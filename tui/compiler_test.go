@@ -1,0 +1,110 @@
+//go:build unix
+
+package tui_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func save(t *testing.T, path, text string) string {
+	if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func needTool(t *testing.T, name string) {
+	if _, err := exec.LookPath(name); err != nil {
+		t.Skip(name, "is not installed")
+	}
+}
+
+// eventually waits for what happens in another process.
+func eventually(holds func() bool) bool {
+	for tries := 0; tries < 3000 && !holds(); tries++ {
+		time.Sleep(10 * time.Millisecond)
+	}
+	return holds()
+}
+
+func TestACompilerAtWorkIsEnded(t *testing.T) {
+	needTool(t, "llc-22")
+	for _, way := range []string{"\x1b", "q", "\x03", "SIGTERM"} {
+		dir := t.TempDir()
+		save(t, filepath.Join(dir, "llc"), `#!/bin/sh
+[ -e "$(dirname "$0")/stall" ] || exec llc-22 "$@"
+sleep 600 &
+echo $! >"$(dirname "$0")/pid"
+wait
+`)
+		input := save(t, filepath.Join(dir, "f.ll"), "target triple = \"x86_64\"\ndefine void @f() {\n  ret void\n}\n")
+		u := sit(t, foldstep(t, "--llvm", dir, input))
+		u.sees("f › ")
+		save(t, filepath.Join(dir, "stall"), "")
+		u.types(":try -O1\r", "esc cancel")
+		var child int
+		if !eventually(func() bool {
+			text, _ := os.ReadFile(filepath.Join(dir, "pid"))
+			child, _ = strconv.Atoi(strings.TrimSpace(string(text)))
+			return child > 0
+		}) {
+			t.Fatal("llc was not run")
+		}
+		if way != "SIGTERM" {
+			u.types(way)
+		} else if err := u.Process.Signal(syscall.SIGTERM); err != nil {
+			t.Fatal(err)
+		}
+		if !eventually(func() bool { return hasEnded(child) }) {
+			t.Errorf("%q leaves the compiler running", way)
+			_ = syscall.Kill(child, syscall.SIGKILL)
+		}
+	}
+}
+
+// hasEnded counts an orphan that nobody has reaped, as in a container.
+func hasEnded(pid int) bool {
+	status, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	return syscall.Kill(pid, 0) != nil || strings.Contains(string(status), ") Z ")
+}
+
+const clamp = `// RUN: clang --target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard -O2 -S %s -o -
+void cap(int *restrict out, const int *in, int top, int n) {
+  for (int i = 0; i < n; i++)
+    out[i] = in[i] > top ? top : in[i];
+}
+`
+
+func TestFromACFileToARemedyAndItsReplay(t *testing.T) {
+	needTool(t, "clang-22")
+	input, recording := save(t, filepath.Join(t.TempDir(), "cap.c"), clamp), filepath.Join(t.TempDir(), "cap.fstep")
+	if out, err := foldstep(t, "explain", input).CombinedOutput(); err != nil { // builds the probe, however long that takes
+		t.Fatalf("%v: %s", err, out)
+	}
+	u := sit(t, foldstep(t, input, "--record", recording))
+	u.sees("▸  ✗ tail-folded", "✗ one-compare", "loop at line 3", "T remedies")
+	u.types("T", "✓ put #pragma clang loop vectorize_predicate(enable) above line 3")
+	u.types("jk\r", "what if  with #pragma", "dlstp.32")
+	u.types("X", "✗ one-compare")
+	u.types(":try 3\r", "It is written: try")
+	u.types(":try -fno-vectorize; 3 #pragma nounroll\r", "with -fno-vectorize, with #pragma nounroll above line 3")
+	if u.types("q"); u.Wait() != 0 {
+		t.Fatalf("output %q", u.output())
+	}
+
+	replay := foldstep(t, "replay", recording)
+	replay.Env = []string{"PATH="}
+	transcript, err := replay.Output()
+	for _, want := range []string{"] suggest", "] try 3 #pragma clang loop", "+ dlstp.32", "] try -fno-vectorize"} {
+		if err != nil || !strings.Contains(string(transcript), want) {
+			t.Errorf("no %q in the transcript (%v):\n%s", want, err, transcript)
+		}
+	}
+}
