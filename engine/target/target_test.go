@@ -39,7 +39,7 @@ func TestUnknownNames(t *testing.T) {
 func TestVectorFacts(t *testing.T) {
 	for name, want := range map[string]Vector{
 		"PseudoVADD_VV_MF2":                {Base: "VADD_VV", LMUL: -1, Passthru: 1, Mask: -1, Rounding: -1, VL: 4, SEW: 5, Policy: 6, Masked: "PseudoVADD_VV_MF2_MASK"},
-		"PseudoVFWADD_WV_M2_E32_MASK_TIED": {Base: "VFWADD_WV", LMUL: 1, Passthru: 1, Mask: 3, Rounding: 4, VL: 5, SEW: 6, Policy: 7, Widening: 1, Unmasked: "PseudoVFWADD_WV_M2_E32_TIED"},
+		"PseudoVFWADD_WV_M2_E32_MASK_TIED": {Base: "VFWADD_WV", LMUL: 1, Passthru: 1, Mask: 3, Rounding: 4, VL: 5, SEW: 6, Policy: 7, Widening: 1, UsesMaskPolicy: true, Unmasked: "PseudoVFWADD_WV_M2_E32_TIED"},
 		"PseudoVMSBF_M_B8":                 {Base: "VMSBF_M", Passthru: -1, Mask: -1, Rounding: -1, VL: 2, SEW: 3, Policy: -1, DependsOnMask: true, WritesMask: true},
 	} {
 		if got := *For(RISCV).Opcode(name).Vector; got != want {
