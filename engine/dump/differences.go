@@ -31,24 +31,35 @@ func Differences(ours, theirs []*trace.Line) []string {
 	return slices.Clip(found[:min(most, len(found))])
 }
 
-// renumbered numbers the values in the order of their first mention.
+// A numbering gives out numbers in the order of first mention.
+type numbering map[[2]string]string
+
+func (n numbering) apply(text, sigil string) string {
+	return replaceNumbers(text, sigil, func(number string) string {
+		name := [2]string{sigil, number}
+		if n[name] == "" {
+			n[name] = strconv.Itoa(len(n))
+		}
+		return n[name]
+	})
+}
+
+// labelAsValue spells a label as its uses do.
+func labelAsValue(text string) string {
+	if label, found := strings.CutSuffix(text, ":"); found {
+		return "%" + label
+	}
+	return text
+}
+
 func renumbered(lines []*trace.Line) []string {
-	order := map[string]string{}
+	order := numbering{}
 	texts := make([]string, len(lines))
 	for i, line := range lines {
-		text := strings.TrimSpace(line.Text)
-		if label, found := strings.CutSuffix(text, ":"); found {
-			text = "%" + label
-		}
-		text = replaceNumbers(text, '%', func(number string) string {
-			if order[number] == "" {
-				order[number] = strconv.Itoa(len(order))
-			}
-			return order[number]
-		})
-		texts[i] = replaceNumbers(text, '!', dropNumber)
+		text := order.apply(labelAsValue(strings.TrimSpace(line.Text)), "%")
+		texts[i] = replaceNumbers(text, "!", dropNumber)
 		if strings.Contains(text, "@") {
-			texts[i] = strings.ReplaceAll(replaceNumbers(texts[i], '#', dropNumber), " #", "")
+			texts[i] = strings.ReplaceAll(replaceNumbers(texts[i], "#", dropNumber), " #", "")
 		}
 	}
 	return texts
@@ -57,7 +68,7 @@ func renumbered(lines []*trace.Line) []string {
 func masked(texts []string) []string {
 	out := make([]string, len(texts))
 	for i, text := range texts {
-		out[i] = replaceNumbers(text, '%', dropNumber)
+		out[i] = replaceNumbers(text, "%", dropNumber)
 	}
 	return out
 }
@@ -65,25 +76,19 @@ func masked(texts []string) []string {
 func dropNumber(string) string { return "" }
 
 // replaceNumbers rewrites the digits that follow each sigil.
-func replaceNumbers(text string, sigil byte, replace func(string) string) string {
+func replaceNumbers(text, sigil string, replace func(string) string) string {
 	var out strings.Builder
-	done := 0
-	for at := 0; at < len(text); at++ {
-		if text[at] != sigil {
-			continue
+	for {
+		before, rest, found := strings.Cut(text, sigil)
+		if !found && out.Len() == 0 {
+			return text
 		}
-		end := at + 1
-		for end < len(text) && '0' <= text[end] && text[end] <= '9' {
-			end++
+		if out.WriteString(before); !found {
+			return out.String()
 		}
-		if end > at+1 {
-			out.WriteString(text[done : at+1])
-			out.WriteString(replace(text[at+1 : end]))
-			done = end
+		out.WriteString(sigil)
+		if text = strings.TrimLeft(rest, "0123456789"); text != rest {
+			out.WriteString(replace(rest[:len(rest)-len(text)]))
 		}
 	}
-	if done == 0 {
-		return text
-	}
-	return out.String() + text[done:]
 }

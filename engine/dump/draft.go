@@ -26,7 +26,7 @@ type Draft struct {
 type Revision struct {
 	Edits                          []trace.Edit
 	added, removed, changed, moved int
-	// Slight is set if no more changed than liveness flags and the numbers of values.
+	// Slight is set if no more changed than liveness flags and the numbers of values and blocks.
 	Slight bool
 }
 
@@ -64,13 +64,27 @@ func (d *Draft) keyed(line, old *trace.Line) *trace.Line {
 func essence(form trace.Form, text string) string {
 	switch form {
 	case trace.IR:
-		return replaceNumbers(text, '%', dropNumber)
+		return replaceNumbers(text, "%", dropNumber)
 	case trace.MIR:
-		for _, flag := range []string{"killed ", "dead ", "renamable "} {
-			text = strings.ReplaceAll(text, flag, "")
-		}
+		return withoutLiveness(text)
 	}
 	return text
+}
+
+func withoutLiveness(text string) string {
+	for _, flag := range []string{"killed ", "dead ", "renamable "} {
+		text = strings.ReplaceAll(text, flag, "")
+	}
+	return text
+}
+
+// sameButForNumbers holds if two dumps of one length differ only in liveness flags, and in how they number values and blocks.
+func sameButForNumbers(a, b *trace.Listing) bool {
+	ours, theirs := numbering{}, numbering{}
+	plain := func(n numbering, text string) string {
+		return n.apply(n.apply(withoutLiveness(labelAsValue(text)), "%"), "bb.")
+	}
+	return slices.EqualFunc(a.Lines, b.Lines, func(x, y *trace.Line) bool { return plain(ours, x.Text) == plain(theirs, y.Text) })
 }
 
 func (d *Draft) essencesOf(lines []*trace.Line) []string {
@@ -91,7 +105,7 @@ func (d *Draft) Revise(code *trace.Listing) Revision {
 	}
 	gist := d.essencesOf(code.Lines)
 	m := match(d.dump.Lines, code.Lines, d.gist, gist)
-	r := Revision{Slight: slices.Equal(d.gist, gist)}
+	var r Revision
 	count := func(n *int, line *trace.Line) {
 		if line.Opcode != "" {
 			*n++
@@ -127,6 +141,7 @@ func (d *Draft) Revise(code *trace.Listing) Revision {
 		}
 		r.Edits = append(r.Edits, edit)
 	}
+	r.Slight = len(lines) == len(d.lines) && r.added+r.removed+r.moved == 0 && sameButForNumbers(d.dump, code)
 	d.lines, d.dump, d.gist = lines, code, gist
 	return r
 }
@@ -146,7 +161,7 @@ func (r Revision) String() string {
 	}
 	switch {
 	case r.Slight && len(r.Edits) > 0:
-		return "changes only liveness flags or the numbers of values"
+		return "changes only liveness flags or numbering"
 	case parts != nil:
 		return words.List(parts)
 	case len(r.Edits) > 0:

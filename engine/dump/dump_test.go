@@ -74,13 +74,26 @@ func TestARevisionIsWorded(t *testing.T) {
 	const before = "%a = ADD killed %x;%b = MUL %a;%c = SUB %b;%d = OR %c"
 	for after, want := range map[string]string{
 		before: "changes nothing",
-		"%a = ADD %x;%b = MUL %a;%c = SUB %b;%d = OR %c":             "changes only liveness flags or the numbers of values",
+		"%a = ADD %x;%b = MUL %a;%c = SUB %b;%d = OR %c":             "changes only liveness flags or numbering",
 		"%a = ADD killed %x;%b = MUL %y;%d = OR %c":                  "removes 1 instruction and changes 1",
 		"%b = MUL %a;%c = SUB %b;%d = OR %c;%a = ADD killed %x;end:": "moves 1 instruction",
 	} {
 		revision := dump.NewDraft(code(trace.MIR, strings.Split(before, ";")...)).Revise(code(trace.MIR, strings.Split(after, ";")...))
 		if got := revision.String(); got != want {
 			t.Errorf("%s: got %q, want %q", after, got, want)
+		}
+	}
+}
+
+func TestOnlyNumberingIsSlight(t *testing.T) {
+	for after, want := range map[string]bool{
+		"%5 = LI 1;%6 = LI 2;%7 = BEQ %5 %bb.1;bb.1.x:": true,
+		"%1 = LI 1;%2 = LI 2;%3 = BEQ %2 %bb.4;bb.4.x:": false,
+		"%1 = LI 1;%2 = LI 2;%3 = BEQ %1 %bb.5;bb.4.x:": false,
+	} {
+		draft := dump.NewDraft(code(trace.MIR, "%1 = LI 1", "%2 = LI 2", "%3 = BEQ %1 %bb.4", "bb.4.x:"))
+		if got := draft.Revise(code(trace.MIR, strings.Split(after, ";")...)).Slight; got != want {
+			t.Errorf("%s: got %v", after, got)
 		}
 	}
 }

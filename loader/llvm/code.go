@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unique"
 
+	"foldstep/engine/mir"
 	"foldstep/engine/trace"
 )
 
@@ -140,7 +141,8 @@ func tidyMIR(line string) (text, location string) {
 		return "  successors: " + readable, ""
 	}
 	if code, rest, found := strings.Cut(line, " debug-location !"); found {
-		rest, location, _ = strings.Cut(strings.TrimLeft(rest, digits), "; ")
+		end, _ := mir.Scan(rest, " ;,") // a number, or a location that the back end made, spelt out
+		rest, location, _ = strings.Cut(rest[end:], "; ")
 		line = strings.TrimSuffix(code, ",") + rest
 		if location, found = strings.CutSuffix(location, " {"); found {
 			line += " {"

@@ -52,7 +52,9 @@ func indexModule(text string) *stoppedModule {
 	return m
 }
 
-var debugLocation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`,? (?:!dbg|debug-location) !\d+`) })
+var debugLocation = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`,? (?:!dbg|debug-location) !(?:\d+|DILocation\((?:[^()]|\([^()]*\))*\))`)
+})
 
 // excerpt is a module of one function and what it names, without debug
 // locations. It is empty if the function is not there.
