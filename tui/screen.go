@@ -24,11 +24,10 @@ func (m *model) draw() {
 	if timeline != nil {
 		below = append(below, timeline)
 	}
-	below = append(below, m.status())
 
 	s := &m.screen
 	*s = screen{}
-	area := box{y: len(above), width: m.width, height: max(0, m.height-len(above)-len(below))}
+	area := box{y: len(above), width: m.width, height: max(0, m.height-len(above)-len(below)-1)}
 	body := make([]line, area.height)
 	focus, zoomed := m.debugger.Focus()
 	s.boxes = layout(area, m.debugger.Panes(), focus, zoomed, m.debugger.Terse(), m.answerFits)
@@ -39,11 +38,11 @@ func (m *model) draw() {
 			body[b.y-area.y+y] = append(body[b.y-area.y+y], l...)
 		}
 	}
-	// What helps with the status bar covers the panes, so that they hold still.
-	help := m.aboveStatus()
-	copy(body[max(0, len(body)-len(help)):], help)
-
 	s.lines = slices.Concat(above, body, below)
+	// What helps with the status bar covers the rows above it, so that the panes hold still.
+	help := m.aboveStatus()
+	copy(s.lines[max(0, len(s.lines)-len(help)):], help)
+	s.lines = append(s.lines, m.status())
 	s.lines = s.lines[max(0, len(s.lines)-m.height):]
 	s.timeline, s.timeline.y = track, m.height-2
 }

@@ -325,3 +325,11 @@ func TestCompletionAndHistory(t *testing.T) {
 		t.Errorf("history %q, want %q", got, want)
 	}
 }
+
+func TestReloadSaysThatAPassIsGone(t *testing.T) {
+	d := start(t, debuggertest.Source{debuggertest.Loops()}, debugger.Options{})
+	d.Reload(debuggertest.Source{debuggertest.Long("loops", 3, 0)}, nil)
+	if d.Settle(); d.Message().Text != "Reloaded; loops no longer changes this function." {
+		t.Error(state(d))
+	}
+}

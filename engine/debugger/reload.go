@@ -24,19 +24,21 @@ func (d *Debugger) Reload(src engine.Source, functions []engine.Function) {
 }
 
 func (d *Debugger) retrace(function string) {
-	land := d.samePlace()
+	land, pass := d.samePlace(), d.current().Pass
 	d.Fail(d.load(function, d.options.Variant, func(l loaded) error {
 		if l.err != nil {
 			d.ReloadFailed(l.err)
 			return nil
 		}
 		d.show(l.view, land(l.view))
-		d.Inform("Reloaded.")
+		if d.Inform("Reloaded."); d.current().Pass != pass {
+			d.Inform("Reloaded; %s no longer changes this function.", pass)
+		}
 		return nil
 	}))
 }
 
 // ReloadFailed keeps the last reading, and says that the file has moved on from it.
 func (d *Debugger) ReloadFailed(err error) {
-	d.trouble = "Not reloaded: " + sentence(err.Error())
+	d.trouble, d.message = "Not reloaded: "+sentence(err.Error()), Message{}
 }
