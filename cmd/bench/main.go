@@ -35,6 +35,7 @@ func main() {
 	must(err)
 	defer os.RemoveAll(scratch)
 	b := bench{filepath.Join(scratch, "foldstep"), scratch}
+	must(os.Setenv("CGO_ENABLED", "0")) // as in a release
 	must(goTool("build", "-o", b.foldstep, "./cmd/foldstep"))
 
 	files, clangFlags := flag.Args(), []string(nil)

@@ -52,7 +52,7 @@ func (l *Liveness) liveIns(b *Block) []LiveIn {
 	listed := func(r target.Reg) bool { return l.live[r] && !l.reserved[r] }
 	var liveIns []LiveIn
 	for number := range l.live {
-		if r := target.Reg(number); listed(r) && !slices.ContainsFunc(l.fn.Target.Register(r).Supers, listed) {
+		if r := target.Reg(number); listed(r) && !slices.ContainsFunc(l.fn.Target.Supers(r), listed) {
 			liveIns = append(liveIns, LiveIn{Reg: l.fn.PhysicalRegister(r)})
 		}
 	}
@@ -113,7 +113,7 @@ func (l *Liveness) startBelow(b, except *Block) {
 }
 
 func (l *Liveness) addLanes(r target.Reg, lanes target.Lanes) {
-	parts := l.fn.Target.Register(r).Parts
+	parts := l.fn.Target.Parts(r)
 	if lanes == target.AllLanes || len(parts) == 0 {
 		l.add(r)
 		return
@@ -127,7 +127,7 @@ func (l *Liveness) addLanes(r target.Reg, lanes target.Lanes) {
 
 func (l *Liveness) add(r target.Reg) {
 	l.live[r] = r != 0
-	for _, part := range l.fn.Target.Register(r).Parts {
+	for _, part := range l.fn.Target.Parts(r) {
 		l.live[part.Reg] = true
 	}
 }
@@ -167,9 +167,9 @@ func (l *Liveness) free(r target.Reg) bool {
 func (l *Liveness) aliasesOf(r target.Reg) []target.Reg {
 	if l.aliases[r] == nil {
 		table := l.fn.Target
-		aliases := append([]target.Reg{r}, table.Register(r).Supers...)
-		for _, part := range table.Register(r).Parts {
-			aliases = append(append(aliases, part.Reg), table.Register(part.Reg).Supers...)
+		aliases := append([]target.Reg{r}, table.Supers(r)...)
+		for _, part := range table.Parts(r) {
+			aliases = append(append(aliases, part.Reg), table.Supers(part.Reg)...)
 		}
 		slices.Sort(aliases)
 		l.aliases[r] = slices.Compact(aliases)

@@ -43,6 +43,12 @@ func (r records) all(kind string) iter.Seq2[string, *fields] {
 	}
 }
 
+// count is the number of records of a kind.
+func (r records) count(kind string) int {
+	first, next := r.seek(kind+"\t"), r.seek(kind+"\n")
+	return strings.Count(first[:len(first)-len(next)], "\n")
+}
+
 // find returns the fields of one record, or nil.
 func (r records) find(kind, key string) *fields {
 	line, _, _ := strings.Cut(r.seek(kind+"\t"+key), "\n")

@@ -22,8 +22,7 @@ type Register struct {
 	// on rv64 +v, thumbv8.1m.main +mve.fp or x86-64 with AVX-512.
 	Reserved, CalleeSaved bool
 	Units                 []Unit
-	Parts                 []Part // every sub-register, however deep
-	Supers                []Reg  // every register that has this one as a part
+	parts                 string
 }
 
 // Unit is an indivisible piece of the register file. Registers overlap if they share one.
@@ -45,40 +44,67 @@ type registerFile struct {
 }
 
 func (t *Table) decodeRegisters() *registerFile {
-	indices := []Part{{}}
-	for _, f := range t.records.all("part") {
-		indices = append(indices, Part{Index: f.text(), Lanes: laneMask(f.text())})
-	}
-	file := &registerFile{all: []Register{{Name: "noreg"}}, byName: map[string]Reg{"noreg": 0}}
+	count := t.records.count("reg") + 1
+	file := &registerFile{all: append(make([]Register, 0, count), Register{Name: "noreg"}), byName: make(map[string]Reg, count)}
+	file.byName["noreg"] = 0
 	for _, f := range t.records.all("reg") {
-		r := decodeRegister(f, indices)
+		r := decodeRegister(f)
 		file.byName[r.Name] = Reg(len(file.all))
 		file.all = append(file.all, r)
-	}
-	for super, r := range file.all {
-		for _, part := range r.Parts {
-			file.all[part.Reg].Supers = append(file.all[part.Reg].Supers, Reg(super))
-		}
 	}
 	return file
 }
 
-func decodeRegister(f *fields, indices []Part) Register {
+func decodeRegister(f *fields) Register {
 	r := Register{Name: f.text(), Encoding: f.number()}
 	is := f.flags()
 	r.Reserved, r.CalleeSaved = is.has('r'), is.has('s')
-	for _, word := range f.words() {
+	units := f.text()
+	r.Units, r.parts = make([]Unit, 0, strings.Count(units, ":")), f.text()
+	for word := range strings.FieldsSeq(units) {
 		unit, lanes, _ := strings.Cut(word, ":")
 		r.Units = append(r.Units, Unit{number(unit), laneMask(lanes)})
 	}
-	for _, word := range f.words() {
-		index, reg, _ := strings.Cut(word, ":")
-		part := indices[number(index)]
-		part.Reg = Reg(number(reg))
-		r.Parts = append(r.Parts, part)
-	}
 	return r
 }
+
+// kin is a register's relatives. They take longer to decode than a small file takes to trace, and few need them.
+type kin struct {
+	parts  []Part
+	supers []Reg
+}
+
+func (t *Table) decodeKin() []kin {
+	indices := []Part{{}}
+	for _, f := range t.records.all("part") {
+		indices = append(indices, Part{Index: f.text(), Lanes: laneMask(f.text())})
+	}
+	all := make([]kin, len(t.Registers()))
+	for super, r := range t.Registers() {
+		all[super].parts = make([]Part, 0, strings.Count(r.parts, ":"))
+		for word := range strings.FieldsSeq(r.parts) {
+			index, reg, _ := strings.Cut(word, ":")
+			part := indices[number(index)]
+			part.Reg = Reg(number(reg))
+			all[super].parts = append(all[super].parts, part)
+			all[part.Reg].supers = append(all[part.Reg].supers, Reg(super))
+		}
+	}
+	return all
+}
+
+func (t *Table) kinOf(r Reg) kin {
+	if int(r) < len(t.Registers()) {
+		return t.kin()[r]
+	}
+	return kin{}
+}
+
+// Parts lists every sub-register of r, however deep.
+func (t *Table) Parts(r Reg) []Part { return t.kinOf(r).parts }
+
+// Supers lists every register that has r as a part.
+func (t *Table) Supers(r Reg) []Reg { return t.kinOf(r).supers }
 
 // Registers lists all registers, indexed by Reg.
 func (t *Table) Registers() []Register {
@@ -110,7 +136,7 @@ func (t *Table) RegName(r Reg) string { return t.Register(r).Name }
 
 // SubRegister returns the named part of r, or 0.
 func (t *Table) SubRegister(r Reg, index string) Reg {
-	for _, part := range t.Register(r).Parts {
+	for _, part := range t.Parts(r) {
 		if part.Index == index {
 			return part.Reg
 		}

@@ -50,7 +50,7 @@ var locations = sync.OnceValue(func() map[string]run.Location {
 		whole := run.Whole(size, "$"+name)
 		at["$"+name] = whole
 		reg, _ := table.Reg(name)
-		for _, part := range table.Register(reg).Parts {
+		for _, part := range table.Parts(reg) {
 			if low, size, known := subRegister(part.Index); known {
 				narrow := whole.Part(low, size)
 				narrow.Alone = size >= 32
