@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -143,7 +144,8 @@ func (l *laneRequest) wholeFunction(ctx context.Context, in *input, f engine.Fun
 		return nil, err
 	}
 	for _, stage := range slices.Backward(stages) {
-		if stage.Parse == nil || stage.Observed != nil && stage.Observed.Visited != "" {
+		pass := engine.FindPass(stage.Pass)
+		if stage.Parse == nil || pass != nil && pass.Review || stage.Observed != nil && stage.Observed.Visited != "" {
 			continue
 		}
 		original, err := stage.Parse()
@@ -156,12 +158,16 @@ func (l *laneRequest) wholeFunction(ctx context.Context, in *input, f engine.Fun
 			return nil, err
 		}
 		title := f.Label()
-		if engine.FindPass(stage.Pass) != nil {
+		if pass != nil {
 			title += fmt.Sprintf(" · %s %s", side, stage.Pass)
 		}
 		if s := scene.Function(original, program); s != nil {
-			return []shot{{func(page report.Page) { page.Heading(1, title+" · "+stage.Target) }, s}}, nil
+			return []shot{{func(page report.Page) { page.Heading(1, strings.TrimSuffix(title+" · "+stages[0].Target, " · ")) }, s}}, nil
 		}
+	}
+	if len(stages) > 0 && stages[0].Observed != nil {
+		complain(fmt.Sprintf("no modelled pass gets all of %s from LLVM; run it as IR with --no-llvm, or as MIR from llc -stop-after=finalize-isel", f.Label()))
+		return nil, couldNotTell
 	}
 	complain(fmt.Sprintf("foldstep has no machine that runs %s; it has RISC-V, ARM and x86 MIR, IR and SelectionDAGs", f.Label()))
 	return nil, couldNotTell

@@ -55,6 +55,7 @@ func TestVerdicts(t *testing.T) {
 		{"fold.mir", merging("PseudoVADD_VI_M1 $noreg, %x, 1, %n, 5, 3"), "", check.Sound, "240 inputs at VLEN 128, 256 and 512"},
 		{"agnostic.mir", example("rvv-miscompile.mir"), "", check.Unsound, "Lanes 1, 4 and 5 of %tamed go wrong: lane 1 is 11 before the rewrite, and agnostic"},
 		{"masked-load.mir", merging("PseudoVLE32_V_M1_MASK %old, $x11, %m, %n, 5, 1"), "", check.Sound, ""},
+		{"load-with-passthru.mir", scenetest.RISCV("%a:vr = PseudoVLE32_V_M1 %old:vr, $x10, 2, 5, 0\n%b:vr = PseudoVMV_V_V_M1 %old, %a, 2, 5, 0\n$v8 = COPY %b"), "", check.Sound, ""},
 		{"flags.mir", merging("PseudoVFDIV_VV_M1_E32 $noreg, %x, %old, 0, %n, 5, 3"), "rvv.vmerge-to-mask/no-fp-exception", check.Unsound, `In $fflags, "raised"`},
 		{"dead-flag.mir", merging("PseudoVSADD_VV_M1 $noreg, %x, %x, %n, 5, 3, implicit-def dead $vxsat"), "", check.Sound, ""},
 		{"aliasing.mir", example("rvv-merge.mir"), "rvv.vmerge-to-mask/mask-available", check.Unsound, "of %filled"},
@@ -66,7 +67,9 @@ func TestVerdicts(t *testing.T) {
 		{"loop.mir", example("arm-tail.mir"), "", check.Sound, ""},
 		{"live-out.mir", example("arm-live-out.mir"), "lol.tail-predicate/live-out-lanes", check.Unsound, "Lanes 6 and 7 of $q0"},
 		{"step.mir", example("arm-tail.mir", countdown, "tSUBi8 killed $r3, 3"), "lol.tail-predicate/count-step", check.Unsound, "The memory at [$r0+44]"},
-		{"negative-count.mir", example("arm-tail.mir", "tBcc %bb.3, 11", "tBcc %bb.3, 0"), "", check.Sound, ""},
+		{"negative-count.mir", example("arm-tail.mir",
+			"$r12 = t2ADDri", "$r3 = tLDRspi $sp, 2, 14, $noreg\n    $r12 = t2ADDri", "successors: %bb.2\n", "successors: %bb.2, %bb.3\n",
+			"t2DoLoopStartTP killed $r12, $r3", "t2WhileLoopStartTP killed $r12, $r3, %bb.3, implicit-def dead $cpsr"), "", check.Sound, ""},
 		{"lr-live-into-return.mir", example("arm-tail.mir", ", callee-saved-restored: false", ""), "", check.Sound, ""},
 		{"poison.ll", example("x86-freeze.ll"), "dag.freeze-push/cannot-create-poison", check.Unsound, "some fixed value before the rewrite, and poison after it"},
 		{"environment.ll", example("x86-fpenv.ll"), "", check.Sound, ""},
@@ -136,7 +139,7 @@ func TestAFindingOnASliceIsAKnownDefect(outer *testing.T) {
 }
 
 func TestTheRulesOwnTestsRaiseNoAlarm(t *testing.T) {
-	for _, reel := range scenetest.All(t, "engine/rules/rvv/testdata/*.mir", "engine/rules/cgp/testdata/*.ll", "engine/rules/combine/testdata/*.ll") {
+	for _, reel := range scenetest.All(t, "engine/rules/rvv/testdata/*.mir", "engine/rules/vlopt/testdata/*.mir", "engine/rules/cgp/testdata/*.ll", "engine/rules/combine/testdata/*.ll") {
 		for _, r := range check.Run(t.Context(), reel, check.Options{}) {
 			if r.Verdict == check.Unsound && len(reel.Trace.Steps[r.Step].Explain().Notes) == 0 {
 				t.Errorf("%s, step %d: %s", reel.Trace.Function, r.Step, r.Text)

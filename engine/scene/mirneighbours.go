@@ -227,7 +227,7 @@ func (n *neighbourhood) keep(bare bool) map[*member]bool {
 		kept[m] = true
 		for _, feeder := range m.feeders {
 			computed := feeder.source == nil && feeder.live.Block == n.block && !feeder.live.Is(target.MayLoad|target.SideEffects)
-			if !kept[feeder] && (feeder.fact || feeder.depth == 1 && isMasked(feeder.live) || !bare && (computed || late[feeder])) {
+			if !kept[feeder] && (feeder.fact || feeder.depth == 1 && keepsLanes(feeder.live) || !bare && (computed || late[feeder])) {
 				keep(feeder)
 			}
 		}
@@ -240,9 +240,13 @@ func (n *neighbourhood) keep(bare bool) map[*member]bool {
 	return kept
 }
 
-// isMasked holds for a producer whose inactive lanes a rule may have counted on.
-func isMasked(in *mir.Instr) bool {
-	return in.Desc != nil && in.Desc.Vector != nil && in.Desc.Vector.Unmasked != ""
+// keepsLanes holds for a producer with a mask or a passthru: a rule may have counted on the lanes that it leaves alone.
+func keepsLanes(in *mir.Instr) bool {
+	if in.Desc == nil || in.Desc.Vector == nil || in.Misfit() != "" {
+		return false
+	}
+	v := in.Desc.Vector
+	return v.Unmasked != "" || v.Passthru >= 0 && in.Operands[v.Passthru].Reg != nil
 }
 
 // outputs names, on each side, the results that the step may have changed and that other code reads.

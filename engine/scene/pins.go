@@ -101,7 +101,7 @@ func (p *pins) begin(side Side, m *run.Machine, r *Run) func() {
 			m.SetRegister(register.Name, machine.Values(32, n))
 		}
 	}
-	m.RunSlice(p.constants)
+	_ = m.RunSlice(p.constants) // a move of an immediate cannot halt
 	m.Steps = 0
 	entered := false
 	return func() {
