@@ -86,6 +86,8 @@ type Access struct {
 	Stride int  `json:"stride,omitzero"` // in elements; 0 if it is no constant
 	Even   bool `json:"even,omitzero"`   // it is the start plus some multiple of a loop's counter
 	Fixed  bool `json:"fixed,omitzero"`  // it does not move in this loop
+	// Provisional is set if Stride holds only while the address does not wrap around.
+	Provisional bool `json:"provisional,omitzero"`
 }
 
 // Remark is one of LLVM's optimisation remarks.

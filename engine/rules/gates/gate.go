@@ -13,7 +13,7 @@ import (
 type gate struct {
 	*rule.Rule
 	pass    string // the one that keeps it
-	refused string // what is said of a loop that does not get through: "Not vectorised"
+	refused string // what is said of a loop that does not get through: "not vectorised"
 	assess  func(*course) passage
 }
 
@@ -117,12 +117,12 @@ func (g gate) unknownCause() string {
 	return "The model cannot tell why " + g.pass + " refused the loop."
 }
 
-// refusal sums up a shut gate in one sentence.
-func (g gate) refusal(p passage) string {
+// reason says why the gate is shut.
+func (g gate) reason(p passage) string {
 	if cause := p.cause(); cause != nil {
-		return g.refused + ", since " + rule.Clause(cause.Text) + "."
+		return cause.Text
 	}
-	return g.refused + ", and " + rule.Clause(g.unknownCause()) + "."
+	return g.unknownCause()
 }
 
 // blame is a failure that points at an instruction of the loop's view, which it names first.

@@ -76,7 +76,7 @@ func (c *course) nestFinding() rule.Finding {
 	return rule.Holds("%s", noneInside.Needs)
 }
 
-// fitForHardware asks what ARM does of a hardware loop. The vectoriser asks the same before it folds a tail.
+// fitForHardware asks what the ARM target does of a hardware loop. The vectoriser asks the same before it folds a tail.
 func (f *function) fitForHardware(p *passage, l *loop) {
 	p.check(loopsOn, f.loopsFinding())
 	switch exits := l.exits(); {
@@ -137,7 +137,10 @@ func (c *course) readHardwareRemarks(p *passage) {
 	case said("not profitable") && transfer != nil && l.facts != nil:
 		p.check(noLibraryCall, l.blame(transfer, "is of %s bytes, too many to do without a call.", transfer.Operand(2)).Try("move it out of the loop."))
 	case said("safely create"):
-		p.check(countComputable, rule.Fails("LLVM cannot safely compute the trip count ahead of the loop.").Try("step the counter by a constant."))
+		p.check(countComputable, rule.Fails("LLVM will not compute the trip count ahead of the loop. It refuses a formula that divides by what could be zero.").
+			Try("pass the count in ready-made, and step by a constant."))
+	case said("nested") && len(l.inner) > 0:
+		p.check(noneInside, rule.Fails("LLVM leaves the loop counter to a loop inside it, though that one does not take it in the end."))
 	case said("not a candidate"):
 		p.check(testsAtEnd, rule.Fails("The branch back to the top is no exit test that LLVM can count.").At(l.key(l.latch.Terminator())).Try(countHint))
 	}

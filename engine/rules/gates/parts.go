@@ -86,7 +86,7 @@ func (f *function) removal(l *loop) string {
 	case said("Loop deleted", atStatement) != nil:
 		return "It is deleted, since nothing needs it to run."
 	}
-	return "The optimiser does away with it, and no remark says how."
+	return "The optimiser removes it or merges it with another loop, and no remark says which."
 }
 
 // An excerpt is the code that a loop's findings point into. It is a rule.Program.

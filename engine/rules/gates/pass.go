@@ -25,12 +25,12 @@ var Pass = &rule.Pass{
 }
 
 var allGates = []gate{
-	{vectorised, Vectoriser, "Not vectorised", (*course).vectorised},
-	{tailFolded, Vectoriser, "Not tail-folded", (*course).tailFolded},
-	{countedInHardware, HardwareLoops, "Not counted in hardware", (*course).countedInHardware},
-	{maskedByVCTP, MaskConverter, "No VCTP", (*course).maskedByVCTP},
-	{kept, VPTOptimiser, "Reverted", (*course).kept},
-	{finalised, lol.Name, "Refused at the last gate", (*course).finalised},
+	{vectorised, Vectoriser, "not vectorised", (*course).vectorised},
+	{tailFolded, Vectoriser, "not tail-folded", (*course).tailFolded},
+	{countedInHardware, HardwareLoops, "not counted in hardware", (*course).countedInHardware},
+	{maskedByVCTP, MaskConverter, "no VCTP", (*course).maskedByVCTP},
+	{kept, VPTOptimiser, "reverted", (*course).kept},
+	{finalised, lol.Name, "refused at the last gate", (*course).finalised},
 }
 
 // An entry is a loop to report on.
@@ -124,7 +124,7 @@ func (c *course) tell(rec *rule.Recorder, summary *rule.Summary, label string) {
 	case c.main == nil:
 		summary.Reason = c.removal(c.source)
 	case first >= 0:
-		summary.Reason = allGates[first].refusal(passages[first])
+		form, summary.Reason = form+", "+allGates[first].refused, allGates[first].reason(passages[first])
 	default:
 		summary.Verdict, summary.Reason = trace.Unknown, "The model cannot tell which gate stopped it."
 	}

@@ -2,6 +2,7 @@ package gates_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +43,7 @@ func (l loop) line() int {
 }
 
 func (l loop) form() string {
-	return strings.TrimSpace(l.Detail.Outcome[:strings.IndexAny(l.Detail.Outcome, ":(")])
+	return strings.TrimSpace(l.Detail.Outcome[:strings.IndexAny(l.Detail.Outcome, ",:(")])
 }
 
 func (l loop) gate(id string) trace.Step {
@@ -75,13 +76,16 @@ func checkOf(step *trace.Step) trace.Check {
 	return step.Detail.Checks[slices.IndexFunc(step.Detail.Checks, func(c trace.Check) bool { return c.Guard == step.Guard })]
 }
 
+// numbered matches a block that has no name for the assembly to show.
+var numbered = regexp.MustCompile(`^%\d+`)
+
 // faultsOf holds a trace's loops against its assembly, which the pass never reads, and lists the model's contradictions.
 func faultsOf(t *trace.Trace) (faults []string) {
 	var reported []string
 	for _, l := range loopsOf(t) {
 		for i, part := range l.parts() {
 			if !strings.HasSuffix(part, "plain loop") {
-				reported = append(reported, part[strings.IndexByte(part, '%'):])
+				reported = append(reported, numbered.ReplaceAllString(part[strings.IndexByte(part, '%'):], ""))
 			}
 			if i == 0 && l.form() != "no loop" && !strings.HasSuffix(part, l.form()) {
 				faults = append(faults, fmt.Sprintf("%s is a %s, but its code is a %s", l.Subject, l.form(), part))
@@ -109,7 +113,9 @@ func hardwareLoopsIn(t *trace.Trace) (found []string) {
 		words := strings.Fields(line.Text)
 		switch form, ends := map[string]string{"le": "hardware loop", "letp": "tail-predicated"}[line.Opcode]; {
 		case line.Opcode == "":
-			comments[strings.TrimSuffix(line.Text, ":")] = line.Margin
+			if strings.HasPrefix(line.Margin, "%") {
+				comments[strings.TrimSuffix(line.Text, ":")] = line.Margin
+			}
 		case ends && words[1] == "lr,":
 			found = append(found, comments[words[2]]+": "+form)
 		}

@@ -11,11 +11,11 @@ import (
 
 var tailFolded = &rule.Rule{
 	ID:        "gate.tail-folded",
-	Summary:   "The vectoriser masks the last iteration, in place of a scalar remainder loop. Unless a pragma, a switch or -Os settles it, ARM's part of LLVM is asked, and it leaves no remark.",
+	Summary:   "The vectoriser masks the last iteration, in place of a scalar remainder loop. Unless a pragma, a switch or -Os settles it, the ARM target's hook is asked, which leaves no remark.",
 	Candidate: "every loop that the vectoriser gets; for one that stays scalar it is a forecast",
 	Effect:    "None: it reports whether the vector loop calls llvm.get.active.lane.mask.",
 	Guards: []*rule.Guard{isVectorLoop, hasTail, foldingOn, singleBlock, loopsOn, countKnown, countFits, noCall, noLibraryCall,
-		liveOutTypes, oneCompare, noFloatCompare, noFloatResize, extendsLoads, truncatesStores, narrowValues, plainStrides, onlyReductionsLeave},
+		liveOutTypes, oneCompare, noFloatCompare, noFloatResize, extendsLoads, truncatesStores, narrowValues, plainStrides},
 }
 
 var (
@@ -54,9 +54,6 @@ var (
 	plainStrides = &rule.Guard{ID: "plain-strides", Kind: rule.Limitation,
 		Needs: "Each address moves by a fixed step, which is not -1, 2 or 4 elements.",
 		Why:   "A reversal moves the tail to other lanes, and VLD2 and VLD4 take no mask."}
-	onlyReductionsLeave = &rule.Guard{ID: "only-reductions-leave", Kind: rule.Limitation,
-		Needs: "Each value that is used after the loop is the result of a reduction.",
-		Why:   "Any other would have to be picked from the last active lane."}
 )
 
 const (
@@ -87,7 +84,7 @@ func (c *course) tailFolded() passage {
 	case c.widened.laneMask() != nil:
 		p = through(opened, "The vectoriser masks the last iteration, and needs no remainder loop.")
 	case c.scalar.facts != nil && c.lanes() > 0 && c.scalar.facts.Multiple%c.lanes() == 0:
-		p.check(hasTail, rule.Fails("The trip count is a multiple of %d, so there is no tail and nothing to mend.", c.lanes()))
+		p.check(hasTail, rule.Fails("The trip count is a multiple of %d, so there is no tail.", c.lanes()))
 		return p
 	}
 	if p.state != unreached {
@@ -102,9 +99,6 @@ func (c *course) tailFolded() passage {
 	}
 	if p.state == opened && c.scalar.facts == nil {
 		p.checks = nil // a pragma, of which only the probe would know, may have overruled them
-	}
-	if p.state == shut {
-		p.check(onlyReductionsLeave, c.leaversFinding())
 	}
 	if p.state == unreached && p.cause() == nil {
 		return barred(isVectorLoop)
@@ -148,14 +142,14 @@ func (c *course) insistsOnFolding() string {
 	return ""
 }
 
-// askTarget goes through what ARM asks of a scalar loop before it wants the tail folded.
+// askTarget goes through what the ARM target asks of a scalar loop before it wants the tail folded.
 func (c *course) askTarget(p *passage) {
 	l := c.scalar
 	if branch := l.find(func(in *ir.Instr) bool { return len(in.Labels) > 1 && in.Op != ir.Phi && in.Block != l.latch }); len(l.blocks) > 1 {
 		if branch == nil {
 			branch = l.header.Terminator()
 		}
-		p.check(singleBlock, l.blame(branch, "makes part of the body conditional, and ARM wants the tail folded only in a straight body.").Try(overrule))
+		p.check(singleBlock, l.blame(branch, "makes part of the body conditional, and LLVM folds the tail only of a straight body.").Try(overrule))
 	}
 	p.presume(singleBlock)
 	c.fitForHardware(p, l)
@@ -165,12 +159,8 @@ func (c *course) askTarget(p *passage) {
 			p.check(liveOutTypes, c.liveOutFinding(in))
 		}
 	}
-	compares, accesses := 0, 0
+	compares := 0
 	for in := range instrsOf(l.blocks) {
-		if isAccess(in) {
-			p.check(plainStrides, c.strideFinding(in, accesses))
-			accesses++
-		}
 		if countsAsCompare(in) {
 			compares++
 		}
@@ -187,8 +177,9 @@ func (c *course) askTarget(p *passage) {
 		if extra.Op != ir.ICmp {
 			verb = "counts as"
 		}
-		p.check(oneCompare, l.blame(extra, "%s a second compare beside the exit test, and ARM allows the vectoriser only one.", verb).Try(overrule))
+		p.check(oneCompare, l.blame(extra, "%s a second compare beside the exit test, and LLVM allows only one.", verb).Try(overrule))
 	}
+	c.checkStrides(p)
 	slices.SortStableFunc(p.checks, inOrderOf(tailFolded))
 }
 
@@ -205,19 +196,19 @@ func (l *loop) isExitTest(in *ir.Instr) bool {
 func (l *loop) unwelcome(in *ir.Instr) (*rule.Guard, rule.Finding) {
 	switch {
 	case in.Op == ir.FCmp:
-		return noFloatCompare, l.blame(in, "needs a mask of its own, so ARM does not want the tail folded.").Try(overrule)
+		return noFloatCompare, l.blame(in, "needs a mask of its own.").Try(overrule)
 	case in.Op == ir.FPExt, in.Op == ir.FPTrunc:
-		return noFloatResize, l.blame(in, "changes the lane width, so ARM does not want the tail folded.").Try("compute in one floating-point type; or " + overrule)
+		return noFloatResize, l.blame(in, "changes the lane width.").Try("compute in one floating-point type; or " + overrule)
 	case in.Op != ir.Phi && in.Ty.Scalar().Bits > 32:
-		return narrowValues, l.blame(in, "gives a value of %d bits, and ARM wants the tail folded only up to 32.", in.Ty.Scalar().Bits).Try("compute in 32 bits; or " + overrule)
+		return narrowValues, l.blame(in, "gives a value of %d bits, and LLVM allows at most 32.", in.Ty.Scalar().Bits).Try("compute in 32 bits; or " + overrule)
 	case in.Op == ir.SExt, in.Op == ir.ZExt:
 		if load := ir.As(in.Operand(0), ir.Load); load == nil {
-			return extendsLoads, l.blame(in, "widens a computed value, and ARM allows that only as part of a load.").Try("compute in one width; or " + overrule)
+			return extendsLoads, l.blame(in, "widens a computed value, and LLVM allows that only as part of a load.").Try("compute in one width; or " + overrule)
 		} else if load.NumUses() > 1 {
 			return extendsLoads, l.blame(in, "cannot be part of its load, whose narrow value is used as well.").Try("compute in one width; or " + overrule)
 		}
 	case in.Op == ir.Trunc && !feedsOneStore(in):
-		return truncatesStores, l.blame(in, "narrows a value for more than a store, and ARM allows that only as part of one.").Try("compute in one width; or " + overrule)
+		return truncatesStores, l.blame(in, "narrows a value for more than a store, and LLVM allows that only as part of one.").Try("compute in one width; or " + overrule)
 	}
 	return nil, rule.Finding{}
 }
@@ -232,7 +223,7 @@ func feedsOneStore(in *ir.Instr) bool {
 func (c *course) liveOutFinding(in *ir.Instr) rule.Finding {
 	switch {
 	case in.Ty.Kind != ir.IntKind && !in.Ty.Equal(ir.Float) && !in.Ty.Equal(ir.Half):
-		return c.scalar.blame(in, "is used after the loop, and ARM allows that only for an integer, a float or a half.").
+		return c.scalar.blame(in, "is used after the loop, and LLVM allows that only for an integer, a float or a half.").
 			Try("work out the final value after the loop, from the count.")
 	case strings.HasSuffix(c.predicationMode(), "no-reductions"):
 		return c.scalar.blame(in, "is used after the loop, which -%s=%s forbids.", modeSwitch, c.predicationMode()).Try("leave the switch out.")
@@ -240,51 +231,43 @@ func (c *course) liveOutFinding(in *ir.Instr) rule.Finding {
 	return rule.Holds("%s", liveOutTypes.Needs)
 }
 
-// strideFinding is about the loop's load or store with that index.
-func (c *course) strideFinding(in *ir.Instr, index int) rule.Finding {
+// checkStrides goes by LLVM's own analysis of the addresses. Some have a stride only if the vectoriser
+// checks at run time that they do not wrap; whether it does is not known, so they are blamed last.
+func (c *course) checkStrides(p *passage) {
 	l := c.scalar
-	if l.facts == nil || index >= len(l.facts.Accesses) {
-		return rule.CannotTell("It takes the probe to tell how the addresses move, which is the likely reason that %s refused.", Vectoriser)
+	accesses := slices.DeleteFunc(slices.Collect(instrsOf(l.blocks)), func(in *ir.Instr) bool { return !isAccess(in) })
+	if l.facts == nil || len(accesses) != len(l.facts.Accesses) {
+		p.check(plainStrides, rule.CannotTell("It takes the probe to tell how the addresses move, which may be why %s refused.", Vectoriser))
+		return
 	}
+	for _, provisional := range []bool{false, true} {
+		for i, access := range l.facts.Accesses {
+			if access.Provisional == provisional && (!provisional || p.unexplained()) {
+				p.check(plainStrides, c.strideFinding(accesses[i], access))
+			}
+		}
+	}
+}
+
+func (c *course) strideFinding(in *ir.Instr, access Access) rule.Finding {
+	l := c.scalar
 	interleaving := 2
 	if factor, given := c.Flag("mve-max-interleave-factor"); given {
 		interleaving, _ = strconv.Atoi(factor)
 	}
 	_, gathersSet := c.Flag("enable-arm-maskedgatscat")
-	switch access := l.facts.Accesses[index]; {
-	case access.Stride == 1:
+	switch {
+	case access.Stride == 1 && access.Even:
 	case access.Stride == -1:
 		return l.blame(in, "walks backwards, and a reversal would move the tail to other lanes.").Try("walk forwards; or " + overrule)
 	case (access.Stride == 2 || access.Stride == 4) && access.Stride <= interleaving:
 		return l.blame(in, "moves by %d elements, and the VLD%[1]d or VST%[1]d for that takes no mask.", access.Stride).Try("keep the interleaved parts in arrays of their own; or " + overrule)
 	case !access.Even && access.Fixed:
-		return l.blame(in, "stays at one address, and ARM wants the tail folded only if every address moves evenly.").Try("do it outside the loop, through a local variable; or " + overrule)
+		return l.blame(in, "stays at one address, and LLVM wants every address to move by a fixed step.").Try("do it outside the loop, through a local variable; or " + overrule)
 	case !access.Even:
-		return l.blame(in, "has an address that does not move by a fixed step, and ARM wants the tail folded only if all do.").Try(overrule)
+		return l.blame(in, "has an address that does not move by a fixed step.").Try(overrule)
 	case gathersSet && !c.Switched("enable-arm-maskedgatscat"):
 		return l.blame(in, "needs a gather or scatter, which -enable-arm-maskedgatscat turns off.").Try("leave the switch out.")
 	}
 	return rule.Holds("%s", plainStrides.Needs)
-}
-
-// leaversFinding takes a value for a reduction if it goes round the loop and is no counter.
-func (c *course) leaversFinding() rule.Finding {
-	l := c.scalar
-	if in := l.find(func(in *ir.Instr) bool { return l.escapes(in) && !l.isReduction(in) }); in != nil {
-		return l.blame(in, "is used after the loop and is no reduction, so the vectoriser cannot mask the last iteration.").
-			Try("work out the final value after the loop.")
-	}
-	return rule.Holds("%s", onlyReductionsLeave.Needs)
-}
-
-func (l *loop) isReduction(in *ir.Instr) bool {
-	for use := range in.Uses() {
-		if phi := use.User; phi.Op == ir.Phi && phi.Block == l.header {
-			return slices.ContainsFunc(in.Operands, func(u *ir.Use) bool {
-				feeder, computed := u.Value.(*ir.Instr)
-				return computed && feeder != phi && l.contains(feeder.Block)
-			})
-		}
-	}
-	return false
 }

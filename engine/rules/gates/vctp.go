@@ -1,6 +1,7 @@
 package gates
 
 import (
+	"math/big"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ var maskedByVCTP = &rule.Rule{
 	Summary:   "mve-tail-predication turns the lane mask into a VCTP. A loop that is written with one needs no more.",
 	Candidate: "every vector loop",
 	Effect:    "None: it reports whether the loop calls llvm.arm.mve.vctp when instructions are selected.",
-	Guards:    []*rule.Guard{isFolded, hasLaneMask, isHardwareLoop, foldingOn, laneCount, elementsFixed, indexSteps, elementsVisible, countsAgree},
+	Guards:    []*rule.Guard{isFolded, hasLaneMask, isHardwareLoop, foldingOn, laneCount, elementsFixed, indexSteps, roundingVisible, countsAgree},
 }
 
 var (
@@ -34,9 +35,9 @@ var (
 	indexSteps = &rule.Guard{ID: "index-steps", Kind: rule.Correctness,
 		Needs: "The mask's index goes up by the number of lanes, from a multiple of it.",
 		Why:   "The VCTP's count falls by that number."}
-	elementsVisible = &rule.Guard{ID: "elements-visible", Kind: rule.Limitation,
-		Needs: "An element count that is a constant still stands as one.",
-		Why:   "Constant hoisting hides a large constant behind a cast, and the pass then takes it for a variable that it can prove nothing of."}
+	roundingVisible = &rule.Guard{ID: "rounding-visible", Kind: rule.Limitation,
+		Needs: "The constant that rounds the element count to whole vectors still stands as a constant.",
+		Why:   "Constant hoisting puts a large one that is used twice into a register, and the pass no longer sees the rounding."}
 	countsAgree = &rule.Guard{ID: "counts-agree", Kind: rule.Correctness,
 		Needs: "LLVM can prove that the loop runs just often enough to cover the elements.",
 		Why:   "Otherwise the count of elements left could wrap around."}
@@ -117,9 +118,10 @@ func (l *loop) varies(v ir.Value, depth int) bool {
 		slices.ContainsFunc(in.Operands, func(u *ir.Use) bool { return l.varies(u.Value, depth+1) })
 }
 
-// counter reads a phi of the header that goes up by a constant.
+// counter reads a phi of the header that goes up by a constant, or such a phi plus a constant.
 func (l *loop) counter(v ir.Value) (start ir.Value, step int64, ok bool) {
-	phi := ir.As(v, ir.Phi)
+	base, _ := lessConstants(v)
+	phi := ir.As(base, ir.Phi)
 	if phi == nil || phi.Block != l.header || len(phi.Operands) != 2 {
 		return nil, 0, false
 	}
@@ -127,34 +129,65 @@ func (l *loop) counter(v ir.Value) (start ir.Value, step int64, ok bool) {
 	if l.contains(phi.Target(0)) {
 		start, next = next, start
 	}
-	add := ir.As(next, ir.Add)
-	if add == nil || add.Operand(0) != v || ir.IntValue(add.Operand(1)) == nil {
-		return nil, 0, false
+	next, step = lessConstants(next)
+	return start, step, next == base
+}
+
+// lessConstants splits a sum into a value and the constants that are added to it.
+func lessConstants(v ir.Value) (rest ir.Value, sum int64) {
+	add := ir.As(v, ir.Add)
+	if add == nil || ir.IntValue(add.Operand(1)) == nil {
+		return v, 0
 	}
-	return start, add.Operand(1).(*ir.Const).Signed().Int64(), true
+	rest, sum = lessConstants(add.Operand(0))
+	return rest, sum + add.Operand(1).(*ir.Const).Signed().Int64()
 }
 
 // blameProof names the pass's last condition, which is all that is left once the others hold.
 func (c *course) blameProof(p *passage, mask *ir.Instr) {
-	l, elements := c.main, mask.Operand(1)
-	switch {
-	case strings.HasPrefix(c.predicationMode(), "force") && ir.IntValue(elements) == nil:
-	case isHoisted(elements):
-		p.check(elementsVisible, rule.Fails("Constant hoisting has hidden the loop's element count, so %s cannot match it with the trip count.", MaskConverter).
-			At(l.key(mask)).Try(forceVCTP))
-	case ir.IntValue(elements) != nil:
-		p.check(countsAgree, rule.Fails("LLVM does not find that the loop runs just often enough to cover %s elements.", elements).At(l.key(mask)))
-	default:
-		p.check(countsAgree, rule.Fails("LLVM cannot prove that the loop runs just often enough to cover the %s elements of its mask.", elements).
-			At(l.key(mask)).Try(forceVCTP))
+	line := c.main.key(mask)
+	if elements := ir.IntValue(mask.Operand(1)); elements != nil {
+		p.check(countsAgree, rule.Fails("The loop's trip count is not the constant that %s elements take.", elements).At(line))
+	} else if strings.HasPrefix(c.predicationMode(), "force") {
+		return
+	} else if constant := c.final.hoistedRounding(); constant != nil {
+		p.check(roundingVisible, rule.Fails("Constant hoisting has put %#x, which rounds the element count to whole vectors, into a register. "+
+			"The function uses that constant more than once, and %s cannot see through the register.", constant, MaskConverter).At(line).
+			Try("give the loop a function of its own; or "+forceVCTP))
+	} else {
+		p.check(countsAgree, rule.Fails("LLVM cannot prove that the loop runs just often enough to cover its elements. "+
+			"It compares two formulas, which the optimiser may have simplified in different ways.").At(line).
+			Try("pass the element count in as a plain int; or "+forceVCTP))
 	}
 }
 
-// isHoisted holds for a constant that consthoist keeps in a register, and for one that it derives from such.
-func isHoisted(v ir.Value) bool {
-	if add := ir.As(v, ir.Add); add != nil && ir.IntValue(add.Operand(1)) != nil {
-		v = add.Operand(0)
+// hoistedRounding finds a hoisted constant that masks a value on the way from a hardware loop's element count to its trip count.
+func (l *loop) hoistedRounding() *big.Int {
+	mask := l.laneMask()
+	if mask == nil {
+		return nil
 	}
-	cast := ir.As(v, ir.BitCast)
-	return cast != nil && ir.IntValue(cast.Operand(0)) != nil
+	pending, seen := []ir.Value{l.call("loop.decrement")}, map[ir.Value]bool{mask.Operand(1): true}
+	for ; len(pending) > 0; pending = pending[1:] {
+		in, computed := pending[0].(*ir.Instr)
+		if !computed || seen[in] || in.Op == ir.Phi && in.Block != l.header {
+			continue
+		}
+		if seen[in] = true; in.Op == ir.And {
+			return hoisted(in.Operand(1))
+		}
+		for _, use := range in.Operands {
+			pending = append(pending, use.Value)
+		}
+	}
+	return nil
+}
+
+// hoisted is the constant that consthoist keeps in a register, or derives from one there; otherwise nil.
+func hoisted(v ir.Value) *big.Int {
+	base, offset := lessConstants(v)
+	if cast := ir.As(base, ir.BitCast); cast != nil && ir.IntValue(cast.Operand(0)) != nil {
+		return new(big.Int).Add(ir.IntValue(cast.Operand(0)), big.NewInt(offset))
+	}
+	return nil
 }

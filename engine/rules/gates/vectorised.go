@@ -16,7 +16,7 @@ var vectorised = &rule.Rule{
 	Candidate: "every loop of a function for MVE that LLVM is seen to compile",
 	Effect:    "None: it reports what loop-vectorize did, by that pass's remarks.",
 	Guards: []*rule.Guard{innermost, vectoriserOn, countKnown, branchesFlatten, callsWiden, instructionsWiden,
-		carriedValues, independentAccesses, floatOrder, noRunTimeChecks, longEnough, worthwhile},
+		carriedValues, independentAccesses, floatOrder, noRunTimeChecks, worthwhile},
 }
 
 var (
@@ -50,9 +50,6 @@ var (
 	noRunTimeChecks = &rule.Guard{ID: "no-run-time-checks", Kind: rule.Profitability,
 		Needs: "The loop needs no checks at run time, or can afford them.",
 		Why:   "They come with a second, scalar copy of the loop."}
-	longEnough = &rule.Guard{ID: "long-enough", Kind: rule.Profitability,
-		Needs: "The loop runs long enough to fill vectors.",
-		Why:   "A few iterations do not pay for setting up."}
 	worthwhile = &rule.Guard{ID: "worthwhile", Kind: rule.Profitability,
 		Needs: "The cost model finds a vector width that beats scalar code.",
 		Why:   "Lanes that MVE has to handle one by one cost more than they save."}
@@ -84,7 +81,6 @@ var objections = []objection{
 	{floatOrder, []string{"reorder floating-point"}, "The floating-point operations {} would be done in another order.", floatHint},
 	{floatOrder, []string{"unsafe FP"}, "The floating-point operations {} would flush denormals.", floatHint},
 	{noRunTimeChecks, []string{"checks needed", "check needed", "check is required", "SCEV assumptions"}, "The loop would need checks at run time, which LLVM will not spend code on here.", restrictHint},
-	{longEnough, []string{"trip count"}, "The loop runs too few times.", forceVectors + " overrules the estimate."},
 	{worthwhile, []string{"vectorization is not beneficial", "interleaved loop", "invalid costs"}, "LLVM's cost model finds scalar code cheaper.", forceVectors + " overrules it."},
 }
 
@@ -129,6 +125,8 @@ func (c *course) vectorised() passage {
 		p.check(vectoriserOn, rule.Fails("The loop is scalar, and llc has no vectoriser.").Try("give foldstep the C source, or run opt -O2 first."))
 	case c.ForVectoriser == nil:
 		p.check(vectoriserOn, rule.Fails("The vectoriser does not run on this function.").Try("compile with -O2."))
+	case c.scalar == nil && c.source.call("arm.ldrex") != nil:
+		p.check(vectoriserOn, rule.Fails("The back end makes this loop itself, to retry an atomic operation."))
 	case c.scalar == nil:
 	case given && width == 1:
 		p.check(vectoriserOn, rule.Fails("A pragma turns the vectoriser off for this loop.").Try("take the pragma away."))
@@ -180,7 +178,11 @@ func (c *course) finding(o objection, remark Remark) rule.Finding {
 		fits = func(in *ir.Instr) bool { return in.Op == ir.Call }
 	case independentAccesses:
 		fits = isAccess
-	case carriedValues, branchesFlatten, floatOrder:
+	case carriedValues:
+		if update := c.scalar.soleRecurrence(); update != nil && strings.Contains(remark.Text, "reduction") {
+			return c.scalar.blame(update, "hands a value to the next iteration that is no counter, and no reduction that LLVM knows.").Try("%s", o.hint)
+		}
+	case branchesFlatten, floatOrder:
 	default:
 		return rule.Fails("%s", o.text).Try("%s", o.hint)
 	}
@@ -189,6 +191,28 @@ func (c *course) finding(o objection, remark Remark) rule.Finding {
 		place = at(remark.Origin, c.scalar.header)
 	}
 	return rule.Fails("%s", strings.ReplaceAll(o.text, "{}", place)).Try("%s", o.hint).At(c.remarked(remark, fits)...)
+}
+
+// soleRecurrence is what updates the one value that goes round the loop and is no counter; nil unless there is just one.
+func (l *loop) soleRecurrence() *ir.Instr {
+	var updates []*ir.Instr
+	for phi := range l.header.Instrs() {
+		if phi.Op != ir.Phi {
+			break
+		}
+		next, computed := phi.Operand(slices.Index(phi.Targets(), l.latch)).(*ir.Instr)
+		if !computed {
+			return nil
+		}
+		steps := (next.Op == ir.Add || next.Op == ir.GetElementPtr) && len(next.Operands) == 2 && next.Operand(0) == ir.Value(phi)
+		if !steps || l.varies(next.Operand(1), 0) {
+			updates = append(updates, next)
+		}
+	}
+	if len(updates) != 1 || updates[0].Op == ir.Phi || !l.contains(updates[0].Block) {
+		return nil
+	}
+	return updates[0]
 }
 
 // remarked finds the instruction that a remark is about, if its line and its kind leave only one.

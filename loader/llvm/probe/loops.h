@@ -27,7 +27,7 @@ inline json::Object hintsOf(const Loop &L) {
 // One entry for each load and store, in the order of the function's text.
 inline json::Array accessesOf(Loop &L, ScalarEvolution &SE, const DominatorTree &DT) {
   json::Array Accesses;
-  PredicatedScalarEvolution Unassuming(SE, L);
+  DenseMap<Value *, const SCEV *> NoSymbols;
   for (BasicBlock &Block : *L.getHeader()->getParent()) {
     if (!L.contains(&Block))
       continue;
@@ -36,8 +36,11 @@ inline json::Array accessesOf(Loop &L, ScalarEvolution &SE, const DominatorTree 
         const SCEV *Course = SE.getSCEV(Address);
         auto *Steps = dyn_cast<SCEVAddRecExpr>(Course);
         bool Fixed = SE.isLoopInvariant(Course, &L);
-        int64_t Stride = Fixed ? 0 : getPtrStride(Unassuming, getLoadStoreType(&I), Address, &L, DT).value_or(0);
-        Accesses.push_back(json::Object{{"stride", Stride}, {"fixed", Fixed}, {"even", Steps && SE.isLoopInvariant(Steps->getStepRecurrence(SE), &L)}});
+        bool Even = Steps && SE.isLoopInvariant(Steps->getStepRecurrence(SE), &L);
+        PredicatedScalarEvolution Assumptions(SE, L);
+        int64_t Stride = Fixed ? 0 : getPtrStride(Assumptions, getLoadStoreType(&I), Address, &L, DT, NoSymbols, /*Assume=*/true).value_or(0);
+        bool Provisional = Stride && !Assumptions.getPredicate().isAlwaysTrue();
+        Accesses.push_back(json::Object{{"stride", Stride}, {"fixed", Fixed}, {"even", Even}, {"provisional", Provisional}});
       }
   }
   return Accesses;

@@ -1,0 +1,254 @@
+package gates_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"foldstep/engine"
+	"foldstep/engine/rule"
+	"foldstep/engine/rules/gates"
+	"foldstep/engine/trace"
+	"foldstep/loader"
+	"foldstep/loader/document"
+	"foldstep/loader/llvm"
+)
+
+const forM55 = "// RUN: clang --target=arm-none-eabihf -mcpu=cortex-m55 -ffreestanding -O2 -S %s -o -\n"
+
+func open(t *testing.T, name, text, flags string) engine.Source {
+	t.Helper()
+	toolchain, err := llvm.Find("")
+	if errors.Is(err, llvm.ErrNotInstalled) || err == nil && (toolchain.Clang == nil || toolchain.Config == nil || toolchain.Clang.Major() != llvm.Release) {
+		t.Skipf("it needs clang %d with LLVM's headers", llvm.Release)
+	}
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	input, err := loader.Open(t.Context(), path, loader.Options{ToolFlags: strings.Fields(flags)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return input.Source
+}
+
+// compile gives the loops of every function, each checked against the assembly.
+func compile(t *testing.T, name, text, flags string) (loops []loop) {
+	t.Helper()
+	source := open(t, name, text, flags)
+	for _, f := range source.Functions() {
+		traced := traceOf(t, source, f.Name, engine.Variant{})
+		for _, fault := range faultsOf(traced) {
+			t.Errorf("%s %s: %s", f.Name, flags, fault)
+		}
+		loops = append(loops, loopsOf(traced)...)
+	}
+	return loops
+}
+
+func loopAt(t *testing.T, loops []loop, line int) loop {
+	t.Helper()
+	i := slices.IndexFunc(loops, func(l loop) bool { return l.line() == line })
+	if i < 0 {
+		t.Fatalf("no loop is reported at line %d", line)
+	}
+	return loops[i]
+}
+
+var wanted = regexp.MustCompile(`(want|then) ([a-z-]+) ([a-z-]+)(?: "([^"]*)")?`)
+
+// expect checks that the gates are shut as wanted, and that the first is open in the mended loop. It notes the guards in failed.
+func expect(t *testing.T, want string, broken, mended loop, failed map[string]bool) {
+	t.Helper()
+	for _, w := range wanted.FindAllStringSubmatch(want, -1) {
+		gate := broken.gate("gate." + w[2])
+		if gate.Guard == nil || gate.Guard.ID != w[3] || gate.Routine || !strings.Contains(gate.Detail.Reason, w[4]) ||
+			w[1] == "want" && broken.firstShut().Rule != gate.Rule {
+			t.Errorf("%s: %s, got %s", broken.Subject, w[0], broken.Detail.Outcome)
+		}
+		if mended.gate(gate.Rule).Verdict != trace.Applied {
+			t.Errorf("%s: without its cause, %s is still shut: %s", broken.Subject, gate.Rule, mended.Detail.Outcome)
+		}
+		failed[w[3]] = true
+	}
+}
+
+const (
+	adds = "void f(int *y, int *restrict x, int n) {\nfor (int i = 0; i < n; i++) y[i] += x[i]; }"
+	sums = "int f(int *x, int n) { int s = 0;\nfor (int i = 0; i < n; i++) s += x[i]; return s; }"
+)
+
+// byFlag lists causes that are a flag, which mended is put in place of. Each loop is on line 3.
+var byFlag = []struct{ source, flags, mended, want string }{
+	{adds, "-O1", "", `want vectorised vectoriser-on "flags"`},
+	{adds, "-O0", "", `want vectorised vectoriser-on; then hardware-loop loops-on`},
+	{adds, "-Oz", "", `want vectorised vectoriser-on; then hardware-loop tests-at-end`},
+	{adds, "-Os -Drestrict=", "-Os", `want vectorised no-run-time-checks`},
+	{adds, "-mllvm -tail-predication=disabled", "", `want tail-folded folding-on`},
+	{adds, "-mllvm -prefer-predicate-over-epilogue=scalar-epilogue", "", `want tail-folded folding-on`},
+	{adds, "-mllvm -disable-arm-loloops", "", `want tail-folded loops-on; then hardware-loop loops-on`},
+	{adds, "-mllvm -arm-loloops-disable-tailpred", "", `want finalised not-disabled`},
+	{sums, "-mllvm -tail-predication=enabled-no-reductions", "", `want tail-folded live-out-types`},
+	{"void f(int *y, double *restrict x, int n) {\nfor (int i = 0; i < n; i++) x[i] *= 3; }", "-mfpu=fp-armv8-fullfp16-sp-d16", "",
+		`then hardware-loop no-library-call "double"`},
+}
+
+// byHand is a loop that asks for a VCTP in IR, over COUNT elements.
+const byHand = `; RUN: llc -mtriple=thumbv8.1m.main-none-eabi -mattr=+mve %s -o -
+define void @f(ptr %y, i32 %n) {
+entry:
+  %up = add i32 %n, 3
+  %end = and i32 %up, -4
+  br label %0
+0:
+  %i = phi i32 [ 0, %entry ], [ %next, %0 ]
+  %left = sub i32 %n, %i
+  %to = getelementptr i32, ptr %y, i32 %i
+  %mask = call <4 x i1> @llvm.get.active.lane.mask.v4i1.i32(i32 %i, i32 COUNT)
+  call void @llvm.masked.store.v4i32.p0(<4 x i32> zeroinitializer, ptr align 4 %to, <4 x i1> %mask)
+  %next = add i32 %i, 4
+  %done = icmp eq i32 %next, %end
+  br i1 %done, label %exit, label %0
+exit:
+  ret void
+}`
+
+func TestEachCauseShutsItsGateAndNoLongerOnceRemoved(t *testing.T) {
+	text, err := os.ReadFile("testdata/causes.c")
+	if err != nil {
+		t.Fatal(err)
+	}
+	failed := map[string]bool{}
+	broken, mended := compile(t, "causes.c", string(text), ""), compile(t, "causes.c", string(text), "-DMEND")
+	for i, line := range bytes.Split(text, []byte("\n")) {
+		if _, want, found := strings.Cut(string(line), "// want "); found {
+			expect(t, "want "+want, loopAt(t, broken, i+1), loopAt(t, mended, i+1), failed)
+		}
+	}
+	known := map[string]loop{}
+	with := func(source, flags string) loop {
+		if _, compiled := known[source+flags]; !compiled {
+			known[source+flags] = loopAt(t, compile(t, "f.c", forM55+source, flags), 3)
+		}
+		return known[source+flags]
+	}
+	for _, c := range byFlag {
+		expect(t, c.want, with(c.source, c.flags), with(c.source, c.mended), failed)
+	}
+	counting := func(count string) loop { return compile(t, "f.ll", strings.Replace(byHand, "COUNT", count, 1), "")[0] }
+	expect(t, "want vctp elements-fixed", counting("%left"), counting("%n"), failed)
+
+	failed["innermost"], failed["none-inside"] = true, true // in TestLoopsAreToldApart
+	for _, r := range gates.Pass.Rules {
+		for _, g := range r.Guards {
+			if !failed[g.ID] && g.Otherwise == "" {
+				t.Errorf("%s/%s is never the cause", r.ID, g.ID)
+			}
+		}
+	}
+}
+
+func TestLoopsAreToldApart(t *testing.T) {
+	text, err := os.ReadFile("testdata/fates.c")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var want, got []string
+	for i, line := range strings.Split(string(text), "\n") {
+		for _, outcome := range strings.Split(line, " // ends: ")[1:] {
+			want = append(want, fmt.Sprintf("loop at fates.c:%d: %s", i+1, outcome))
+		}
+	}
+	loops := compile(t, "fates.c", string(text), "")
+	for _, l := range loops {
+		got = append(got, l.Subject+": "+l.Detail.Outcome)
+		if applied := l.Verdict == trace.Applied; applied != (l.form() == "tail-predicated") {
+			t.Errorf("%s is %s, and ends as %s", l.Subject, l.Verdict, l.form())
+		}
+	}
+	if !slices.EqualFunc(got, want, func(a, b string) bool { return strings.HasPrefix(a, b) }) {
+		t.Errorf("got\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+	outer := loops[slices.IndexFunc(loops, func(l loop) bool { return strings.Contains(l.Detail.Outcome, "outer") })]
+	for gate, guard := range map[string]string{"gate.vectorised": "innermost", "gate.hardware-loop": "none-inside"} {
+		if g := outer.gate(gate).Guard; g == nil || g.ID != guard {
+			t.Errorf("%s of the outer loop fails %v, want %s", gate, g, guard)
+		}
+	}
+}
+
+func TestTheNextGateIsForecast(t *testing.T) {
+	l := compile(t, "f.c", forM55+"float f(float *x, int n) { float s = 0; for (int i = 0; i < n; i++) s += x[i] > 0 ? x[i] : 1; return s; }", "")[0]
+	if next := l.gate("gate.tail-folded"); l.firstShut().Rule != "gate.vectorised" || next.Routine || next.Guard == nil || next.Guard.ID != "no-float-compare" {
+		t.Errorf("got %s, and then %+v", l.Detail.Outcome, next.Detail)
+	}
+}
+
+// alter traces a function after a change to what LLVM was seen to do.
+func alter(t *testing.T, source engine.Source, change func(*gates.Dossier)) *trace.Trace {
+	t.Helper()
+	stages, err := source.Stages(t.Context(), "f", engine.Variant{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	program, err := stages[slices.IndexFunc(stages, func(s engine.Stage) bool { return s.Pass == gates.Name })].Parse()
+	if err != nil {
+		t.Fatal(err)
+	}
+	change(program.(*gates.Dossier))
+	var rec rule.Recorder
+	rec.Pass(gates.Name, func(*rule.Summary) { gates.Pass.Run(program, &rec) })
+	return &trace.Trace{Steps: rec.Steps()}
+}
+
+func TestLLVMsResultStands(t *testing.T) {
+	const strided = "void f(int *y, int *restrict x, int n) { for (int i = 0; i < n; i++) y[i] = x[2 * i] + x[2 * i + 1]; }"
+	opened := loopsOf(alter(t, open(t, "f.c", forM55+adds, ""), func(d *gates.Dossier) { d.ForVectoriser.Loops[0].Accesses[0].Stride = -1 }))[0]
+	if gate := opened.gate("gate.tail-folded"); opened.Verdict != trace.Applied || gate.Verdict != trace.Applied || gate.Routine ||
+		!strings.HasPrefix(strings.Join(gate.Detail.Notes, ""), gates.Contradiction) {
+		t.Errorf("a gate that opens against the model gives %+v", gate.Detail)
+	}
+	for name, change := range map[string]func(*gates.Dossier){
+		"with wrong facts": func(d *gates.Dossier) {
+			for i := range d.ForVectoriser.Loops[0].Accesses {
+				d.ForVectoriser.Loops[0].Accesses[i].Stride = 1
+			}
+		},
+		"without the probe": func(d *gates.Dossier) { d.ForVectoriser.Loops, d.ForHardware.Loops = nil, nil },
+	} {
+		l := loopsOf(alter(t, open(t, "f.c", forM55+strided, ""), change))[0]
+		if l.form() != "hardware loop" || l.gate("gate.tail-folded").Verdict != trace.Unknown || !strings.Contains(l.Detail.Outcome, "cannot tell why loop-vectorize") {
+			t.Errorf("%s: %s", name, l.Detail.Outcome)
+		}
+	}
+}
+
+func TestTheRecordedDocumentGivesTheSameGates(t *testing.T) {
+	source := open(t, "f.c", forM55+adds, "-O3 -Drestrict=")
+	stages, err := source.Stages(t.Context(), "f", engine.Variant{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	reopened, err := document.Open(stages[slices.IndexFunc(stages, func(s engine.Stage) bool { return s.Pass == gates.Name })].Document)
+	if err != nil {
+		t.Fatal(err)
+	}
+	same := func(*gates.Dossier) {}
+	if live, replayed := alter(t, source, same), alter(t, reopened, same); len(loopsOf(live)) == 0 || !reflect.DeepEqual(live, replayed) {
+		t.Errorf("live:\n%+v\nreplayed:\n%+v", live, replayed)
+	}
+}
+
+func TestOtherTargetsHaveNoGates(t *testing.T) {
+	if loops := loopsOf(traceOf(t, open(t, "f.c", forM55+adds, "-mcpu=cortex-m4"), "f", engine.Variant{})); len(loops) > 0 {
+		t.Errorf("a Cortex-M4 has %s", loops[0].Detail.Outcome)
+	}
+}
