@@ -24,6 +24,10 @@ func (v *view) agenda(first, end int) []topic {
 	refusals, combines := partition(loose(v.refusals), func(i int) bool { return !v.observed() || v.timeline.Form(i) != trace.DAG })
 	refusals, unaccounted := partition(refusals, func(i int) bool { return !v.isAccount(i) })
 	accounts := slices.Sorted(slices.Values(slices.Concat(loose(v.accounts), unaccounted)))
+	var lone []int
+	if len(accounts) == 1 { // all vector code has one vsetvli, so that one raises no question
+		accounts, lone = nil, accounts
+	}
 	setbacks, gains := partition(withoutReviewed(v.trace, groups), func(i int) bool { return v.step(i).Verdict != trace.Applied })
 	failures, remarks := partition(loose(v.remarks), func(i int) bool { return isFailure(v.step(i)) })
 	notable, _ := partition(v.notable, func(i int) bool { return first <= i && i < end })
@@ -35,6 +39,7 @@ func (v *view) agenda(first, end int) []topic {
 		{accounts, oneByOne(8, "instruction", v.account)},
 		{combines, oneByOne(30, "refusal", v.refusal)},
 		{loose(v.applied), v.appliedByRule},
+		{lone, oneByOne(1, "instruction", v.account)},
 		{notable, oneByOne(len(notable), "pass", v.notablePass)},
 		{remarks, oneByOne(12, "remark", v.remark)},
 	}
