@@ -60,8 +60,11 @@ func adviceEntries(a suggest.Advice) []Entry {
 	for _, change := range a.Failed {
 		entries = append(entries, Entry{Kind: Quiet, Depth: 1, Sign: Nothing, Text: "No help: " + change})
 	}
-	for i := 0; len(a.Remedies) == 0 && i < len(a.Hints); i++ {
-		entries = appendText(entries, Hint, 1, "Try: "+a.Hints[i])
+	if len(a.Remedies) == 0 && a.Next != "" {
+		entries = appendText(entries, Hint, 1, a.Next)
+	}
+	if len(a.Remedies) == 0 && a.Hint != "" {
+		entries = appendText(entries, Hint, 1, "Not tried: "+a.Hint)
 	}
 	return entries
 }

@@ -20,7 +20,7 @@ var (
 	forceVectors = cure{pragma: "vectorize(enable)",
 		caution: "The pragma overrules the cost model, and lets a floating-point sum be reordered."}
 	assumeIndependence = cure{pragma: "vectorize(assume_safety)",
-		caution: "The pragma is your promise that no iteration touches memory that another writes."}
+		caution: "The pragma is your promise that no iteration touches memory that another writes. If one does, the result is wrong."}
 	foldTail      = cure{pragma: "vectorize_predicate(enable)"}
 	foldEveryTail = cure{llvm: "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue",
 		caution: "The switch applies to every loop in the file."}
@@ -42,6 +42,9 @@ var (
 	keepCondMoves = cure{llvm: "-x86-cmov-converter=false", caution: "The switch applies to the whole file. __builtin_unpredictable marks one condition."}
 	loopStatement = regexp.MustCompile(`^\s*(for|while|do)\b`)
 )
+
+// keyword is how a hint would name the cure.
+func (c cure) keyword() string { return strings.Fields(c.pragma + c.flags + c.llvm)[0] }
 
 // applied gives the cure as a variant, and in words. There are none if it does not fit the file.
 func (c cure) applied(src engine.Compiled, loop trace.Origin) (_ engine.Variant, words string) {

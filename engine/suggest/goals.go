@@ -20,7 +20,7 @@ type standing struct {
 	progress int  // higher is nearer
 	gain     bool // the code is better for having come this far, even if no further
 	blocked  bool // worth reporting even with nothing to try
-	hints    []string
+	hint     string
 	cures    []cure // for what is in the way now
 }
 
@@ -29,5 +29,15 @@ func goals(t *trace.Trace) []goal {
 	if loops == nil {
 		loops = vectorLoops(t)
 	}
-	return slices.Concat(loops, foldsPastExceptions(t), noFloatMerges(t), conditionalMoves(t))
+	return slices.Concat(loops, foldsPastExceptions(t), noFloatMerges(t), conditionalMoves(t), sourceChanges(t))
+}
+
+// hintOf is what the guard that refused a step would have the user write.
+func hintOf(step *trace.Step) string {
+	for _, c := range step.Explain().Checks {
+		if c.Guard == step.Guard {
+			return c.Hint
+		}
+	}
+	return ""
 }

@@ -6,13 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine"
 	"foldstep/engine/trace"
 )
+
+const exceptionGuard = "no-fp-exception"
 
 // foldsPastExceptions wants the rewrites that only floating-point exceptions stand in the way of.
 func foldsPastExceptions(t *trace.Trace) []goal {
 	refused := func(step trace.Step) bool {
-		return !step.Routine && step.Guard != nil && step.Guard.ID == "no-fp-exception"
+		return !step.Routine && step.Guard != nil && step.Guard.ID == exceptionGuard
 	}
 	first := slices.IndexFunc(t.Steps, refused)
 	if first < 0 {
@@ -30,6 +33,21 @@ func foldsPastExceptions(t *trace.Trace) []goal {
 	}}}
 }
 
+// sourceChanges passes on the first few refusals of vector rewrites that only other code can lift.
+func sourceChanges(t *trace.Trace) (found []goal) {
+	const most = 3
+	for i := range t.Steps {
+		step := &t.Steps[i]
+		vector := step.Pass == engine.VectorPeephole || step.Pass == engine.VLOptimizer
+		if vector && !step.Routine && len(found) < most && hintOf(step) != "" && step.Guard.ID != exceptionGuard {
+			found = append(found, goal{step: i, measure: func(*trace.Trace) standing {
+				return standing{text: step.Explain().Reason, blocked: true, hint: hintOf(step)}
+			}})
+		}
+	}
+	return found
+}
+
 // noFloatMerges wants RISC-V's selects of floating-point values folded into what reads them.
 func noFloatMerges(t *trace.Trace) (found []goal) {
 	isMerge := func(line *trace.Line) bool {
@@ -45,7 +63,7 @@ func noFloatMerges(t *trace.Trace) (found []goal) {
 		found = append(found, goal{step: assemblyStep(t), origin: origin, measure: func(t *trace.Trace) standing {
 			merges := linesAt(t, origin, isMerge)
 			if len(merges) == 0 {
-				return standing{text: place(origin) + " needs no merge.", gain: true}
+				return standing{text: "The merge then goes.", gain: true}
 			}
 			return standing{
 				text:     fmt.Sprintf("%s keeps a %s in the assembly.", place(origin), merges[0].Opcode),
@@ -68,7 +86,7 @@ func conditionalMoves(t *trace.Trace) []goal {
 		if slices.ContainsFunc(t.Steps, converts) {
 			return standing{text: "x86-cmov-conversion turns a cmov into a branch.", progress: moves, cures: []cure{keepCondMoves}}
 		}
-		return standing{text: "The cmov stays.", progress: moves, gain: true}
+		return standing{text: "The cmov then stays.", progress: moves, gain: true}
 	}}}
 }
 

@@ -11,13 +11,29 @@ import (
 	"foldstep/engine/trace"
 )
 
-// gateCures has what may open each gate on an MVE loop's way.
+// gateCures has what may open a gate on an MVE loop's way: by the guard that shuts it, or else for any.
 var gateCures = map[string][]cure{
-	"gate.tail-folded":   {foldTail, foldEveryTail},
-	"gate.hardware-loop": {noErrno, keepRolled},
-	"gate.vctp":          {keepConstants, assumeNoWrap, oneVectorAtOnce},
-	"gate.kept":          {keepRolled, oneVectorAtOnce},
-	"gate.finalised":     {keepRolled, oneVectorAtOnce},
+	"gate.vectorised/float-order":          {reassociate, forceVectors},
+	"gate.vectorised/calls-widen":          {noErrno},
+	"gate.vectorised/independent-accesses": {assumeIndependence},
+	"gate.vectorised/worthwhile":           {forceVectors},
+	"gate.vectorised/long-enough":          {forceVectors},
+	"gate.vectorised/no-run-time-checks":   {forceVectors, assumeIndependence},
+	"gate.vectorised/vectoriser-on":        {forceVectors},
+	"gate.tail-folded/has-tail":            nil,
+	"gate.tail-folded":                     {foldTail, foldEveryTail},
+	"gate.hardware-loop/no-call":           {noErrno},
+	"gate.vctp":                            {assumeNoWrap, keepConstants, oneVectorAtOnce},
+	"gate.finalised/end-in-range":          {keepRolled, oneVectorAtOnce},
+}
+
+func curesForGate(step *trace.Step) []cure {
+	if step.Guard != nil {
+		if cures, listed := gateCures[step.Rule+"/"+step.Guard.ID]; listed {
+			return cures
+		}
+	}
+	return gateCures[step.Rule]
 }
 
 // vectoriserCures goes by the vectoriser's own words for its refusal.
@@ -42,18 +58,14 @@ func vectoriserCures(reason string) (cures []cure) {
 
 // tailPredicatedLoops wants each loop on an MVE target through all its gates.
 func tailPredicatedLoops(t *trace.Trace) (found []goal) {
-	timeline := trace.NewTimeline(t)
 	for i := range t.Steps {
 		step := &t.Steps[i]
 		if !isGatedLoop(step) || slices.ContainsFunc(found, func(g goal) bool { return t.Steps[g.step].Subject == step.Subject }) {
 			continue
 		}
 		g := goal{step: i, measure: func(t *trace.Trace) standing { return gatesPassed(t, step.Subject) }}
-		if line := timeline.Line(i, step.At); line != nil {
-			g.origin = line.Origin
-		}
 		if place, named := strings.CutPrefix(step.Subject, "loop at "); named {
-			g.origin = engine.ParsePlace(strings.Fields(place + " -")[0]).Origin
+			g.origin = engine.ParsePlace(place).Origin
 		}
 		found = append(found, g)
 	}
@@ -70,20 +82,14 @@ func gatesPassed(t *trace.Trace, loop string) standing {
 		return standing{progress: -1}
 	}
 	group, gates := &t.Steps[i], engine.FindPass(engine.LoopGates).Rules
-	s := standing{text: fmt.Sprintf("The %s: %s", loop, group.Detail.Outcome)}
 	if group.Verdict == trace.Applied {
-		s.progress, s.gain = len(gates), true
-		return s
+		return standing{text: "The loop is then tail-predicated.", progress: len(gates), gain: true}
 	}
+	s := standing{text: fmt.Sprintf("The %s ends as a %s.", loop, group.Detail.Outcome)}
 	for _, step := range t.Steps[i+1 : group.End] {
 		if step.Kind == trace.Decision && step.Verdict != trace.Applied && !step.Routine {
 			s.progress, s.blocked = slices.Index(gates, engine.FindRule(step.Rule)), true
-			s.cures = append(vectoriserCures(step.Explain().Reason), gateCures[step.Rule]...)
-			for _, c := range step.Explain().Checks {
-				if c.Status == trace.Fails && c.Hint != "" {
-					s.hints = append(s.hints, c.Hint)
-				}
-			}
+			s.cures, s.hint = curesForGate(&step), hintOf(&step)
 			break
 		}
 	}
@@ -139,7 +145,7 @@ func vectorLoops(t *trace.Trace) (found []goal) {
 			case i < 0:
 				return standing{progress: -1}
 			case loops[i].done:
-				return standing{text: name + " is vectorised" + loops[i].words + ".", progress: 2, gain: true}
+				return standing{text: "The loop is then vectorised" + loops[i].words + ".", progress: 2, gain: true}
 			default:
 				s := standing{text: name + " is not vectorised" + loops[i].words + ".", cures: vectoriserCures(loops[i].words)}
 				if loops[i].words != loop.words {

@@ -18,8 +18,9 @@ type Advice struct {
 	Step     int          // at which it shows
 	Origin   trace.Origin // the source line, if it has one
 	Obstacle string       // as a sentence
-	Hints    []string     // what to write instead, where a guard knows; these are not tried
+	Hint     string       // what to write instead, where a guard knows; it is not tried
 	Remedies []Remedy
+	Next     string   // where a change that was not enough leads
 	Failed   []string // the changes that did not help
 }
 
@@ -53,16 +54,22 @@ func Try(ctx context.Context, src engine.Source, t *trace.Trace, v engine.Varian
 		if len(now.cures) == 0 && !now.blocked {
 			continue
 		}
-		a := Advice{Step: g.step, Origin: g.origin, Obstacle: now.text, Hints: now.hints}
+		a := Advice{Step: g.step, Origin: g.origin, Obstacle: now.text, Hint: now.hint}
 		for _, c := range now.cures {
 			first, fits := l.amend(Remedy{progress: now.progress}, c, g)
 			if !fits {
 				continue
 			}
-			if best, worked := l.pursue(ctx, g, first, longestChain); worked {
+			switch best, worked := l.pursue(ctx, g, first, longestChain); {
+			case worked:
 				a.Remedies = append(a.Remedies, best)
-			} else {
+			case best.Effect != "":
+				a.Next = cmp.Or(a.Next, "If you "+best.Change+", the next obstacle shows. "+best.Effect)
+			default:
 				a.Failed = append(a.Failed, first.Change)
+			}
+			if strings.Contains(a.Hint, c.keyword()) {
+				a.Hint = "" // the experiment knows better
 			}
 		}
 		a.Remedies = worthOffering(a.Remedies)

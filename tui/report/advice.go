@@ -30,10 +30,11 @@ func (s *Steps) Advice(advice []suggest.Advice, whole bool) {
 		if len(a.Failed) > 0 {
 			s.Page.Item(1, "·", "No help: "+strings.Join(a.Failed, "; ")+".")
 		}
-		if len(a.Remedies) == 0 {
-			for _, hint := range a.Hints {
-				s.Page.Item(1, "", "Try: "+hint)
-			}
+		if len(a.Remedies) == 0 && a.Next != "" {
+			s.Page.Item(1, "·", a.Next)
+		}
+		if len(a.Remedies) == 0 && a.Hint != "" {
+			s.Page.Item(1, "·", "Not tried: "+a.Hint)
 		}
 	}
 }
@@ -70,7 +71,8 @@ type adviceJSON struct {
 	Obstacle string       `json:"obstacle"`
 	Remedies []remedyJSON `json:"remedies"`
 	Failed   []string     `json:"failed,omitempty"`
-	Hints    []string     `json:"hints,omitempty"`
+	Next     string       `json:"next,omitempty"`
+	Hint     string       `json:"hint,omitempty"`
 }
 
 type remedyJSON struct {
@@ -85,7 +87,7 @@ type remedyJSON struct {
 func AdviceJSON(w io.Writer, t *trace.Trace, advice []suggest.Advice) error {
 	var objects []adviceJSON
 	for _, a := range advice {
-		object := adviceJSON{Step: a.Step, Function: t.Function, Obstacle: a.Obstacle, Remedies: []remedyJSON{}, Failed: a.Failed, Hints: a.Hints}
+		object := adviceJSON{Step: a.Step, Function: t.Function, Obstacle: a.Obstacle, Remedies: []remedyJSON{}, Failed: a.Failed, Next: a.Next, Hint: a.Hint}
 		for _, r := range a.Remedies {
 			object.Remedies = append(object.Remedies, remedyJSON{r.Change, r.Variant, r.Effect, r.Cautions, diffJSON(r.Assembly)})
 		}

@@ -94,7 +94,7 @@ func (s *Steps) Full(index int) {
 	if step.Guard == nil && detail.Reason != "" {
 		s.Page.Item(0, "", detail.Reason)
 	}
-	cited := s.checks(detail.Checks)
+	cited := s.checks(detail.Checks, step.Pass == engine.LoopGates)
 	for _, note := range detail.Notes {
 		s.Page.Item(0, "!", note)
 	}
@@ -107,7 +107,8 @@ func (s *Steps) Full(index int) {
 }
 
 // checks writes the guards that stand in the way, and returns the lines that they speak of.
-func (s *Steps) checks(checks []trace.Check) (cited []trace.Key) {
+// A gate gets no tally of its guards, which would read as if the later gates were open.
+func (s *Steps) checks(checks []trace.Check, gate bool) (cited []trace.Key) {
 	counts, obstacles := map[trace.Status]int{}, 0
 	for _, c := range checks {
 		counts[c.Status]++
@@ -135,7 +136,7 @@ func (s *Steps) checks(checks []trace.Check) (cited []trace.Key) {
 		}
 		cited = append(cited, c.Lines...)
 	}
-	if obstacles > 0 && len(checks) > 1 {
+	if obstacles > 0 && len(checks) > 1 && !gate {
 		s.Page.Item(0, "", tallyOfGuards(counts, obstacles))
 	}
 	return cited
