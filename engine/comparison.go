@@ -7,6 +7,7 @@ import (
 
 	"foldstep/engine/dag"
 	"foldstep/engine/dump"
+	"foldstep/engine/known"
 	"foldstep/engine/rule"
 	"foldstep/engine/trace"
 )
@@ -51,6 +52,9 @@ func comparableLines(p rule.Program) (lines []*trace.Line) {
 		if n.Memory != nil {
 			text = strings.Replace(text, ", as "+string(n.Memory.Type), "", 1) // only the probe prints it
 		}
+		if n.Op == dag.BuildVector {
+			text = withNarrowLanes(text, n)
+		}
 		lines = append(lines, &trace.Line{Text: text})
 	}
 	list(graphs.Graphs[0].Root.Node)
@@ -58,6 +62,16 @@ func comparableLines(p rule.Program) (lines []*trace.Line) {
 		n.Name = name
 	}
 	return lines
+}
+
+// withNarrowLanes cuts a vector's constants to the width of a lane. Some targets make them wider, to the same effect.
+func withNarrowLanes(text string, vector *dag.Node) string {
+	for _, lane := range vector.Operands {
+		if value := lane.Int(); value != nil {
+			text = strings.ReplaceAll(text, lane.Spelling(), value.And(value, known.Ones(vector.Types[0].Bits())).String())
+		}
+	}
+	return text
 }
 
 func differences(model, llvm rule.Program) []string {

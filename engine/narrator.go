@@ -137,10 +137,10 @@ func (n *narrator) contrast(seen *Observation, summary *rule.Summary) {
 
 func describeStart(pass string, code *trace.Listing) string {
 	size := words.Count(dump.Size(code), "instruction")
-	switch {
-	case pass == AssemblyStage:
+	switch pass {
+	case AssemblyStage:
 		return "The final assembly has " + size + "."
-	case pass == InputStage:
+	case InputStage:
 		return "The function starts with " + size + "."
 	}
 	return "The IR becomes machine code of " + size + "."

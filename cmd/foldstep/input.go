@@ -80,7 +80,7 @@ func pick(in *loader.Input, patterns []string) ([]engine.Function, error) {
 			}
 			missing := problem.New("%s has no function %s", in.Name, pattern).Suggest("It has %s.", someOf(names)).DidYouMean(pattern, names)
 			if compiled, ok := in.Source.(engine.Compiled); ok && mentions(compiled, pattern) {
-				missing.Suggest("One that is inlined wherever it is called, or never called, has no code of its own. --at follows one of its lines. The file has %s.", someOf(names))
+				missing = missing.Suggest("One that is inlined wherever it is called, or never called, has no code of its own. --at follows one of its lines. The file has %s.", someOf(names))
 			}
 			return nil, missing
 		}

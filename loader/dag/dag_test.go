@@ -16,7 +16,7 @@ import (
 	"foldstep/loader/problem"
 )
 
-const awkward = `SelectionDAG has 21 nodes:
+const awkward = `SelectionDAG has 22 nodes:
   t0: ch,glue = EntryToken
   t1: i64,ch = CopyFromReg t0, Register:i64 %0
         t2: i32,ch = load<(volatile load (s16) from ` + "`ptr getelementptr (i8, ptr @\"a, b\", i64 8)`" + `), zext from i16> t0, GlobalAddress:i64<ptr @"a, b"> + 8, undef:i64

@@ -24,12 +24,13 @@ import (
 
 // A command is the user's own compilation, which can be run again and again with more flags.
 type command struct {
-	tool  *Tool
-	clang bool
-	path  string
-	text  []byte // what is compiled, whatever the file holds by now
-	flags []string
-	limit time.Duration
+	tool     *Tool
+	clang    bool
+	language string // that clang is told, unless the user says otherwise
+	path     string
+	text     []byte // what is compiled, whatever the file holds by now
+	flags    []string
+	limit    time.Duration
 }
 
 func newCommand(tool *Tool, name string, r Request) (*command, error) {
@@ -41,7 +42,8 @@ func newCommand(tool *Tool, name string, r Request) (*command, error) {
 	own, err := withoutOutputs(withoutProgram(r.UserFlags), r.Path, c.clang)
 	c.flags = slices.Concat(llcFlags(r.Settings), own)
 	if c.clang {
-		c.flags = slices.Concat([]string{"-x", language(r), "-gline-tables-only"}, r.ClangFlags, clangFlags(r.Settings), own)
+		c.language = language(r)
+		c.flags = slices.Concat([]string{"-x", c.language, "-gline-tables-only"}, r.ClangFlags, clangFlags(r.Settings), own)
 	}
 	return c, err
 }

@@ -2,6 +2,7 @@ package llvm
 
 import (
 	"bytes"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -28,7 +29,7 @@ func (o *outcome) report() []string {
 	for _, line := range o.lastWords {
 		if _, place, found := strings.Cut(line, "\tRunning pass"); found {
 			places = append(places, "It was running pass"+place)
-		} else {
+		} else if len(words) == 0 || !strings.Contains(line, "frontend command failed") {
 			words = append(words, line)
 		}
 	}
@@ -60,6 +61,9 @@ func (c *command) refusal(o *outcome) *problem.Problem {
 	p.Column, _ = strconv.Atoi(place[3])
 	if text := linesOf(c.text); p.File == c.path && p.Line > 0 && p.Line <= len(text) {
 		p.Text = text[p.Line-1]
+	}
+	if c.clang && c.language == "c" && !strings.EqualFold(filepath.Ext(c.path), ".c") {
+		return p.Suggest("That is clang's message, on reading it as C. Give it the flags of your own build after --, and -x c++ for C++.")
 	}
 	if c.clang {
 		return p.Suggest("That is clang's message. Give it the flags of your own build after --.")

@@ -36,6 +36,15 @@ func TestTheStepsLeadToClangsOwnCode(t *testing.T) {
 	}
 }
 
+func TestFrozenVectorsAreRebuiltAsLLVMDoes(t *testing.T) {
+	for _, target := range []string{"-mtriple=x86_64", "-mtriple=riscv64 -mattr=+v"} {
+		a := &audit{}
+		if a.add(t, open(t, "testdata/vectors.ll", flags(target)).Source, nil); a.verdicts[engine.Agrees] < 2 {
+			t.Errorf("%s: too little was compared: %+v", target, a)
+		}
+	}
+}
+
 func TestStbImage(t *testing.T) {
 	if !*stb {
 		t.Skip("takes minutes: run it with -stb")
@@ -55,7 +64,7 @@ func TestModules(t *testing.T) {
 	}
 	total := &audit{}
 	for _, path := range paths {
-		total.add(t, open(t, path, flags("")).Source, nil)
+		t.Run(filepath.Base(path), func(t *testing.T) { total.add(t, open(t, path, flags("")).Source, nil) })
 	}
 	total.log(t)
 }

@@ -93,13 +93,16 @@ func (c *combiner) sortOperands(n *dag.Node) (found operands) {
 	return found
 }
 
-// freezable leaves out the operands that hold no data. Only a what-if gets as far as a node that has them.
+// freezable leaves out the operands that hold no data.
 func freezable(n *dag.Node, index int) bool {
 	operand := n.Operands[index]
 	if operand.Op() == dag.Missing {
 		return operand.Type() != dag.Chain
 	}
-	return operand.Type().Bits() > 0 && operand.Op() != dag.Register && (n.Memory == nil || !operand.IsUndef())
+	if operand.IsUndef() && (n.Memory != nil || n.Op == dag.Shuffle) {
+		return false // it only fills the place of an offset, or of a vector that no lane is taken from
+	}
+	return operand.Type().Bits() > 0 && operand.Op() != dag.Register
 }
 
 func takesManyFreezes(op dag.Op) bool {
@@ -173,8 +176,12 @@ func (c *combiner) freezeOperands(freeze *dag.Node, positions []int) {
 	rebuilt := x.Node.Shape
 	rebuilt.Operands, rebuilt.Flags = slices.Clone(rebuilt.Operands), rebuilt.Flags&dag.ValueFlags
 	for i, operand := range rebuilt.Operands {
-		if operand.IsUndef() && freezable(x.Node, i) {
+		switch {
+		case !operand.IsUndef():
+		case freezable(x.Node, i):
 			rebuilt.Operands[i] = frozen(operand) // for this user alone
+		case x.Op() == dag.Shuffle:
+			rebuilt.Operands[i] = c.graph.Make(dag.Undef, operand.Type()) // also if it was poison
 		}
 	}
 	if slices.Equal(rebuilt.Operands, x.Node.Operands) {

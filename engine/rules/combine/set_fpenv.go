@@ -84,10 +84,10 @@ func copyIn(try *rule.Attempt, set *dag.Node) (store, load *dag.Node) {
 }
 
 func loaded(image dag.Value) rule.Finding {
-	switch n := image.Node; {
-	case n.Op == dag.Load:
+	switch n := image.Node; n.Op {
+	case dag.Load:
 		return rule.Holds("The image comes from %s.", described{n}).At(n.At())
-	case n.Op == dag.Missing:
+	case dag.Missing:
 		return rule.CannotTell("The text does not show where the image %s comes from.", image)
 	}
 	return rule.Fails("The image is %s and no plain load, so it has no address but the slot's.", described{image.Node}).At(image.Node.At())
