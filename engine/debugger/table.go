@@ -20,7 +20,7 @@ var (
 
 	aFunction = need(func(d *Debugger) bool { return d.view != nil }, "open a function first, with enter")
 	aFork     = need(func(d *Debugger) bool { return len(d.forks) > 0 }, "this is the real trace")
-	someLanes = need(func(d *Debugger) bool { return d.view != nil && d.hasLanes() }, "lanes are drawn for a decision of the model, or with i for any instruction")
+	someLanes = need(func(d *Debugger) bool { return d.has(Lanes) }, "lanes are drawn for a decision of the model, or with i for any instruction")
 	aReplay   = need(func(d *Debugger) bool { return d.player != nil }, "no sitting is being replayed")
 	slowWork  = need(func(d *Debugger) bool { return d.work.awaited != nil }, "there is nothing to cancel")
 )
