@@ -2,6 +2,7 @@ package mir
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"iter"
 
@@ -21,17 +22,14 @@ func (m *Module) Print(w io.Writer, programs iter.Seq2[rule.Program, error]) err
 		e := m.entries[next]
 		next++
 		if fn, _ := program.(*mir.Function); fn != nil {
-			out.WriteString(text[written:e.whole.start])
 			above, body, below := text[e.whole.start:e.body.start], text[e.body.start:e.body.end], text[e.body.end:e.whole.end]
 			if fn.Edited() {
 				above, body, below = withClasses(above, fn), fn.Body(), withClasses(below, fn)
 			}
-			out.WriteString(above)
-			out.WriteString(withRescaledWeights(body, fn))
-			out.WriteString(below)
+			fmt.Fprint(out, text[written:e.whole.start], above, withRescaledWeights(body, fn), below)
 			written = e.whole.end
 		}
 	}
-	out.WriteString(text[written:])
+	fmt.Fprint(out, text[written:])
 	return out.Flush()
 }

@@ -65,7 +65,7 @@ func TestEverythingIsUnderstood(t *testing.T) {
 		"assembly":       {line(34).Is(target.SideEffects), true},
 		"flags":          {line(36).Flags, "[nuw nsw]"},
 		"bundle":         {[]bool{line(35).Bundled, line(37).Bundled, line(39).Bundled}, "[false true false]"},
-		"memory":         {line(37).Accesses(), "[{false true true false false 32 %ir.p} {true false false false false 8 constant-pool}]"},
+		"memory":         {line(37).Accesses(), "[{false true true true false false 32 %ir.p} {true false false false false false 8 constant-pool}]"},
 		"uses":           {fn.Register("%0").Uses(), 2},
 		"the definition": {fn.Register("%0").Def().Source.Number, 29},
 	} {
