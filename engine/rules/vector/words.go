@@ -36,6 +36,15 @@ func Mnemonic(in *mir.Instr) string {
 // Phrase names an instruction in a sentence: "the vadd.vv on line 12".
 func Phrase(in *mir.Instr) string { return "the " + Mnemonic(in) + " " + in.Place() }
 
+// AsWritten is Phrase for any instruction, in the lower case of assembly: "the sub on line 3".
+func AsWritten(in *mir.Instr) string {
+	name := strings.ToLower(strings.TrimPrefix(Mnemonic(in), "Pseudo"))
+	if _, sets := in.SetsVType(); sets {
+		name = "vsetvli"
+	}
+	return "the " + name + " " + in.Place()
+}
+
 // Sentence gives a phrase the capital that starts a sentence.
 func Sentence(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }
 

@@ -25,6 +25,11 @@ func (c claim) asked() mir.Operand {
 	return c.length
 }
 
+// certain reports whether read is exact, and no mere upper bound.
+func (c claim) certain() bool {
+	return c.obstacle == nil || c.obstacle != sameLayout && !c.read.IsImm(mir.VLMax)
+}
+
 // claim goes by the reader alone.
 func (a *analysis) claim(u use) claim {
 	own, hasVL := a.vl[u.in]

@@ -21,6 +21,7 @@ type use struct {
 // An analysis is how many lanes of each result LLVM takes to be needed. It speaks of the code before the pass.
 type analysis struct {
 	mir.Dominance
+	loops   *mir.Loops
 	uses    map[*mir.Register][]use
 	vl      map[*mir.Instr]mir.Operand
 	demands map[*mir.Instr]mir.Operand // none for a result that nothing reads
@@ -29,7 +30,7 @@ type analysis struct {
 
 func analyse(fn *mir.Function) *analysis {
 	a := &analysis{
-		Dominance: mir.FindDominance(fn), uses: map[*mir.Register][]use{}, readers: map[*mir.Instr][]use{},
+		Dominance: mir.FindDominance(fn), loops: mir.FindLoops(fn), uses: map[*mir.Register][]use{}, readers: map[*mir.Instr][]use{},
 		vl: map[*mir.Instr]mir.Operand{}, demands: map[*mir.Instr]mir.Operand{},
 	}
 	for in := range fn.Instrs() {

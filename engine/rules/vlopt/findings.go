@@ -131,16 +131,30 @@ func shrinks(p *mir.Instr, own, length mir.Operand) rule.Finding {
 		At(p.Key).Try("give it and its readers the same length.")
 }
 
+// variesAfter reports whether a length is computed in a loop that the instruction is not in.
+func (a *analysis) variesAfter(length mir.Operand, p *mir.Instr) bool {
+	def := length.Reg.Def()
+	if def == nil || a.Dominates(def, p) {
+		return false
+	}
+	loop := a.loops.Around(def.Block)
+	return loop != nil && !loop.Contains(p.Block)
+}
+
 func (a *analysis) available(p *mir.Instr, length mir.Operand, claims []claim) rule.Finding {
 	def := length.Reg.Def()
 	if def == nil || a.Dominates(def, p) {
 		return rule.Holds("The length %s is ready before %s.", vector.LengthName(length), vector.Phrase(p))
 	}
+	if a.variesAfter(length, p) {
+		return rule.Fails("%s stays at %s: it serves every round of a loop, and each round has its own length, from %s.",
+			subject(p), lengthOf(p), vector.AsWritten(def)).At(def.Key, p.Key)
+	}
 	when := "only afterwards"
 	if def.Block != p.Block && !a.Dominates(p, def) {
 		when = "on only some of the paths to it"
 	}
-	return rule.Fails("%s stays at %s, though %s than %s lanes: that length is computed %s, by the %s %s, and this pass moves nothing.",
-		subject(p), lengthOf(p), needing(claims, length), vector.LengthName(length), when, strings.ToLower(vector.Mnemonic(def)), def.Place()).
+	return rule.Fails("%s stays at %s, though %s than %s lanes: that length is computed %s, by %s, and this pass moves nothing.",
+		subject(p), lengthOf(p), needing(claims, length), vector.LengthName(length), when, vector.AsWritten(def)).
 		At(def.Key, p.Key).Try("compute the length before the vector code.")
 }

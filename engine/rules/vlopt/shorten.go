@@ -81,11 +81,12 @@ func (a *analysis) shorten(try *rule.Attempt, p *mir.Instr) {
 	// A constant in a register and the same immediate count as different lengths, and LLVM swaps one for the other.
 	swaps := vector.AtMost(demand, own) && !demand.Same(own)
 	readsAll := func(c claim) bool { return !swaps && vector.AtMost(own, c.read) }
-	plainly := func(c claim) bool { return c.obstacle == nil && readsAll(c) }
+	plainly := func(c claim) bool { return c.certain() && readsAll(c) }
 	if !try.Relevant(lanesUnused, !slices.ContainsFunc(claims, plainly)) || !try.Relevant(vlAboveOne, !own.IsImm(1)) {
 		return
 	}
-	if slices.ContainsFunc(claims, readsAll) {
+	// Where a reader may need every lane, LLVM's reason is kept for those who ask.
+	if slices.ContainsFunc(claims, func(c claim) bool { return readsAll(c) || a.variesAfter(a.beforeTrimming(c.read, p), p) }) {
 		try.Routine()
 	}
 	try.Require(opcodeListed, listed(p))

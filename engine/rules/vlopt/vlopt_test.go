@@ -23,7 +23,7 @@ func TestOutputIsWhatLLCGives(t *testing.T) {
 }
 
 func TestARefusalIsRoutineIfEveryLaneIsRead(t *testing.T) {
-	routine := []string{"field_of_a_returned_tuple", "unread", "all_stored", "one_lane", "returned"}
+	routine := []string{"field_of_a_returned_tuple", "unread", "all_stored", "one_lane", "returned", "hoisted_from_a_loop"}
 	for _, traced := range ruletest.Glob(t, "testdata/shorten.mir")[0].Traces {
 		last := traced.Steps[len(traced.Steps)-1]
 		if last.Verdict == trace.Rejected && last.Routine != slices.Contains(routine, traced.Function) {

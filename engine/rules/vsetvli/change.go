@@ -23,6 +23,7 @@ type change struct {
 	field
 	cause cause
 	by    *mir.Instr // that demands it, or reads the result
+	was   []string   // the old values; none if the state is not known
 }
 
 // An account is all that is known about one setting.
@@ -62,6 +63,9 @@ func (a *account) changes(old state) (changes []change) {
 			continue
 		}
 		c := change{field: f}
+		if old.known && (f != avlField || old.avl.known) {
+			c.was = []string{f.value(old.avl, old.vtype)}
+		}
 		switch by := a.objector(f, old); {
 		case a.reader != nil && (f == avlField || f == ratioField):
 			c.cause, c.by = returned, a.reader
@@ -73,6 +77,30 @@ func (a *account) changes(old state) (changes []change) {
 			c.cause = a.sideEffect(f, old)
 		}
 		changes = append(changes, c)
+	}
+	return changes
+}
+
+// changesFromAny is one change for each field that differs from one of several known states, with the best cause that it has.
+func (a *account) changesFromAny(states []state) []change {
+	var merged [fieldCount]*change
+	for _, old := range states {
+		for _, c := range a.changes(old) {
+			if earlier := merged[c.field]; earlier != nil {
+				was := appendNew(earlier.was, c.was...)
+				if earlier.by != nil || c.by == nil {
+					c = *earlier
+				}
+				c.was = was
+			}
+			merged[c.field] = &c
+		}
+	}
+	var changes []change
+	for _, c := range merged {
+		if c != nil {
+			changes = append(changes, *c)
+		}
 	}
 	return changes
 }

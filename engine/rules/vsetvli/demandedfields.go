@@ -123,8 +123,7 @@ func (a *account) need() (_ rule.Finding, remark string) {
 		}
 		return rule.Holds("The state before will not do."), remark
 	case a.reader != nil:
-		remark = fmt.Sprintf("It computes %s for %s.", registerName(a.Operands[0].Reg), readerPhrase(a.reader))
-		return rule.Holds("%s", remark).At(a.reader.Key), remark
+		return rule.Holds("Its result is read by %s.", vector.AsWritten(a.reader)).At(a.reader.Key), ""
 	case len(a.demands) > 0 && slices.ContainsFunc(a.before, differs):
 		remark = fmt.Sprintf("Each state would do for %s, but LLVM forgets them where they meet.", vector.Phrase(a.demands[0].in))
 		return rule.Holds("%s", remark).At(a.demands[0].in.Key), remark
@@ -143,7 +142,7 @@ func (a *account) explained(f field) rule.Finding {
 			if c.field != f {
 				continue
 			}
-			phrases = appendNew(phrases, a.phrase([]change{c}, old))
+			phrases = appendNew(phrases, a.phrase([]change{c}))
 			if c.by != nil {
 				finding = finding.At(c.by.Key)
 			}

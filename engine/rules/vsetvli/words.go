@@ -1,6 +1,7 @@
 package vsetvli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,19 +19,19 @@ func (f field) value(length avl, t mir.VType) string {
 }
 
 // transition is "SEW 16 → 32", or from a state that is not known "SEW 32".
-func (a *account) transition(f field, old state) string {
-	was, now := f.value(old.avl, old.vtype), f.value(a.wanted, a.vtype)
+func (a *account) transition(c change) string {
+	now := c.value(a.wanted, a.vtype)
 	switch {
-	case !old.known, f == avlField && !old.avl.known:
-		return fieldNames[f] + " " + now
-	case was == now:
+	case len(c.was) == 0:
+		return fieldNames[c.field] + " " + now
+	case slices.Contains(c.was, now):
 		now = "the new " + now
 	}
-	return fmt.Sprintf("%s %s → %s", fieldNames[f], was, now)
+	return fmt.Sprintf("%s %s → %s", fieldNames[c.field], strings.Join(c.was, "/"), now)
 }
 
 // phrase words some changes, with those of one cause together: "SEW 16 → 32 and LMUL m1 → m2 for the vxor.vi from k.c:12".
-func (a *account) phrase(changes []change, old state) string {
+func (a *account) phrase(changes []change) string {
 	changes = slices.Clone(changes)
 	slices.SortStableFunc(changes, func(x, y change) int { return int(max(x.cause, returned)) - int(max(y.cause, returned)) })
 	var clauses []string
@@ -41,7 +42,7 @@ func (a *account) phrase(changes []change, old state) string {
 			if c.cause != first.cause || c.by != first.by {
 				return false
 			}
-			transitions = append(transitions, a.transition(c.field, old))
+			transitions = append(transitions, a.transition(c))
 			return true
 		})
 		clauses = append(clauses, words.List(transitions)+" "+a.purpose(first))
@@ -54,20 +55,13 @@ func (a *account) purpose(c change) string {
 	case demanded:
 		return "for " + vector.Phrase(c.by)
 	case returned:
-		return fmt.Sprintf("to compute %s for %s", registerName(a.Operands[0].Reg), readerPhrase(c.by))
+		return "for " + registerName(a.Operands[0].Reg)
 	case comesAlong:
 		return "in passing"
 	case keepsRatio:
 		return "to keep the ratio"
 	}
 	return "for no reason that the rule knows"
-}
-
-func readerPhrase(in *mir.Instr) string {
-	if _, ok := asSetting(in); ok {
-		return "the vsetvli " + in.Place()
-	}
-	return "the " + strings.ToLower(strings.TrimPrefix(vector.Mnemonic(in), "Pseudo")) + " " + in.Place()
 }
 
 // origin says where a state comes from.
@@ -85,94 +79,77 @@ func (s state) lost() string {
 	return "after " + vector.Phrase(s.from)
 }
 
-// story words the way from one state.
-func (a *account) story(old state) string {
-	changes := a.changes(old)
-	if old.known {
-		if len(changes) == 0 {
-			return "nothing changes"
-		}
-		return a.phrase(changes, old)
+// story words the way from the states that arrive by one edge. If one is not known, that is all that LLVM goes by.
+func (a *account) story(states []state) string {
+	lost := slices.IndexFunc(states, func(s state) bool { return !s.known })
+	if lost < 0 {
+		return cmp.Or(a.phrase(a.changesFromAny(states)), "nothing changes")
 	}
 	// What is agnostic, or follows from SEW and LMUL, goes without saying.
+	changes := a.changes(states[lost])
 	has := func(f field) bool { return slices.ContainsFunc(changes, func(c change) bool { return c.field == f }) }
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c change) bool {
 		return c.field >= tailField && c.of(a.vtype) != 0 || c.field == ratioField && has(sewField) && has(lmulField)
 	})
-	unknown := "nothing is known " + a.whereUnknown()
+	unknown := "nothing is known " + states[lost].lost()
 	switch {
 	case len(changes) > 0:
-		return unknown + ", so it sets " + a.phrase(changes, old)
+		return unknown + ", so it sets " + a.phrase(changes)
 	case len(a.demands) > 0:
 		return fmt.Sprintf("%s, and %s needs some valid vtype", unknown, vector.Phrase(a.demands[0].in))
 	}
 	return unknown
 }
 
-// whereUnknown words together all the places where the state is lost, since the rest of their story is the same.
-func (a *account) whereUnknown() string {
-	var places []string
-	for _, s := range a.before {
-		if !s.known {
-			places = appendNew(places, s.lost())
+// summary words the way from each predecessor, with those that read alike together. Those that make the setting necessary come first.
+func (a *account) summary() string {
+	const most = 2
+	var edges, stories, sentences []string
+	arrivals, edgesOf := map[string][]state{}, map[string][]string{}
+	for _, urgent := range []bool{true, false} {
+		for _, old := range a.before {
+			if edge := a.edge(old); a.neededFrom(old) == urgent {
+				edges, arrivals[edge] = appendNew(edges, edge), append(arrivals[edge], old)
+			}
 		}
 	}
-	if len(places) > 2 {
-		places = []string{places[0], "in " + words.Count(len(places)-1, "other place")}
+	for _, edge := range edges {
+		story := a.story(arrivals[edge])
+		stories, edgesOf[story] = appendNew(stories, story), append(edgesOf[story], edge)
 	}
-	return strings.Join(places, " or ")
+	if a.reader != nil {
+		sentences = []string{fmt.Sprintf("It computes %s, which %s reads.", registerName(a.Operands[0].Reg), vector.AsWritten(a.reader))}
+	}
+	for _, story := range stories[:min(most, len(stories))] {
+		if len(stories) > 1 {
+			story = "from " + few(edgesOf[story]) + ": " + story
+		}
+		sentences = append(sentences, vector.Sentence(story)+".")
+	}
+	if len(stories) > most {
+		sentences = append(sentences, fmt.Sprintf("And %s in.", words.Count(len(stories)-most, "more way")))
+	}
+	return strings.Join(sentences, " ")
 }
 
 // edge names the way by which a state arrives.
 func (a *account) edge(s state) string {
+	if s.via == nil {
+		return "the entry"
+	}
 	if loop := a.loops.Around(s.join); loop != nil && loop.Header == s.join && loop.Contains(s.via) {
 		return "the loop's end"
 	}
 	return s.via.String()
 }
 
-func appendNew(list []string, item string) []string {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
-}
-
-// summary words the ways from all states, with those that read alike together.
-func (a *account) summary() string {
-	const most = 3
-	var stories []string
-	paths := map[string][]string{}
-	for _, old := range a.byWeight() {
-		story := a.story(old)
-		if stories = appendNew(stories, story); old.via != nil {
-			paths[story] = appendNew(paths[story], a.edge(old))
+func appendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
 		}
 	}
-	var sentences []string
-	for _, story := range stories[:min(most, len(stories))] {
-		if from := paths[story]; len(stories) > 1 && len(from) > 0 {
-			story = "from " + few(from) + ": " + story
-		}
-		sentences = append(sentences, vector.Sentence(story)+".")
-	}
-	if len(stories) > most {
-		sentences = append(sentences, fmt.Sprintf("And %s.", words.Count(len(stories)-most, "more way")))
-	}
-	return strings.Join(sentences, " ")
-}
-
-// byWeight puts first the states that make the setting necessary.
-func (a *account) byWeight() []state {
-	var urgent, rest []state
-	for _, old := range a.before {
-		if a.neededFrom(old) {
-			urgent = append(urgent, old)
-		} else {
-			rest = append(rest, old)
-		}
-	}
-	return append(urgent, rest...)
+	return list
 }
 
 func few(items []string) string {
