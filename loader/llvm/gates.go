@@ -36,9 +36,6 @@ func (b *builder) gates(ctx context.Context) ([]engine.Stage, error) {
 	return []engine.Stage{stage}, nil
 }
 
-// loopRemovers are the passes that remark on it when they do away with a loop.
-var loopRemovers = []string{"loop-idiom", "loop-deletion", "loop-unroll-full", "loop-unroll"}
-
 // dossier is nil if the function is not for MVE, or has no loop at any point.
 func (b *builder) dossier() *gates.Dossier {
 	t := b.timeline
@@ -59,7 +56,7 @@ func (b *builder) dossier() *gates.Dossier {
 	if b.command.clang {
 		d.Input = &gates.View{Lines: t.stages[0].Observed.Code.Lines}
 	}
-	if !slices.ContainsFunc(d.Views(), branchesBack) {
+	if d.Removals = t.remarksOf(gates.Removers...); d.Removals == nil && !slices.ContainsFunc(d.Views(), branchesBack) {
 		return nil
 	}
 	if d.Attributes == nil && b.isIRText() {
@@ -70,7 +67,6 @@ func (b *builder) dossier() *gates.Dossier {
 	if !b.settings.Subtarget(d.Attributes).Has("mve") {
 		return nil
 	}
-	d.Removals = t.remarksOf(loopRemovers...)
 	d.ForVPTOptimiser, d.FromVPTOptimiser = t.tellingAround(gates.VPTOptimiser)
 	d.ForFinaliser, d.FromFinaliser = t.tellingAround(engine.LowOverheadLoops)
 	return d

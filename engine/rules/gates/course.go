@@ -155,18 +155,6 @@ func (f *forest) ancestorOf(later *loop, withFacts func(*loop) *loop) *loop {
 	return nil
 }
 
-// vanished lists the function's own loops that reach no gate.
-func (f *function) vanished(courses []*course) []*loop {
-	lines, heirs := map[trace.Origin]bool{}, map[*loop]bool{}
-	for _, c := range courses {
-		lines[c.source.statement()] = true
-		if !c.source.marked() {
-			heirs[f.input.ancestorOf(c.source, nil)] = true
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(f.input.loops), func(l *loop) bool { return lines[l.statement()] || heirs[l] })
-}
-
 // The forms that a loop ends in.
 const (
 	tailPredicated = "tail-predicated"

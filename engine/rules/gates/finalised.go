@@ -44,6 +44,9 @@ func (c *course) finalised() passage {
 	if form == hardwareLoop {
 		refusing = 1
 	}
+	if !slices.ContainsFunc(c.earlier, func(s trace.Step) bool { return s.Pass == lol.Name }) {
+		p.notes = []string{"The reason comes from the steps of " + lol.Name + ", which --pass leaves out."}
+	}
 	if slices.IndexFunc(decisions, func(s trace.Step) bool { return s.Verdict != trace.Applied }) != refusing ||
 		decisions[refusing].Verdict != trace.Rejected {
 		return p

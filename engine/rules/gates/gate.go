@@ -122,6 +122,9 @@ func (g gate) reason(p passage) string {
 	if cause := p.cause(); cause != nil {
 		return cause.Text
 	}
+	if i := slices.IndexFunc(p.checks, func(c trace.Check) bool { return c.Status == trace.CannotTell }); i >= 0 {
+		return p.checks[i].Text
+	}
 	return g.unknownCause()
 }
 

@@ -42,7 +42,10 @@ var (
 		Why:   "Its formula may divide by a value that could be zero."}
 )
 
-const loopsSwitch = "disable-arm-loloops"
+const (
+	loopsSwitch = "disable-arm-loloops"
+	countHint   = "count with a local int from one fixed bound to another, and leave the loop nowhere else."
+)
 
 func (l *loop) countsInHardware() bool { return l.call("loop.decrement") != nil }
 
@@ -79,15 +82,12 @@ func (c *course) nestFinding() rule.Finding {
 // fitForHardware asks what the ARM target does of a hardware loop. The vectoriser asks the same before it folds a tail.
 func (f *function) fitForHardware(p *passage, l *loop) {
 	p.check(loopsOn, f.loopsFinding())
-	switch exits := l.exits(); {
+	switch {
+	case l.facts == nil && l.forest == f.forHardware:
+		p.check(countKnown, rule.CannotTell("Without the probe the model cannot tell whether %s can count the iterations.", HardwareLoops))
 	case l.facts == nil:
-		p.check(countKnown, rule.CannotTell("It takes the probe to tell whether LLVM can count the iterations."))
-	case l.facts.CountBits == 0 && len(exits) > 1:
-		early := exits[slices.IndexFunc(exits, func(in *ir.Instr) bool { return in.Block != l.latch })]
-		p.check(countKnown, rule.Fails("The loop has %d ways out, one of them %s, and LLVM cannot work out when it takes which.",
-			len(exits), at(originOf(early), early.Block)).At(l.key(early)).Try(countHint))
 	case l.facts.CountBits == 0:
-		p.check(countKnown, rule.Fails("LLVM cannot work out the number of iterations before the loop starts.").Try(countHint))
+		p.check(countKnown, l.uncounted())
 	case l.facts.CountBits > 32:
 		p.check(countFits, rule.Fails("The trip count has %d bits, and LR has 32.", l.facts.CountBits).Try("count with a 32-bit type."))
 	}
@@ -99,6 +99,16 @@ func (f *function) fitForHardware(p *passage, l *loop) {
 			p.check(noLibraryCall, l.blame(in, "%s", why).Try("%s", hint))
 		}
 	}
+}
+
+func (l *loop) uncounted() rule.Finding {
+	exits := l.exits()
+	if len(exits) < 2 {
+		return rule.Fails("LLVM cannot work out the number of iterations before the loop starts.").Try(countHint)
+	}
+	early := exits[slices.IndexFunc(exits, func(in *ir.Instr) bool { return in.Block != l.latch })]
+	return rule.Fails("The loop has %d ways out, one of them %s, and LLVM cannot work out when it takes which.",
+		len(exits), at(originOf(early), early.Block)).At(l.key(early)).Try(countHint)
 }
 
 func (f *function) loopsFinding() rule.Finding {

@@ -48,18 +48,16 @@ func run(p rule.Program, rec *rule.Recorder) {
 		c := courses[i]
 		entries = append(entries, entry{c.source.statement(), c.excerpt(), func(rec *rule.Recorder, summary *rule.Summary) { c.tell(rec, summary, label) }})
 	}
-	for _, l := range f.vanished(courses) {
-		entries = append(entries, entry{l.statement(), excerpt{{l, "as clang makes it"}}, func(_ *rule.Recorder, summary *rule.Summary) {
-			summary.Reason = f.removal(l)
-			summary.Outcome, summary.Verdict = noLoop+": "+rule.Clause(summary.Reason), trace.Rejected
-		}})
-	}
+	entries = append(entries, f.vanished(courses)...)
 	slices.SortStableFunc(entries, func(a, b entry) int {
 		return cmp.Or(cmp.Compare(a.statement.File, b.statement.File), a.statement.Line-b.statement.Line)
 	})
 	for _, e := range entries {
-		first := e.code[0].loop
-		subject := rule.Subject{Name: "loop " + at(e.statement, first.header), At: first.headerKey()}
+		subject := rule.Subject{Name: "loop " + at(e.statement, nil)}
+		if len(e.code) > 0 {
+			first := e.code[0].loop
+			subject = rule.Subject{Name: "loop " + at(e.statement, first.header), At: first.headerKey()}
+		}
 		rec.Group(subject, func(summary *rule.Summary) {
 			rec.Show(&e.code)
 			e.tell(rec, summary)
@@ -122,7 +120,7 @@ func (c *course) tell(rec *rule.Recorder, summary *rule.Summary, label string) {
 	case form == tailPredicated:
 		summary.Verdict, summary.Reason = trace.Applied, "It passes every gate, and ends in LETP."
 	case c.main == nil:
-		summary.Reason = c.removal(c.source)
+		summary.Reason = c.removal()
 	case first >= 0:
 		form, summary.Reason = form+", "+allGates[first].refused, allGates[first].reason(passages[first])
 	default:

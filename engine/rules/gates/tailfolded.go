@@ -237,7 +237,7 @@ func (c *course) checkStrides(p *passage) {
 	l := c.scalar
 	accesses := slices.DeleteFunc(slices.Collect(instrsOf(l.blocks)), func(in *ir.Instr) bool { return !isAccess(in) })
 	if l.facts == nil || len(accesses) != len(l.facts.Accesses) {
-		p.check(plainStrides, rule.CannotTell("It takes the probe to tell how the addresses move, which may be why %s refused.", Vectoriser))
+		p.check(plainStrides, rule.CannotTell("Without the probe the model cannot tell why %s refused the loop. It may be a stride, a pragma or a count that leaves no tail.", Vectoriser))
 		return
 	}
 	for _, provisional := range []bool{false, true} {

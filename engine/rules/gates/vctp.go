@@ -56,7 +56,7 @@ func (c *course) maskedByVCTP() passage {
 	p, mask := passage{state: shut}, l.laneMask()
 	switch {
 	case mask == nil && c.source.vctp() == nil && c.byHand():
-		p.check(hasLaneMask, rule.Fails("The loop is written with vectors, and none of its masks is a vctp of the elements left.").
+		p.check(hasLaneMask, rule.Fails("The loop is written with vectors, but makes no mask from the number of elements left.").
 			Try("make a mask with vctp32q(n) or its kin in each iteration, and load and store under it."))
 		return p
 	case mask == nil:

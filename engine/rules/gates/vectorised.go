@@ -68,8 +68,7 @@ type objection struct {
 var objections = []objection{
 	{vectoriserOn, []string{"explicitly request"}, "The flags have the vectoriser take only loops that ask for it.", "compile with -O2, or put " + forceVectors + " above the loop."},
 	{vectoriserOn, []string{"explicitly disabled"}, "The loop is marked as not to be vectorised.", "take the loop's pragma away."},
-	{countKnown, []string{"early exit", "Early exit", "early exiting", "faulting load"}, "The loop may end early, by a test of its data.", "count the elements first, then loop over that count."},
-	{countKnown, []string{"number of loop iterations", "uncountable", "induction variable could not"}, "LLVM cannot work out the number of iterations before the loop starts.", countHint},
+	{guard: countKnown, signs: []string{"early exit", "Early exit", "faulting load", "number of loop iterations", "uncountable", "induction variable could not"}},
 	{branchesFlatten, []string{"ontrol flow", "switch"}, "The code {} runs under a condition, and cannot be done under a mask.", "move it out of the condition, or out of the loop."},
 	{callsWiden, []string{"library call"}, "The library call {} may set errno.", "compile with -fno-math-errno."},
 	{callsWiden, []string{"call instruction", "intrinsic instruction"}, "The call {} has no vector form.", "inline the callee, or move the call out of the loop."},
@@ -85,12 +84,9 @@ var objections = []objection{
 }
 
 const (
-	countHint    = "count with a local int from one fixed bound to another, and leave the loop nowhere else."
 	restrictHint = "declare the pointers restrict, if the arrays do not overlap."
 	floatHint    = "compile with -ffast-math, or put " + forceVectors + " above the loop."
 )
-
-func isVectorised(r Remark) bool { return strings.HasPrefix(r.Text, "vectorized loop") }
 
 // isVector reports whether the vectoriser's loop has vectors: it may only have interleaved.
 func (c *course) isVector() bool { return c.widened != nil && c.widened.hasVectors() }
@@ -174,6 +170,13 @@ func repeats(remarks []Remark) bool {
 func (c *course) finding(o objection, remark Remark) rule.Finding {
 	var fits func(*ir.Instr) bool
 	switch o.guard {
+	case countKnown:
+		return c.scalar.uncounted()
+	case worthwhile:
+		if c.scalar.facts == nil { // LLVM's remark is the same for both
+			return rule.Fails("LLVM's cost model finds scalar code cheaper, or a pragma asks for it.").Try("%s", o.hint)
+		}
+		return rule.Fails("%s", o.text).Try("%s", o.hint)
 	case callsWiden:
 		fits = func(in *ir.Instr) bool { return in.Op == ir.Call }
 	case independentAccesses:

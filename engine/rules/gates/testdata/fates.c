@@ -48,3 +48,10 @@ int hash(unsigned char *x, int n) {
     h = h * 31 + *x++;
   return h;
 }
+
+static inline void scale(int *y, int n) {
+  for (int i = 0; i < n; i++) // ends: no loop (inlined): it is unrolled // ends: no loop (inlined): it is unrolled
+    y[i] *= 7;
+}
+
+void scale_some(int *y, int *x) { scale(y, 3), scale(x, 2); }
