@@ -34,7 +34,7 @@ func (o *outcome) report() []string {
 		}
 	}
 	if o.failure.timedOut {
-		words = nil
+		return []string{o.failure.Error() + ".", "Raise it with --time-limit."}
 	}
 	lines := append(words[:min(most, len(words))], o.failure.Error()+".")
 	return append(lines, places[max(0, len(places)-1):]...)
@@ -49,11 +49,7 @@ func (c *command) refusal(o *outcome) *problem.Problem {
 		if _, rest, found := strings.Cut(message, "error: "); found {
 			message = rest
 		}
-		p := problem.New("%s cannot be compiled: %s", c.path, message)
-		if o.failure.timedOut {
-			return p.Suggest("Raise it with --time-limit.")
-		}
-		return p.Suggest("%s", strings.Join(lines[1:], "\n"))
+		return problem.New("%s cannot be compiled: %s", c.path, message).Suggest("%s", strings.Join(lines[1:], "\n"))
 	}
 	p := problem.New("%s", place[4])
 	p.File = strings.TrimSpace(place[1])

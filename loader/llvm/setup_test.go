@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"foldstep/engine"
@@ -28,10 +29,19 @@ func realTool(t *testing.T, name string) string {
 	return path
 }
 
+var hasHeaders = sync.OnceValue(func() bool {
+	folder, _ := exec.Command("llvm-config-22", "--includedir").Output()
+	_, err := os.Stat(filepath.Join(strings.TrimSpace(string(folder)), "llvm", "Pass.h"))
+	return err == nil
+})
+
 func needLLVM(t *testing.T) {
 	t.Helper()
 	for _, name := range []string{"clang", "llc", "opt", "llvm-config"} {
 		realTool(t, name)
+	}
+	if !hasHeaders() {
+		t.Skip("the headers of LLVM 22 are not installed")
 	}
 }
 
