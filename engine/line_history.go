@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strings"
 
 	"foldstep/engine/history"
 	"foldstep/engine/trace"
@@ -14,6 +15,22 @@ type Moment = history.Moment
 func History(t *trace.Trace, origin trace.Origin) []Moment {
 	place, timeline := Place{Origin: origin}, trace.NewTimeline(t)
 	return history.Of(t, timeline, place.Holds, func(i int) bool { return concerns(timeline, i, &t.Steps[i], place) })
+}
+
+// definition finds the source line behind a value of an observed function's first IR,
+// and reports whether the user wrote the value there.
+func definition(src Source, t *trace.Trace, value string) (origin trace.Origin, written bool) {
+	compiled, ok := src.(Compiled)
+	if !ok || value == "" || len(t.Steps) == 0 {
+		return origin, false
+	}
+	file, text := compiled.SourceFile()
+	for _, line := range trace.NewTimeline(t).Before(0).Lines {
+		if at := line.Origin; slices.Contains(line.Defines, value) {
+			return at, at.File == file && at.Line > 0 && at.Line <= len(text) && strings.HasPrefix(strings.TrimSpace(text[at.Line-1]), value+" ")
+		}
+	}
+	return origin, false
 }
 
 // isIdleVisit holds for the combiner's many visits that did nothing.

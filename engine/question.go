@@ -75,6 +75,10 @@ func (a Answer) Empty() bool { return len(a.Steps)+len(a.Passed) == 0 }
 func Ask(ctx context.Context, src Source, t *trace.Trace, v Variant, place Place) (answer Answer, err error) {
 	timeline := trace.NewTimeline(t)
 	place = place.In(src)
+	defined, written := definition(src, t, place.Value)
+	if written {
+		place = Place{Origin: defined}
+	}
 	tried := map[*trace.Line]bool{}
 	for i := range t.Steps {
 		step := &t.Steps[i]
@@ -105,6 +109,9 @@ func Ask(ctx context.Context, src Source, t *trace.Trace, v Variant, place Place
 				answer.Passed = append(answer.Passed, Passed{Pass: step.Pass, Line: line, Misses: misses})
 			}
 		}
+	}
+	if answer.Empty() && !written && defined.Line > 0 {
+		return Ask(ctx, src, t, v, Place{Origin: defined})
 	}
 	return answer, nil
 }

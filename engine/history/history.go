@@ -213,7 +213,7 @@ func listOpcodes(rows []trace.Row) string {
 			names[i] = fmt.Sprintf("%s ×%d", name, counts[name])
 		}
 	}
-	if len(names) > mostNamed {
+	if len(names) > mostNamed+1 {
 		names = append(names[:mostNamed], fmt.Sprintf("%d more", len(names)-mostNamed))
 	}
 	return words.List(names)

@@ -63,3 +63,17 @@ func TestCodeFromAHeaderBelongsToTheLineThatCallsIt(t *testing.T) {
 	story, _ := historyOf(t, open(t, "testdata/lines.c", flags(x86+" -fno-vectorize -fno-unroll-loops")), "scale", 26)
 	wantText(t, story, "inline: Replaces call with llvm.smin.i32", "cmov")
 }
+
+func TestAValueLeadsToTheLineThatDefinesIt(t *testing.T) {
+	for _, c := range []struct{ path, flags, function, value, first string }{
+		{frozen, "", "bump", "%fixed", "In the IR it is freeze."},
+		{"testdata/lines.c", x86, "guarded", "%div", "fdiv"},
+	} {
+		input := open(t, c.path, flags(c.flags))
+		answer, err := engine.Ask(t.Context(), input.Source, traceOf(t, input, c.function, engine.Variant{}), engine.Variant{}, engine.ParsePlace(c.value))
+		if must(t, err); len(answer.History) == 0 {
+			t.Fatalf("%s has no history", c.value)
+		}
+		wantText(t, answer.History[0].Text, c.first)
+	}
+}
