@@ -146,10 +146,10 @@ func (e *explanation) answer(ctx context.Context, in *input, f engine.Function) 
 		return a, err
 	}
 	if e.at == "" {
-		a.Answer.Steps = e.Select(a.Trace)
+		a.Steps = e.Select(a.Trace)
 		return a, nil
 	}
 	a.Answer, err = engine.Ask(ctx, in.Source, a.Trace, in.variant, e.place(in))
-	a.Answer.Steps = slices.DeleteFunc(a.Answer.Steps, func(i int) bool { return !e.PicksRule(a.Trace.Steps[i].Rule) })
+	a.Steps = slices.DeleteFunc(a.Steps, func(i int) bool { return !e.PicksRule(a.Trace.Steps[i].Rule) })
 	return a, err
 }

@@ -78,6 +78,16 @@ func Try(ctx context.Context, src engine.Source, t *trace.Trace, v engine.Varian
 	return advice, ctx.Err()
 }
 
+// Prospects lists the obstacles that Try would experiment on. It compiles nothing.
+func Prospects(t *trace.Trace) (advice []Advice) {
+	for _, g := range goals(t) {
+		if now := g.measure(t); len(now.cures) > 0 {
+			advice = append(advice, Advice{Step: g.step, Origin: g.origin, Obstacle: now.text})
+		}
+	}
+	return advice
+}
+
 // longestChain is how many changes one remedy may combine.
 const longestChain = 3
 

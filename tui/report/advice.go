@@ -39,6 +39,21 @@ func (s *Steps) Advice(advice []suggest.Advice, whole bool) {
 	}
 }
 
+// prospects points to --suggest, and names the obstacles that no step of the report does.
+func (s *Steps) prospects() {
+	const most = 3
+	prospects := suggest.Prospects(s.Trace)
+	var sentences []string
+	for _, a := range prospects {
+		if s.Trace.Steps[a.Step].Kind == trace.Pass && len(sentences) < most {
+			sentences = append(sentences, a.Obstacle)
+		}
+	}
+	if len(prospects) > 0 {
+		s.Page.Item(0, "·", strings.Join(append(sentences, "--suggest has remedies to try."), " "))
+	}
+}
+
 // heart writes the stretch of a diff that has the most new instructions, best those of a loop or a line.
 func (s *Steps) heart(rows []trace.Row, origin trace.Origin) {
 	const size = 16

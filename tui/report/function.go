@@ -99,6 +99,7 @@ func (s *Steps) Function(f Filter) {
 	}
 	if s.terse {
 		s.remarks()
+		s.prospects()
 		selected = s.digest(selected)
 	}
 	s.list(selected, f.All)
@@ -163,22 +164,26 @@ func (s *Steps) overview(f Filter) string {
 		sentences = append(sentences, steps[0].Explain().Reason)
 	}
 	if tally != (trace.Tally{}) || len(sentences) == 0 {
-		sentences = append(sentences, describe(tally, f.All))
+		more := ""
+		if s.terse {
+			more = " (--all shows each)"
+		} else if tally.Routine > 0 && !f.All {
+			more = " (--all shows those)"
+		}
+		sentences = append(sentences, describe(tally)+more+".")
 	}
 	return strings.Join(sentences, " ")
 }
 
-func describe(tally trace.Tally, all bool) string {
+func describe(tally trace.Tally) string {
 	text := fmt.Sprintf("%d applied, %d rejected", tally.Applied, tally.Rejected)
 	if tally.Unknown > 0 {
 		text += fmt.Sprintf(", %d unknown", tally.Unknown)
 	}
 	if tally.Routine > 0 {
-		if text += fmt.Sprintf(", %d routine", tally.Routine); !all {
-			text += " (--all shows those)"
-		}
+		text += fmt.Sprintf(", %d routine", tally.Routine)
 	}
-	return text + "."
+	return text
 }
 
 // Quiet accounts for the functions that had nothing to show.
