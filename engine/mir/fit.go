@@ -6,6 +6,8 @@ import (
 	"foldstep/engine/target"
 )
 
+const widestSEW = 6
+
 // Misfit says how the instruction differs from what LLVM 22 has under its
 // opcode, as the end of a sentence about it. It is empty if the instruction
 // fits, and then its operands can be taken by the descriptor's indices.
@@ -27,6 +29,9 @@ func (in *Instr) Misfit() string {
 		case slot.Kind == target.ImmediateOperand && op.Kind == Reg:
 			return fmt.Sprintf("has %s as operand %d, where LLVM 22 has an immediate", op, i)
 		}
+	}
+	if v := in.Desc.Vector; v != nil && v.SEW >= 0 && (have[v.SEW].Imm < 0 || have[v.SEW].Imm > widestSEW) {
+		return fmt.Sprintf("has %s as its SEW operand, where LLVM 22 has the logarithm of a width up to 64", have[v.SEW])
 	}
 	return ""
 }

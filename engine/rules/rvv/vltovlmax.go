@@ -46,7 +46,7 @@ func raiseVL(try *rule.Attempt, in instr) {
 	if isConstant {
 		try.Require(vlenExact, exactVLEN(in))
 		try.Require(vlEqualsVLMax, constantIsVLMax(in, n))
-	} else {
+	} else if fromVLENB { // neither, if a waiver let it through
 		try.Require(vlEqualsVLMax, multipleIsVLMax(in, eighths))
 	}
 	if !try.Unopposed() && isConstant {

@@ -68,7 +68,11 @@ func demandOf(in *mir.Instr) (demand, bool) {
 	d, v := demand{in: in}, vector.Facts(in)
 	if v == nil || v.SEW < 0 || in.Misfit() != "" {
 		d.own = mir.VType{SEW: 3, Policy: mir.TailAgnostic | mir.MaskAgnostic}
-		return d, in.Reads(in.Block.Function.Register("$vtype")) && !forgets(in) // a copy of whole registers
+		if in.Reads(in.Block.Function.Register("$vl")) {
+			d.fields[avlField] = exactly
+		}
+		// A copy of whole registers needs any valid vtype.
+		return d, (d.fields[avlField] == exactly || in.Reads(in.Block.Function.Register("$vtype"))) && !forgets(in)
 	}
 	fresh, sew := v.Passthru < 0 || in.Operands[v.Passthru].Reg == nil || in.Operands[v.Passthru].Is(mir.Undef), int(in.Operands[v.SEW].Imm)
 	d.own = mir.VType{SEW: max(sew, 3), LMUL: v.LMUL, Policy: policyOf(in, fresh)}

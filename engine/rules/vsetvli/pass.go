@@ -4,6 +4,7 @@ package vsetvli
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
@@ -19,7 +20,7 @@ var Pass = &rule.Pass{Name: Name, Review: true, Rules: []*rule.Rule{demandedFiel
 
 func run(program rule.Program, rec *rule.Recorder) {
 	fn := program.(*mir.Function)
-	if reason := tooEarly(fn); reason != "" {
+	if reason := beyondModel(fn); reason != "" {
 		rec.Show(fn)
 		rec.Event(rule.Subject{Name: fn.Name}, trace.Unknown, reason)
 		return
@@ -47,9 +48,12 @@ func (a *account) adoptOrigin() {
 	}
 }
 
-// tooEarly says that the code has not been through riscv-insert-vsetvli, if that is so.
-func tooEarly(fn *mir.Function) string {
+// beyondModel says that the code is not what riscv-insert-vsetvli of LLVM 22 leaves, if that is so.
+func beyondModel(fn *mir.Function) string {
 	for in := range fn.Instrs() {
+		if misfit := vector.Misfit(in); misfit != "" && (vector.Facts(in) != nil || strings.HasPrefix(in.Opcode, "PseudoV")) {
+			return misfit
+		}
 		if vector.Facts(in) != nil && !in.Reads(fn.Register("$vtype")) {
 			return fmt.Sprintf("%s does not read $vtype, so the vsetvlis are not in place yet. llc -stop-after=riscv-insert-vsetvli writes code that has them.",
 				vector.Sentence(vector.Phrase(in)))
@@ -64,7 +68,8 @@ func overlooked(program rule.Program, line trace.Key) []rule.Miss {
 	if in == nil {
 		return nil
 	}
-	if _, demands := demandOf(in); !demands {
+	_, sets := asSetting(in)
+	if _, demands := demandOf(in); !demands || sets {
 		return nil
 	}
 	var settings []string
