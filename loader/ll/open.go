@@ -83,7 +83,10 @@ func (s *source) checkPass() error {
 	case pass == engine.CodeGenPrepare && s.settings.Arch() != target.RISCV:
 		return problem.New("%s is a RISC-V pass, but %s is compiled for %s", pass, s.name, s.settings.Triple).
 			Suggest("Give -mtriple=riscv64, or leave the pass out.")
-	case pass == engine.VectorPeephole, pass == engine.LowOverheadLoops:
+	case pass == engine.Vsetvlis:
+		return problem.New("%s looks at the final machine code, and %s holds LLVM IR", pass, s.name).
+			Suggest("Let foldstep run LLVM, or make its input with: llc -stop-after=riscv-insert-vsetvli %s -o input.mir", s.name)
+	case pass == engine.VectorPeephole, pass == engine.VLOptimizer, pass == engine.LowOverheadLoops:
 		return problem.New("%s works on machine IR, and %s holds LLVM IR", pass, s.name).
 			Suggest("Make its input with: llc -stop-before=%s %s -o input.mir", pass, s.name)
 	}

@@ -80,7 +80,8 @@ func (a *analysis) shorten(try *rule.Attempt, p *mir.Instr) {
 	own, claims := a.vl[p], a.claimsOn(p)
 	// A constant in a register and the same immediate count as different lengths, and LLVM swaps one for the other.
 	swaps := vector.AtMost(demand, own) && !demand.Same(own)
-	readsAll := func(c claim) bool { return !swaps && vector.AtMost(own, c.read) }
+	// A fault-only-first load computes no more lanes than the length that it reports.
+	readsAll := func(c claim) bool { return !swaps && (vector.AtMost(own, c.read) || c.read.Reg.Def() == p) }
 	plainly := func(c claim) bool { return c.certain() && readsAll(c) }
 	if !try.Relevant(lanesUnused, !slices.ContainsFunc(claims, plainly)) || !try.Relevant(vlAboveOne, !own.IsImm(1)) {
 		return

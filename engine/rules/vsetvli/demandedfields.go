@@ -128,7 +128,7 @@ func (a *account) need() (_ rule.Finding, remark string) {
 		remark = fmt.Sprintf("Each state would do for %s, but LLVM forgets them where they meet.", vector.Phrase(a.demands[0].in))
 		return rule.Holds("%s", remark).At(a.demands[0].in.Key), remark
 	case len(a.demands) == 0:
-		return rule.CannotTell("%s No instruction runs under it, and the rule does not know why it is there.", a.summary()), ""
+		return rule.CannotTell("%s No instruction runs under it. It may be left over from an intrinsic, or from an instruction that was removed later.", a.summary()), ""
 	}
 	return rule.CannotTell("%s The state before would do for all that runs under it, and the rule does not know why it is there.", a.summary()), ""
 }

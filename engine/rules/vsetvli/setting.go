@@ -91,7 +91,7 @@ func (a avl) constant() bool { return a.n != 0 || a.zero }
 func (a avl) String() string {
 	switch {
 	case a.trimmed:
-		return "what a fault-only-first load left"
+		return "(as a fault-only-first load left it)"
 	case a.n == mir.VLMax:
 		return "VLMAX"
 	case a.constant():
