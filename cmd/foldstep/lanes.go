@@ -13,6 +13,7 @@ import (
 	"foldstep/engine/machine"
 	"foldstep/engine/scene"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 	"foldstep/loader/problem"
 	"foldstep/tui/report"
 )
@@ -49,7 +50,7 @@ exit status is 3 if the run stops early or a lane that is shown is unknown.`,
 				return err
 			}
 			l.VLEN = o.vlen
-			return l.print(cmd, in)
+			return l.print(cmd, in, o.paths(cmd, args)[0])
 		},
 	}
 	flags := cmd.Flags()
@@ -72,19 +73,22 @@ type shot struct {
 	scene   *scene.Scene
 }
 
-func (l *laneRequest) print(cmd *cobra.Command, in *input) error {
+func (l *laneRequest) print(cmd *cobra.Command, in *input, path string) error {
 	functions := (&explanation{at: l.at}).candidates(in)
 	if len(functions) > 1 && (l.step != trace.NoStep || l.at == "" && len(l.Sets)+len(l.shows) > 0) {
 		return problem.New("%s has %d functions, and --set, --show and --step are about one", in.Name, len(functions)).
 			Suggest("-f %s picks the first.", functions[0].Name)
 	}
-	page, drawn, incomplete := newPage(cmd), 0, false
+	page, drawn, incomplete, skipped := newPage(cmd), 0, false, 0
 	err := each(engine.InParallel(cmd.Context(), functions, func(ctx context.Context, f engine.Function) ([]shot, error) {
 		if l.at == "" && !cmd.Flags().Changed("step") {
 			return l.wholeFunction(ctx, in, f)
 		}
 		return l.steps(ctx, in, f)
 	}), func(shots []shot) error {
+		if len(shots) == 0 && l.at == "" {
+			skipped++
+		}
 		for _, s := range shots {
 			stopped, err := l.draw(cmd, page, s)
 			if err != nil {
@@ -97,6 +101,16 @@ func (l *laneRequest) print(cmd *cobra.Command, in *input) error {
 	switch {
 	case err != nil:
 		return err
+	case drawn == 0 && strings.HasSuffix(path, ".ll") && !in.options.NoLLVM: // LLVM keeps neither the IR nor its names
+		in.options.NoLLVM = true
+		if in, err = in.options.openPath(cmd, path); err != nil {
+			return err
+		}
+		return l.print(cmd, in, path)
+	case skipped > 0:
+		complain(fmt.Sprintf("there is no code that foldstep can run for %s of %s. It runs IR, SelectionDAGs, and MIR for RISC-V, ARM and x86; "+
+			"from C, only what reaches a modelled MIR pass. clang -S -emit-llvm gives IR.", words.Count(skipped, "function"), in.Name))
+		return couldNotTell
 	case drawn == 0 && l.at != "":
 		return problem.New("no instruction of %s that foldstep can run is at %s", in.Name, l.at).
 			Suggest("--at takes a value (%%sum, t5), the line of an instruction, or a source line (kernel.c:12).")
@@ -137,12 +151,14 @@ func (l *laneRequest) draw(cmd *cobra.Command, page report.Page, s shot) (incomp
 	return incomplete, nil
 }
 
-// wholeFunction takes the last stage that holds a whole function: that is the nearest to the machine.
+// wholeFunction runs the code that is nearest to the machine: after the last pass that
+// gets a whole function, or before the first of those that get it in that form.
 func (l *laneRequest) wholeFunction(ctx context.Context, in *input, f engine.Function) ([]shot, error) {
 	stages, err := in.Source.Stages(ctx, f.Name, in.variant)
 	if err != nil {
 		return nil, err
 	}
+	var chosen []shot
 	for _, stage := range slices.Backward(stages) {
 		pass := engine.FindPass(stage.Pass)
 		if stage.Parse == nil || pass != nil && pass.Review || stage.Observed != nil && stage.Observed.Visited != "" {
@@ -161,16 +177,18 @@ func (l *laneRequest) wholeFunction(ctx context.Context, in *input, f engine.Fun
 		if pass != nil {
 			title += fmt.Sprintf(" · %s %s", side, stage.Pass)
 		}
-		if s := scene.Function(original, program); s != nil {
-			return []shot{{func(page report.Page) { page.Heading(1, strings.TrimSuffix(title+" · "+stages[0].Target, " · ")) }, s}}, nil
+		if target := stages[0].Target; target != "" {
+			title += " · " + target
+		}
+		s := scene.Function(original, program)
+		if s == nil || chosen != nil && chosen[0].scene.Form != s.Form {
+			continue
+		}
+		if chosen = []shot{{func(page report.Page) { page.Heading(1, title) }, s}}; !l.before {
+			break
 		}
 	}
-	if len(stages) > 0 && stages[0].Observed != nil {
-		complain(fmt.Sprintf("no modelled pass gets all of %s from LLVM; run it as IR with --no-llvm, or as MIR from llc -stop-after=finalize-isel", f.Label()))
-		return nil, couldNotTell
-	}
-	complain(fmt.Sprintf("foldstep has no machine that runs %s; it has RISC-V, ARM and x86 MIR, IR and SelectionDAGs", f.Label()))
-	return nil, couldNotTell
+	return chosen, nil
 }
 
 // steps takes those that were asked for. A place that no rule decides on is shown as an instruction of a walk.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"foldstep/engine/machine"
+	"foldstep/engine/machine/run"
 	"foldstep/engine/trace"
 )
 
@@ -32,12 +33,13 @@ func (s *Scene) Flaws(r *Run) (weight int) {
 	if s.Kind == Loop {
 		return weight + idle*max(1-r.Iterations, 0) + short*max(2-r.Iterations, 0)
 	}
+	full := s.Kind == Slice && s.Scalable() && slices.ContainsFunc(r.Events, hasVariableLength)
 	seen := map[trace.Key]bool{} // so that a loop does not weigh by its length
 	for _, e := range slices.Backward(r.Events) {
 		if seen[e.Key] {
 			continue
 		}
-		seen[e.Key] = true
+		seen[e.Key], full = true, full && e.Layout.VL == e.Layout.Lanes
 		switch l := e.Layout; {
 		case l.Lanes == 0 || s.Kind != Whole && !slices.Contains(s.Focus, e.Key):
 		case l.VL == 0:
@@ -46,7 +48,14 @@ func (s *Scene) Flaws(r *Run) (weight int) {
 			weight += uniform
 		}
 	}
+	if full {
+		weight += short
+	}
 	return weight
+}
+
+func hasVariableLength(e Event) bool {
+	return e.Layout.Lanes > 1 && slices.ContainsFunc(e.Operands, func(op run.Operand) bool { return op.Shape.Use == machine.Length })
 }
 
 func mixed(mask machine.Vector) bool {
