@@ -59,6 +59,7 @@ func TestSetAndShow(t *testing.T) {
 		{riscv, "", "$v30:i64", "$v30 i64: ? ?"},
 		{riscv, "", "$fflags:i8x1", "$fflags i8: 0"},
 		{arm, "r0=-1 r1=3", "r0:x32", "r0 x32: 0xfff"},
+		{arm, "q0=i64:1,2 q1=i64:3,4", "d1_d2_d3:i64", "d1_d2_d3 i64: 2 3 4"},
 		{riscv, "x10", "x10", "sets nothing"},
 		{riscv, "nobody=1", "x10", "nobody is no input here: the inputs are"},
 		{riscv, "x10=i8:256", "x10", "256 does not fit in 8 bits"},

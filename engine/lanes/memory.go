@@ -100,6 +100,8 @@ func (d *drawing) stretch(a machine.Access) {
 	start, end := read("at the start", d.take.Initial()), read("", d.take.Last().State.Memory)
 	strips := []strip{start, end}
 	switch before := read("before", d.take.Before.State.Memory); {
+	case d.take.After != nil && d.scene.Kind == scene.Slice && !d.File && alike(before.Vector, end.Vector):
+		strips[1].note = "either way"
 	case d.take.After != nil && (!d.File || !alike(before.Vector, end.Vector)):
 		end.note, end.was, end.seen = "after", before.Vector, !machine.OwnStack(a.Address) || d.take.Before.OwnStack
 		strips = []strip{before, end}

@@ -61,10 +61,14 @@ func (r *Run) noteStep(s *run.Step) {
 	}
 }
 
-// output adds registers to what later code may read.
+// output adds registers to what later code may read. One that the machine has no place for is undefined.
 func (r *Run) output(names ...string) {
 	for _, name := range names {
-		r.Outputs = append(r.Outputs, Value{Name: name, Vector: r.Register(name)})
+		v := r.Register(name)
+		if v.Size() == 0 {
+			v = machine.Scalar(1, machine.Lane{Kind: machine.Undefined})
+		}
+		r.Outputs = append(r.Outputs, Value{Name: name, Vector: v})
 	}
 }
 

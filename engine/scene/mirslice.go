@@ -109,7 +109,7 @@ func (c *mirCutter) after(step *trace.Step) *Scene {
 	}
 	s.Subject, s.Rewrite, s.Doubt = step.At, len(edits) > 0, doubt
 	for _, m := range slices.Concat(n.members, n.added) {
-		if m.focus {
+		if m.focus || m.hazard && n.moves {
 			s.Focus = append(s.Focus, m.live.Key)
 		}
 	}

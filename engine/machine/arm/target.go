@@ -48,10 +48,13 @@ var locations = sync.OnceValue(func() map[string]run.Location {
 			all[prefix+strconv.Itoa(n)] = file.Part(n*size, size)
 		}
 	}
-	for _, count := range []int{2, 4} {
-		for first := range len(file.Cells) - count + 1 {
-			group := file.Part(first*vectorBits, count*vectorBits)
-			all[strings.ReplaceAll(strings.Join(group.Cells, "_"), "_$", "_")] = group
+	for letter, size := range map[string]int{"d": 64, "q": vectorBits} { // groups such as $q0_q1 and $d3_d4_d5
+		for first := range file.Size / size {
+			name := "$" + letter + strconv.Itoa(first)
+			for n := first + 1; n < min(first+4, file.Size/size); n++ {
+				name += "_" + letter + strconv.Itoa(n)
+				all[name] = file.Part(first*size, (n-first+1)*size)
+			}
 		}
 	}
 	return all
