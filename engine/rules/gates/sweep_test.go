@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -94,7 +95,7 @@ func (c census) tryHint(source engine.Source, traced *trace.Trace, place string,
 	}
 	var v engine.Variant
 	switch hint := checkOf(shut).Hint; {
-	case strings.Contains(hint, "vectorize_predicate(enable)"):
+	case strings.Contains(hint, "vectorize_predicate(enable)") && takesPragma(source, l):
 		v.Pragmas = []engine.Pragma{{Line: l.line(), Text: "#pragma clang loop vectorize_predicate(enable)"}}
 	case strings.Contains(hint, "force-enabled"):
 		v.Flags = []string{"-mllvm", "-tail-predication=force-enabled"}
@@ -109,4 +110,10 @@ func (c census) tryHint(source engine.Source, traced *trace.Trace, place string,
 	} else if i >= 0 {
 		c.Logf("%s: %s, %s: %s gives %s", place, l.Subject, shut.Guard.ID, v, stages[i].Detail.Outcome)
 	}
+}
+
+// takesPragma reports whether the loop is in the user's own file, at the start of its line.
+func takesPragma(source engine.Source, l loop) bool {
+	name, lines := source.(engine.Compiled).SourceFile()
+	return strings.Contains(l.Subject, " "+filepath.Base(name)+":") && regexp.MustCompile(`^\s*(for|while|do)\b`).MatchString(lines[l.line()-1])
 }
