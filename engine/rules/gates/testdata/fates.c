@@ -55,3 +55,9 @@ static inline void scale(int *y, int n) {
 }
 
 void scale_some(int *y, int *x) { scale(y, 3), scale(x, 2); }
+
+void short_floor(int *R y, int *R x, int lo, int n) {
+#pragma nounroll
+  for (int i = 0; i < (n & 15); i++) // ends: tail-predicated
+    y[i] = x[i] < lo ? lo : x[i];
+}
