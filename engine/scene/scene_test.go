@@ -57,6 +57,9 @@ func TestDefaultInputsAreTelling(t *testing.T) {
 	if body := l.Mask.View(0, 1, l.VL).String(); l.VL != 6 || l.Lanes != 8 || !strings.Contains(body, " 0") || !strings.Contains(body, " 1") {
 		t.Errorf("the merge has vl %d of %d and the mask %s, want a tail and a mixed mask", l.VL, l.Lanes, body)
 	}
+	if gain, _ := merge.Slot(merge.Telling(128), "%gain"); gain.Lane(0).Bits <= 1 {
+		t.Errorf("a gain of %s hides the add", gain.Vector)
+	}
 	loop := scenetest.Of(t, scenetest.Example(t, "arm-tail.mir"), "lol.tail-predicate")
 	take := loop.Play(loop.Telling(128))
 	if written := slices.Collect(take.After.State.Memory.Written()); take.After.Iterations != 3 || len(written) != 8+11*4 {

@@ -46,6 +46,8 @@ func (s *Scene) Flaws(r *Run) (weight int) {
 			weight += idle
 		case l.VL > 1 && l.Mask.Width != 0 && !mixed(l.Mask.View(0, 1, l.VL)):
 			weight += uniform
+		case slices.ContainsFunc(e.Operands, isNeutral):
+			weight += short
 		}
 	}
 	if full {
@@ -60,4 +62,9 @@ func hasVariableLength(e Event) bool {
 
 func mixed(mask machine.Vector) bool {
 	return slices.ContainsFunc(mask.Lanes, func(l machine.Lane) bool { return l.Bits != mask.Lanes[0].Bits })
+}
+
+// isNeutral holds for a scalar that may leave the lanes as they are.
+func isNeutral(op run.Operand) bool {
+	return op.Shape.Use == machine.Integer && len(op.Value.Lanes) == 1 && !op.Written && op.Name != "$x0" && op.Value.Lanes[0].Bits <= 1
 }
