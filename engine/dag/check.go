@@ -73,7 +73,7 @@ func (n *Node) Check() error {
 		}
 	case Constant:
 		if n.Value().Int() == nil {
-			return fmt.Errorf("Constant%s holds no integer", n.Details)
+			return fmt.Errorf("the Constant%s holds no integer", n.Details)
 		}
 	}
 	return nil

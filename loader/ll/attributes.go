@@ -57,7 +57,7 @@ func (p *parser) attributeValue(name string) string {
 	switch start := p.start; {
 	case p.at("("):
 		p.skip(nil)
-		return strings.ReplaceAll(p.lexer.text[start+1:p.previousEnd-1], ", ", ",")
+		return strings.ReplaceAll(p.source[start+1:p.previousEnd-1], ", ", ",")
 	case p.take("="), name == "align", name == "cc", name == "section", name == "partition", name == "gc":
 		value := unquote(p.token.text)
 		p.skip(nil)

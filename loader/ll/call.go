@@ -62,7 +62,7 @@ func (p *bodyParser) metadataArgument(t *ir.Type) {
 	for !p.at(",") && !p.at(")") {
 		p.skip(func() { p.mention(true) })
 	}
-	text := p.lexer.text[start:max(start, p.previousEnd)]
+	text := p.source[start:max(start, p.previousEnd)]
 	p.in.Operands = append(p.in.Operands, &ir.Use{Value: &ir.Const{Ty: t, Text: text}, User: p.in})
 }
 

@@ -110,7 +110,7 @@ func (p *parser) opaqueConstant(t *ir.Type) {
 	default:
 		fault := p.missing("a value of type " + t.String())
 		if p.kind == wordToken && !p.first {
-			fault.Suggest("The name of a local value starts with %%.").
+			fault = fault.Suggest("The name of a local value starts with %%.").
 				DidYouMean(p.token.text, []string{"poison", "undef", "zeroinitializer", "splat"})
 		}
 		panic(fault)

@@ -43,7 +43,7 @@ func (m *Module) parseFunction(d *definition) (_ *ir.Function, err error) {
 	}
 	p.checkNames()
 	p.checkPhis()
-	f.Footer = ir.Place{Key: f.NewKey(), Number: p.lines.at(p.start), Lead: p.lexer.text[p.printed:p.start]}
+	f.Footer = ir.Place{Key: f.NewKey(), Number: p.lines.at(p.start), Lead: p.source[p.printed:p.start]}
 	if p.advance(); p.kind != endToken {
 		panic(p.problem("expected the end of the function, found %s", p.found()))
 	}
@@ -69,7 +69,7 @@ func (p *bodyParser) header(d *definition) *ir.Function {
 
 // place accounts for the text from start to the last token read, and for what surrounds it.
 func (p *bodyParser) place(start int) ir.Place {
-	text := p.lexer.text
+	text := p.source
 	place := ir.Place{Number: p.lines.at(start), Lead: text[p.printed:start]}
 	p.printed = p.previousEnd
 	if p.first {

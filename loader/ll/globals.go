@@ -44,7 +44,7 @@ func (p *parser) variable(g *ir.Global) {
 	}
 	// A table may run to megabytes, so its alignment is looked for from the end.
 	const marker = ", align "
-	rest := p.lexer.text[p.start:]
+	rest := p.source[p.start:]
 	if at := strings.LastIndex(rest, marker); at >= 0 && !strings.Contains(rest[at:], `"`) {
 		list.set("align", lexAt(rest, at+len(marker)).token.text)
 	}

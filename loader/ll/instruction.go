@@ -89,7 +89,7 @@ func (p *bodyParser) mention(debug bool) {
 		return // a type, in a function that came without its types
 	}
 	in, t, list := p.in, unknownType, &p.in.Operands
-	if strings.HasSuffix(p.lexer.text[:p.previousEnd], "label") {
+	if strings.HasSuffix(p.source[:p.previousEnd], "label") {
 		t, list = ir.Label, &in.Labels
 	}
 	use := in.Refer(p.local(p.token, t), p.start-p.inStart, p.end-p.inStart, debug)

@@ -29,13 +29,13 @@ type token struct {
 
 // A lexer cuts text into tokens. It is a value, so a copy of it looks ahead.
 type lexer struct {
-	text string
+	source string
 	token
 	previousEnd int
 }
 
 func lexAt(text string, offset int) lexer {
-	l := lexer{text: text, token: token{end: offset}}
+	l := lexer{source: text, token: token{end: offset}}
 	l.advance()
 	return l
 }
@@ -47,10 +47,10 @@ func (l lexer) peek() token {
 
 func (l *lexer) advance() {
 	l.previousEnd = l.end
-	start, first := skipSpace(l.text, l.end)
-	kind, end := scanToken(l.text, start)
-	l.token = token{kind, l.text[start:end], start, end, first}
-	if kind <= stringToken && kind != endToken && end < len(l.text) && l.text[end] == ':' {
+	start, first := skipSpace(l.source, l.end)
+	kind, end := scanToken(l.source, start)
+	l.token = token{kind, l.source[start:end], start, end, first}
+	if kind <= stringToken && kind != endToken && end < len(l.source) && l.source[end] == ':' {
 		l.kind = labelToken
 		l.end++
 	}

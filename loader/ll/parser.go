@@ -150,7 +150,7 @@ func (p *parser) skip(visit func()) {
 }
 
 // since is the text from an offset to the end of the last token read.
-func (p *parser) since(start int) string { return p.lexer.text[start:p.previousEnd] }
+func (p *parser) since(start int) string { return p.source[start:p.previousEnd] }
 
 // descend counts a level of nesting, until the function that it returns is called.
 func (p *parser) descend() (ascend func()) {

@@ -44,7 +44,7 @@ func (p *Problem) Suggest(format string, args ...any) *Problem {
 // DidYouMean suggests the known name closest to a mistyped one, if any is close.
 func (p *Problem) DidYouMean(typed string, known []string) *Problem {
 	if closest, ok := Closest(typed, known); ok {
-		p.Suggest("Did you mean %s?", closest)
+		return p.Suggest("Did you mean %s?", closest)
 	}
 	return p
 }

@@ -67,7 +67,9 @@ func describePasses(steps []trace.Step, byName bool) string {
 	var names []string
 	for i := 0; i < len(steps); i = steps[i].End {
 		name := steps[i].Pass
-		if steps[i].Verdict == trace.Applied && !steps[i].Routine && name != engine.InputStage && name != engine.AssemblyStage && !slices.Contains(names, name) {
+		modelled := engine.FindPass(name)
+		real := name != engine.InputStage && name != engine.AssemblyStage && (modelled == nil || !modelled.Review)
+		if real && steps[i].Verdict == trace.Applied && !steps[i].Routine && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

@@ -17,12 +17,12 @@ import (
 func spell(v dag.Value) string {
 	n := v.Node
 	text := strings.TrimSpace(fmt.Sprintf("%s %s", n.Op, n.Flags))
-	switch {
-	case n.Op == dag.Constant:
+	switch n.Op {
+	case dag.Constant:
 		return v.SignedInt().String()
-	case n.Op == dag.Shuffle:
+	case dag.Shuffle:
 		text += n.Details
-	case n.Op == dag.CopyFromReg:
+	case dag.CopyFromReg:
 		text = "reg"
 	}
 	if n.Guess != "" {
