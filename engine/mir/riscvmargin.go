@@ -37,7 +37,11 @@ func annotateRISCV(line *trace.Line, _ *Block, in *Instr) {
 		words = append(words, "vl="+in.Operands[v.VL].String())
 	}
 	if v.Policy >= 0 {
-		tail, mask := PolicyNames(in.Operands[v.Policy].Imm)
+		policy := in.Operands[v.Policy].Imm
+		if v.Passthru >= 0 && in.Operands[v.Passthru].Is(Undef) { // the vsetvli above says agnostic, whatever the operand
+			policy = TailAgnostic | MaskAgnostic
+		}
+		tail, mask := PolicyNames(policy)
 		if words = append(words, tail); v.Mask >= 0 {
 			words = append(words, mask)
 		}
