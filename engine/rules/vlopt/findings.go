@@ -127,6 +127,10 @@ func shrinks(p *mir.Instr, own, length mir.Operand) rule.Finding {
 	if vector.AtMost(length, own) {
 		return rule.Holds("The readers' length (%s) is at most the VL (%s).", a, b)
 	}
+	if def := own.Reg.Def(); def != nil && def.Opcode == "PseudoVSETVLIX0" {
+		return rule.Fails("%s runs at VL %s, which %s sets to VLMAX, and its readers need %s lanes. LLVM does not see that a length in a register is VLMAX.",
+			subject(p), b, vector.AsWritten(def), a).At(p.Key, def.Key).Try("give it the readers' length in place of vsetvlmax's.")
+	}
 	return rule.Fails("%s runs at VL %s and its readers need %s lanes. LLVM cannot tell that this is fewer.", subject(p), b, a).
 		At(p.Key).Try("give it and its readers the same length.")
 }
