@@ -7,6 +7,7 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/suggest"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // Advice writes each obstacle with the remedies that worked. Unless whole is
@@ -75,7 +76,7 @@ func (s *Steps) heart(rows []trace.Row, origin trace.Origin) {
 	}
 	lines := listRows(rows[best:min(len(rows), best+size)], trace.NoKey)
 	if len(rows) > size {
-		lines = append(lines, "  … and "+count(len(rows)-size, "more line")+", which --all shows")
+		lines = append(lines, "  … and "+words.Count(len(rows)-size, "more line")+", which --all shows")
 	}
 	s.Page.Code(lines)
 }

@@ -11,6 +11,7 @@ import (
 	"foldstep/engine/rule"
 	"foldstep/engine/scene"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 	"foldstep/tui/grid"
 )
 
@@ -190,14 +191,14 @@ func (c *Checks) Conclude() {
 		c.Page.Item(0, "", "No modelled rewrite applies, so there is nothing to check.")
 		return
 	}
-	text := fmt.Sprintf("Checked %s on %s", count(c.verdicts[check.Sound]+c.verdicts[check.Undecided]+c.verdicts[check.Unsound], "rewrite"), count(c.compared, "input"))
+	text := fmt.Sprintf("Checked %s on %s", words.Count(c.verdicts[check.Sound]+c.verdicts[check.Undecided]+c.verdicts[check.Unsound], "rewrite"), words.Count(c.compared, "input"))
 	if len(c.vlens) > 0 {
 		text += " at VLEN " + check.List(c.vlens)
 	}
 	var parts []string
-	for verdict, words := range slices.Backward([]string{"with no difference", "that foldstep cannot tell", "unsound"}) {
+	for verdict, phrase := range slices.Backward([]string{"with no difference", "that foldstep cannot tell", "unsound"}) {
 		if n := c.verdicts[verdict]; n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, words))
+			parts = append(parts, fmt.Sprintf("%d %s", n, phrase))
 		}
 	}
 	if text += ": " + strings.Join(parts, ", ") + "."; c.verdicts[check.Sound] > 0 {

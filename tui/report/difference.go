@@ -5,6 +5,7 @@ import (
 
 	"foldstep/engine/compare"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // Comparison writes where two inputs decide differently.
@@ -62,9 +63,9 @@ func (c *Comparison) Function(a, b *trace.Trace, differences []compare.Differenc
 func (c *Comparison) Finish(functions int) bool {
 	c.Page.Break()
 	if c.found == 0 {
-		c.Page.Item(0, "", fmt.Sprintf("Both decide the same in %s.", count(functions, "function")))
+		c.Page.Item(0, "", fmt.Sprintf("Both decide the same in %s.", words.Count(functions, "function")))
 	} else {
-		c.Page.Item(0, "", count(c.found, "difference")+".")
+		c.Page.Item(0, "", words.Count(c.found, "difference")+".")
 	}
 	return c.found > 0
 }

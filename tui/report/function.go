@@ -11,6 +11,7 @@ import (
 	"foldstep/engine/check"
 	"foldstep/engine/scene"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // Filter picks the steps to report.
@@ -197,5 +198,5 @@ func Quiet(page Page, what string, names []string) {
 		list += ", …"
 	}
 	page.Break()
-	page.Item(0, "", fmt.Sprintf("%s in %s: %s", what, count(len(names), "function"), list))
+	page.Item(0, "", fmt.Sprintf("%s in %s: %s", what, words.Count(len(names), "function"), list))
 }

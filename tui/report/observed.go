@@ -8,6 +8,7 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // history writes what became of a source line, a paragraph for each step that made a difference to it.
@@ -76,7 +77,7 @@ func describePasses(steps []trace.Step, byName bool) string {
 	if len(names) == 0 {
 		return "No pass of LLVM changed it."
 	}
-	text := count(len(names), "pass") + " of LLVM changed it"
+	text := words.Count(len(names), "pass") + " of LLVM changed it"
 	if byName {
 		text += ": " + strings.Join(names, ", ")
 	}

@@ -3,7 +3,6 @@ package report
 
 import (
 	"bufio"
-	"fmt"
 	"io"
 	"strings"
 
@@ -88,14 +87,4 @@ func wrap(text string, width int) (lines []string) {
 		lines = append(lines, strings.ReplaceAll(line, hyphen, "-"))
 	}
 	return lines
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	if strings.HasSuffix(noun, "s") {
-		noun += "e"
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -9,6 +9,7 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/check"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 var (
@@ -171,7 +172,7 @@ const mostRows, mostAssembly = 14, 80
 func (s *Steps) firstRows(most int, rows []trace.Row, subject trace.Key) {
 	lines := listRows(rows[:min(most, len(rows))], subject)
 	if len(rows) > most {
-		lines = append(lines, "  … and "+count(len(rows)-most, "more line"))
+		lines = append(lines, "  … and "+words.Count(len(rows)-most, "more line"))
 	}
 	s.Page.Code(lines)
 }

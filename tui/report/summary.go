@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // Summary counts the guards that block rewrites, over any number of files.
@@ -90,7 +91,7 @@ func (s *Summary) JSON(w io.Writer) error { return WriteJSON(w, s.ranked()) }
 // Write ranks the guards, each with its first places.
 func (s *Summary) Write(page Page) {
 	const shown = 4
-	page.Heading(1, fmt.Sprintf("%s in %s", count(s.functions, "function"), count(len(s.files), "file")))
+	page.Heading(1, fmt.Sprintf("%s in %s", words.Count(s.functions, "function"), words.Count(len(s.files), "file")))
 	page.Item(0, "", describe(s.tally)+".")
 	for _, b := range s.ranked() {
 		page.Heading(2, fmt.Sprintf("%d × %s/%s (%s)", b.Count, b.Rule, b.Guard, b.Kind))
