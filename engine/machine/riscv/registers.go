@@ -24,29 +24,45 @@ const (
 
 // registerFile places the physical registers in the cells $x0 to $x31, $f0_d to $f31_d and $v0 to $v31.
 type registerFile struct {
-	locations map[string]run.Location
+	Hart
+	locations sync.Map // filled as registers are met: there are some 570, and a function has a few
 	clobbers  sync.Map // a call's mask to the cells that it does not keep
 }
 
-func (h Hart) registers() *registerFile {
-	at := map[string]run.Location{}
-	for _, name := range []string{fflags, frm, vl, vlenb, vtype, vxrm, vxsat} {
-		at[name] = run.Whole(h.XLEN, name)
+func (r *registerFile) locate(name string) (run.Location, bool) {
+	if at, cached := r.locations.Load(name); cached {
+		return at.(run.Location), true
 	}
-	for n := range 32 {
-		x, f := "$x"+strconv.Itoa(n), "$f"+strconv.Itoa(n)
-		at[x] = run.Whole(h.XLEN, x)
-		for suffix, width := range map[string]int{"_h": 16, "_f": 32, "_d": 64} {
-			at[f+suffix] = run.Location{Cells: []string{f + "_d"}, CellBits: 64, Size: width, Alone: true}
-		}
+	at, known := r.place(name)
+	if known {
+		r.locations.Store(name, at)
 	}
-	for _, r := range target.For(target.RISCV).Registers() {
-		if cells := vectorCells(r.Name); cells != nil {
-			at["$"+r.Name] = run.Whole(h.VLEN, cells...)
-		}
-	}
-	return &registerFile{locations: at}
+	return at, known
 }
+
+func (h Hart) place(name string) (run.Location, bool) {
+	if slices.Contains([]string{fflags, frm, vl, vlenb, vtype, vxrm, vxsat}, name) {
+		return run.Whole(h.XLEN, name), true
+	}
+	bare := strings.TrimPrefix(name, "$")
+	if _, real := target.For(target.RISCV).Reg(bare); !real || bare == name {
+		return run.Location{}, false
+	}
+	number, size, _ := strings.Cut(bare[1:], "_")
+	_, err := strconv.Atoi(number)
+	switch width := floatWidths[size]; {
+	case bare[0] == 'v':
+		cells := vectorCells(bare)
+		return run.Whole(h.VLEN, cells...), cells != nil
+	case bare[0] == 'x' && err == nil && size == "":
+		return run.Whole(h.XLEN, name), true
+	case bare[0] == 'f' && err == nil && width > 0:
+		return run.Location{Cells: []string{"$f" + number + "_d"}, CellBits: 64, Size: width, Alone: true}, true
+	}
+	return run.Location{}, false
+}
+
+var floatWidths = map[string]int{"h": 16, "f": 32, "d": 64}
 
 // vectorCells lists the registers in a group or a tuple of groups, such as v8m2_v10m2.
 func vectorCells(name string) (cells []string) {
@@ -64,11 +80,6 @@ func vectorCells(name string) (cells []string) {
 	return cells
 }
 
-func (r *registerFile) locate(name string) (run.Location, bool) {
-	at, known := r.locations[name]
-	return at, known
-}
-
 func (r *registerFile) clobbered(mask string) []string {
 	if cells, cached := r.clobbers.Load(mask); cached {
 		return cells.([]string)
@@ -80,7 +91,8 @@ func (r *registerFile) clobbered(mask string) []string {
 	}
 	kept := []string{"$x0", "$x2", "$x3", "$x4"}
 	for _, reg := range preserved {
-		kept = append(kept, r.locations["$"+table.RegName(reg)].Cells...)
+		at, _ := r.locate("$" + table.RegName(reg))
+		kept = append(kept, at.Cells...)
 	}
 	cells := []string{vl, vtype, vxrm}
 	for n := range 32 {

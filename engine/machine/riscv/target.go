@@ -18,7 +18,7 @@ type Hart struct {
 
 // Target returns the hooks for a runner. Many runs may share them, also at once.
 func (h Hart) Target() *run.Target {
-	registers := h.registers()
+	registers := &registerFile{Hart: h}
 	return &run.Target{
 		PointerBits:  h.XLEN,
 		StackPointer: "$x2",
