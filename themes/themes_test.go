@@ -10,6 +10,7 @@ import (
 	"github.com/muesli/termenv"
 	"pgregory.net/rapid"
 
+	"foldstep/engine/seeded"
 	"foldstep/engine/trace"
 )
 
@@ -124,7 +125,7 @@ func TestHighlight(t *testing.T) {
 }
 
 func TestHighlightKeepsTheText(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		line := strings.Repeat(rapid.StringMatching(`[ -~é名]{0,40}`).Draw(t, "line"), rapid.IntRange(1, 30).Draw(t, "times"))
 		for form := range lexers {
 			var got strings.Builder

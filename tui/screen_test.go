@@ -14,6 +14,7 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/debugger"
 	"foldstep/engine/debugger/debuggertest"
+	"foldstep/engine/seeded"
 	"foldstep/examples"
 )
 
@@ -61,7 +62,7 @@ func sources(t *testing.T) []engine.Source {
 // TestAStepLooksTheSameHoweverItIsReached walks forwards and back, in and out.
 func TestAStepLooksTheSameHoweverItIsReached(t *testing.T) {
 	all := sources(t)
-	rapid.Check(t, func(r *rapid.T) {
+	seeded.Check(t, func(r *rapid.T) {
 		d := drive(t, all[rapid.IntRange(0, len(all)-1).Draw(r, "source")], debugger.Options{})
 		d.resize(rapid.IntRange(60, 170).Draw(r, "width"), rapid.IntRange(16, 50).Draw(r, "height"))
 		seen := map[string]string{}
@@ -116,7 +117,7 @@ func TestNoKeysBreakTheScreen(t *testing.T) {
 			keys = append(keys, strings.Fields(strings.Join(c.Keys, " ")+" "+strings.Join(c.BackKeys, " "))...)
 		}
 	}
-	rapid.Check(t, func(r *rapid.T) {
+	seeded.Check(t, func(r *rapid.T) {
 		d := drive(t, all[rapid.IntRange(0, len(all)-1).Draw(r, "source")], debugger.Options{})
 		d.resize(rapid.IntRange(1, 170).Draw(r, "width"), rapid.IntRange(1, 50).Draw(r, "height"))
 		for _, key := range rapid.SliceOfN(rapid.SampledFrom(keys), 10, 25).Draw(r, "keys") {

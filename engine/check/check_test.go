@@ -12,6 +12,7 @@ import (
 	"foldstep/engine/lanes"
 	"foldstep/engine/scene"
 	"foldstep/engine/scene/scenetest"
+	"foldstep/engine/seeded"
 )
 
 var thorough = check.Options{Effort: check.Thorough}
@@ -120,7 +121,7 @@ func chain(t *rapid.T) string {
 
 func TestAFindingOnASliceIsAKnownDefect(outer *testing.T) {
 	rewrites := 0
-	scenetest.Property(outer, func(t *rapid.T) {
+	seeded.Check(outer, func(t *rapid.T) {
 		text := chain(t)
 		reel := scenetest.Reel(outer, "chain.mir", text)
 		for _, r := range check.Run(outer.Context(), reel, check.Options{}) {

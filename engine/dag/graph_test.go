@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"foldstep/engine/dag"
+	"foldstep/engine/seeded"
 )
 
 func argument(g *dag.Graph, register string) dag.Value {
@@ -45,7 +46,7 @@ func TestReplacingMergesUsersThatBecomeEqual(t *testing.T) {
 }
 
 func TestEditsKeepUsesTrueAndNodesDistinct(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		g := dag.New(nil)
 		leaves := []dag.Value{argument(g, "%0"), argument(g, "%1"), argument(g, "%2")}
 		values := slices.Clone(leaves)

@@ -13,6 +13,7 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/debugger"
 	"foldstep/engine/debugger/debuggertest"
+	"foldstep/engine/seeded"
 	"foldstep/engine/trace"
 )
 
@@ -44,7 +45,7 @@ func withoutMessage(d *debugger.Debugger) string {
 
 func TestReplayingTheMovesReproducesTheSitting(t *testing.T) {
 	sources := []engine.Source{debuggertest.Module(), example(t, "rvv-merge")}
-	rapid.Check(t, func(r *rapid.T) {
+	seeded.Check(t, func(r *rapid.T) {
 		src, w := rapid.SampledFrom(sources).Draw(r, "source"), &witness{}
 		d := start(t, src, debugger.Options{Witness: w})
 		for _, move := range rapid.SliceOfN(rapid.SampledFrom(someMoves), 10, 60).Draw(r, "moves") {

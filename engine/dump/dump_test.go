@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"foldstep/engine/dump"
+	"foldstep/engine/seeded"
 	"foldstep/engine/trace"
 )
 
@@ -36,7 +37,7 @@ func texts(listing trace.Listing) (found []string) {
 var anyText = rapid.SliceOfN(rapid.StringMatching(`[bc]:|%[12a] = (add|mul) %[1a]`), 0, 30)
 
 func TestTheEditsLeadFromDumpToDump(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		dumps := rapid.SliceOfN(anyText, 2, 5).Draw(t, "dumps")
 		draft := dump.NewDraft(code(trace.IR, dumps[0]...))
 		steps := []trace.Step{{End: 1, Detail: &trace.Detail{Listing: draft.Listing()}}}
@@ -53,7 +54,7 @@ func TestTheEditsLeadFromDumpToDump(t *testing.T) {
 }
 
 func TestAlignAccountsForEveryLineOnce(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		a, b := anyText.Draw(t, "a"), anyText.Draw(t, "b")
 		left, right, last := len(a), len(b), [2]int{-1, -1}
 		for _, hunk := range dump.Align(a, b, func(i, j int) {

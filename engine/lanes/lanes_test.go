@@ -12,6 +12,7 @@ import (
 	"foldstep/engine/machine"
 	"foldstep/engine/scene"
 	"foldstep/engine/scene/scenetest"
+	"foldstep/engine/seeded"
 )
 
 func show(s *scene.Scene, request string, sets ...string) (string, error) {
@@ -27,7 +28,7 @@ func whole(t *testing.T, text string) *scene.Scene { return scenetest.Reel(t, "f
 
 func TestWhatIsSetIsShown(t *testing.T) {
 	s := whole(t, scenetest.RISCV("$v9 = COPY $v8\nPseudoRET implicit $v9"))
-	scenetest.Property(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		name := rapid.SampledFrom([]string{"i8", "i64", "u16", "u64", "x32", "f16", "bf16", "f32", "f64"}).Draw(t, "type")
 		as, _ := lanes.ParseType(name)
 		var texts []string

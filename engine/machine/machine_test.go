@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"foldstep/engine/machine/integer"
+	"foldstep/engine/seeded"
 )
 
 func drawLane(t *rapid.T, width int) Lane {
@@ -20,7 +21,7 @@ func drawVector(t *rapid.T) Vector {
 }
 
 func TestViewsKeepEveryBit(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		v := drawVector(t)
 		back := v.As(rapid.IntRange(1, 64).Draw(t, "other")).View(0, v.Width, len(v.Lanes))
 		if !slices.Equal(back.Lanes, v.Lanes) {
@@ -30,7 +31,7 @@ func TestViewsKeepEveryBit(t *testing.T) {
 }
 
 func TestInsertIsConcatOfSlices(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		v, part := drawVector(t), drawVector(t)
 		low := rapid.IntRange(0, v.Size()).Draw(t, "low")
 		end := low + part.Size()
@@ -50,7 +51,7 @@ func TestCertainBitsHold(t *testing.T) {
 		func(a, _ Lane, width int) Lane { return a.SignExtend(5, width) },
 		func(a, _ Lane, width int) Lane { return a.ZeroExtend(5, width) },
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		settle := func(l Lane) Lane { return Of(l.Bits ^ uint64(rapid.Byte().Draw(t, "flips"))&^l.Certain()) }
 		a, b := drawLane(t, 8), drawLane(t, 8)
 		for i, op := range ops {

@@ -112,9 +112,6 @@ func (l *Loop) Contains(b *Block) bool {
 	return inner != nil && l.first <= inner.first && inner.first <= l.last
 }
 
-// OwnBlocks is Blocks without those of inner loops.
-func (l *Loop) OwnBlocks() []*Block { return l.own }
-
 // Blocks lists the loop's blocks in postorder, so with the header last.
 func (l *Loop) Blocks() []*Block {
 	blocks, finished := l.appendBlocks(nil), l.forest.walk.finished

@@ -74,9 +74,6 @@ func Commented(value int64, comment string) Operand {
 	return Operand{Kind: Immediate, Imm: value, Text: " /* " + comment + " */"}
 }
 
-// To is an operand that names a block.
-func To(block *Block) Operand { return Operand{Kind: Label, Block: block, Text: block.String()} }
-
 // Is reports whether the operand has any of the flags.
 func (op Operand) Is(flags Flag) bool { return op.Flags&flags != 0 }
 

@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"foldstep/engine/seeded"
 	"foldstep/engine/trace"
 )
 
@@ -24,7 +25,7 @@ func attempt(w WhatIf, body func(*Attempt)) (step trace.Step, rewritten bool) {
 }
 
 func TestTheFirstGuardThatFailsUnwaivedGivesTheVerdict(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		statuses := rapid.SliceOfN(rapid.SampledFrom([]trace.Status{trace.Holds, trace.Fails, trace.Waived}), 3, 3).Draw(t, "guards")
 		var w WhatIf
 		for i, status := range statuses {

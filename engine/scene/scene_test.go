@@ -11,6 +11,7 @@ import (
 	"foldstep/engine/machine"
 	"foldstep/engine/scene"
 	"foldstep/engine/scene/scenetest"
+	"foldstep/engine/seeded"
 	"foldstep/engine/trace"
 )
 
@@ -31,7 +32,7 @@ func allScenes(t *testing.T) (scenes []*scene.Scene) {
 // Equal trials give equal runs, so a rewrite that changes nothing is never a finding.
 func TestASideRefinesItself(t *testing.T) {
 	scenes := allScenes(t)
-	scenetest.Property(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		for range 10 {
 			s := scenes[int(rapid.Uint64().Draw(t, "scene")*0x9e3779b97f4a7c15>>32)%len(scenes)]
 			trial := scene.Trial{

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"foldstep/engine/seeded"
+
 	"pgregory.net/rapid"
 )
 
@@ -62,7 +64,7 @@ func sameLines(t *rapid.T, what string, got, want []*Line) {
 }
 
 func TestTheCodeAtAStepDoesNotDependOnTheWayThere(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		tr, listings := history(t)
 		timeline := NewTimeline(tr)
 		for _, step := range rapid.SliceOf(rapid.IntRange(0, len(tr.Steps)-1)).Draw(t, "walk") {
@@ -73,7 +75,7 @@ func TestTheCodeAtAStepDoesNotDependOnTheWayThere(t *testing.T) {
 }
 
 func TestADiffHoldsBothSides(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		tr, listings := history(t)
 		timeline, step := NewTimeline(tr), rapid.IntRange(0, len(tr.Steps)-1).Draw(t, "step")
 		without := func(rows []Row, change Change) (lines []*Line) {

@@ -3,7 +3,6 @@ package mir
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/seeded"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 	"foldstep/loader/problem"
@@ -175,11 +175,8 @@ func everyWaiver() (w rule.WhatIf) {
 }
 
 func TestShuffledWordsNeverFaultTheRules(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		_ = seed.Set("1")
-	}
 	texts, waived := seeds(t), everyWaiver()
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		words := strings.SplitAfter(rapid.SampledFrom(texts).Draw(t, "file"), " ")
 		place := rapid.IntRange(0, len(words)-1)
 		for range rapid.IntRange(1, 40).Draw(t, "changes") {

@@ -21,6 +21,7 @@ import (
 	"foldstep/engine/debugger"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/ruletest"
+	"foldstep/engine/seeded"
 	"foldstep/examples"
 	"foldstep/loader/problem"
 	"foldstep/loader/session"
@@ -121,7 +122,7 @@ func TestTracesAndWhatIfsComeBackTheSame(t *testing.T) {
 func TestACutKeepsEveryWholeRecord(t *testing.T) {
 	d := recorded(t, manyFunctions(t))
 	data := d.bytes()
-	rapid.Check(t, func(rt *rapid.T) {
+	seeded.Check(t, func(rt *rapid.T) {
 		cut, traces, moves, size := rapid.IntRange(0, len(data)-1).Draw(rt, "cut"), 0, 0, 0
 		for _, write := range d.writes {
 			if size += len(write); size <= cut {
@@ -230,7 +231,7 @@ func drive(t interface{ Fatal(...any) }, data []byte) {
 
 func TestShuffledFieldsNeverFault(t *testing.T) {
 	text := unpacked(t, recorded(t, manyFunctions(t)).bytes())
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		fields := strings.SplitAfter(text, ",")
 		place := rapid.IntRange(0, len(fields)-1)
 		for range rapid.IntRange(1, 30).Draw(t, "changes") {

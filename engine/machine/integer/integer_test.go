@@ -4,6 +4,8 @@ import (
 	"math/big"
 	"testing"
 
+	"foldstep/engine/seeded"
+
 	"pgregory.net/rapid"
 )
 
@@ -24,7 +26,7 @@ func draw(t *rapid.T) (a, b uint64, width int) {
 }
 
 func TestOpsAgainstBigNumbers(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		a, b, width := draw(t)
 		b = max(b, 1)
 		high := func(z, x, y *big.Int) *big.Int { return z.Rsh(z.Mul(x, y), uint(width)) }
@@ -47,7 +49,7 @@ func TestOpsAgainstBigNumbers(t *testing.T) {
 }
 
 func TestClamp(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		a, b, width := draw(t)
 		signed := rapid.Bool().Draw(t, "signed")
 		difference := new(big.Int).Sub(exact(a, width, signed), exact(b, width, signed))

@@ -2,13 +2,10 @@
 package scenetest
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"foldstep/engine"
 	"foldstep/engine/rule"
@@ -28,15 +25,6 @@ func Read(t testing.TB, path string) string {
 
 // inProject serves the tests of packages that lie two folders down.
 func inProject(path string) string { return filepath.Join("../..", path) }
-
-// Property checks a property on the same inputs every time, unless -rapid.seed asks for others.
-func Property(t *testing.T, property func(*rapid.T)) {
-	t.Helper()
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		_ = seed.Set("1")
-	}
-	rapid.Check(t, property)
-}
 
 // Example is the reel of one of the demos.
 func Example(t testing.TB, name string, waivers ...string) *scene.Reel {
