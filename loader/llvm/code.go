@@ -8,7 +8,6 @@ import (
 	"unicode"
 	"unique"
 
-	"foldstep/engine/mir"
 	"foldstep/engine/trace"
 )
 
@@ -141,8 +140,7 @@ func tidyMIR(line string) (text, location string) {
 		return "  successors: " + readable, ""
 	}
 	if code, rest, found := strings.Cut(line, " debug-location !"); found {
-		end, _ := mir.Scan(rest, " ;,") // a number, or a location that the back end made, spelt out
-		rest, location, _ = strings.Cut(rest[end:], "; ")
+		rest, location, _ = strings.Cut(afterLocation(rest), "; ")
 		line = strings.TrimSuffix(code, ",") + rest
 		if location, found = strings.CutSuffix(location, " {"); found {
 			line += " {"

@@ -23,3 +23,10 @@ func TestALineIsPartedFromItsPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExcerptHasNoLocations(t *testing.T) {
+	const text = "define void @f() !dbg !3 {\n  ret void, !dbg !4, !dbg !5\n  RET debug-location !DILocation(line: 1, scope: !3)\n  LW %0, debug-location !6 :: (load)\n"
+	if got := withoutLocations(text); got != "define void @f() {\n  ret void\n  RET\n  LW %0 :: (load)\n" {
+		t.Errorf("got %q", got)
+	}
+}

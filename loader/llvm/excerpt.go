@@ -2,11 +2,10 @@ package llvm
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"foldstep/engine/mir"
 	"foldstep/engine/trace"
 )
 
@@ -52,9 +51,22 @@ func indexModule(text string) *stoppedModule {
 	return m
 }
 
-var debugLocation = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`,? (?:!dbg|debug-location) !(?:\d+|DILocation\((?:[^()]|\([^()]*\))*\))`)
-})
+func withoutLocations(text string) string {
+	for _, mark := range []string{" !dbg !", " debug-location !"} {
+		parts := strings.Split(text, mark)
+		for i := 1; i < len(parts); i++ {
+			parts[i-1], parts[i] = strings.TrimSuffix(parts[i-1], ","), afterLocation(parts[i])
+		}
+		text = strings.Join(parts, "")
+	}
+	return text
+}
+
+// afterLocation skips a location's number, or one that the back end made and that is spelt out.
+func afterLocation(text string) string {
+	end, _ := mir.Scan(text, " ;,\n")
+	return text[end:]
+}
 
 // excerpt is a module of one function and what it names, without debug
 // locations. It is empty if the function is not there.
@@ -63,7 +75,7 @@ func (m *stoppedModule) excerpt(function string, form trace.Form) string {
 	if !found || form == trace.MIR && m.machine[function] == "" {
 		return ""
 	}
-	own.text = debugLocation().ReplaceAllString(own.text, "")
+	own.text = withoutLocations(own.text)
 	parts, taken := []entity{own}, map[string]bool{"@" + function: true}
 	for i := 0; i < len(parts); i++ {
 		for _, name := range namesIn(parts[i].text) {
@@ -81,7 +93,7 @@ func (m *stoppedModule) excerpt(function string, form trace.Form) string {
 	if form == trace.IR {
 		return module.String()
 	}
-	return "--- |\n  " + strings.ReplaceAll(module.String(), "\n", "\n  ") + "\n...\n" + debugLocation().ReplaceAllString(m.machine[function], "")
+	return "--- |\n  " + strings.ReplaceAll(module.String(), "\n", "\n  ") + "\n...\n" + withoutLocations(m.machine[function])
 }
 
 // declared is the entity without a body, or debug information.
@@ -91,7 +103,7 @@ func (e entity) declared() entity {
 		header, _, _ = strings.Cut(header, " personality ")
 		e.text = "declare " + strings.NewReplacer("internal ", "", "private ", "", "linkonce_odr ", "", " comdat", "").Replace(header) + "\n"
 	}
-	e.text = debugLocation().ReplaceAllString(e.text, "")
+	e.text = withoutLocations(e.text)
 	if name, node, _ := strings.Cut(e.text, " = "); strings.HasPrefix(node, "!DILocation(") {
 		e.text = name + " = !{}\n" // as a loop's metadata names it
 	}
