@@ -52,6 +52,8 @@ func (in *input) besideLLVM(ctx context.Context) error {
 		return problem.New("%s is a dump of a graph, which LLVM cannot read back", in.Name).Suggest("Verify the IR that it came from.")
 	case engine.FindPass(stage.Pass) == nil:
 		return problem.New("%s is the input of no pass that foldstep has a model of", in.Name).Suggest("foldstep rules lists the passes.")
+	case engine.FindPass(stage.Pass).Review:
+		return problem.New("%s only accounts for code that LLVM has made, so there is nothing to compare", stage.Pass).Suggest("foldstep explain shows the account.")
 	}
 	in.Source, err = toolchain.OpenPass(stages[0].Document, llvm.Request{UserFlags: in.options.ToolFlags, TimeLimit: in.options.TimeLimit})
 	return err

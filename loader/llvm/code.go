@@ -136,8 +136,10 @@ func tidyMIR(line string) (text, location string) {
 		return "", ""
 	}
 	if strings.HasPrefix(bare, "successors:") {
-		_, readable, _ := strings.Cut(bare, "; ")
-		return "  successors: " + readable, ""
+		if _, readable, found := strings.Cut(bare, "; "); found { // at -O0 there are no probabilities to make readable
+			return "  successors: " + readable, ""
+		}
+		return "  " + bare, ""
 	}
 	if code, rest, found := strings.Cut(line, " debug-location !"); found {
 		rest, location, _ = strings.Cut(afterLocation(rest), "; ")

@@ -24,6 +24,17 @@ func TestALineIsPartedFromItsPlace(t *testing.T) {
 	}
 }
 
+func TestSuccessorsAreKeptWithAndWithoutProbabilities(t *testing.T) {
+	for raw, want := range map[string]string{
+		"  successors: %bb.1(0x80000000); %bb.1(100.00%)": "  successors: %bb.1(100.00%)",
+		"  successors: %bb.1, %bb.2":                      "  successors: %bb.1, %bb.2",
+	} {
+		if got, _ := tidyMIR(raw); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestAnExcerptHasNoLocations(t *testing.T) {
 	const text = "define void @f() !dbg !3 {\n  ret void, !dbg !4, !dbg !5\n  RET debug-location !DILocation(line: 1, scope: !3)\n  LW %0, debug-location !6 :: (load)\n"
 	if got := withoutLocations(text); got != "define void @f() {\n  ret void\n  RET\n  LW %0 :: (load)\n" {

@@ -104,7 +104,7 @@ func TestAnotherReleaseGivesPassesAndNamesTheGap(t *testing.T) {
 }
 
 func TestTheModelReadsIRThatAnOldReleaseCannot(t *testing.T) {
-	old := write(t, "llc", "#!/bin/sh\n"+`[ "$1" = --version ] && exec echo 14.0.6; echo "llc: error: a.ll:2:19: error: expected type"; exit 1`)
+	old := write(t, "llc", "#!/bin/sh\n"+`[ "$1" = --version ] && echo 14.0.6 && exit; echo "llc: error: a.ll:2:19: error: expected type"; exit 1`)
 	input, err := loader.Open(t.Context(), frozen, loader.Options{LLVMDir: old})
 	must(t, err)
 	wantText(t, strings.Join(input.Notes, "\n"), "LLVM 14.0.6 cannot read line 2 (expected type)")
