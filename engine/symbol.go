@@ -26,7 +26,7 @@ func (f Function) Label() string {
 }
 
 // Spellings lists the names that a user may call a function by: for a template,
-// ns::dot<int>(int*) with and without its result, ns::dot<int>, ns::dot and dot.
+// ns::dot<int>(int*) with and without its result, ns::dot<int>, ns::dot, dot<int> and dot.
 func (f Function) Spellings() []string {
 	names := []string{f.Name, "@" + f.Name}
 	if f.Demangled == "" {
@@ -34,9 +34,10 @@ func (f Function) Spellings() []string {
 	}
 	instance, _ := demangle.ToString(f.Name, demangle.LLVMStyle, demangle.MaxLength(log2LongestName), demangle.NoParams)
 	qualified := f.ShortName()
+	arguments := strings.TrimPrefix(instance, qualified)
 	names = append(names, f.Demangled, f.Demangled[max(0, strings.Index(f.Demangled, instance)):], instance)
 	for found := true; found; _, qualified, found = strings.Cut(qualified, "::") {
-		names = append(names, qualified)
+		names = append(names, qualified, qualified+arguments)
 	}
 	return names
 }

@@ -60,6 +60,10 @@ func (o *options) adopt(opened *loader.Input, err error) (*input, error) {
 		complain(opened.Name + ": " + note)
 	}
 	variant := o.variant
+	if _, compiled := opened.Source.(engine.Compiled); variant.Recompiles() && !compiled {
+		return nil, problem.New("--skip and --skip-combine are for LLVM itself, which is not run on %s", opened.Name).
+			Suggest("--without RULE switches off one of the model's rules.")
+	}
 	if opened.Recording != nil {
 		variant = opened.Recording.Header.Variant.Plus(variant)
 	}
@@ -70,8 +74,10 @@ func (o *options) adopt(opened *loader.Input, err error) (*input, error) {
 // pick keeps the functions that match a pattern, or all if there is none.
 func pick(in *loader.Input, patterns []string) ([]engine.Function, error) {
 	all := in.Source.Functions()
+	var pickers []func(engine.Function) bool
 	for _, pattern := range patterns {
-		if !slices.ContainsFunc(all, named(pattern)) {
+		picks := named(all, pattern)
+		if pickers = append(pickers, picks); !slices.ContainsFunc(all, picks) {
 			var names []string
 			for _, f := range all {
 				if name := f.ShortName(); !slices.Contains(names, name) {
@@ -86,7 +92,7 @@ func pick(in *loader.Input, patterns []string) ([]engine.Function, error) {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(f engine.Function) bool {
-		return len(patterns) > 0 && !slices.ContainsFunc(patterns, func(pattern string) bool { return named(pattern)(f) })
+		return len(patterns) > 0 && !slices.ContainsFunc(pickers, func(picks func(engine.Function) bool) bool { return picks(f) })
 	}), nil
 }
 
@@ -97,11 +103,16 @@ func mentions(src engine.Compiled, name string) bool {
 	return err == nil && slices.ContainsFunc(lines, call.MatchString)
 }
 
-func named(pattern string) func(engine.Function) bool {
+// named takes a pattern literally if a function has that very name, as operator* may.
+func named(all []engine.Function, pattern string) func(engine.Function) bool {
+	exactly := func(f engine.Function) bool { return slices.Contains(f.Spellings(), pattern) }
+	if slices.ContainsFunc(all, exactly) {
+		return exactly
+	}
 	return func(f engine.Function) bool {
 		return slices.ContainsFunc(f.Spellings(), func(name string) bool {
 			matches, _ := path.Match(pattern, name)
-			return name != "" && (matches || name == pattern)
+			return name != "" && matches
 		})
 	}
 }

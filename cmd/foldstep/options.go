@@ -83,6 +83,9 @@ func checkSettings(s target.Settings) error {
 func parseWaiver(name string) (rule.Waiver, error) {
 	id, guard, _ := strings.Cut(name, "/")
 	r, err := findRule(id)
+	if owners := rulesWithGuard(name); err != nil && len(owners) > 0 {
+		return rule.Waiver{}, problem.New("--waive takes RULE/GUARD").Suggest("Did you mean %s/%s?", owners[0].ID, name)
+	}
 	if err != nil {
 		return rule.Waiver{}, err
 	}
@@ -91,8 +94,8 @@ func parseWaiver(name string) (rule.Waiver, error) {
 		guards = append(guards, g.ID)
 	}
 	if !slices.Contains(guards, guard) {
-		return rule.Waiver{}, problem.New("--waive %s names no guard of %s", name, r.ID).
-			Suggest("It takes RULE/GUARD, and foldstep rules %s lists the guards.", r.ID).DidYouMean(guard, guards)
+		return rule.Waiver{}, problem.New("%s names no guard of %s", name, r.ID).
+			Suggest("foldstep rules %s lists the guards.", r.ID).DidYouMean(guard, guards)
 	}
 	return rule.Waiver{Rule: r.ID, Guard: guard, Step: rule.Everywhere}, nil
 }
@@ -105,6 +108,12 @@ func findRule(id string) (*rule.Rule, error) {
 		}
 	}
 	return nil, problem.New("there is no rule %s", id).Suggest("foldstep rules lists them.").DidYouMean(id, ruleIDs())
+}
+
+func rulesWithGuard(id string) []*rule.Rule {
+	return slices.DeleteFunc(engine.Rules(), func(r *rule.Rule) bool {
+		return !slices.ContainsFunc(r.Guards, func(g *rule.Guard) bool { return g.ID == id })
+	})
 }
 
 func ruleIDs() (ids []string) {

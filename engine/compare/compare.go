@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine"
 	"foldstep/engine/trace"
 )
 
@@ -28,7 +29,8 @@ type result struct {
 	routine bool
 }
 
-// Traces aligns the steps by rule and subject, and lists the pairs that differ in the order they were taken.
+// Traces aligns the steps by rule and subject, and lists the pairs that differ: the
+// decisions in the order they were taken, and then the passes, which give no reason.
 func Traces(a, b *trace.Trace) []Difference {
 	left, right := choices(a), choices(b)
 	var differences []Difference
@@ -51,7 +53,9 @@ func Traces(a, b *trace.Trace) []Difference {
 			differences = append(differences, Difference{trace.NoStep, c.index})
 		}
 	}
-	slices.SortStableFunc(differences, func(x, y Difference) int { return cmp.Compare(x.when(), y.when()) })
+	slices.SortStableFunc(differences, func(x, y Difference) int {
+		return cmp.Or(cmp.Compare(x.rank(a, b), y.rank(a, b)), cmp.Compare(x.when(), y.when()))
+	})
 	return differences
 }
 
@@ -76,6 +80,19 @@ func alignments(left, right []choice) []func(choice) choice {
 		func(c choice) choice { return choice{topic: c.topic} },
 		func(c choice) choice { return choice{topic: c.topic.unnumbered()} },
 	}
+}
+
+func (d Difference) rank(a, b *trace.Trace) int {
+	if d.A == trace.NoStep {
+		a = b
+	}
+	switch step := &a.Steps[d.when()]; {
+	case step.Pass == engine.LoopGates && step.Kind == trace.Decision: // last in the trace, but about the first passes
+		return 0
+	case step.Kind == trace.Decision:
+		return 1
+	}
+	return 2
 }
 
 func (d Difference) when() int {

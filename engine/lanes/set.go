@@ -10,6 +10,7 @@ import (
 
 	"foldstep/engine/machine"
 	"foldstep/engine/scene"
+	"foldstep/engine/target"
 	"foldstep/engine/words"
 )
 
@@ -57,10 +58,9 @@ func about(name string, err error) error {
 	return nil
 }
 
-// findSlot also takes a name without its sigil, which a shell would have to be kept from.
 func findSlot(s *scene.Scene, t scene.Trial, name string) (scene.Slot, error) {
-	for _, sigil := range sigils {
-		if slot, found := s.Slot(t, sigil+name); found {
+	for _, spelling := range spellings(s, name) {
+		if slot, found := s.Slot(t, spelling); found {
 			return slot, nil
 		}
 	}
@@ -78,7 +78,14 @@ func findSlot(s *scene.Scene, t scene.Trial, name string) (scene.Slot, error) {
 	return scene.Slot{}, fmt.Errorf("%s %w: the inputs are %s", name, ErrNoSuchInput, strings.Join(names, ", "))
 }
 
-var sigils = []string{"", "%", "$"}
+// spellings lists what a name may stand for: a shell would have to be kept from a sigil, and assembly says a0 for $x10.
+func spellings(s *scene.Scene, name string) []string {
+	names := []string{name, "%" + name, "$" + name}
+	if n := slices.Index(target.RISCVNames, strings.TrimPrefix(name, "$")); n >= 0 && s.Subtarget != nil && s.Subtarget.Arch() == target.RISCV {
+		names = append(names, "$x"+strconv.Itoa(n))
+	}
+	return names
+}
 
 // addressOf reads [0x10000], [$x10], [%p+16] or [$sp-8]. A register stands for what it holds at the start.
 func addressOf(s *scene.Scene, t scene.Trial, text string) (address uint64, err error) {

@@ -33,8 +33,10 @@ func Show(s *scene.Scene, take *scene.Take, request string) (line string, v mach
 		}
 		v = r.State.Memory.Peek(address, t.Width, count)
 	}
-	for i := 0; i < len(sigils) && v.Size() == 0; i++ {
-		v = r.Register(sigils[i] + name)
+	for _, spelling := range spellings(s, name) {
+		if v.Size() == 0 {
+			v = r.Register(spelling)
+		}
 	}
 	if v.Size() == 0 {
 		return "", v, fmt.Errorf("%s is no register of this machine, and no value that the run has set", name)

@@ -18,7 +18,7 @@ type cure struct {
 
 var (
 	forceVectors = cure{pragma: "vectorize(enable)",
-		caution: "The pragma overrules the cost model, and lets a floating-point sum be reordered."}
+		caution: "The pragma overrules the cost model, and lets any floating-point sum in the loop be reordered."}
 	assumeIndependence = cure{pragma: "vectorize(assume_safety)",
 		caution: "The pragma is your promise that no iteration touches memory that another writes. If one does, the result is wrong."}
 	foldTail      = cure{pragma: "vectorize_predicate(enable)"}

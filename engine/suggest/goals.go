@@ -9,7 +9,7 @@ import (
 // A goal is something that the user may want of the code, such as a loop without a remainder.
 type goal struct {
 	step   int
-	origin trace.Origin // for a loop, its statement
+	origin trace.Origin // of a loop's statement
 	// measure works on any compilation of the function, so it goes by source lines and not by steps.
 	measure func(*trace.Trace) standing
 }

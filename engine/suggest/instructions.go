@@ -60,7 +60,7 @@ func noFloatMerges(t *trace.Trace) (found []goal) {
 		if len(linesAt(t, origin, isFloat)) == 0 {
 			continue
 		}
-		found = append(found, goal{step: assemblyStep(t), origin: origin, measure: func(t *trace.Trace) standing {
+		found = append(found, goal{step: assemblyStep(t), measure: func(t *trace.Trace) standing {
 			merges := linesAt(t, origin, isMerge)
 			if len(merges) == 0 {
 				return standing{text: "The merge then goes.", gain: true}

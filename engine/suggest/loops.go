@@ -35,7 +35,8 @@ func curesForGate(step *trace.Step) []cure {
 	return gateCures[step.Rule]
 }
 
-// vectoriserCures goes by the vectoriser's own words for its refusal.
+// vectoriserCures goes by the vectoriser's own words for its refusal. A dependence that it
+// has found gets none: assume_safety would work, and give wrong results.
 func vectoriserCures(reason string) (cures []cure) {
 	for _, row := range []struct {
 		words string
@@ -44,7 +45,6 @@ func vectoriserCures(reason string) (cures []cure) {
 		{"reorder floating-point", []cure{reassociate, forceVectors}},
 		{"library call", []cure{noErrno}},
 		{"not beneficial", []cure{forceVectors}},
-		{"unsafe dependent", []cure{assumeIndependence}},
 		{"array bounds", []cure{assumeIndependence}},
 		{"reorder memory", []cure{assumeIndependence}},
 	} {

@@ -15,10 +15,9 @@ import (
 
 // Advice is what came of the experiments on one obstacle.
 type Advice struct {
-	Step     int          // at which it shows
-	Origin   trace.Origin // the source line, if it has one
-	Obstacle string       // as a sentence
-	Hint     string       // what to write instead, where a guard knows; it is not tried
+	Step     int    // at which it shows
+	Obstacle string // as a sentence
+	Hint     string // what to write instead, where a guard knows; it is not tried
 	Remedies []Remedy
 	Next     string   // where a change that was not enough leads
 	Failed   []string // the changes that did not help
@@ -54,7 +53,7 @@ func Try(ctx context.Context, src engine.Source, t *trace.Trace, v engine.Varian
 		if len(now.cures) == 0 && !now.blocked {
 			continue
 		}
-		a := Advice{Step: g.step, Origin: g.origin, Obstacle: now.text, Hint: now.hint}
+		a := Advice{Step: g.step, Obstacle: now.text, Hint: now.hint}
 		for _, c := range now.cures {
 			first, fits := l.amend(Remedy{progress: now.progress}, c, g)
 			if !fits {
@@ -82,7 +81,7 @@ func Try(ctx context.Context, src engine.Source, t *trace.Trace, v engine.Varian
 func Prospects(t *trace.Trace) (advice []Advice) {
 	for _, g := range goals(t) {
 		if now := g.measure(t); len(now.cures) > 0 {
-			advice = append(advice, Advice{Step: g.step, Origin: g.origin, Obstacle: now.text})
+			advice = append(advice, Advice{Step: g.step, Obstacle: now.text})
 		}
 	}
 	return advice

@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"foldstep/engine"
@@ -21,11 +22,10 @@ func (s *Steps) Advice(advice []suggest.Advice, whole bool) {
 			for _, caution := range r.Cautions {
 				s.Page.Item(2, "!", caution)
 			}
-			switch rows := assemblyRows(r.Assembly); {
-			case whole:
-				s.Page.Code(listRows(rows, trace.NoKey))
-			case i == 0:
-				s.heart(rows, a.Origin)
+			if whole {
+				s.Page.Code(listRows(assemblyRows(r.Assembly), trace.NoKey))
+			} else if i == 0 {
+				s.heart(r.Assembly)
 			}
 		}
 		if len(a.Failed) > 0 {
@@ -55,30 +55,44 @@ func (s *Steps) prospects() {
 	}
 }
 
-// heart writes the stretch of a diff that has the most new instructions, best those of a loop or a line.
-func (s *Steps) heart(rows []trace.Row, origin trace.Origin) {
-	const size = 16
-	weight := func(from int) (sum int) {
-		for _, row := range rows[from:min(len(rows), from+size)] {
-			if row.Change == trace.Added && row.Opcode != "" {
-				if sum++; origin.Line > 0 && row.Origin.Line >= origin.Line {
-					sum++
-				}
-			}
-		}
-		return sum
+// heart writes a short diff, or of a long one the loop that changes most, as it ends up.
+func (s *Steps) heart(diff []trace.Row) {
+	const most = 18
+	rows := assemblyRows(diff)
+	whole := len(rows)
+	if loop := newestLoop(diff); whole > most && loop != nil {
+		rows = slices.DeleteFunc(slices.Clone(loop), func(row trace.Row) bool { return row.Change == trace.Removed })
 	}
-	best := 0
-	for from := range len(rows) - size + 1 {
-		if weight(from) > weight(best) {
-			best = from
-		}
+	lines := listRows(rows, trace.NoKey)
+	if len(lines) > most {
+		lines = slices.Concat(lines[:most-3], []string{"  …"}, lines[len(lines)-2:])
 	}
-	lines := listRows(rows[best:min(len(rows), best+size)], trace.NoKey)
-	if len(rows) > size {
-		lines = append(lines, "  … and "+words.Count(len(rows)-size, "more line")+", which --all shows")
+	if whole > most {
+		lines = append(lines, "  --all shows the whole diff, of "+words.Count(whole, "line"))
 	}
 	s.Page.Code(lines)
+}
+
+// newestLoop finds the loop of one block that has the most new instructions, with the line that leads into it.
+func newestLoop(diff []trace.Row) (loop []trace.Row) {
+	const tailPredicated = 1 << 20 // outweighs any size
+	label, added, best := -1, 0, 0
+	for i, row := range diff {
+		switch {
+		case row.Change == trace.Removed:
+			continue
+		case strings.HasSuffix(row.Text, ":") && !strings.Contains(row.Text, "%bb."):
+			label, added = i, 0
+		case row.Opcode == "letp":
+			added += tailPredicated
+		case row.Change == trace.Added:
+			added++
+		}
+		if label >= 0 && added > best && strings.HasSuffix(row.Text+":", " "+diff[label].Text) {
+			loop, best = diff[max(0, label-1):i+1], added
+		}
+	}
+	return loop
 }
 
 type adviceJSON struct {

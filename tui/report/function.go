@@ -101,40 +101,45 @@ func (s *Steps) Function(f Filter) {
 	if s.terse {
 		s.remarks()
 		s.prospects()
-		selected = s.digest(selected)
+		s.digest(selected)
+		return
 	}
 	s.list(selected, f.All)
 }
 
-// digest writes a sentence on what went well in a whole compilation, and returns the steps that need more.
-func (s *Steps) digest(steps []int) (rest []int) {
+// digest is list for a whole compilation: what went well gets a sentence, and only the first few times.
+func (s *Steps) digest(steps []int) {
 	const mostOfARule = 4
 	var rules []string
-	applied := map[string]int{}
+	applied, afterFull := map[string]int{}, false
+	brief := func(write func()) {
+		if afterFull {
+			s.Page.Break()
+		}
+		write()
+		afterFull = false
+	}
 	for _, i := range steps {
 		step := &s.Trace.Steps[i]
-		notable := len(step.Explain().Notes) > 0 || s.flagged(i)
+		ordinary := step.Kind == trace.Decision && len(step.Explain().Notes) == 0 && !s.flagged(i)
 		switch {
-		case notable || step.Kind != trace.Decision:
-			rest = append(rest, i)
-		case s.reviewed(step.Pass):
-		case step.Verdict != trace.Applied:
-			rest = append(rest, i)
+		case !inFull(step) || ordinary && s.reviewed(step.Pass):
+		case !ordinary || step.Verdict != trace.Applied:
+			s.Full(i)
+			afterFull = true
 		case s.Trace.Steps[step.Parent].Explain().Outcome == "":
-			if applied[step.Rule]++; applied[step.Rule] == 1 {
+			if applied[step.Rule]++; applied[step.Rule] == mostOfARule+1 {
 				rules = append(rules, step.Rule)
-			}
-			if applied[step.Rule] <= mostOfARule {
-				s.Brief(i)
+			} else if applied[step.Rule] <= mostOfARule {
+				brief(func() { s.Brief(i) })
 			}
 		}
 	}
 	for _, id := range rules {
-		if more := applied[id] - mostOfARule; more > 0 {
-			s.Page.Item(0, verdictMarks[trace.Applied], fmt.Sprintf("%d more, which --rule %s shows.", more, id))
-		}
+		brief(func() {
+			s.Page.Item(0, verdictMarks[trace.Applied], fmt.Sprintf("%d more, which --rule %s shows.", applied[id]-mostOfARule, id))
+		})
 	}
-	return rest
 }
 
 // list writes the important steps in full, and the rest in brief if at all.

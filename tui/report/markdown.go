@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"foldstep/engine/trace"
 )
@@ -29,7 +31,12 @@ func (p *markdownPage) Break() { p.inList = false }
 
 func (p *markdownPage) Heading(level int, text string) {
 	p.block(false)
-	fmt.Fprintf(p, "%s %s\n", strings.Repeat("#", level+1), inert(text))
+	if name, rest, _ := strings.Cut(text, " · "); level == 1 && strings.Contains(name, "(") {
+		text = strings.TrimSuffix(codeSpan(trace.Printable(name))+" · "+inert(rest), " · ")
+	} else {
+		text = inert(text)
+	}
+	fmt.Fprintf(p, "%s %s\n", strings.Repeat("#", level+1), text)
 }
 
 func (p *markdownPage) Item(depth int, mark, text string) {
@@ -56,23 +63,32 @@ func (p *markdownPage) Code(lines []string) {
 // inert puts each word that is more than prose in a code span. That keeps a
 // name from becoming markup, a link, a mention or a reference to an issue.
 func inert(text string) string {
-	words := strings.Fields(trace.Printable(text))
+	words := markdownWord().FindAllString(trace.Printable(text), -1)
 	for i, word := range words {
 		core := strings.TrimRight(strings.TrimLeft(word, "("), ".,:;)")
+		if strings.Count(core, "(") > strings.Count(core, ")") && strings.Contains(word, core+")") {
+			core += ")"
+		}
 		startsList := i == 0 && core != word && strings.Trim(core, "0123456789") == ""
 		if !startsList && !strings.ContainsAny(core, "\\`*_{}[]<>#+!|~@&$%=:/.^") && !strings.HasPrefix(core, "-") {
 			continue
 		}
-		span, ticks := core, ticksFor(core)
 		if startsList {
-			core, span = word, word
+			core = word
 		}
-		if len(ticks) > 1 {
-			span = " " + span + " "
-		}
-		words[i] = strings.Replace(word, core, ticks+span+ticks, 1)
+		words[i] = strings.Replace(word, core, codeSpan(core), 1)
 	}
 	return strings.Join(words, " ")
+}
+
+var markdownWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(#pragma clang loop |-mllvm )?\S+`) })
+
+func codeSpan(text string) string {
+	ticks := ticksFor(text)
+	if len(ticks) > 1 {
+		text = " " + text + " "
+	}
+	return ticks + text + ticks
 }
 
 // ticksFor is a run of backticks that is longer than any in the text.

@@ -126,6 +126,9 @@ func (s *Steps) checks(checks []trace.Check, gate bool) (cited []trace.Key) {
 			if obstacles++; obstacles > 1 {
 				label = "then " + label
 			}
+			if c.Essential && strings.Contains(s.Trace.Fork+",", "/"+c.Guard.ID+",") {
+				label += " cannot be waived"
+			}
 		}
 		s.Page.Item(0, statusMarks[c.Status], label+": "+c.Text)
 		if s.terse && obstacles > 1 {
