@@ -170,3 +170,33 @@ func TestAskingForOnePass(t *testing.T) {
 	}
 	wantText(t, said(traceOf(t, input, "digits", engine.Variant{})), "nothing to decide in it, so every pass is shown")
 }
+
+func TestRemarksKeepTheirLines(t *testing.T) {
+	const sum = "float sum(float *a, int n) {\n  float s = 0;\n  for (int i = 0; i < n; i++)\n    s += a[i];\n  return s;\n}\n"
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sum)
+	unrolled := engine.Variant{Pragmas: []engine.Pragma{{Line: 3, Text: "#pragma clang loop unroll_count(2)"}}}
+	for _, c := range []struct {
+		name, text, want string
+		variant          engine.Variant
+	}{
+		{name: loader.Stdin, want: "<stdin>:3"},
+		{name: "wide.c", text: utf16, want: "wide.c:3"},
+		{name: "sum.i", text: "# 1 \"sum.c\"\n" + sum, want: "sum.c:3"},
+		{name: "made.c", text: "#line 100 \"sum.m\"\n" + sum, want: "sum.m:102"},
+		{name: "shifted.c", text: "#line 100\n" + sum, want: "shifted.c:102"},
+		{name: "plain.c", text: sum, want: "plain.c:3", variant: unrolled},
+	} {
+		t.Chdir(write(t, c.name, c.text))
+		options := flags(x86)
+		options.Stdin = strings.NewReader(sum)
+		var places []string
+		for _, step := range traceOf(t, open(t, c.name, options), "sum", c.variant).Steps {
+			if detail := step.Explain(); strings.Contains(detail.Reason, "nrolled loop") {
+				places = append(places, fmt.Sprintf("%s:%d", detail.Origin.File, detail.Origin.Line))
+			}
+		}
+		if !slices.Equal(places, []string{c.want}) {
+			t.Errorf("%s: the loop is unrolled at %q, want %s", c.name, places, c.want)
+		}
+	}
+}

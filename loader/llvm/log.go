@@ -19,7 +19,7 @@ type logReader struct {
 
 	banner  banner
 	gate    banner // the last pass announced as running, which gives its short name
-	remarks []engine.Remark
+	remarks remarkReader
 	dump    *printout
 	probe   probeReader
 }
@@ -32,7 +32,7 @@ type printout struct {
 }
 
 func newLogReader(p places, functions []string) *logReader {
-	r := &logReader{lines: newLineReader(p), timelines: map[string]*timeline{}, skipped: map[string]bool{}}
+	r := &logReader{lines: newLineReader(p), remarks: remarkReader{places: p}, timelines: map[string]*timeline{}, skipped: map[string]bool{}}
 	for _, name := range functions {
 		r.timelines[name] = &timeline{remarks: map[string][]engine.Remark{}, snapshots: map[string]string{}}
 		r.timelines["\x01"+name] = r.timelines[name] // as IR spells a name that is given with asm("name")
@@ -62,7 +62,9 @@ func (r *logReader) read(line []byte) {
 	case starts("OptDisable: "), starts("BISECT: "):
 		r.readGate(string(line))
 	case bytes.Contains(line, []byte("remark: ")), bytes.HasSuffix(line, []byte("[-Wpass-failed=transform-warning]")):
-		r.remarks = append(r.remarks, r.readRemark(string(line)))
+		r.remarks.read(string(line))
+	case bytes.Contains(line, []byte(lostPlace)):
+		r.remarks.readNote(string(line))
 	}
 }
 
@@ -199,7 +201,7 @@ func (r *logReader) name(b banner) banner {
 		b.argument = sharedSelector
 	}
 	b.argument = cmp.Or(b.argument, hyphenated(b.title))
-	b.remarks, r.remarks, r.gate.argument = r.remarks, nil, ""
+	b.remarks, r.gate.argument = r.remarks.take(), ""
 	return b
 }
 
@@ -230,7 +232,7 @@ func (r *logReader) readGate(line string) {
 		gate.functions = r.gate.functions
 	}
 	if !slices.Equal(gate.functions, r.gate.functions) {
-		r.remarks = nil
+		r.remarks.heard = nil
 	}
 	r.gate = gate
 	if strings.HasPrefix(line, "OptDisable: NOT") {
@@ -253,16 +255,4 @@ func (r *logReader) eachTimeline(b banner, do func(*timeline)) {
 			do(t)
 		}
 	}
-}
-
-// readRemark reads clang's "place: remark: text [-Rpass=name]" and llc's "remark: place: text".
-func (r *logReader) readRemark(line string) engine.Remark {
-	place, text, found := strings.Cut(line, ": remark: ")
-	if !found {
-		place, text, _ = strings.Cut(strings.TrimPrefix(line, "remark: "), ": ")
-	}
-	if at := strings.LastIndex(text, " [-"); at > 0 {
-		text = text[:at]
-	}
-	return engine.Remark{Origin: r.lines.origin(place), Text: strings.TrimSpace(strings.TrimPrefix(text, "warning: "))}
 }
