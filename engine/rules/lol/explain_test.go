@@ -51,6 +51,26 @@ func TestEarlierPassesAreNamed(t *testing.T) {
 	}
 }
 
+func TestThePassKnowsItsOwnOutput(t *testing.T) {
+	for want, s := range map[string]sketch{
+		"tail-predicated": {setup: "$lr = MVE_DLSTP_32 $r2", body: "$r1, $q0 = MVE_VLDRWU32_post $r1, 16, ALL", end: "$lr = MVE_LETP $lr, %bb.1"},
+		"hardware loop":   {setup: "$lr = t2DLS $r3", end: "$lr = t2LEUpdate $lr, %bb.1"},
+		"plain loop":      {setup: "$lr = t2DLS $r3", end: "$lr = t2LEUpdate $lr, %bb.1", exit: "LIVE\ntBcc %bb.2, 1, undef $cpsr\nbb.3:"},
+	} {
+		s.name = "finished"
+		traced := open(t, s).Traces[0]
+		if !slices.ContainsFunc(traced.Steps, func(step trace.Step) bool {
+			return strings.HasPrefix(step.Detail.Outcome, want+": the pass has already run") && strings.Contains(step.Detail.Reason, "-stop-before")
+		}) || traced.Tally() != (trace.Tally{}) {
+			t.Errorf("want a %s and no decision, got %+v", want, traced.Steps)
+		}
+	}
+	reverted := sketch{name: "reverted", setup: "$lr = tMOVr $r3, AL", end: "$lr = t2SUBri $lr, 1, AL, def $cpsr\ntBcc %bb.1, 1, $cpsr"}
+	if got := firstLoop(open(t, reverted)).Detail.Reason; !strings.Contains(got, "this one has already run") {
+		t.Errorf("a loop that the pass may have reverted gives: %s", got)
+	}
+}
+
 func TestEvidence(t *testing.T) {
 	for name, want := range map[string][]string{
 		"maximum_leaves_by_copy": {"MVE_VMAXs32 on line 19 computes", "MQPRCopy on line 20 passes", "$q2 is live into %bb.2"},

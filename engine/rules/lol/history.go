@@ -87,11 +87,14 @@ func irBlocks(ir string) map[string]string {
 // whoLeftNoPseudos is the finding on a loop that arrives as ordinary code.
 func (l *loop) whoLeftNoPseudos() rule.Finding {
 	const remarks = "clang -Rpass-analysis=hardware-loops prints that pass's own remarks."
-	switch l.calls("loop.decrement") {
-	case present:
+	switch counts := l.calls("loop.decrement"); {
+	case counts != absent && l.mayBeOwnRevert():
+		return rule.Fails("It arrives without loop pseudo-instructions, though it counts down in LR. An earlier pass may have refused it; "+
+			"or this one has already run, and reverted it.").Try("if the MIR is from after this pass, make it with llc -stop-before=%s.", Name)
+	case counts == present:
 		return rule.Fails("The earlier arm-mve-vpt-opts pass reverted it. Its IR counts with llvm.loop.decrement.reg, " +
 			"but none of the pseudo-instructions made from that is left.")
-	case absent:
+	case counts == absent:
 		return rule.Fails("The earlier hardware-loops pass did not convert it. Its IR has no llvm.loop.decrement.reg, " +
 			"so it arrives here as ordinary code.").Try(remarks)
 	}

@@ -41,6 +41,8 @@ type function struct {
 	liveness  *mir.Liveness       // made when first needed
 	history   *history            // likewise
 
+	alreadyRun bool // the input is the output of this pass
+
 	lr, sp, cpsr, vpr, itstate *mir.Register
 }
 
@@ -65,6 +67,7 @@ func run(p rule.Program, rec *rule.Recorder) {
 		rec.Event(subjectOf(loop), trace.Unknown, fmt.Sprintf("Loops are nested more than %d deep here, which is past the model's limit.", deepestNest))
 		return
 	}
+	f.noteEarlierRun()
 	f.visit(f.loops.Outermost)
 	f.sweep()
 }
@@ -113,6 +116,10 @@ func (f *function) visit(loops []*mir.Loop) {
 		f.visit(natural.Children)
 		l := f.survey(natural)
 		f.rec.Group(subjectOf(natural), func(summary *rule.Summary) {
+			if f.alreadyRun && l.arrivesPlain() {
+				l.describeFinished(summary)
+				return
+			}
 			outcome, reason := l.finalise()
 			summary.Outcome, summary.Reason, summary.Verdict = outcome+": "+rule.Clause(reason), reason, trace.Rejected
 			if l.predicated || l.kept && !l.hasVectors {
