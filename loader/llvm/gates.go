@@ -56,7 +56,9 @@ func (b *builder) dossier() *gates.Dossier {
 	if b.command.clang {
 		d.Input = &gates.View{Lines: t.stages[0].Observed.Code.Lines}
 	}
-	if d.Removals = t.remarksOf(gates.Removers...); d.Removals == nil && !slices.ContainsFunc(d.Views(), branchesBack) {
+	d.ForFinaliser, d.FromFinaliser = t.tellingAround(engine.LowOverheadLoops)
+	d.Removals = t.remarksOf(gates.Removers...)
+	if d.Removals == nil && !slices.ContainsFunc(d.Views(), branchesBack) && !slices.ContainsFunc(d.FromFinaliser, gates.IsEnd) {
 		return nil
 	}
 	if d.Attributes == nil && b.isIRText() {
@@ -68,7 +70,6 @@ func (b *builder) dossier() *gates.Dossier {
 		return nil
 	}
 	d.ForVPTOptimiser, d.FromVPTOptimiser = t.tellingAround(gates.VPTOptimiser)
-	d.ForFinaliser, d.FromFinaliser = t.tellingAround(engine.LowOverheadLoops)
 	return d
 }
 

@@ -16,13 +16,14 @@ type function struct {
 	*target.Subtarget
 	input, forVectoriser, fromVectoriser, forHardware, forSelection *forest
 	forVPT, fromVPT, forFinaliser, fromFinaliser                    machineCode
-	earlier                                                         []trace.Step // of the passes before this review
+	earlier                                                         []trace.Step   // of the passes before this review
+	unrollRemainder                                                 map[*loop]bool // by the loops of forHardware; courses fills it in
 }
 
 func newFunction(d *Dossier, earlier []trace.Step) *function {
 	const secondView = 1 << 23
 	f := &function{
-		Dossier: d, Subtarget: d.ForHardware.Code.Subtarget, earlier: earlier,
+		Dossier: d, Subtarget: d.ForHardware.Code.Subtarget, earlier: earlier, unrollRemainder: map[*loop]bool{},
 		input: findLoops(d.Input, 0), forVectoriser: findLoops(d.ForVectoriser, 0), fromVectoriser: findLoops(d.FromVectoriser, 0),
 		forHardware: findLoops(d.ForHardware, secondView), forSelection: findLoops(d.ForSelection, 0),
 	}
@@ -60,12 +61,20 @@ func isNumber(name string) bool { return strings.Trim(name, "0123456789") == "" 
 func (f *function) courses() (courses []*course) {
 	sources, widened := f.vectoriserParts()
 	mains, companions := map[*loop][]*loop{}, map[*loop][]*loop{}
+	partOf := map[*loop]*loop{}
 	for _, l := range f.forHardware.loops {
-		part := f.fromVectoriser.ancestorOf(l, func(candidate *loop) *loop { return sources[candidate] })
+		partOf[l] = f.fromVectoriser.ancestorOf(l, func(candidate *loop) *loop { return sources[candidate] })
+	}
+	for _, l := range f.forHardware.loops {
+		part := partOf[l]
+		// A copy in the remainder of an outer loop has a remainder's name too, but no unrolled loop beside it.
+		f.unrollRemainder[l] = slices.ContainsFunc(f.forHardware.loops, func(other *loop) bool {
+			return partOf[other] == part && other.parent == l.parent && remainderDepth(other) < remainderDepth(l)
+		})
 		switch source := sources[part]; {
 		case source == nil:
 			courses = append(courses, &course{function: f, source: l, main: l, final: f.selected(l)})
-		case isUnrollRemainder(l), widened[source] != nil && widened[source] != part:
+		case f.unrollRemainder[l], widened[source] != nil && widened[source] != part:
 			companions[source] = append(companions[source], l)
 		default:
 			mains[source] = append(mains[source], l)
@@ -92,8 +101,9 @@ func distance(a, b *loop) int {
 	return max(a.header.Index-b.header.Index, b.header.Index-a.header.Index)
 }
 
-func isUnrollRemainder(l *loop) bool {
-	return strings.Contains(nameOf(l.header), ".epil") || strings.Contains(nameOf(l.header), ".prol")
+// remainderDepth is how often the unroller has copied a loop into a remainder.
+func remainderDepth(l *loop) int {
+	return strings.Count(nameOf(l.header), ".epil") + strings.Count(nameOf(l.header), ".prol")
 }
 
 // vectoriserParts gives the source of each loop that leaves the vectoriser, and the vector loop of each source that has one.
@@ -165,11 +175,23 @@ const (
 
 // formOf says how a loop of the last IR ends in the machine code.
 func (f *function) formOf(final *loop) string {
-	switch {
-	case f.fromFinaliser.findOwn(final, isLETP) != nil:
-		return tailPredicated
-	case f.fromFinaliser.findOwn(final, isLE) != nil:
-		return hardwareLoop
+	return formOfEnd(f.endOf(final))
+}
+
+// endOf is the LE or LETP of a loop of the last IR, or nil.
+func (f *function) endOf(final *loop) *trace.Line {
+	if !final.countsInHardware() {
+		return nil
 	}
-	return plainLoop
+	return f.fromFinaliser.findOwn(final, IsEnd)
+}
+
+func formOfEnd(end *trace.Line) string {
+	switch {
+	case end == nil:
+		return plainLoop
+	case isLETP(end):
+		return tailPredicated
+	}
+	return hardwareLoop
 }

@@ -185,6 +185,13 @@ func TestLoopsAreToldApart(t *testing.T) {
 	}
 }
 
+func TestTheBackEndsOwnLoopsAreListed(t *testing.T) {
+	loops := compile(t, "f.c", forM55+"void f(char *y, int n) { __builtin_memset(y, 1, n); }", "-mllvm -arm-memtransfer-tploop=allow")
+	if got := loopAt(t, loops, 2).Detail.Outcome; !strings.HasPrefix(got, "tail-predicated: the back end makes it") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestTheNextGateIsForecast(t *testing.T) {
 	l := compile(t, "f.c", forM55+"float f(float *x, int n) { float s = 0; for (int i = 0; i < n; i++) s += x[i] > 0 ? x[i] : 1; return s; }", "")[0]
 	if next := l.gate("gate.tail-folded"); l.firstShut().Rule != "gate.vectorised" || next.Routine || next.Guard == nil || next.Guard.ID != "no-float-compare" {

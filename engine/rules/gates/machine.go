@@ -11,15 +11,17 @@ import (
 // Telling picks the lines of a machine function that the gates look at.
 func Telling(lines []*trace.Line) []*trace.Line {
 	return slices.DeleteFunc(slices.Clone(lines), func(line *trace.Line) bool {
-		return !isHeading(line) && !isCall(line) && !isPseudoEnd(line) && !isLE(line) && !isLETP(line)
+		return !isHeading(line) && !isCall(line) && !isPseudoEnd(line) && !IsEnd(line)
 	})
 }
 
 func isHeading(line *trace.Line) bool   { return strings.HasPrefix(line.Text, "bb.") }
 func isCall(line *trace.Line) bool      { return strings.HasPrefix(line.Opcode, "tBL") }
 func isPseudoEnd(line *trace.Line) bool { return strings.HasPrefix(line.Opcode, "t2LoopEnd") }
-func isLE(line *trace.Line) bool        { return line.Opcode == "t2LEUpdate" }
 func isLETP(line *trace.Line) bool      { return line.Opcode == "MVE_LETP" }
+
+// IsEnd holds for the last instruction of a finished hardware loop.
+func IsEnd(line *trace.Line) bool { return line.Opcode == "t2LEUpdate" || isLETP(line) }
 
 // A machineCode holds a machine function's telling lines, by the loops of the last IR that they come from.
 type machineCode map[*loop][]*trace.Line

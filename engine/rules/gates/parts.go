@@ -3,6 +3,7 @@ package gates
 import (
 	"fmt"
 
+	"foldstep/engine/rule"
 	"foldstep/engine/trace"
 )
 
@@ -36,7 +37,7 @@ func (c *course) role(l *loop) string {
 		return "vector loop"
 	case l == c.main:
 		return "scalar loop"
-	case isUnrollRemainder(l):
+	case c.unrollRemainder[l]:
 		return "remainder of unrolling"
 	case c.widened.laneMask() != nil:
 		return "scalar fallback"
@@ -44,12 +45,36 @@ func (c *course) role(l *loop) string {
 	return "scalar remainder"
 }
 
-// besides finishes an outcome with the scalar loop that the vectoriser leaves beside its own.
-func (c *course) besides() string {
+// besides finishes an outcome with the loops that the vectoriser leaves beside its own, and any other that counts in hardware.
+func (c *course) besides() (text string) {
 	for _, l := range c.companions {
-		if c.widened != nil && !isUnrollRemainder(l) {
-			return fmt.Sprintf("; its %s is a %s", c.role(l), c.formOf(c.selected(l)))
+		switch form := c.formOf(c.selected(l)); {
+		case form == tailPredicated:
+			text += fmt.Sprintf("; its %s is %s", c.role(l), form)
+		case form == hardwareLoop || !c.unrollRemainder[l]:
+			text += fmt.Sprintf("; its %s is a %s", c.role(l), form)
 		}
 	}
-	return ""
+	return text
+}
+
+// lateLoops lists the hardware loops of the final code that are no loop of the IR.
+func (f *function) lateLoops() (entries []entry) {
+	claimed := map[*trace.Line]bool{}
+	for _, l := range f.forHardware.loops {
+		claimed[f.endOf(f.selected(l))] = true
+	}
+	for _, end := range f.FromFinaliser {
+		if !IsEnd(end) || claimed[end] {
+			continue
+		}
+		verdict, reason := trace.Unknown, "The model cannot tell which loop of the source it comes from."
+		if _, given := f.Flag("arm-memtransfer-tploop"); given && isLETP(end) {
+			verdict, reason = trace.Applied, "The back end makes it for a memcpy or memset."
+		}
+		entries = append(entries, entry{end.Origin, nil, func(_ *rule.Recorder, summary *rule.Summary) {
+			summary.Verdict, summary.Reason, summary.Outcome = verdict, reason, formOfEnd(end)+": "+rule.Clause(reason)
+		}})
+	}
+	return entries
 }

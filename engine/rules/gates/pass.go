@@ -48,7 +48,7 @@ func run(p rule.Program, rec *rule.Recorder) {
 		c := courses[i]
 		entries = append(entries, entry{c.source.statement(), c.excerpt(), func(rec *rule.Recorder, summary *rule.Summary) { c.tell(rec, summary, label) }})
 	}
-	entries = append(entries, f.vanished(courses)...)
+	entries = slices.Concat(entries, f.vanished(courses), f.lateLoops())
 	slices.SortStableFunc(entries, func(a, b entry) int {
 		return cmp.Or(cmp.Compare(a.statement.File, b.statement.File), a.statement.Line-b.statement.Line)
 	})

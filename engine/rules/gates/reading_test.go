@@ -72,6 +72,16 @@ func (l loop) parts() (parts []string) {
 	return parts
 }
 
+var inHardware = regexp.MustCompile(`(?:^|; its [a-z ]+? is (?:a )?)(hardware loop|tail-predicated)`)
+
+// printedForms lists the hardware loops in the loop's outcome, which unlike its panels is what explain prints.
+func (l loop) printedForms() (forms []string) {
+	for _, match := range inHardware.FindAllStringSubmatch(l.Detail.Outcome, -1) {
+		forms = append(forms, match[1])
+	}
+	return forms
+}
+
 func checkOf(step *trace.Step) trace.Check {
 	return step.Detail.Checks[slices.IndexFunc(step.Detail.Checks, func(c trace.Check) bool { return c.Guard == step.Guard })]
 }
@@ -81,8 +91,12 @@ var numbered = regexp.MustCompile(`^%\d+`)
 
 // faultsOf holds a trace's loops against its assembly, which the pass never reads, and lists the model's contradictions.
 func faultsOf(t *trace.Trace) (faults []string) {
-	var reported []string
+	var reported, printed []string
 	for _, l := range loopsOf(t) {
+		printed = append(printed, l.printedForms()...)
+		if l.parts() == nil && l.form() != "no loop" {
+			reported = append(reported, ": "+l.form()) // the back end's own loops have no name
+		}
 		for i, part := range l.parts() {
 			if !strings.HasSuffix(part, "plain loop") {
 				reported = append(reported, numbered.ReplaceAllString(part[strings.IndexByte(part, '%'):], ""))
@@ -92,7 +106,15 @@ func faultsOf(t *trace.Trace) (faults []string) {
 			}
 		}
 	}
-	if found := hardwareLoopsIn(t); !slices.Equal(slices.Sorted(slices.Values(reported)), slices.Sorted(slices.Values(found))) {
+	found := hardwareLoopsIn(t)
+	var forms []string
+	for _, end := range found {
+		forms = append(forms, end[strings.LastIndex(end, ": ")+2:])
+	}
+	if !slices.Equal(slices.Sorted(slices.Values(printed)), slices.Sorted(slices.Values(forms))) {
+		faults = append(faults, fmt.Sprintf("the outcomes tell of %q, and the assembly has %q", printed, found))
+	}
+	if !slices.Equal(slices.Sorted(slices.Values(reported)), slices.Sorted(slices.Values(found))) {
 		faults = append(faults, fmt.Sprintf("the gates report %q, and the assembly has %q", reported, found))
 	}
 	for _, step := range t.Steps {

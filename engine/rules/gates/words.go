@@ -13,10 +13,13 @@ import (
 
 // at finishes a phrase such as "the store": "at kernel.c:12", or without a line "in %for.body".
 func at(origin trace.Origin, block *ir.Block) string {
-	if origin.Line == 0 && block != nil {
+	switch {
+	case origin.Line > 0:
+		return fmt.Sprintf("at %s:%d", path.Base(origin.File), origin.Line)
+	case block != nil:
 		return "in " + block.Name
 	}
-	return fmt.Sprintf("at %s:%d", path.Base(origin.File), origin.Line)
+	return "without a source line"
 }
 
 var nouns = map[ir.Op]string{

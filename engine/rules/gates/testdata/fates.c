@@ -61,3 +61,18 @@ void short_floor(int *R y, int *R x, int lo, int n) {
   for (int i = 0; i < (n & 15); i++) // ends: tail-predicated
     y[i] = x[i] < lo ? lo : x[i];
 }
+
+void windows(float *R y, float *R x, int n, int m) {
+  for (int i = 0; i < n; i++) { // ends: plain loop, not vectorised: it is an outer loop
+    float s = 0;
+    for (int j = 0; j < m; j++) // ends: hardware loop, not vectorised (1 of 3 // ends: hardware loop, not vectorised (2 of 3 // ends: hardware loop, not vectorised (3 of 3
+      s += x[i + j];
+    y[i] = s;
+  }
+}
+
+void unrolled(int *R y, int *R x, int n) {
+#pragma unroll 4
+  for (int i = 0; i < n; i++) // ends: hardware loop, no VCTP
+    y[i] = x[i] + 1;
+}
