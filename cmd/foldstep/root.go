@@ -45,6 +45,7 @@ standard input. If the output is no terminal, foldstep prints what explain does.
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
+		PersistentPreRunE: refuseMisplacedFlag,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return cmd.Help()
