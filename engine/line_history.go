@@ -1,20 +1,31 @@
 package engine
 
 import (
+	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"foldstep/engine/history"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // Moment is one step in the history of a source line.
 type Moment = history.Moment
 
 // History follows a source line through IR, graphs and machine code down to its assembly.
-func History(t *trace.Trace, origin trace.Origin) []Moment {
-	place, timeline := Place{Origin: origin}, trace.NewTimeline(t)
-	return history.Of(t, timeline, place.Holds, func(i int) bool { return concerns(timeline, i, &t.Steps[i], place) })
+func History(src Source, t *trace.Trace, origin trace.Origin) []Moment {
+	place, timeline := Place{Origin: origin}.inlinedIn(src, t.Function), trace.NewTimeline(t)
+	moments := history.Of(t, timeline, place.Holds, func(i int) bool { return concerns(timeline, i, &t.Steps[i], place) })
+	if len(moments) > 0 && len(place.callers) > 0 {
+		var calls []string
+		for _, caller := range place.callers {
+			calls = append(calls, fmt.Sprintf("%s:%d", path.Base(caller.File), caller.Line))
+		}
+		moments[0].Text = fmt.Sprintf("It is inlined at %s, and followed with all the code there. %s", words.List(calls), moments[0].Text)
+	}
+	return moments
 }
 
 // definition finds the source line behind a value of an observed function's first IR,

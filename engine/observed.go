@@ -21,6 +21,12 @@ type Compiled interface {
 	FunctionsAt(trace.Origin) []string
 }
 
+// Inliner is a Compiled that knows where the code of headers ends up.
+type Inliner interface {
+	// Callers lists the lines of the source file at which a function has a header's line inlined.
+	Callers(function string, line trace.Origin) []trace.Origin
+}
+
 // Observation is what LLVM did in one stage. Stages share its parts, so nothing in it may be changed.
 type Observation struct {
 	Title string `json:"title,omitzero"` // LLVM's long name for the pass

@@ -16,19 +16,30 @@ type Place struct {
 	Value  string       // %sum, $q1, t5
 	Line   int          // of the file that was opened
 	Origin trace.Origin // a line of the source file behind it
+
+	callers []trace.Origin // the lines that stand for Origin, if it is inlined from a header
 }
 
-// ParsePlace reads %value, t5, 12 or file.c:12.
+// ParsePlace reads %value, t5, 12 or file.c:12. A column, as in clang's "file.c:12:7:", is passed over.
 func ParsePlace(text string) Place {
-	colon := strings.LastIndexByte(text, ':')
-	line, err := strconv.Atoi(text[colon+1:])
+	file, line, ok := cutNumber(strings.TrimSuffix(text, ":"))
+	if before, number, hasColumn := cutNumber(file); ok && hasColumn {
+		file, line = before, number
+	}
 	switch {
-	case err != nil || line < 1:
+	case !ok || line < 1:
 		return Place{Value: text}
-	case colon > 0:
-		return Place{Origin: trace.Origin{File: text[:colon], Line: line}}
+	case file != "":
+		return Place{Origin: trace.Origin{File: file, Line: line}}
 	}
 	return Place{Line: line}
+}
+
+// cutNumber takes off what follows the last colon.
+func cutNumber(text string) (before string, number int, ok bool) {
+	colon := strings.LastIndexByte(text, ':')
+	number, err := strconv.Atoi(text[colon+1:])
+	return text[:max(0, colon)], number, err == nil
 }
 
 // In takes a bare line number for a line of the source file, if the source compiles one.
@@ -36,6 +47,14 @@ func (p Place) In(src Source) Place {
 	if compiled, ok := src.(Compiled); ok && p.Line > 0 {
 		file, _ := compiled.SourceFile()
 		return Place{Origin: trace.Origin{File: file, Line: p.Line}}
+	}
+	return p
+}
+
+// inlinedIn adds the lines of a function that a header's line counts as.
+func (p Place) inlinedIn(src Source, function string) Place {
+	if inliner, ok := src.(Inliner); ok && p.Origin.Line > 0 {
+		p.callers = inliner.Callers(function, p.Origin)
 	}
 	return p
 }
@@ -48,7 +67,8 @@ func (p Place) Holds(line *trace.Line) bool {
 	case p.Line > 0:
 		return line.Number == p.Line
 	case p.Origin.Line > 0:
-		return line.Origin.Line == p.Origin.Line && path.Base(line.Origin.File) == path.Base(p.Origin.File)
+		return line.Origin.Line == p.Origin.Line && path.Base(line.Origin.File) == path.Base(p.Origin.File) ||
+			slices.Contains(p.callers, line.Origin)
 	}
 	return slices.Contains(line.Defines, p.Value)
 }
@@ -74,7 +94,7 @@ func (a Answer) Empty() bool { return len(a.Steps)+len(a.Passed) == 0 }
 // Ask finds the steps that concern a place, and says why other rules pass it by.
 func Ask(ctx context.Context, src Source, t *trace.Trace, v Variant, place Place) (answer Answer, err error) {
 	timeline := trace.NewTimeline(t)
-	place = place.In(src)
+	place = place.In(src).inlinedIn(src, t.Function)
 	defined, written := definition(src, t, place.Value)
 	if written {
 		place = Place{Origin: defined}
@@ -90,7 +110,7 @@ func Ask(ctx context.Context, src Source, t *trace.Trace, v Variant, place Place
 		}
 	}
 	if place.Origin.Line > 0 && len(t.Steps) > 0 && t.Steps[0].Source == trace.LLVM {
-		answer.addHistory(History(t, place.Origin))
+		answer.addHistory(History(src, t, place.Origin))
 	}
 	for i := range t.Steps {
 		step := &t.Steps[i]

@@ -7,6 +7,8 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/target"
+	"foldstep/engine/trace"
+	"foldstep/loader/problem"
 )
 
 // flags is a tool's command line, sorted by what foldstep does with each flag.
@@ -87,6 +89,30 @@ func isOptLevel(name string) bool {
 func firstPass(pipeline string) string {
 	first, _, _ := strings.Cut(strings.TrimPrefix(pipeline, "function("), ",")
 	return strings.TrimSuffix(first, ")")
+}
+
+// modelledSwitches are those of LLVM's that some rule or reader looks at.
+var modelledSwitches = strings.Fields(`mtriple march mcpu mattr target-abi float-abi relocation-model frame-pointer fast-isel global-isel
+	riscv-v-vector-bits-min riscv-v-vector-bits-max arm-disable-omit-dls arm-loloops-disable-tailpred`)
+
+// unusedByModel lists the flags that change nothing in what the model does with a text.
+func unusedByModel(words []string, form trace.Form) []string {
+	var sorted flags
+	sorted.add(words, func(name, _ string) bool {
+		return slices.Contains(modelledSwitches, name) || slices.Contains(passFlags, name) || engine.FindPass(name) != nil ||
+			isOptLevel(name) && form != trace.MIR
+	})
+	return sorted.dropped
+}
+
+// checkTriple is for a triple that the user typed.
+func checkTriple(s target.Settings) error {
+	if s.Triple == "" || s.HasKnownArch() {
+		return nil
+	}
+	meant, _, _ := strings.Cut(strings.NewReplacer("x86-64", "x86_64", "rv32", "riscv32", "rv64", "riscv64").Replace(s.Triple), "-")
+	return problem.New("the triple %s starts with no architecture that LLVM has", s.Triple).
+		Suggest("The model is for triples such as riscv32, riscv64, thumbv8.1m.main-none-eabihf and x86_64.").DidYouMean(meant, target.ArchNames)
 }
 
 // overlay puts the user's settings over a RUN line's.

@@ -25,9 +25,6 @@ func Opens(path string) bool {
 
 // formOf goes by the first line that only one form can have, and failing that by the extension.
 func formOf(name, text string) (trace.Form, error) {
-	if slices.Contains(sourceExtensions, extension(name)) {
-		return sourceCode, nil
-	}
 	if nul := strings.IndexByte(text, 0); nul >= 0 {
 		return "", problem.New("%s is not text: it holds a zero byte", name).
 			Suggest("foldstep reads MIR, LLVM IR, DAG dumps, C, C++, bitcode and its own recordings. Text is UTF-8, or UTF-16 with a byte order mark.")

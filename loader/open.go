@@ -3,7 +3,6 @@
 package loader
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -37,6 +36,8 @@ type Input struct {
 	Name   string
 	Source engine.Source
 	Notes  []string // what the user should know about how it was read
+	// Excerpt is set for a dump or a bare body, which the model reads and LLVM does not.
+	Excerpt bool
 	// Recording is set if the file is one.
 	Recording *session.Recording
 }
@@ -55,6 +56,9 @@ func Open(ctx context.Context, path string, options Options) (*Input, error) {
 
 // OpenBytes is Open for a file that is at hand.
 func OpenBytes(ctx context.Context, name string, data []byte, options Options) (_ *Input, err error) {
+	if err := checkTriple(options.Settings); err != nil {
+		return nil, err
+	}
 	input := &Input{Name: name}
 	request := llvm.Request{
 		Path: name, Text: data, Settings: options.Settings, UserFlags: options.ToolFlags,
@@ -90,16 +94,9 @@ func (input *Input) openRecording(data []byte, options Options) (err error) {
 }
 
 func (input *Input) openText(ctx context.Context, request llvm.Request, options Options) error {
-	text, err := decode(request.Text)
+	form, text, err := input.readText(request.Text)
 	if err != nil {
 		return err
-	}
-	form, err := formOf(input.Name, text)
-	if err != nil {
-		return err
-	}
-	if form == sourceCode && slices.Contains(sourceExtensions, extension(input.Name)) && !isUTF16(request.Text) {
-		text = string(request.Text) // tidying it could change its strings, and so its code
 	}
 	run := findRunLine(strings.TrimPrefix(text, "\uFEFF"))
 	if len(run.dropped) > 0 {
@@ -109,21 +106,48 @@ func (input *Input) openText(ctx context.Context, request llvm.Request, options 
 		return err
 	}
 	request.Settings, request.ClangFlags = overlay(run.Settings, options.Settings), run.clang
-	if form == sourceCode || form == trace.IR && !options.NoLLVM {
+	if form == sourceCode || form == trace.IR && !options.NoLLVM && !input.Excerpt {
 		request.Text, request.Source = []byte(text), form == sourceCode
 		input.Source, err = compile(ctx, request, options)
 		if form == sourceCode || !errors.Is(err, llvm.ErrNotInstalled) {
 			return err
 		}
 	}
-	typed := flags{Settings: request.Settings}
-	typed.add(options.ToolFlags, func(string, string) bool { return true })
-	input.Source, err = document.Open(&engine.Document{Name: input.Name, Form: form, Text: text, Settings: typed.Settings})
-	return err
+	return input.openForModel(&engine.Document{Name: input.Name, Form: form, Text: text, Settings: request.Settings}, options.ToolFlags)
 }
 
-func isUTF16(data []byte) bool {
-	return bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
+func (input *Input) readText(data []byte) (form trace.Form, text string, err error) {
+	if slices.Contains(sourceExtensions, extension(input.Name)) {
+		text, err = decodeSource(data)
+		return sourceCode, text, err
+	}
+	if text, err = decode(data); err != nil {
+		return "", "", err
+	}
+	switch form, err = formOf(input.Name, text); {
+	case form == trace.MIR:
+		input.Excerpt = !strings.Contains(text, "\nbody:")
+	case form == trace.IR && strings.Contains(text, dumpBanner):
+		text, err = input.readDump(text)
+	}
+	return form, text, err
+}
+
+// openForModel has the model stand in for the tool that the flags were typed for.
+func (input *Input) openForModel(doc *engine.Document, toolFlags []string) (err error) {
+	typed := flags{Settings: doc.Settings}
+	typed.add(toolFlags, func(string, string) bool { return true })
+	if typed.Triple != doc.Settings.Triple {
+		if err := checkTriple(typed.Settings); err != nil {
+			return err
+		}
+	}
+	if unused := unusedByModel(toolFlags, doc.Form); unused != nil {
+		input.Notes = append(input.Notes, "the model makes no use of "+strings.Join(unused, " "))
+	}
+	doc.Settings = typed.Settings
+	input.Source, err = document.Open(doc)
+	return err
 }
 
 // compile has the installed LLVM open the file.

@@ -112,3 +112,20 @@ func TestWhatCannotBeOpenedIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestDumpsOfIR(t *testing.T) {
+	const banner, machine = "; *** IR Dump After GVNPass on f ***\n", "# Machine code for function f: IsSSA\nbb.0:\n  PseudoRET\n"
+	const f = banner + "define i32 @f(ptr %p) #0 {\n  %x = load i32, ptr %p, !tbaa !8\n  ret i32 %x\n}\n"
+	input, err := OpenBytes(t.Context(), "log", []byte(f+strings.ReplaceAll(f, "@f", "@g")), Options{})
+	if err != nil || len(input.Source.Functions()) != 2 || !input.Excerpt || !strings.Contains(input.Notes[0], "the model runs alone") {
+		t.Errorf("got %+v, %v", input, err)
+	}
+	for text, want := range map[string]string{
+		f + f: "a log of 2 dumps", f + "# *** IR Dump After x ***:\n" + machine: "a log of 2 dumps",
+		banner + "; Loop:\nbody:\n  %x = add i32 %y, 1\n": "no whole function",
+	} {
+		if _, err := OpenBytes(t.Context(), "log", []byte(text), Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -73,9 +74,22 @@ func decode(data []byte) (string, error) {
 	return dedent(unfence(text)), err
 }
 
+// decodeSource is decode for C, where tidying could change the strings, and so the code.
+func decodeSource(data []byte) (text string, err error) {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	text = string(data)
+	if bare := strings.TrimPrefix(text, "\uFEFF"); strings.HasPrefix(strings.TrimSpace(bare), fence) {
+		text = unfence(dedent(bare))
+	}
+	return text, err
+}
+
+const fence = "```"
+
 // unfence blanks all but the code, if the text has Markdown fences.
 func unfence(text string) string {
-	const fence = "```"
 	if !strings.HasPrefix(text, fence) && !strings.Contains(text, "\n"+fence) {
 		return text
 	}

@@ -50,6 +50,9 @@ func (in *input) besideLLVM(ctx context.Context) error {
 		return problem.New("verify needs LLVM, and foldstep %v", err).Suggest("foldstep doctor says what to install.")
 	case stage.Document.Form == trace.DAG:
 		return problem.New("%s is a dump of a graph, which LLVM cannot read back", in.Name).Suggest("Verify the IR that it came from.")
+	case in.Excerpt:
+		return problem.New("%s is a dump or an excerpt, which LLVM cannot read back", in.Name).
+			Suggest("Verify the C or IR that it came from, or the MIR that llc -stop-before=PASS writes.")
 	case engine.FindPass(stage.Pass) == nil:
 		return problem.New("%s is the input of no pass that foldstep has a model of", in.Name).Suggest("foldstep rules lists the passes.")
 	case engine.FindPass(stage.Pass).Review:

@@ -57,8 +57,8 @@ func (d *Debugger) browseSource(line int) {
 
 // sourceHistory follows a line of the source through every pass.
 func (d *Debugger) sourceHistory(origin trace.Origin) error {
-	v := d.view
-	follow := func(context.Context) ([]engine.Moment, error) { return engine.History(v.trace, origin), nil }
+	v, src := d.view, d.source
+	follow := func(context.Context) ([]engine.Moment, error) { return engine.History(src, v.trace, origin), nil }
 	return await(d, "Following the line", follow, func(moments []engine.Moment) error {
 		if len(moments) == 0 {
 			return fmt.Errorf("no code of this function comes from line %d", origin.Line)

@@ -1,8 +1,10 @@
 package llvm
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
+	"unique"
 
 	"foldstep/engine"
 	"foldstep/engine/trace"
@@ -11,8 +13,12 @@ import (
 // An assembled is one function of an assembly file.
 type assembled struct {
 	engine.Function
-	code *trace.Listing
+	code    *trace.Listing
+	inlined map[inlining]bool
 }
+
+// An inlining is a line of a header, by its base name, and the user's line that its code counts as.
+type inlining struct{ line, caller trace.Origin }
 
 // readAssembly lists the functions of LLVM's verbose assembly, in order.
 func readAssembly(text string, p places) []*assembled {
@@ -24,7 +30,7 @@ func readAssembly(text string, p places) []*assembled {
 		line = strings.TrimRight(line, "\r\n")
 		if before, name, found := strings.Cut(line, " -- Begin function "); found && open == nil && strings.TrimSpace(before) != "" {
 			words := strings.Fields(before)
-			open = &assembled{Function: engine.Function{Name: strings.Clone(name)}, code: &trace.Listing{Form: trace.Assembly}}
+			open = &assembled{Function: engine.Function{Name: strings.Clone(name)}, code: &trace.Listing{Form: trace.Assembly}, inlined: map[inlining]bool{}}
 			comment, origin, functions = words[len(words)-1], trace.Origin{}, append(functions, open)
 		}
 		if open == nil {
@@ -42,6 +48,7 @@ func readAssembly(text string, p places) []*assembled {
 		case words[0] == ".loc", words[0] == ".cv_loc":
 			origin = p.origin(remark)
 			open.stretchTo(p, remark)
+			open.noteInlining(p, remark, origin)
 		default:
 			open.add(words, remark, origin)
 		}
@@ -90,6 +97,18 @@ func (f *assembled) stretchTo(p places, location string) {
 			f.FirstLine = origin.Line
 		}
 		f.LastLine = max(f.LastLine, origin.Line)
+	}
+}
+
+// noteInlining keeps the places that origin passes over.
+func (f *assembled) noteInlining(p places, location string, caller trace.Origin) {
+	for place := range frames(location) {
+		if p.own(place.File) {
+			return
+		}
+		if place != caller {
+			f.inlined[inlining{trace.Origin{File: unique.Make(filepath.Base(place.File)).Value(), Line: place.Line}, caller}] = true
+		}
 	}
 }
 

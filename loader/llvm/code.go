@@ -1,6 +1,8 @@
 package llvm
 
 import (
+	"cmp"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -29,16 +31,24 @@ func (p places) own(name string) bool {
 
 // origin reads "x.h:3:7 @[ a.c:9:2 ]". What is inlined from a header belongs to the user's line that asked for it.
 func (p places) origin(location string) (innermost trace.Origin) {
-	for place := range strings.SplitSeq(location, " @[ ") {
-		switch origin := readPlace(strings.TrimRight(place, " ]")); {
-		case origin.Line == 0:
-		case p.own(origin.File):
-			return trace.Origin{File: p.file, Line: origin.Line}
-		case innermost.Line == 0:
-			innermost = origin
+	for place := range frames(location) {
+		if p.own(place.File) {
+			return trace.Origin{File: p.file, Line: place.Line}
 		}
+		innermost = cmp.Or(innermost, place)
 	}
 	return innermost
+}
+
+// frames are the places in a location that have a line, from the innermost out.
+func frames(location string) iter.Seq[trace.Origin] {
+	return func(yield func(trace.Origin) bool) {
+		for text := range strings.SplitSeq(location, " @[ ") {
+			if place := readPlace(strings.TrimRight(text, " ]")); place.Line != 0 && !yield(place) {
+				return
+			}
+		}
+	}
 }
 
 // readPlace reads file:line:column, or file:line.
@@ -206,8 +216,8 @@ func hasAnyPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
-// definedName is the name in a line that starts with "define".
-func definedName(line string) string {
+// DefinedName is the name in a line that starts with "define".
+func DefinedName(line string) string {
 	_, name, _ := strings.Cut(line, " @")
 	return unquoted(name[:nameLength(name)])
 }

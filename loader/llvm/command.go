@@ -39,10 +39,14 @@ func newCommand(tool *Tool, name string, r Request) (*command, error) {
 			Suggest("Install it (on Debian: %s), or name its folder with --llvm.", packageOf(name))}
 	}
 	c := &command{tool: tool, clang: name == "clang", path: r.Path, text: r.Text, limit: cmp.Or(r.TimeLimit, DefaultTimeLimit)}
-	own, err := withoutOutputs(withoutProgram(r.UserFlags), r.Path, c.clang)
+	pasted, own := cutProgram(r.UserFlags)
+	own, err := withoutOutputs(own, r.Path, c.clang)
 	c.flags = slices.Concat(llcFlags(r.Settings), own)
 	if c.clang {
-		c.language = language(r)
+		if pasted.gcc && r.Note != nil {
+			r.Note("what is shown is clang's work with these flags, not that of " + pasted.name)
+		}
+		c.language, r.Settings.Triple = language(r, pasted), cmp.Or(r.Settings.Triple, pasted.triple)
 		c.flags = slices.Concat([]string{"-x", c.language, "-gline-tables-only"}, r.ClangFlags, clangFlags(r.Settings), own)
 	}
 	return c, err
@@ -61,12 +65,12 @@ func packageOf(tool string) string {
 }
 
 // language goes by the file's name as clang does, and for a header or standard input by the standard that is asked for.
-func language(r Request) string {
+func language(r Request, pasted program) string {
 	extension := filepath.Ext(r.Path)
 	asksForCxx := slices.ContainsFunc(slices.Concat(r.ClangFlags, r.UserFlags), func(flag string) bool {
-		return hasAnyPrefix(flag, "-std=c++", "-std=gnu++") || strings.HasPrefix(filepath.Base(flag), "clang++")
+		return hasAnyPrefix(flag, "-std=c++", "-std=gnu++")
 	})
-	if asksForCxx || extension == ".C" || slices.Contains(CxxExtensions, strings.ToLower(extension)) {
+	if asksForCxx || pasted.cxx || extension == ".C" || slices.Contains(CxxExtensions, strings.ToLower(extension)) {
 		return "c++"
 	}
 	return "c"

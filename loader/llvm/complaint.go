@@ -49,7 +49,9 @@ func (c *command) refusal(o *outcome) *problem.Problem {
 		if _, rest, found := strings.Cut(message, "error: "); found {
 			message = rest
 		}
-		return problem.New("%s cannot be compiled: %s", c.path, message).Suggest("%s", strings.Join(lines[1:], "\n"))
+		p := problem.New("%s cannot be compiled: %s", c.path, message)
+		p.More = lines[1:]
+		return p
 	}
 	p := problem.New("%s", place[4])
 	p.File = strings.TrimSpace(place[1])
@@ -64,5 +66,5 @@ func (c *command) refusal(o *outcome) *problem.Problem {
 	if c.clang {
 		return p.Suggest("That is clang's message. Give it the flags of your own build after --.")
 	}
-	return p.Suggest("That is LLVM %s's message. With --no-llvm foldstep reads the file itself, and is less strict.", c.tool.Version())
+	return p.Suggest("That is LLVM %s's message.", c.tool.Version())
 }

@@ -38,7 +38,7 @@ func indexModule(text string) *stoppedModule {
 		case strings.HasPrefix(module, "target "):
 			m.heading += module[:end]
 		case hasAnyPrefix(module, "define ", "declare "):
-			name = "@" + definedName(module[:end])
+			name = "@" + DefinedName(module[:end])
 			if close := strings.Index(module, "\n}\n"); strings.HasPrefix(module, "define ") && close > 0 {
 				end = close + len("\n}\n")
 			}

@@ -2,7 +2,6 @@ package llvm
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -61,14 +60,6 @@ func withoutOutputs(words []string, input string, forClang bool) ([]string, erro
 		words = words[min(width, len(words)):]
 	}
 	return kept, nil
-}
-
-// withoutProgram lets a whole command be pasted.
-func withoutProgram(words []string) []string {
-	if len(words) > 0 && words[0] != "" && !strings.ContainsAny(words[0][:1], "-@") && hasAnyPrefix(filepath.Base(words[0]), "clang", "llc") {
-		return words[1:]
-	}
-	return words
 }
 
 // joinsOutput holds for -ofile, -MFfile and -Wp,-MD,file.

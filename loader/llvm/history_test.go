@@ -18,7 +18,7 @@ func historyOf(t *testing.T, input *loader.Input, function string, line int) (st
 		t.Errorf("line %d is sought in %q, and not in %s", line, found, function)
 	}
 	traced := traceOf(t, input, function, engine.Variant{})
-	for _, moment := range engine.History(traced, origin) {
+	for _, moment := range engine.History(input.Source, traced, origin) {
 		pass := traced.Steps[moment.Step].Pass
 		if story += pass + ": " + moment.Text + "\n"; moment.Turn != "" {
 			turns = append(turns, pass+" "+moment.Turn)
@@ -76,4 +76,18 @@ func TestAValueLeadsToTheLineThatDefinesIt(t *testing.T) {
 		}
 		wantText(t, answer.History[0].Text, c.first)
 	}
+}
+
+func TestAHeadersLineLeadsToTheLinesThatCallIt(t *testing.T) {
+	input := open(t, "testdata/lines.c", flags(x86+" -fno-vectorize -fno-unroll-loops"))
+	place := engine.ParsePlace("limit.h:1")
+	if found := input.Source.(engine.Compiled).FunctionsAt(place.Origin); !slices.Equal(found, []string{"scale"}) {
+		t.Errorf("it is sought in %q", found)
+	}
+	answer, err := engine.Ask(t.Context(), input.Source, traceOf(t, input, "scale", engine.Variant{}), engine.Variant{}, place)
+	if must(t, err); len(answer.History) == 0 {
+		t.Fatal("it has no history")
+	}
+	wantText(t, answer.History[0].Text, "inlined at lines.c:26")
+	wantText(t, answer.History[len(answer.History)-1].Text, "cmov")
 }

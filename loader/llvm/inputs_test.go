@@ -200,3 +200,33 @@ func TestRemarksKeepTheirLines(t *testing.T) {
 		}
 	}
 }
+
+func TestCBetweenFences(t *testing.T) {
+	const code = "int f(int x) {\n  return x * 1234;\n}\n"
+	inComment, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String("/*\n``` */\n" + code)
+	for _, text := range []string{"\n```c\n" + code + "```\nAny idea?\n", "\ufeff\r\n  ```\r\n  " + strings.ReplaceAll(code, "\n", "\r\n  ") + "```", inComment} {
+		story, _ := historyOf(t, open(t, filepath.Join(write(t, "a.c", text), "a.c"), flags(x86)), "f", 4)
+		wantText(t, story, "In the assembly it is imull and retq.")
+	}
+}
+
+func TestACrossCompilersNameGivesTheTarget(t *testing.T) {
+	t.Chdir(write(t, "a.c", "int f(int x) { return x; }\n"))
+	for more, want := range map[string]string{"": "rv64", " --target=x86_64": "x86_64"} {
+		input := open(t, "a.c", flags("ccache riscv64-linux-gnu-gcc -O2 -c ./a.c -o a.o"+more))
+		wantText(t, traceOf(t, input, "f", engine.Variant{}).Target, want)
+		wantText(t, strings.Join(input.Notes, "\n"), "clang's work")
+	}
+}
+
+func TestClangsMessageKeepsItsLines(t *testing.T) {
+	needLLVM(t)
+	_, err := loader.Open(t.Context(), "testdata/lines.c", flags("-fone -ftwo"))
+	wantError(t, err, "'-fone'\n", "'-ftwo'\n")
+}
+
+func TestADumpOfAWholeModuleIsCompiled(t *testing.T) {
+	const dump = "*** IR Dump After SROAPass on f ***\n; ModuleID = 'a.c'\ntarget triple = \"riscv64\"\ndefine void @f() {\n  ret void\n}\n"
+	input := open(t, filepath.Join(write(t, "log", dump), "log"), flags(""))
+	wantInOrder(t, passesOf(traceOf(t, input, "f", engine.Variant{})), "riscv-isel", engine.AssemblyStage)
+}

@@ -50,7 +50,7 @@ func (r *logReader) read(line []byte) {
 	case starts("*** IR "), starts("; *** IR "), starts("# *** IR "):
 		r.readBanner(string(line))
 	case starts("define "):
-		r.dump = &printout{timeline: r.timelines[definedName(string(line))], code: &trace.Listing{Form: trace.IR}}
+		r.dump = &printout{timeline: r.timelines[DefinedName(string(line))], code: &trace.Listing{Form: trace.IR}}
 		r.readCode(line)
 	case starts("# Machine code for function "):
 		name := strings.TrimPrefix(string(line), "# Machine code for function ")

@@ -144,7 +144,7 @@ func (s *source) surveyBroken(ctx context.Context, failed *outcome) error {
 	}
 	for line := range strings.Lines(module.output) {
 		if line = strings.TrimSpace(line); strings.HasPrefix(line, "define ") {
-			name := strings.Clone(definedName(line))
+			name := strings.Clone(DefinedName(line))
 			s.functions = append(s.functions, engine.Function{Name: name, Demangled: engine.Demangle(name)})
 		}
 	}
@@ -157,7 +157,13 @@ func (s *source) surveyBroken(ctx context.Context, failed *outcome) error {
 // refusal lets the model take over IR that another release of LLVM cannot read.
 func (s *source) refusal(failed *outcome) error {
 	p, tool := s.command.refusal(failed), s.command.tool
-	if !s.isIRText() || p.Line == 0 || tool.Major() == Release || s.request.Note == nil {
+	if !s.isIRText() || p.Line == 0 {
+		return p
+	}
+	if tool.Major() == Release || s.request.Note == nil {
+		if _, err := ll.Index(s.request.Path, string(s.request.Text)); err == nil {
+			p.Suggestion += " With --no-llvm foldstep reads the file itself, and is less strict."
+		}
 		return p
 	}
 	s.request.Note(fmt.Sprintf("LLVM %s cannot read line %d (%s), so the model runs alone", tool.Version(), p.Line, p.Cause))
@@ -219,7 +225,8 @@ func (s *source) FunctionsAt(place trace.Origin) (names []string) {
 	for _, f := range s.functions {
 		own := s.real[f.Name]
 		within := f.FirstLine <= place.Line && place.Line <= f.LastLine && same(trace.Origin{File: s.request.Path, Line: place.Line})
-		if own == nil || within || slices.ContainsFunc(own.code.Lines, func(line *trace.Line) bool { return same(line.Origin) }) {
+		if own == nil || within || s.Callers(f.Name, place) != nil ||
+			slices.ContainsFunc(own.code.Lines, func(line *trace.Line) bool { return same(line.Origin) }) {
 			names = append(names, f.Name)
 		}
 	}
@@ -229,6 +236,19 @@ func (s *source) FunctionsAt(place trace.Origin) (names []string) {
 		}
 	}
 	return names
+}
+
+func (s *source) Callers(function string, line trace.Origin) (callers []trace.Origin) {
+	if own := s.real[function]; own != nil {
+		line.File = filepath.Base(line.File)
+		for inlined := range own.inlined {
+			if inlined.line == line {
+				callers = append(callers, inlined.caller)
+			}
+		}
+	}
+	slices.SortFunc(callers, func(a, b trace.Origin) int { return cmp.Or(a.Line-b.Line, strings.Compare(a.File, b.File)) })
+	return callers
 }
 
 func (s *source) Stages(ctx context.Context, function string, v engine.Variant) ([]engine.Stage, error) {

@@ -59,11 +59,8 @@ func (b *builder) declarations(ctx context.Context) (string, error) {
 // withoutWeights drops the percentages from a list of successors, which MIR's syntax does not have.
 func withoutWeights(line string) string {
 	list, found := strings.CutPrefix(line, "  successors: ")
-	switch {
-	case !found:
+	if !found {
 		return line
-	case list == "": // as at -O0: the reader then goes by the branches
-		return ""
 	}
 	blocks := strings.Split(list, ", ")
 	for i, block := range blocks {

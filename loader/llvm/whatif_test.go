@@ -51,7 +51,7 @@ func TestSkippingCombines(t *testing.T) {
 func TestAPragmaKeepsTheLinesAndTheIncludes(t *testing.T) {
 	input := open(t, "testdata/lines.c", flags(x86))
 	traced := traceOf(t, input, "scale", engine.Variant{Pragmas: []engine.Pragma{{Line: 23, Text: "#pragma clang loop vectorize(disable) unroll(disable)"}}})
-	if code := assemblyOf(traced); strings.Contains(code, "xmm") || len(engine.History(traced, trace.Origin{File: "lines.c", Line: 26})) < 3 {
+	if code := assemblyOf(traced); strings.Contains(code, "xmm") || len(engine.History(input.Source, traced, trace.Origin{File: "lines.c", Line: 26})) < 3 {
 		t.Errorf("got\n%s", code)
 	}
 }

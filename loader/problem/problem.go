@@ -17,6 +17,7 @@ type Problem struct {
 	Line, Column int    // from 1; 0 if the fault has no place
 	Text         string // the line
 	Cause        string
+	More         []string // the further lines of a tool's message
 	Suggestion   string
 }
 
@@ -85,6 +86,7 @@ func (p *Problem) Error() string {
 		excerpt, caret := p.excerpt()
 		lines = append(lines, "  "+excerpt, "  "+strings.Repeat(" ", caret)+"^")
 	}
+	lines = append(lines, p.More...)
 	if p.Suggestion != "" {
 		lines = append(lines, p.Suggestion)
 	}
