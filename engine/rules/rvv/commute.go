@@ -69,7 +69,10 @@ func passthruCanBe(p instr, has, want *mir.Register, role string) (commutation, 
 	if c.opcode != "" {
 		return c, rule.Holds("%s can swap its operands so that %s is the one it overwrites.", vector.Sentence(p.String()), want).At(p.Key)
 	}
-	return c, rule.Fails("%s takes lanes from %s, and %s, %s, would have to replace it.%s",
-		vector.Sentence(p.String()), via(p.passthru()), role, want, why).At(p.Key).
-		Try("make %s the passthru of the %s, or leave that undefined.", want, p.mnemonic())
+	f := rule.Fails("%s takes lanes from %s, and %s, %s, would have to replace it.%s",
+		vector.Sentence(p.String()), via(p.passthru()), role, want, why).At(p.Key)
+	if p.computesFromPassthru() {
+		return c, f
+	}
+	return c, f.Try("leave the passthru of the %s undefined (in C, drop its _tu or _mu), if nothing needs those lanes.", p.mnemonic())
 }

@@ -46,15 +46,16 @@ func otherUses(r *mir.Register, user instr) rule.Finding {
 	if r.RealUses() == 1 {
 		return f.Try("compile without -g: LLVM counts a debug value as a use here.")
 	}
-	return f.Try("give the other readers a value of their own.")
+	return f
 }
 
 func sameBlock(p, user instr) rule.Finding {
 	if p.Block == user.Block {
 		return rule.Holds("%s is in the same block.", vector.Sentence(p.String())).At(p.Key)
 	}
-	return rule.Fails("%s is in %s, and %s is in %s.", vector.Sentence(p.String()), p.Block, user, user.Block).
-		At(p.Key).Try("compute %s in %s.", p.Name(), user.Block)
+	// What has no source line goes by its block already.
+	name := func(in instr) string { return strings.TrimSuffix(in.String(), " in "+in.Block.String()) }
+	return rule.Fails("%s is in %s, and %s is in %s.", vector.Sentence(name(p)), p.Block, name(user), user.Block).At(p.Key)
 }
 
 func sameWidth(p, user instr) rule.Finding {

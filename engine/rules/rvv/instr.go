@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"foldstep/engine/mir"
-	"foldstep/engine/rule"
 	"foldstep/engine/rules/vector"
 	"foldstep/engine/target"
 )
@@ -32,6 +31,16 @@ func (in instr) isMasked() bool { return in.vector() != nil && in.vector().Unmas
 func (in instr) hasVL() bool    { return in.vector() != nil && in.vector().VL >= 0 }
 
 func (in instr) hasPolicy() bool { return in.vector() != nil && in.vector().Policy >= 0 }
+
+func (in instr) touchesMemory() bool { return in.Is(target.MayLoad | target.MayStore) }
+
+// receives is the physical register that a copy takes an argument or a call's result from, or nil.
+func (in instr) receives() *mir.Register {
+	if in.Opcode == "COPY" && len(in.Operands) > 1 && !in.reg(1).Virtual() {
+		return in.reg(1)
+	}
+	return nil
+}
 
 func (in instr) reg(operand int) *mir.Register { return in.Operands[operand].Reg }
 
@@ -123,7 +132,7 @@ func (in instr) beyondModel() string {
 
 // producer is the instruction that defines r. ok is false if there is none, or
 // if it is beyond the model, in which case the attempt is given up.
-func producer(try *rule.Attempt, r *mir.Register) (p instr, ok bool) {
+func producer(try judge, r *mir.Register) (p instr, ok bool) {
 	if p = (instr{r.Def()}); p.Instr == nil {
 		return p, false
 	}

@@ -21,8 +21,5 @@ func noLonger(short, long instr) rule.Finding {
 	default:
 		f = rule.Fails("LLVM cannot tell that the VL of %s (%s) is at most that of %s (%s).", short, a, long, b)
 	}
-	if !f.OK() {
-		f = f.Try("give both the same VL operand.")
-	}
 	return f.At(short.Key, long.Key)
 }

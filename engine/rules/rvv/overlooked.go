@@ -7,7 +7,6 @@ import (
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/vector"
-	"foldstep/engine/target"
 	"foldstep/engine/trace"
 )
 
@@ -31,7 +30,7 @@ func overlooked(program rule.Program, line trace.Key) []rule.Miss {
 			misses = append(misses, rule.Miss{Rule: p.Rule, Reason: fmt.Sprintf(format, args...)})
 		}
 	}
-	base, memory := in.vector().Base, in.Is(target.MayLoad|target.MayStore)
+	base := in.vector().Base
 	miss(strings.Contains(base, "MERGE"), vmergeToMask, "The true value of a %s is a scalar, so there is no instruction to put the mask on.", in.mnemonic())
 	if in.hasVL() && in.vl().IsImm(mir.VLMax) {
 		misses = append(misses, rule.Miss{Rule: vlToVLMax.Rule, Reason: "Its VL is VLMAX already."})
@@ -39,7 +38,7 @@ func overlooked(program rule.Program, line trace.Key) []rule.Miss {
 	miss(true, reduceVL, "It starts from a unit-stride store, a move, a merge or a reduction, and shortens what that reads. This is a %s.", in.mnemonic())
 	miss(in.vector().Mask < 0, unmask, "It has no mask.")
 	miss(in.vector().Mask >= 0 && !in.isMerge(), unmask, "It has no unmasked form.")
-	miss(memory, wholeRegister, "Only an unmasked unit-stride access to one register or more has a whole-register form.")
+	miss(in.touchesMemory(), wholeRegister, "Only an unmasked unit-stride access to one register or more has a whole-register form.")
 	miss(strings.HasPrefix(base, "VMV"), vmvFold, "Only a vmv.v.v is folded, and this is a %s.", in.mnemonic())
 	return misses
 }

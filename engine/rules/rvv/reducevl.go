@@ -99,7 +99,8 @@ func shorten(try *rule.Attempt, r *mir.Register, user instr) {
 		return
 	}
 	try.Require(shortenedNoSideEffects, noSideEffects(p))
-	try.Require(shortenedSameBlock, sameBlock(p, user))
+	byHand := shortenByHand(p, user)
+	try.Require(shortenedSameBlock, suggest(sameBlock(p, user), byHand))
 	try.Require(shortenedSingleDef, oneResult(p))
 	if !try.Need(shortenedHasVL, hasLength(p)) {
 		try.Routine()
@@ -112,10 +113,10 @@ func shorten(try *rule.Attempt, r *mir.Register, user instr) {
 		try.Routine()
 		return
 	}
-	try.Require(vlShrinks, noLonger(user, p))
+	try.Require(vlShrinks, suggest(noLonger(user, p), byHand))
 	vl := user.vl()
 	sink := sinkingFor(p, "the VL", vl)
-	try.Require(vlAvailable, sink.possible())
+	try.Require(vlAvailable, sink.possible(user, byHand))
 	effect := fmt.Sprintf("%s runs at VL %s instead of %s, since %s reads no more.%s",
 		vector.Sentence(p.String()), vector.LengthName(vl), vector.LengthName(p.vl()), user, sink.effect())
 	try.Apply(effect, func() {

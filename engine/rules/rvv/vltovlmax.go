@@ -92,7 +92,7 @@ func exactVLEN(in instr) rule.Finding {
 		return rule.Holds("VLEN is exactly %d.", s.MinVLEN)
 	}
 	return rule.Fails("VLEN may be anything from %d to %d, so no constant such as %s is VLMAX everywhere.", s.MinVLEN, s.MaxVLEN, vector.LengthName(in.vl())).
-		Try("fix VLEN with clang's -mrvv-vector-bits=zvl, or llc's -riscv-v-vector-bits-max=%d.", s.MinVLEN)
+		Try("if the code only runs at VLEN %d, say so with clang's -mrvv-vector-bits=zvl, or llc's -riscv-v-vector-bits-max=%[1]d.", s.MinVLEN)
 }
 
 func constantIsVLMax(in instr, n int64) rule.Finding {

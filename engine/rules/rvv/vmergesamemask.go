@@ -55,25 +55,34 @@ func dropRepeatedMask(try *rule.Attempt, merge instr) {
 		try.Routine() // rvv.vmerge-to-mask has said so
 		return
 	}
-	try.Require(trueSameBlock, sameBlock(p, merge))
+	byHand := maskByHand(p, merge)
+	// No hint may lead to a fold that LLVM gets wrong.
+	safely := func(f rule.Finding) rule.Finding {
+		if whyLanesAreUnkept(p) != "" {
+			f.Hint = ""
+			return suggest(f, byHand)
+		}
+		return f
+	}
+	try.Require(trueSameBlock, suggest(sameBlock(p, merge), byHand))
 	if !try.Need(trueMasked, masked(p)) {
 		try.Routine()
 		return
 	}
 	try.Require(mergeSameEEW, sameWidth(p, merge))
 	try.Require(sameMask, masksAgree(p, merge))
-	try.Require(vlCovered, noLonger(merge, p))
+	try.Require(vlCovered, safely(suggest(noLonger(merge, p), "give both the same VL")))
 	try.Require(maskedPassthruCompatible, inactiveLanesCanBe(p, falseValue))
 	effect := fmt.Sprintf("%s already leaves %s in the lanes that the mask switches off, so the merge becomes a move.", vector.Sentence(p.String()), falseValue)
 	changes := p.reg(passthruOperand) != falseValue
 	sink := sinkingFor(p, "the false value", merge.Operands[falseOperand])
 	if changes {
-		try.Require(maskedSingleUse, soleUse(trueValue, merge))
-		try.Require(falseAvailable, sink.possible())
+		try.Require(maskedSingleUse, safely(soleUse(trueValue, merge)))
+		try.Require(falseAvailable, safely(sink.possible(merge, byHand)))
 		effect = fmt.Sprintf("%s takes %s as its passthru, so the merge becomes a move.%s", vector.Sentence(p.String()), falseValue, sink.effect())
 	}
-	if try.Unopposed() {
-		noteUnkeptLanes(try, p, falseValue)
+	if why := whyLanesAreUnkept(p); try.Unopposed() && falseValue != nil && why != "" {
+		try.Note(fmt.Sprintf("LLVM 22.1 is wrong here: %s is %s, so it does not have to leave %s in its inactive lanes.", p, why, falseValue))
 	}
 	try.Apply(effect, func() {
 		if at := passthruAt(p.Desc); changes && at >= 0 {
@@ -108,19 +117,21 @@ func inactiveLanesCanBe(p instr, falseValue *mir.Register) rule.Finding {
 	case p.Desc.Results > 1:
 		return rule.Fails("LLVM takes %s, the second result of %s, for its passthru.", has, p).At(p.Key)
 	default:
-		return rule.Fails("%s takes its inactive lanes from %s, and the merge takes them from %s.", vector.Sentence(p.String()), has, falseValue).
-			At(p.Key).Try("make %s the passthru of the %s.", falseValue, p.mnemonic())
+		f := rule.Fails("%s takes its inactive lanes from %s, and the merge takes them from %s.", vector.Sentence(p.String()), has, falseValue).At(p.Key)
+		if p.computesFromPassthru() {
+			return f
+		}
+		return f.Try("make %s the passthru of the %s (in C, the vd of its _mu intrinsic).", falseValue, p.mnemonic())
 	}
 }
 
-// noteUnkeptLanes warns of a defect: LLVM never asks whether p keeps its inactive lanes.
-func noteUnkeptLanes(try *rule.Attempt, p instr, falseValue *mir.Register) {
-	const defect = "LLVM 22.1 is wrong here: %s is %s, so it does not have to leave %s in its inactive lanes."
+// whyLanesAreUnkept is empty if p keeps its inactive lanes. That LLVM never asks is a defect.
+func whyLanesAreUnkept(p instr) string {
 	switch {
-	case falseValue == nil:
 	case p.vector().DependsOnVL && p.vector().DependsOnMask && len(readWithinVL(p)) > 0:
-		try.Note(fmt.Sprintf(defect, p, "a reduction", falseValue))
+		return "a reduction"
 	case p.hasPolicy() && p.policy()&mir.MaskAgnostic != 0:
-		try.Note(fmt.Sprintf(defect, p, "mask agnostic", falseValue))
+		return "mask agnostic"
 	}
+	return ""
 }

@@ -75,24 +75,42 @@ type mergeFold struct {
 	throughCopies         bool
 }
 
-func foldMerge(try *rule.Attempt, merge instr) {
-	m := mergeFold{merge: merge, falseValue: merge.reg(falseOperand), trueValue: merge.reg(trueOperand)}
-	if m.throughCopies = try.Has(rule.LookThroughCopies); m.throughCopies {
+// newMergeFold takes the false and the true value from the given operands.
+func newMergeFold(merge instr, falseAt, trueAt int, seesThroughCopies bool) *mergeFold {
+	m := &mergeFold{merge: merge, falseValue: merge.reg(falseAt), trueValue: merge.reg(trueAt), throughCopies: seesThroughCopies}
+	if seesThroughCopies {
 		m.falseValue = root(m.falseValue)
 		m.trueValue, m.copies = throughCopies(m.trueValue, false)
 	}
-	if m.trueValue.Def() == nil {
-		try.Need(trueSingleUse, undefinedValue(m.trueValue, merge))
+	return m
+}
+
+func foldMerge(try *rule.Attempt, merge instr) {
+	m := newMergeFold(merge, falseOperand, trueOperand, try.Has(rule.LookThroughCopies))
+	if !m.examine(swapAdviser{try, merge}) {
 		return
+	}
+	if try.Unopposed() {
+		m.noteEarlyReads(try)
+	}
+	try.Apply(m.effect(), m.rewrite)
+}
+
+// examine goes through the guards, and reports whether it got to the last.
+func (m *mergeFold) examine(try judge) bool {
+	merge := m.merge
+	if m.trueValue.Def() == nil {
+		return try.Need(trueSingleUse, undefinedValue(m.trueValue, merge))
 	}
 	try.Require(trueSingleUse, m.trueIsPrivate())
 	p, ok := producer(try, m.trueValue)
 	if m.p = p; !ok {
-		return
+		return false
 	}
-	try.Require(trueSameBlock, sameBlock(p, merge))
-	if !try.Need(trueMaskable, maskable(p)) {
-		return
+	byHand := maskByHand(p, merge)
+	try.Require(trueSameBlock, suggest(sameBlock(p, merge), byHand))
+	if !try.Need(trueMaskable, m.maskable()) {
+		return false
 	}
 	try.Require(mergeSameEEW, sameWidth(p, merge))
 	try.Require(passthruIsFalse, m.oneSourceForRest())
@@ -107,14 +125,23 @@ func foldMerge(try *rule.Attempt, merge instr) {
 	try.Require(trueVLIndependent, m.lengthHarmless())
 	try.Require(maskIndependent, m.maskHarmless())
 	m.sinking = sinkingFor(p, "the mask", merge.mask())
-	try.Require(maskAvailable, m.sinking.possible())
-	if try.Unopposed() {
-		m.noteEarlyReads(try)
-	}
-	try.Apply(m.effect(), m.rewrite)
+	try.Require(maskAvailable, m.sinking.possible(merge, byHand))
+	return true
 }
 
-func (m mergeFold) trueIsPrivate() rule.Finding {
+func (m *mergeFold) trueIsPrivate() rule.Finding {
+	f := m.soleReader()
+	switch p := (instr{m.trueValue.Def()}); {
+	case f.OK():
+	case p.beyondModel() != "" || p.vector() == nil || p.vector().Masked == "":
+		f.Hint = "" // with no other reader it would not fold either
+	case f.Hint == "" && root(m.falseValue) != root(m.trueValue):
+		return suggest(f, maskASecond(p, m.merge))
+	}
+	return f
+}
+
+func (m *mergeFold) soleReader() rule.Finding {
 	reader := m.merge
 	for _, c := range m.copies {
 		if r := c.Operands[0].Reg; r.RealUses() != 1 {
@@ -125,18 +152,24 @@ func (m mergeFold) trueIsPrivate() rule.Finding {
 	return soleUse(m.trueValue, reader)
 }
 
-func maskable(p instr) rule.Finding {
+func (m *mergeFold) maskable() rule.Finding {
+	p := m.p
 	switch {
 	case p.vector() != nil && p.vector().Masked != "":
 		return rule.Holds("%s has a masked form.", vector.Sentence(p.String())).At(p.Key)
 	case p.isMasked():
-		return rule.Fails("%s already has a mask, %s.", vector.Sentence(p.String()), p.mask()).At(p.Key).
-			Try("combine the two masks yourself, and mask the %s once.", p.mnemonic())
+		f := rule.Fails("%s already has a mask, %s.", vector.Sentence(p.String()), p.mask()).At(p.Key)
+		if masksAgree(p, m.merge).OK() || m.merge.passthru() != nil || !p.canTakePassthru(m.falseValue) || p.vector().DependsOnMask || p.resultWidth() != m.merge.sew() {
+			return f
+		}
+		return f.Try("drop the merge, and give the %s the vmand of both masks and the passthru %s (in C, its _mu intrinsic).", p.mnemonic(), m.falseValue)
+	case p.receives() != nil:
+		return rule.Fails("The true value %s arrives in %s, so there is no instruction to put the mask on.", p.Name(), p.receives()).At(p.Key)
 	}
 	return rule.Fails("The true value %s comes from %s, which has no masked form.", p.Name(), p).At(p.Key)
 }
 
-func (m mergeFold) oneSourceForRest() rule.Finding {
+func (m *mergeFold) oneSourceForRest() rule.Finding {
 	switch passthru := m.merge.passthru(); {
 	case passthru == nil:
 		return rule.Holds("The merge's passthru is undefined.")
@@ -145,10 +178,10 @@ func (m mergeFold) oneSourceForRest() rule.Finding {
 	}
 	return rule.Fails("The merge takes its inactive lanes from %s but its tail from %s, and a masked %s has one passthru for both.",
 		via(m.merge.reg(falseOperand)), via(m.merge.passthru()), m.p.mnemonic()).
-		At(m.merge.Key).Try("leave the merge's passthru undefined, if nothing reads the tail.")
+		At(m.merge.Key).Try("leave the merge's passthru undefined (in C, drop its _tu), if nothing reads the tail.")
 }
 
-func (m mergeFold) passthruCanBeFalse() (commutation, rule.Finding) {
+func (m *mergeFold) passthruCanBeFalse() (commutation, rule.Finding) {
 	has := root(m.p.passthru())
 	if has != nil && has == root(m.falseValue) {
 		has = m.falseValue
@@ -157,7 +190,7 @@ func (m mergeFold) passthruCanBeFalse() (commutation, rule.Finding) {
 }
 
 // smallerVL falls back on the merge's, for a waiver.
-func (m mergeFold) smallerVL() (mir.Operand, rule.Finding) {
+func (m *mergeFold) smallerVL() (mir.Operand, rule.Finding) {
 	switch {
 	case vector.AtMost(m.p.vl(), m.merge.vl()):
 		return m.p.vl(), noLonger(m.p, m.merge)
@@ -165,10 +198,10 @@ func (m mergeFold) smallerVL() (mir.Operand, rule.Finding) {
 		return m.merge.vl(), noLonger(m.merge, m.p)
 	}
 	return m.merge.vl(), rule.Fails("%s runs at VL %s and the merge at %s, and LLVM cannot tell which is smaller.",
-		vector.Sentence(m.p.String()), vector.LengthName(m.p.vl()), vector.LengthName(m.merge.vl())).At(m.p.Key).Try("give both the same VL operand.")
+		vector.Sentence(m.p.String()), vector.LengthName(m.p.vl()), vector.LengthName(m.merge.vl())).At(m.p.Key).Try("give both the same VL.")
 }
 
-func (m mergeFold) lengthHarmless() rule.Finding {
+func (m *mergeFold) lengthHarmless() rule.Finding {
 	if m.vl.Same(m.p.vl()) {
 		return rule.Holds("%s keeps its VL.", vector.Sentence(m.p.String())).At(m.p.Key)
 	}
@@ -179,7 +212,7 @@ func (m mergeFold) lengthHarmless() rule.Finding {
 	return f
 }
 
-func (m mergeFold) maskHarmless() rule.Finding {
+func (m *mergeFold) maskHarmless() rule.Finding {
 	mask := m.merge.maskValue()
 	switch {
 	case !m.p.vector().DependsOnMask:
@@ -192,7 +225,7 @@ func (m mergeFold) maskHarmless() rule.Finding {
 }
 
 // noteEarlyReads warns of a defect: LLVM makes the mask available, and nothing else.
-func (m mergeFold) noteEarlyReads(try *rule.Attempt) {
+func (m *mergeFold) noteEarlyReads(try *rule.Attempt) {
 	lands := m.p.Instr
 	if m.sinking.below != nil {
 		lands = m.sinking.below
@@ -204,12 +237,12 @@ func (m mergeFold) noteEarlyReads(try *rule.Attempt) {
 	}
 }
 
-func (m mergeFold) effect() string {
+func (m *mergeFold) effect() string {
 	return fmt.Sprintf("%s now runs under the mask %s and takes its other lanes from %s, so the merge is not needed.%s",
 		vector.Sentence(m.p.String()), m.merge.mask(), m.falseValue, m.sinking.effect())
 }
 
-func (m mergeFold) rewrite() {
+func (m *mergeFold) rewrite() {
 	merge, p := m.merge, m.p
 	// If the producer is the shorter, lanes that the merge took from the false value are now tail.
 	var policy int64

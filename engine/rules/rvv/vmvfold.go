@@ -65,16 +65,17 @@ func foldMove(try *rule.Attempt, move instr) {
 		return
 	}
 	try.Require(movedNoSideEffects, noSideEffects(p))
-	try.Require(movedSameBlock, sameBlock(p, move))
+	byHand := keepTailByHand(p, move)
+	try.Require(movedSameBlock, suggest(sameBlock(p, move), byHand))
 	if !try.Need(movedHasPassthru, hasPassthru(p)) || !try.Need(movedHasVL, hasLength(p)) {
 		return
 	}
 	try.Require(movedSameEEW, sameWidth(p, move))
 	commutation, compatible := passthruCanBe(p, p.passthru(), passthru, "the move's passthru")
 	try.Require(movedPassthruCompatible, compatible)
-	try.Require(vlWithin, noLonger(p, move))
+	try.Require(vlWithin, suggest(noLonger(p, move), "give both the same VL"))
 	sink := sinkingFor(p, "the passthru", move.Operands[passthruOperand])
-	try.Require(passthruAvailable, sink.possible())
+	try.Require(passthruAvailable, sink.possible(move, byHand))
 	effect := fmt.Sprintf("%s takes its tail from %s itself, so the move is not needed.%s", vector.Sentence(p.String()), passthru, sink.effect())
 	try.Apply(effect, func() {
 		sink.do()

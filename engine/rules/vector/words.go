@@ -83,3 +83,17 @@ func NoException(in *mir.Instr, phrase string) rule.Finding {
 	}
 	return rule.Holds("%s raises no floating-point exception that counts.", Sentence(phrase)).At(in.Key)
 }
+
+// ShortenByHand is the hint to give an instruction a length, which goes by a name. It is empty
+// if that would change the lanes that remain, or save none.
+func ShortenByHand(in *mir.Instr, length mir.Operand, name string) string {
+	own := in.Operands[Facts(in).VL]
+	if Facts(in).DependsOnVL || AtMost(own, length) {
+		return ""
+	}
+	hint := fmt.Sprintf("pass %s to the %s yourself (in C, as its intrinsic's vl)", name, Mnemonic(in))
+	if !AtMost(length, own) {
+		hint += ", if that is never more than it has"
+	}
+	return hint
+}

@@ -12,12 +12,31 @@ import (
 
 func subject(in *mir.Instr) string { return vector.Sentence(vector.Phrase(in)) }
 
-func listed(p *mir.Instr) rule.Finding {
+// byHand adds the hint to give p the length that its readers need, if one length is known to serve them all.
+func byHand(f rule.Finding, p *mir.Instr, claims []claim) rule.Finding {
+	length := noLane
+	for _, c := range claims {
+		if _, constant := vector.Constant(c.read); c.obstacle == sameLayout && !constant {
+			return f // it counts other lanes than p's
+		}
+		length = longer(length, c.read)
+	}
+	name := "the readers' length"
+	if n, constant := vector.Constant(length); constant {
+		name = fmt.Sprintf("the length %d", n)
+	}
+	if hint := vector.ShortenByHand(p, length, name); hint != "" && f.Hint == "" {
+		return f.Try("%s.", hint)
+	}
+	return f
+}
+
+func listed(p *mir.Instr, claims []claim) rule.Finding {
 	if known(p) {
 		return rule.Holds("The pass can shorten a %s.", vector.Mnemonic(p))
 	}
-	return rule.Fails("%s runs at %s. Its readers may need less, but the pass never shortens this opcode.", subject(p), lengthOf(p)).
-		At(p.Key).Try("give it the shorter length yourself.")
+	f := rule.Fails("%s runs at %s. Its readers may need less, but the pass never shortens this opcode.", subject(p), lengthOf(p))
+	return byHand(f.At(p.Key), p, claims)
 }
 
 // lengthOf is "VL %n", or "VLMAX".
@@ -34,10 +53,7 @@ func (a *analysis) unhindered(p *mir.Instr, claims []claim, guard *rule.Guard) r
 	c := claims[i]
 	f := a.hindrance(p, c).At(c.in.Key, p.Key)
 	f.Text = fmt.Sprintf("%s stays at %s: %s", subject(p), lengthOf(p), f.Text)
-	if f.Hint == "" && !vector.AtMost(a.vl[p], c.read) {
-		f = f.Try("give the %s the shorter length yourself.", vector.Mnemonic(p))
-	}
-	return f
+	return byHand(f, p, claims)
 }
 
 func (a *analysis) hindrance(p *mir.Instr, c claim) rule.Finding {
@@ -84,9 +100,14 @@ func (a *analysis) longest(p *mir.Instr, claims []claim) (mir.Operand, rule.Find
 		case next.Same(c.length):
 			length, holder = next, c
 		case !next.Same(length):
-			return next, rule.Fails("%s stays at %s: %s needs %s lanes and %s needs %s, and LLVM cannot tell which is more.", subject(p), lengthOf(p),
+			f := rule.Fails("%s stays at %s: %s needs %s lanes and %s needs %s, and LLVM cannot tell which is more.", subject(p), lengthOf(p),
 				vector.Phrase(holder.in), vector.LengthName(length), vector.Phrase(c.in), vector.LengthName(c.length)).
-				At(holder.in.Key, c.in.Key, p.Key).Try("give both readers the same length.")
+				At(holder.in.Key, c.in.Key, p.Key)
+			// Any other VL may be the larger already.
+			if vector.Facts(p).DependsOnVL || !a.vl[p].IsImm(mir.VLMax) {
+				return next, f
+			}
+			return next, f.Try("work out the larger first, and pass it to the %s yourself (in C, as its intrinsic's vl).", vector.Mnemonic(p))
 		}
 	}
 	if known(p) && !slices.ContainsFunc(claims, func(c claim) bool { return c.obstacle != nil }) {
@@ -122,7 +143,7 @@ func involatile(p *mir.Instr) rule.Finding {
 	return rule.Holds("%s is not volatile.", subject(p))
 }
 
-func shrinks(p *mir.Instr, own, length mir.Operand) rule.Finding {
+func shrinks(p *mir.Instr, own, length mir.Operand, claims []claim) rule.Finding {
 	a, b := vector.LengthName(length), vector.LengthName(own)
 	if vector.AtMost(length, own) {
 		return rule.Holds("The readers' length (%s) is at most the VL (%s).", a, b)
@@ -131,8 +152,8 @@ func shrinks(p *mir.Instr, own, length mir.Operand) rule.Finding {
 		return rule.Fails("%s runs at VL %s, which %s sets to VLMAX, and its readers need %s lanes. LLVM does not see that a length in a register is VLMAX.",
 			subject(p), b, vector.AsWritten(def), a).At(p.Key, def.Key).Try("give it the readers' length in place of vsetvlmax's.")
 	}
-	return rule.Fails("%s runs at VL %s and its readers need %s lanes. LLVM cannot tell that this is fewer.", subject(p), b, a).
-		At(p.Key).Try("give it and its readers the same length.")
+	f := rule.Fails("%s runs at VL %s and its readers need %s lanes. LLVM cannot tell that this is fewer.", subject(p), b, a)
+	return byHand(f.At(p.Key), p, claims)
 }
 
 // variesAfter reports whether a length is computed in a loop that the instruction is not in.
@@ -154,11 +175,19 @@ func (a *analysis) available(p *mir.Instr, length mir.Operand, claims []claim) r
 		return rule.Fails("%s stays at %s: it serves every round of a loop, and each round has its own length, from %s.",
 			subject(p), lengthOf(p), vector.AsWritten(def)).At(def.Key, p.Key)
 	}
-	when := "only afterwards"
+	when, made := "only afterwards", "computed"
+	_, constant := vector.Loads(def)
+	if constant {
+		made = "put in a register"
+	}
 	if def.Block != p.Block && !a.Dominates(p, def) {
 		when = "on only some of the paths to it"
 	}
-	return rule.Fails("%s stays at %s, though %s than %s lanes: that length is computed %s, by %s, and this pass moves nothing.",
-		subject(p), lengthOf(p), needing(claims, length), vector.LengthName(length), when, vector.AsWritten(def)).
-		At(def.Key, p.Key).Try("compute the length before the vector code.")
+	f := rule.Fails("%s stays at %s, though %s than %s lanes: that length is %s %s, by %s, and this pass moves nothing.",
+		subject(p), lengthOf(p), needing(claims, length), vector.LengthName(length), made, when, vector.AsWritten(def))
+	// To compute it earlier is not enough: LLVM sinks it to its first reader again.
+	if f = byHand(f.At(def.Key, p.Key), p, claims); f.Hint != "" && !constant {
+		f.Hint = "compute the length first, and " + f.Hint
+	}
+	return f
 }

@@ -90,7 +90,7 @@ func (a *analysis) shorten(try *rule.Attempt, p *mir.Instr) {
 	if slices.ContainsFunc(claims, func(c claim) bool { return readsAll(c) || a.variesAfter(a.beforeTrimming(c.read, p), p) }) {
 		try.Routine()
 	}
-	try.Require(opcodeListed, listed(p))
+	try.Require(opcodeListed, listed(p, claims))
 	for _, guard := range readerGuards {
 		try.Require(guard, a.unhindered(p, claims, guard))
 	}
@@ -109,7 +109,7 @@ func (a *analysis) shorten(try *rule.Attempt, p *mir.Instr) {
 		}
 		return
 	}
-	try.Require(vlShrinks, shrinks(p, own, length))
+	try.Require(vlShrinks, shrinks(p, own, length, claims))
 	try.Require(vlAvailable, a.available(p, length, claims))
 	effect := fmt.Sprintf("%s runs at VL %s instead of %s, since %s.",
 		vector.Sentence(vector.Phrase(p)), vector.LengthName(length), vector.LengthName(own), needing(claims, length))
