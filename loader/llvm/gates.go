@@ -14,7 +14,7 @@ import (
 	"foldstep/loader/ll"
 )
 
-// gates is the stage that follows an MVE function's loops. It needs no run of LLVM beyond the watched one.
+// gates is the stage that follows an Armv8.1-M function's loops. It needs no run of LLVM beyond the watched one.
 func (b *builder) gates(ctx context.Context) ([]engine.Stage, error) {
 	if b.settings.Arch() != target.ARM {
 		return nil, nil
@@ -36,7 +36,7 @@ func (b *builder) gates(ctx context.Context) ([]engine.Stage, error) {
 	return []engine.Stage{stage}, nil
 }
 
-// dossier is nil if the function is not for MVE, or has no loop at any point.
+// dossier is nil if the function is not for Armv8.1-M, or has no loop at any point.
 func (b *builder) dossier() *gates.Dossier {
 	t := b.timeline
 	selection := slices.IndexFunc(t.stages, func(s engine.Stage) bool { return s.Observed.Code.Form == trace.MIR })
@@ -66,7 +66,7 @@ func (b *builder) dossier() *gates.Dossier {
 			d.Attributes, _ = module.Attributes(b.function)
 		}
 	}
-	if !b.settings.Subtarget(d.Attributes).Has("mve") {
+	if !b.settings.Subtarget(d.Attributes).Has("v8.1m.main") {
 		return nil
 	}
 	d.ForVPTOptimiser, d.FromVPTOptimiser = t.tellingAround(gates.VPTOptimiser)

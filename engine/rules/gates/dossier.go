@@ -88,6 +88,15 @@ type Access struct {
 	Fixed  bool `json:"fixed,omitzero"`  // it does not move in this loop
 	// Provisional is set if Stride holds only while the address does not wrap around.
 	Provisional bool `json:"provisional,omitzero"`
+
+	// The addresses of one Group stay a constant distance apart. Offset, within the group, and Step are in bytes.
+	Group  int `json:"group,omitzero"`
+	Offset int `json:"offset,omitzero"`
+	Step   int `json:"step,omitzero"` // 0 if it is no constant
+	// A store is Entangled if its array is also accessed at no constant distance from it,
+	// and Overlaps if nothing keeps it apart from an access through another pointer.
+	Entangled bool `json:"entangled,omitzero"`
+	Overlaps  bool `json:"overlaps,omitzero"`
 }
 
 // Remark is one of LLVM's optimisation remarks.

@@ -88,6 +88,8 @@ const (
 
 // byFlag lists causes that are a flag, which mended is put in place of. Each loop is on line 3.
 var byFlag = []struct{ source, flags, mended, want string }{
+	{adds, "-mfloat-abi=soft", "-mfloat-abi=softfp", `want vectorised has-mve "-mfloat-abi=soft"`},
+	{adds, "-mcpu=cortex-m55+nomve", "", `want vectorised has-mve "MVE is off"`},
 	{adds, "-O1", "", `want vectorised vectoriser-on "flags"`},
 	{adds, "-O0", "", `want vectorised vectoriser-on; then hardware-loop loops-on`},
 	{adds, "-Oz", "", `want vectorised vectoriser-on; then hardware-loop tests-at-end`},
@@ -189,6 +191,33 @@ func TestTheBackEndsOwnLoopsAreListed(t *testing.T) {
 	loops := compile(t, "f.c", forM55+"void f(char *y, int n) { __builtin_memset(y, 1, n); }", "-mllvm -arm-memtransfer-tploop=allow")
 	if got := loopAt(t, loops, 2).Detail.Outcome; !strings.HasPrefix(got, "tail-predicated: the back end makes it") {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestHintsCanBeFollowed(t *testing.T) {
+	for _, c := range []struct{ head, body, flags, want string }{
+		{"void f(int *restrict y, int *restrict x, int n)", "y[i + 1] = x[i] + 3 * y[i];", "", ""},
+		{"void f(int *restrict y, int *restrict x, int n)", "y[x[i]]++;", "", "#pragma clang loop vectorize(assume_safety)"},
+		{"void f(int *y, int *x, int *t, int n)", "y[i] = t[x[i]];", "", "declare the pointers restrict"},
+		{"void f(int *y, int n)", "y[i]++;", "-fno-vectorize", "leave out -fno-vectorize"},
+		{"void f(int *y, int n)", "y[i]++;", "-O1", "compile with -O2"},
+		{"__attribute__((optnone)) void f(int *y, int n)", "y[i]++;", "", "take optnone off"},
+		{"void f(int *y, int n)", `{ y[i]++; __asm__ volatile("nop"); }`, "", "write it in C"},
+		{"void f(int *y, int g(int), int n)", "y[i] = g(i);", "", "call the function by its name"},
+	} {
+		l := compile(t, "f.c", forM55+c.head+" { for (int i = 0; i < n; i++) "+c.body+" }", c.flags)[0]
+		if got := checkOf(l.firstShut()).Hint; !strings.HasPrefix(got, c.want) || c.want == "" && got != "" {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestAFalsePromiseIsNoted(t *testing.T) {
+	const promised = "void f(int *y, int n) {\n#pragma clang loop vectorize(assume_safety)\nfor (int i = 8; i < n; i++) y[i] = 3 * y[i - BACK]; }"
+	for flag, want := range map[string]int{"-DBACK=2": 1, "-DBACK=8": 0} {
+		if gate := compile(t, "f.c", forM55+promised, flag)[0].gate("gate.vectorised"); gate.Verdict != trace.Applied || len(gate.Detail.Notes) != want {
+			t.Errorf("%s: got %+v", flag, gate.Detail)
+		}
 	}
 }
 

@@ -94,7 +94,7 @@ func (f *function) fitForHardware(p *passage, l *loop) {
 	p.presume(countKnown, countFits, noCall, noLibraryCall)
 	for in := range instrsOf(l.blocks) {
 		if in.Op == ir.Call && in.Intrinsic() == "" {
-			p.check(noCall, l.blame(in, "may overwrite LR, which would hold the loop's count.").Try("inline it, or move it out of the loop."))
+			p.check(noCall, l.blame(in, "may overwrite LR, which would hold the loop's count.").Try("%s", callHint(in)))
 		} else if why, hint := f.libraryCall(in); why != "" {
 			p.check(noLibraryCall, l.blame(in, "%s", why).Try("%s", hint))
 		}
@@ -118,7 +118,7 @@ func (f *function) loopsFinding() rule.Finding {
 	case f.Switched(loopsSwitch):
 		return rule.Fails("The switch -%s is given.", loopsSwitch).Try("leave it out.")
 	case f.OptLevel == "0", f.OptLevel == "" && f.Input != nil, ir.Has(f.Dossier.Attributes, "optnone"):
-		return rule.Fails("The function is not optimised.").Try("compile with -O2.")
+		return rule.Fails("The function is not optimised.").Try("%s", f.optimiseHint())
 	}
 	return rule.Holds("%s", loopsOn.Needs)
 }
@@ -145,7 +145,7 @@ func (c *course) readHardwareRemarks(p *passage) {
 	}
 	switch {
 	case said("not profitable") && transfer != nil && l.facts != nil:
-		p.check(noLibraryCall, l.blame(transfer, "is of %s bytes, too many to do without a call.", transfer.Operand(2)).Try("move it out of the loop."))
+		p.check(noLibraryCall, l.blame(transfer, "is of %s bytes, too many to do without a call.", transfer.Operand(2)).Try(moveOut))
 	case said("safely create"):
 		p.check(countComputable, rule.Fails("LLVM will not compute the trip count ahead of the loop. It refuses a formula that divides by what could be zero.").
 			Try("pass the count in ready-made, and step by a constant."))

@@ -2,6 +2,7 @@ package gates
 
 import (
 	"slices"
+	"strings"
 
 	"foldstep/engine/ir"
 )
@@ -20,10 +21,7 @@ func isTransfer(in *ir.Instr) bool {
 // libraryCall says why LLVM expects an instruction to become a call, as the end of a sentence; it is empty if it does not.
 // The guess is LLVM's, and misses some calls that arm-mve-vpt-opts meets later.
 func (f *function) libraryCall(in *ir.Instr) (why, hint string) {
-	const (
-		called  = "becomes a library call, which overwrites LR."
-		moveOut = "move it out of the loop."
-	)
+	const called = "becomes a library call, which overwrites LR."
 	name := in.Intrinsic()
 	switch {
 	case slices.Contains(alwaysCalled, name), in.Op == ir.FRem && !in.Ty.IsVector() && f.hasType(in.Ty):
@@ -42,6 +40,19 @@ func (f *function) libraryCall(in *ir.Instr) (why, hint string) {
 		return "gives a " + in.Ty.String() + ", which this FPU lacks, so LLVM expects a library call.", "compute in float."
 	}
 	return "", ""
+}
+
+// callHint advises inlining only where there is a callee to inline.
+func callHint(call *ir.Instr) string {
+	switch {
+	case call.Intrinsic() != "":
+		return moveOut
+	case strings.Contains(call.Text, " asm "):
+		return "write it in C or with intrinsics, or " + moveOut
+	case call.CalleeName() == "":
+		return "call the function by its name, so that it can be inlined; or " + moveOut
+	}
+	return "if " + call.CalleeName() + " is your own, define it in this file with always_inline; or " + moveOut
 }
 
 func (f *function) hasType(t *ir.Type) bool {

@@ -72,6 +72,8 @@ func (f *function) predicationMode() string {
 
 func (c *course) tailFolded() passage {
 	switch {
+	case !c.Has("mve"):
+		return barred(isVectorLoop)
 	case c.byHand():
 		return through(bypassed, "The loop is written with vectors, so masking its tail is up to the source.")
 	case c.scalar == nil, c.isOuter():
@@ -235,8 +237,8 @@ func (c *course) liveOutFinding(in *ir.Instr) rule.Finding {
 // checks at run time that they do not wrap; whether it does is not known, so they are blamed last.
 func (c *course) checkStrides(p *passage) {
 	l := c.scalar
-	accesses := slices.DeleteFunc(slices.Collect(instrsOf(l.blocks)), func(in *ir.Instr) bool { return !isAccess(in) })
-	if l.facts == nil || len(accesses) != len(l.facts.Accesses) {
+	accesses, described := l.accesses()
+	if !described {
 		p.check(plainStrides, rule.CannotTell("Without the probe the model cannot tell why %s refused the loop. It may be a stride, a pragma or a count that leaves no tail.", Vectoriser))
 		return
 	}

@@ -48,7 +48,7 @@ const forceVCTP = "-mllvm -" + modeSwitch + "=force-enabled skips the proof."
 func (c *course) maskedByVCTP() passage {
 	l := c.main
 	switch {
-	case l == nil, !c.byHand() && c.widened.laneMask() == nil:
+	case l == nil, !c.Has("mve"), !c.byHand() && c.widened.laneMask() == nil:
 		return barred(isFolded)
 	case l.vctp() != nil && l.laneMask() == nil:
 		return through(bypassed, "The loop has a VCTP of its own.")

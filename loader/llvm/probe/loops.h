@@ -2,11 +2,13 @@
 // is, its pragmas, and what LLVM's analyses make of its count and its addresses.
 #pragma once
 #include "report.h"
+#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopAccessAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/JSON.h"
@@ -24,9 +26,50 @@ inline json::Object hintsOf(const Loop &L) {
   return Hints;
 }
 
+inline const Value *arrayOf(const Instruction *Access) { return getUnderlyingObject(getLoadStorePointerOperand(Access)); }
+
+// An inlined restrict parameter leaves a scope on its accesses.
+inline bool isRestricted(const Instruction *Access) {
+  auto *Parameter = dyn_cast<Argument>(arrayOf(Access));
+  return (Parameter && Parameter->hasNoAliasAttr()) || Access->hasMetadata(LLVMContext::MD_alias_scope);
+}
+
+// Adds to each entry how its access lies to the others.
+inline void relate(ArrayRef<Instruction *> Accesses, json::Array &Entries, Loop &L, ScalarEvolution &SE) {
+  SmallVector<const SCEV *> Leaders;
+  SmallVector<size_t> Groups;
+  for (auto [Access, Entry] : zip(Accesses, Entries)) {
+    const SCEV *Course = SE.getSCEV(getLoadStorePointerOperand(Access));
+    size_t Group = find_if(Leaders, [&](const SCEV *Leader) { return SE.computeConstantDifference(Course, Leader).has_value(); }) - Leaders.begin();
+    if (Group == Leaders.size())
+      Leaders.push_back(Course);
+    Groups.push_back(Group);
+    json::Object &Facts = *Entry.getAsObject();
+    Facts["group"] = int64_t(Group);
+    Facts["offset"] = SE.computeConstantDifference(Course, Leaders[Group]).value_or(APInt()).getSExtValue();
+    if (auto *Steps = dyn_cast<SCEVAddRecExpr>(Course); Steps && Steps->getLoop() == &L)
+      if (auto *Step = dyn_cast<SCEVConstant>(Steps->getStepRecurrence(SE)))
+        Facts["step"] = Step->getAPInt().getSExtValue();
+  }
+  for (auto [Store, Entry, Group] : zip(Accesses, Entries, Groups)) {
+    if (!isa<StoreInst>(Store))
+      continue;
+    for (auto [Other, OtherGroup] : zip(Accesses, Groups)) {
+      json::Object &Facts = *Entry.getAsObject();
+      if (arrayOf(Store) == arrayOf(Other)) {
+        if (Group != OtherGroup || !Facts.get("step"))
+          Facts["entangled"] = true;
+      } else if (!isRestricted(Store) && !isRestricted(Other) && !(isIdentifiedObject(arrayOf(Store)) && isIdentifiedObject(arrayOf(Other)))) {
+        Facts["overlaps"] = true;
+      }
+    }
+  }
+}
+
 // One entry for each load and store, in the order of the function's text.
 inline json::Array accessesOf(Loop &L, ScalarEvolution &SE, const DominatorTree &DT) {
   json::Array Accesses;
+  SmallVector<Instruction *> Instructions;
   DenseMap<Value *, const SCEV *> NoSymbols;
   for (BasicBlock &Block : *L.getHeader()->getParent()) {
     if (!L.contains(&Block))
@@ -41,8 +84,10 @@ inline json::Array accessesOf(Loop &L, ScalarEvolution &SE, const DominatorTree 
         int64_t Stride = Fixed ? 0 : getPtrStride(Assumptions, getLoadStoreType(&I), Address, &L, DT, NoSymbols, /*Assume=*/true).value_or(0);
         bool Provisional = Stride && !Assumptions.getPredicate().isAlwaysTrue();
         Accesses.push_back(json::Object{{"stride", Stride}, {"fixed", Fixed}, {"even", Even}, {"provisional", Provisional}});
+        Instructions.push_back(&I);
       }
   }
+  relate(Instructions, Accesses, L, SE);
   return Accesses;
 }
 
@@ -80,6 +125,8 @@ inline void describeLoops(StringRef NextPass, const Function &Watched) {
   for (StringRef Name : {"target-cpu", "target-features", "use-soft-float"})
     if (F.hasFnAttribute(Name))
       Attributes[Name] = json::fixUTF8(F.getFnAttribute(Name).getValueAsString());
+  if (F.hasOptNone())
+    Attributes["optnone"] = "";
   json::Object Record{{"loops", std::move(Found)}, {"attributes", std::move(Attributes)}, {"forSize", F.hasOptSize()}};
   report() << "@snapshot loops-before=" << NextPass << ' ' << F.getName() << '\n' << json::Value(std::move(Record)) << "\n@end\n";
 }

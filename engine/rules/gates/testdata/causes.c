@@ -209,6 +209,28 @@ void by_hand_converts(int32_t *y, CAUSE(long long, int) *x, int n) {
     STEP((int32x4_t)vdupq_n_f32(x[n]));
 }
 
+void feeds_back(int *R y, int *R x, int a, int n) {
+  for (int i = 2; i < n; i++) // want vectorised no-known-dependence "reads what an earlier one wrote"
+    y[i] = x[i] + a * y[i - CAUSE(1, 0)];
+}
+
+void reads_ahead(int *R y, int *R x, int n) {
+  for (int i = 0; i < n; i++) { // want vectorised no-known-dependence "overwrites what an earlier one read"
+    y[i] = i;
+    x[i] = y[i + CAUSE(1, 0)];
+  }
+}
+
+void straddles(int *R y, int n) {
+  for (int i = 8; i < n; i++) // want vectorised no-known-dependence "stall"
+    y[i] = y[i - CAUSE(5, 8)] + 1;
+}
+
+void feeds_back_and_looks_up(int *y, int *x, int *table, int n) {
+  for (int i = 2; i < n; i++) // want vectorised no-known-dependence "2 iterations before"
+    y[i] = CAUSE(y[i - 2] + table[x[i]], x[i]);
+}
+
 int32x4_t peak(int32_t *x, int n) {
   int32x4_t best = vdupq_n_s32(INT32_MIN);
   for (; n > 0; n -= 4, x += 4) { // want finalised live-out-lanes
