@@ -29,7 +29,7 @@ func (p *parser) attributes(stop func() bool) attributeList {
 }
 
 func (p *parser) attribute(list *attributeList) bool {
-	name := p.token.text
+	name := p.text
 	switch {
 	case p.kind == hashToken && len(name) > 1 && isDigit(name[1]):
 		for key, value := range p.group(name) {
@@ -59,7 +59,7 @@ func (p *parser) attributeValue(name string) string {
 		p.skip(nil)
 		return strings.ReplaceAll(p.source[start+1:p.previousEnd-1], ", ", ",")
 	case p.take("="), name == "align", name == "cc", name == "section", name == "partition", name == "gc":
-		value := unquote(p.token.text)
+		value := unquote(p.text)
 		p.skip(nil)
 		return value
 	}

@@ -11,7 +11,7 @@ func (p *bodyParser) call() {
 	p.list(")", p.argument)
 	own := p.attributes(func() bool {
 		// The next instruction may start with a word too.
-		return p.kind == wordToken && (p.first || p.at("to") || p.at("tail") || formOf(ir.Op(p.token.text)) != nil)
+		return p.kind == wordToken && (p.first || p.at("to") || p.at("tail") || formOf(ir.Op(p.text)) != nil)
 	})
 	if in.Bundles = p.at("["); in.Bundles {
 		arguments := len(in.Operands)

@@ -16,7 +16,7 @@ func (p *parser) atValue() bool {
 	if p.kind != wordToken {
 		return p.kind != stringToken
 	}
-	switch word := p.token.text; word {
+	switch word := p.text; word {
 	case "true", "false", "null", "none", "undef", "poison", "zeroinitializer", "splat", "c", "asm",
 		"blockaddress", "dso_local_equivalent", "no_cfi", "ptrauth":
 		return true
@@ -27,7 +27,7 @@ func (p *parser) atValue() bool {
 
 // atExpression reports whether a constant expression starts here, of a kind that LLVM has or had.
 func (p *parser) atExpression() bool {
-	op := ir.Op(p.token.text)
+	op := ir.Op(p.text)
 	return p.kind == wordToken && (op.IsBinary() || op.IsCast() || slices.Contains([]ir.Op{
 		ir.GetElementPtr, ir.ICmp, ir.FCmp, ir.Select, ir.ExtractElement, ir.InsertElement, ir.ShuffleVector,
 	}, op))
@@ -37,7 +37,7 @@ func (p *parser) atExpression() bool {
 func (p *parser) constant(t *ir.Type) ir.Value {
 	if p.kind == globalToken {
 		if t.Kind != ir.PointerKind {
-			panic(p.problem("%s is an address, not %s", p.token.text, t))
+			panic(p.problem("%s is an address, not %s", p.text, t))
 		}
 		return p.global(p.need(globalToken, "a global").text, t)
 	}
@@ -51,7 +51,7 @@ func (p *parser) constant(t *ir.Type) ir.Value {
 func (p *parser) typedConstant() ir.Value { return p.constant(p.typ()) }
 
 func (p *parser) literal(t *ir.Type) *ir.Const {
-	switch word := p.token.text; {
+	switch word := p.text; {
 	case p.kind == numberToken, p.kind == wordToken && strings.HasPrefix(word[1:], "0x"):
 		return p.number(t)
 	case p.at("true"), p.at("false"):
@@ -111,7 +111,7 @@ func (p *parser) opaqueConstant(t *ir.Type) {
 		fault := p.missing("a value of type " + t.String())
 		if p.kind == wordToken && !p.first {
 			fault = fault.Suggest("The name of a local value starts with %%.").
-				DidYouMean(p.token.text, []string{"poison", "undef", "zeroinitializer", "splat"})
+				DidYouMean(p.text, []string{"poison", "undef", "zeroinitializer", "splat"})
 		}
 		panic(fault)
 	}
@@ -157,7 +157,7 @@ func (p *parser) aggregate(t *ir.Type) *ir.Const {
 // expression reads a constant expression such as getelementptr (i8, ptr @g, i64 4).
 func (p *parser) expression(t *ir.Type) *ir.Const {
 	start := p.start
-	in := &ir.Instr{Op: ir.Op(p.token.text), Local: ir.Local{Ty: t}}
+	in := &ir.Instr{Op: ir.Op(p.text), Local: ir.Local{Ty: t}}
 	p.advance()
 	in.Flags = p.flags()
 	if p.take("inrange") {
@@ -191,15 +191,15 @@ func (p *parser) number(t *ir.Type) *ir.Const {
 	var c *ir.Const
 	switch t.Kind {
 	case ir.IntKind:
-		if n := integer(p.token.text); n != nil {
+		if n := integer(p.text); n != nil {
 			c = ir.BigInt(t, n)
 		}
 	case ir.FloatKind:
-		if bits := floatBits(p.token.text, t); bits != nil {
+		if bits := floatBits(p.text, t); bits != nil {
 			c = &ir.Const{Kind: ir.FloatConst, Bits: bits}
 		}
 	case ir.VectorKind:
-		panic(p.problem("%s is no value of type %s", p.found(), t).Suggest("Write splat (%s %s).", t.Elem, p.token.text))
+		panic(p.problem("%s is no value of type %s", p.found(), t).Suggest("Write splat (%s %s).", t.Elem, p.text))
 	}
 	p.demand(c != nil, t)
 	p.advance()

@@ -46,7 +46,7 @@ func (p *parser) variable(g *ir.Global) {
 	const marker = ", align "
 	rest := p.source[p.start:]
 	if at := strings.LastIndex(rest, marker); at >= 0 && !strings.Contains(rest[at:], `"`) {
-		list.set("align", lexAt(rest, at+len(marker)).token.text)
+		list.set("align", lexAt(rest, at+len(marker)).text)
 	}
 	g.Attributes = list.all
 }
@@ -91,7 +91,7 @@ func (p *parser) functionAttributes(define int) ir.Attributes {
 		case p.kind == metaToken:
 			p.advance()
 			p.metadata(nil)
-		case p.kind == hashToken && p.module.entities[p.token.text] == span{}:
+		case p.kind == hashToken && p.module.entities[p.text] == span{}:
 			list.all = joinAttributes(p.commentedAttributes(define), list.all)
 			p.advance()
 		case !p.attribute(&list):

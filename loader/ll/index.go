@@ -104,7 +104,7 @@ func (m *Module) indexEntity(p *parser) int {
 	name := p.token
 	p.advance()
 	p.expect("=")
-	if name.kind == localToken && p.token.text != "type" {
+	if name.kind == localToken && p.text != "type" {
 		panic(p.problemAt(name.start, "this instruction stands outside any function").
 			Suggest("Put it in one, as in: define void @f(i32 %%x) { ... ret void }"))
 	}
@@ -135,7 +135,7 @@ func (m *Module) indexFunction(p *parser, lines *lineCounter) int {
 func (p *parser) symbol() token {
 	start := p.start
 	for p.advance(); p.kind != globalToken; p.advance() {
-		if p.kind == endToken || p.token.text == "define" || p.token.text == "declare" {
+		if p.kind == endToken || p.text == "define" || p.text == "declare" {
 			panic(p.problemAt(start, "this function has no name").Suggest("A function's name starts with @."))
 		}
 	}
@@ -149,7 +149,7 @@ func (m *Module) functionEnd(symbol token) int {
 		if !closed {
 			break
 		}
-		if next := lexAt(m.text, end); next.first || next.kind == endToken || next.token.text == "define" {
+		if next := lexAt(m.text, end); next.first || next.kind == endToken || next.text == "define" {
 			return end
 		}
 		at = end

@@ -12,7 +12,7 @@ import (
 func (p *bodyParser) instruction() *ir.Instr {
 	start, name := p.start, ""
 	if p.kind == localToken {
-		name = p.token.text
+		name = p.text
 		p.advance()
 		p.expect("=")
 	}
@@ -37,7 +37,7 @@ func (p *bodyParser) instruction() *ir.Instr {
 
 func (p *bodyParser) operation(named bool) {
 	in := p.in
-	if p.kind == hashToken && strings.HasPrefix(p.token.text, "#dbg_") {
+	if p.kind == hashToken && strings.HasPrefix(p.text, "#dbg_") {
 		in.Op = ir.DebugRecord
 		p.advance()
 		p.skip(func() { p.mention(true) })
@@ -63,8 +63,8 @@ func (p *bodyParser) operation(named bool) {
 }
 
 func (p *parser) flags() (flags ir.Flags) {
-	for p.kind == wordToken && ir.FlagNamed(p.token.text) != 0 {
-		flags |= ir.FlagNamed(p.token.text)
+	for p.kind == wordToken && ir.FlagNamed(p.text) != 0 {
+		flags |= ir.FlagNamed(p.text)
 		p.advance()
 	}
 	return flags
@@ -82,7 +82,7 @@ func (p *bodyParser) opaque(named bool) {
 
 // mention notes the token if it names a value, in text that has no structure for us.
 func (p *bodyParser) mention(debug bool) {
-	if _, isType := p.module.entities[localName(p.token.text)]; p.kind != localToken || isType {
+	if _, isType := p.module.entities[localName(p.text)]; p.kind != localToken || isType {
 		return
 	}
 	if next := p.peek(); !next.first && (next.kind == localToken || debug && next.text != "," && next.text != ")") {
@@ -162,7 +162,7 @@ func (p *bodyParser) attachment(kind string) {
 	in, start := p.in, p.start
 	switch kind {
 	case "dbg":
-		in.Origin = p.origin(p.token.text)
+		in.Origin = p.origin(p.text)
 	case "range":
 		if ranges := p.ranges(); ranges != nil {
 			in.Ranges = ranges
@@ -176,7 +176,7 @@ func (p *bodyParser) attachment(kind string) {
 }
 
 func (p *bodyParser) oneOf(what, words string) string {
-	word, known := p.token.text, strings.Fields(words)
+	word, known := p.text, strings.Fields(words)
 	if !slices.Contains(known, word) {
 		panic(p.missing(what).Suggest("It is one of: %s.", strings.Join(known, ", ")))
 	}

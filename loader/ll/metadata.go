@@ -28,7 +28,7 @@ func (p *parser) node(reference string) *parser {
 // ranges reads the node of a !range attachment, which may be written in place.
 func (p *parser) ranges() (ranges []ir.Range) {
 	q := *p
-	if node := p.node(p.token.text); node != nil {
+	if node := p.node(p.text); node != nil {
 		q = *node
 	}
 	if q.take("!") && q.take("{") {
@@ -40,9 +40,9 @@ func (p *parser) ranges() (ranges []ir.Range) {
 // fields finds two fields of a debug node, as in !DILocation(line: 3, scope: !7).
 func (p *parser) fields(reference, a, b string) (first, second string) {
 	for q := p.node(reference); q != nil && q.kind != endToken && (first == "" || second == ""); q.advance() {
-		if q.kind == labelToken && q.token.text == a {
+		if q.kind == labelToken && q.text == a {
 			first = q.peek().text
-		} else if q.kind == labelToken && q.token.text == b {
+		} else if q.kind == labelToken && q.text == b {
 			second = q.peek().text
 		}
 	}

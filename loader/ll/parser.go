@@ -78,14 +78,14 @@ func (p *parser) missing(what string) *problem.Problem {
 
 func (p *parser) found() string {
 	const longest = 40
-	if len(p.token.text) > longest {
-		return strconv.Quote(p.token.text[:longest] + "…")
+	if len(p.text) > longest {
+		return strconv.Quote(p.text[:longest] + "…")
 	}
-	return strconv.Quote(p.token.text)
+	return strconv.Quote(p.text)
 }
 
 // at reports whether the token is a given word or mark.
-func (p *parser) at(text string) bool { return p.token.text == text && p.kind != labelToken }
+func (p *parser) at(text string) bool { return p.text == text && p.kind != labelToken }
 
 func (p *parser) take(text string) bool {
 	found := p.at(text)
@@ -113,7 +113,7 @@ func (p *parser) need(kind tokenKind, what string) token {
 // count reads a number that is not negative.
 func (p *parser) count(what string) int {
 	const bits = 56
-	n, err := strconv.ParseUint(p.token.text, 10, bits)
+	n, err := strconv.ParseUint(p.text, 10, bits)
 	if err != nil {
 		panic(p.missing(what))
 	}

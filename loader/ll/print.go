@@ -52,7 +52,7 @@ func renameBlockAddresses(text string, renamed map[string]ir.Renaming) string {
 	var out strings.Builder
 	written := 0
 	for l := lexAt(text, 0); l.kind != endToken; l.advance() {
-		if l.token.text != "blockaddress" {
+		if l.text != "blockaddress" {
 			continue
 		}
 		l.advance()
@@ -60,7 +60,7 @@ func renameBlockAddresses(text string, renamed map[string]ir.Renaming) string {
 		function := l.token
 		l.advance()
 		if l.advance(); function.kind == globalToken && l.kind == localToken {
-			out.WriteString(text[written:l.start] + renamed[unquote(function.text[1:])].Of(l.token.text))
+			out.WriteString(text[written:l.start] + renamed[unquote(function.text[1:])].Of(l.text))
 			written = l.end
 		}
 	}

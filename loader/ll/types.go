@@ -26,7 +26,7 @@ func isIntType(word string) bool { return len(word) > 1 && word[0] == 'i' && isD
 // atType reports whether a type starts here.
 func (p *parser) atType() bool {
 	if p.kind == wordToken {
-		return isIntType(p.token.text) || builtinType(p.token.text) != nil || p.at("target")
+		return isIntType(p.text) || builtinType(p.text) != nil || p.at("target")
 	}
 	return p.kind == localToken || p.at("<") || p.at("[") || p.at("{")
 }
