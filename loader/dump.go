@@ -24,7 +24,7 @@ func (input *Input) readDump(text string) (string, error) {
 	case !strings.Contains(text, "\ndefine "):
 		return "", problem.At(input.Name, text, banners[0][0], "this dump holds no whole function; a loop pass prints only its loop").
 			Suggest("Print it again with -print-module-scope, or open the C or IR that it was made from.")
-	case strings.Contains(text, "\n; ModuleID = "):
+	case strings.Contains(text, "\n; ModuleID = "), strings.Contains(text, "\ntarget triple"):
 		return banner.ReplaceAllString(text, "; $1"), nil // older releases do not make it a comment
 	}
 	input.Excerpt = true

@@ -226,7 +226,7 @@ func TestClangsMessageKeepsItsLines(t *testing.T) {
 }
 
 func TestADumpOfAWholeModuleIsCompiled(t *testing.T) {
-	const dump = "*** IR Dump After SROAPass on f ***\n; ModuleID = 'a.c'\ntarget triple = \"riscv64\"\ndefine void @f() {\n  ret void\n}\n"
+	const dump = "*** IR Dump After SROAPass on f ***\ntarget triple = \"riscv64\"\ndefine void @f() {\n  ret void\n}\n"
 	input := open(t, filepath.Join(write(t, "log", dump), "log"), flags(""))
 	wantInOrder(t, passesOf(traceOf(t, input, "f", engine.Variant{})), "riscv-isel", engine.AssemblyStage)
 }
