@@ -63,8 +63,10 @@ func tooLarge(path string) error {
 
 // decode turns a file into text, without what editors, terminals and web pages add to it. Line numbers hold.
 func decode(data []byte) (string, error) {
-	utf8, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	text := string(utf8)
+	var utf8 strings.Builder
+	utf8.Grow(len(data)) // a large file is then copied only once
+	_, err := io.Copy(&utf8, transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	text := utf8.String()
 	for _, swap := range [][2]string{{"\r\n", "\n"}, {"\r", "\n"}, {"\u00a0", " "}} {
 		text = strings.ReplaceAll(text, swap[0], swap[1])
 	}

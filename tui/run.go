@@ -50,7 +50,8 @@ func Profile() termenv.Profile {
 func Run(ctx context.Context, d *debugger.Debugger, config Config) error {
 	config.terminal = os.Stdout
 	m := newModel(d, config)
-	options := []tea.ProgramOption{tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler()}
+	const framesPerSecond = 120 // a frame waits for the next tick, so this halves the lag of a key
+	options := []tea.ProgramOption{tea.WithFPS(framesPerSecond), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler()}
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
 		options = append(options, tea.WithInputTTY())
 	}

@@ -22,6 +22,7 @@ import (
 
 var (
 	runs     = flag.Int("runs", 9, "how often to run each side; the median counts")
+	only     = flag.String("only", "", "run only the rows whose names hold this `text`")
 	function = flag.String("function", "", "the function to open in a C file")
 )
 
@@ -61,7 +62,9 @@ func main() {
 	heading("ten times the input", "the input")
 	b.growth()
 	fmt.Println()
-	must(goTool("test", "-run=^$", "-bench=Key", "./tui"))
+	if strings.Contains("key", *only) {
+		must(goTool("test", "-run=^$", "-bench=Key", "./tui"))
+	}
 }
 
 // llcOn runs llc with the flags of a file's RUN line.

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -65,6 +66,9 @@ func heading(first, second string) {
 
 // compare takes turns between the sides, so that a busy spell slows both.
 func compare(name string, sides ...side) {
+	if !strings.Contains(name, *only) {
+		return
+	}
 	var times, sizes [2][]float64
 	for run := range *runs + 1 {
 		for i, s := range sides {
