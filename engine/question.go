@@ -88,6 +88,12 @@ type Passed struct {
 	Misses []rule.Miss
 }
 
+// Near keeps the near misses only.
+func (p Passed) Near() Passed {
+	p.Misses = slices.DeleteFunc(slices.Clone(p.Misses), func(m rule.Miss) bool { return !m.Near })
+	return p
+}
+
 // Empty reports whether the place is nowhere in the trace.
 func (a Answer) Empty() bool { return len(a.Steps)+len(a.Passed) == 0 }
 
@@ -114,19 +120,24 @@ func Ask(ctx context.Context, src Source, t *trace.Trace, v Variant, place Place
 	}
 	for i := range t.Steps {
 		step := &t.Steps[i]
-		if step.Detail == nil || step.Detail.Listing == nil || step.Source == trace.LLVM || answer.settledBy(t, step.Pass) {
+		if step.Detail == nil || step.Detail.Listing == nil || step.Source == trace.LLVM {
 			continue
 		}
+		settled := answer.settledBy(t, step.Pass)
 		for _, line := range step.Detail.Listing.Lines {
-			if line.Opcode == "" || !place.Holds(line) || tried[line] {
+			if line.Opcode == "" || !place.Holds(line) {
 				continue
 			}
 			misses, err := Overlooked(ctx, src, t.Function, v, step.Pass, line.Key)
 			if err != nil {
 				return Answer{}, err
 			}
-			if len(misses) > 0 || len(answer.Steps) == 0 {
-				answer.Passed = append(answer.Passed, Passed{Pass: step.Pass, Line: line, Misses: misses})
+			passed, decided := Passed{Pass: step.Pass, Line: line, Misses: misses}, settled || tried[line]
+			if decided {
+				passed = passed.Near()
+			}
+			if len(passed.Misses) > 0 || !decided && len(answer.Steps) == 0 {
+				answer.Passed = append(answer.Passed, passed)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"foldstep/engine/rule"
 	"foldstep/engine/trace"
@@ -103,6 +104,9 @@ func (t *tracer) model(summary *rule.Summary) {
 func describePass(steps []trace.Step) string {
 	tally := (&trace.Trace{Steps: steps}).Tally()
 	if tally.Applied+tally.Rejected+tally.Unknown == 0 {
+		if slices.ContainsFunc(steps, func(s trace.Step) bool { return s.Verdict == trace.Unknown }) {
+			return "The model cannot tell what the pass does here."
+		}
 		return "The pass finds nothing to decide here."
 	}
 	text := fmt.Sprintf("%d applied, %d rejected", tally.Applied, tally.Rejected)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +23,8 @@ func checkCommand(o *options) *cobra.Command {
 a lane, byte or flag that later code could tell apart. With --waive it shows what
 a guard is there to prevent. Finding nothing is no proof.
 
-The exit status is 1 if a rewrite is unsound, else 3 if one could not be checked.`,
+The exit status is 1 if a rewrite is unsound, else 3 if one could not be checked
+or the model could not tell what a pass does.`,
 		Example: `  foldstep check kernel.mir
   foldstep check kernel.mir --waive vmerge-to-mask/mask-independent`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -35,11 +37,12 @@ The exit status is 1 if a rewrite is unsound, else 3 if one could not be checked
 			err = each(engine.InParallel(cmd.Context(), in.functions, func(ctx context.Context, f engine.Function) (checked, error) {
 				return in.check(ctx, f, check.Thorough)
 			}), func(c checked) error {
-				if worst = max(worst, c.Verdict()); asJSON {
+				doubts := check.Doubts(c.Trace)
+				if worst = max(worst, c.Verdict(), doubts.Verdict()); asJSON {
 					checks.Count(c.Trace, c.Results)
-					return report.ChecksJSON(cmd.OutOrStdout(), c.Trace, c.Results)
+					return report.ChecksJSON(cmd.OutOrStdout(), c.Trace, slices.Concat(c.Results, doubts))
 				}
-				checks.Function(c.Trace, c.Results)
+				checks.Function(c.Trace, c.Results, doubts)
 				return checks.Page.Flush()
 			})
 			if !asJSON && (err == nil || checks.Any()) {

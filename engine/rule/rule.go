@@ -50,6 +50,7 @@ type Pass struct {
 type Miss struct {
 	Rule   *Rule // nil if the reason covers the whole pass
 	Reason string
+	Near   bool // the instruction looks like a candidate, so the user will want to know
 }
 
 // Program is a function in one of the three forms.

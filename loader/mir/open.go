@@ -54,7 +54,7 @@ func (m *Module) Stages(_ context.Context, function string, _ engine.Variant) ([
 		return nil, err
 	}
 	parse := func() (rule.Program, error) { return m.Parse(function) }
-	return []engine.Stage{{Pass: m.settings.Pass, Target: subtarget.String(), Document: m.doc, Parse: parse}}, nil
+	return []engine.Stage{{Pass: m.passFor(m.byName[function]), Target: subtarget.String(), Document: m.doc, Parse: parse}}, nil
 }
 
 // Parse reads one of the functions afresh.

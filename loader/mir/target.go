@@ -32,7 +32,7 @@ func familyOf(arch target.Arch) family {
 	return family{passes: []string{engine.NoPass}}
 }
 
-// settleTarget fills in the triple and the pass.
+// settleTarget fills in the triple, and refuses a pass of another target.
 func (m *Module) settleTarget() error {
 	s := &m.settings
 	if s.Triple == "" {
@@ -41,12 +41,21 @@ func (m *Module) settleTarget() error {
 	if s.Triple == "" {
 		s.Triple = m.familyByOpcodes().triple
 	}
-	own := familyOf(s.Arch()).passes
-	if s.Pass = cmp.Or(s.Pass, own[0]); !slices.Contains(own, s.Pass) && engine.FindPass(s.Pass) != nil {
+	if !slices.Contains(familyOf(s.Arch()).passes, s.Pass) && engine.FindPass(s.Pass) != nil {
 		return problem.New("%s does not run on MIR for %s", s.Pass, cmp.Or(s.Triple, "this target")).
 			Suggest("Leave out --pass, or give the target with -mtriple=.")
 	}
 	return nil
+}
+
+// passFor is the pass that was asked for, or else the one that suits the function's stage.
+func (m *Module) passFor(e *entry) string {
+	// riscv-insert-vsetvli makes each vector instruction read $vtype.
+	body := m.doc.Text[min(e.body.start, e.body.end):e.body.end]
+	if m.settings.Pass == "" && m.settings.Arch() == target.RISCV && strings.Contains(body, "implicit $vtype") {
+		return engine.Vsetvlis
+	}
+	return cmp.Or(m.settings.Pass, familyOf(m.settings.Arch()).passes[0])
 }
 
 // familyByOpcodes picks the one table that knows the most words of the first bodies.

@@ -11,10 +11,13 @@ func (s *Steps) Answer(answer engine.Answer) {
 	s.Header()
 	s.history(answer.History)
 	s.list(answer.Steps, answer.History == nil)
-	if answer.History != nil && !s.WholeHistory {
-		return // a source line is many instructions, and nearly all are no rule's business
-	}
 	for _, passed := range answer.Passed {
+		// A source line is many instructions, and nearly all are no rule's business.
+		if answer.History != nil && !s.WholeHistory {
+			if passed = passed.Near(); len(passed.Misses) == 0 {
+				continue
+			}
+		}
 		s.Page.Heading(2, "· "+passedTitle(passed))
 		for _, miss := range passed.Misses {
 			if miss.Rule != nil {

@@ -72,6 +72,7 @@ type Checks struct {
 	All     bool // also the rewrites in which nothing broke
 
 	verdicts  [check.Unsound + 1]int
+	doubts    int
 	compared  int
 	vlens     []int
 	waived    map[rule.Waiver]bool // they let a rewrite through
@@ -134,11 +135,12 @@ func (c *Checks) Unwaivable() string {
 // Any reports whether any rewrite has been counted.
 func (c *Checks) Any() bool { return c.verdicts != [len(c.verdicts)]int{} }
 
-// Function writes the results of one function.
-func (c *Checks) Function(t *trace.Trace, results check.Results) {
+// Function writes the results of one function, and then what the model could not tell.
+func (c *Checks) Function(t *trace.Trace, results, doubts check.Results) {
 	c.Count(t, results)
+	c.doubts += len(doubts)
 	var steps *Steps
-	for _, r := range results {
+	for _, r := range slices.Concat(results, doubts) {
 		waived := scene.Waived(&t.Steps[r.Step])
 		if r.Verdict == check.Sound && !c.All && !waived {
 			continue
@@ -183,9 +185,15 @@ func (c *Checks) Conclude() {
 		case c.waived[w] || o.essential:
 		case met:
 			c.Page.Item(0, "!", o.text)
-		default:
+		case c.doubts == 0:
 			c.Page.Item(0, "!", fmt.Sprintf("%s/%s fails nowhere here, so waiving it changes nothing.", w.Rule, w.Guard))
 		}
+	}
+	if c.doubts > 0 {
+		c.Page.Item(0, checkMarks[check.Undecided], fmt.Sprintf("At %s the model cannot tell what LLVM rewrites, so nothing is checked there.", words.Count(c.doubts, "step")))
+	}
+	if !c.Any() && c.doubts > 0 {
+		return
 	}
 	if !c.Any() {
 		c.Page.Item(0, "", "No modelled rewrite applies, so there is nothing to check.")

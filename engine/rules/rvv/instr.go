@@ -120,7 +120,8 @@ func (in instr) beyondModel() string {
 		physical := op.Reg != nil && !op.Reg.Virtual() && i != v.Mask
 		switch {
 		case i == v.Mask && !in.maskValue().Virtual():
-			return fmt.Sprintf("The mask of %s is %s, where LLVM 22 has a virtual register. Releases up to 20 wrote MIR that way.", in, op)
+			return fmt.Sprintf("The mask of %s is %s, where LLVM 22 has a virtual register. "+
+				"Releases up to 20 wrote MIR that way, and so do later passes: llc -stop-before=%s writes the input.", in, op, Name)
 		case i == v.VL && op.Kind != mir.Immediate && !op.Reg.Virtual():
 			return fmt.Sprintf("The VL of %s is %s, where this pass expects a virtual register or an immediate.", in, op)
 		case (in.isMerge() || in.isMove()) && (physical || op.SubReg != "" || i == resultOperand && op.Reg == nil):

@@ -31,7 +31,10 @@ func overlooked(program rule.Program, line trace.Key) []rule.Miss {
 		}
 	}
 	base := in.vector().Base
-	miss(strings.Contains(base, "MERGE"), vmergeToMask, "The true value of a %s is a scalar, so there is no instruction to put the mask on.", in.mnemonic())
+	if strings.Contains(base, "MERGE") && !in.isMerge() {
+		misses = append(misses, rule.Miss{Rule: vmergeToMask.Rule, Near: true, Reason: fmt.Sprintf(
+			"Only a vmerge.vvm is folded. The true value of a %s is a scalar, so there is no instruction to put the mask on.", in.mnemonic())})
+	}
 	if in.hasVL() && in.vl().IsImm(mir.VLMax) {
 		misses = append(misses, rule.Miss{Rule: vlToVLMax.Rule, Reason: "Its VL is VLMAX already."})
 	}

@@ -59,6 +59,10 @@ func run(program rule.Program, rec *rule.Recorder) {
 		rec.Event(rule.Subject{Name: fn.Name}, trace.Rejected, reason)
 		return
 	}
+	if in, reason := vector.TooLate(fn, Name); in != nil {
+		rec.Event(rule.Subject{Name: fn.Name, At: in.Key}, trace.Unknown, reason)
+		return
+	}
 	d := driver{rec: rec, doubted: map[*mir.Instr]bool{}}
 	for _, block := range fn.Blocks {
 		for _, sweep := range sweeps {

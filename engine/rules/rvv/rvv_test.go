@@ -69,3 +69,25 @@ func TestAnInstructionThatIsNoCandidateHasAnAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestANearMissSurvivesADecisionOnItsLine(t *testing.T) {
+	file := ruletest.Open(t, "scalar.mir", `bb.0:
+  %a:vrnov0 = COPY $v8
+  %m:vmv0 = COPY $v0
+  %n:gprnox0 = PseudoReadVLENB
+  %r:vrnov0 = PseudoVMERGE_VIM_M1 $noreg, %a, 5, %m, %n, 3`)
+	answer, err := engine.Ask(t.Context(), file.Source, file.Traces[0], engine.Variant{}, engine.Place{Line: 5})
+	if err != nil || len(answer.Steps) == 0 || len(answer.Passed) != 1 || len(answer.Passed[0].Misses) != 1 || !answer.Passed[0].Misses[0].Near {
+		t.Errorf("got %+v, %v", answer, err)
+	}
+}
+
+func TestAllocatedCodeIsRefusedOnce(t *testing.T) {
+	file := ruletest.Open(t, "allocated.mir", `bb.0:
+  renamable $v9 = PseudoVADD_VI_M1 undef $v9, $v8, 1, 4, 5, 3
+  renamable $v8 = PseudoVMERGE_VVM_M1 undef $v8, $v8, $v9, $v0, 4, 5`)
+	steps := file.Traces[0].Steps
+	if len(steps) != 2 || steps[1].Verdict != trace.Unknown || !strings.Contains(steps[1].Explain().Reason, "-stop-before="+rvv.Name) {
+		t.Errorf("got %+v", steps)
+	}
+}

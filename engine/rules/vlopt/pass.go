@@ -25,6 +25,10 @@ func run(program rule.Program, rec *rule.Recorder) {
 		rec.Event(rule.Subject{Name: fn.Name}, trace.Rejected, reason)
 		return
 	}
+	if in, reason := vector.TooLate(fn, Name); in != nil {
+		rec.Event(rule.Subject{Name: fn.Name, At: in.Key}, trace.Unknown, reason)
+		return
+	}
 	if in, reason := beyondModel(fn); in != nil {
 		rec.Try(shortenRule, rule.Subject{Name: in.Name(), At: in.Key}, func(try *rule.Attempt) { try.GiveUp(reason) })
 		return

@@ -1,0 +1,31 @@
+package vector
+
+import (
+	"fmt"
+	"strings"
+
+	"foldstep/engine/mir"
+)
+
+// TooLate finds the first sign that the vector registers are allocated, which is after
+// the pass of that name has run, and says how to get its input.
+func TooLate(fn *mir.Function, pass string) (*mir.Instr, string) {
+	for in := range fn.Instrs() {
+		if Facts(in) == nil {
+			continue
+		}
+		for i, op := range in.Explicit() {
+			if i == Facts(in).Mask || op.Reg == nil || !strings.HasPrefix(op.Reg.Name, "$v") {
+				continue
+			}
+			const text = "This code is from a later stage than the pass: %s. Make the input with llc -stop-before=%s."
+			if in.Reads(fn.Register("$vtype")) {
+				return in, fmt.Sprintf(text+" --pass riscv-vsetvlis explains the code as it is.", "its vsetvlis are in place", pass)
+			}
+			if op.Is(mir.Renamable) {
+				return in, fmt.Sprintf(text, "its vector registers are allocated", pass)
+			}
+		}
+	}
+	return nil, ""
+}
