@@ -13,6 +13,7 @@ func InParallel[T any](ctx context.Context, functions []Function, work func(cont
 		value T
 		err   error
 	}
+	const slack = 5 // so that the cores have work while one long function holds up the queue
 	return func(yield func(T, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		var pending []chan result
@@ -23,7 +24,7 @@ func InParallel[T any](ctx context.Context, functions []Function, work func(cont
 			}
 		}()
 		for next := 0; next < len(functions) || len(pending) > 0; {
-			for ; next < len(functions) && len(pending) <= runtime.GOMAXPROCS(0); next++ {
+			for ; next < len(functions) && len(pending) < runtime.GOMAXPROCS(0)+slack; next++ {
 				done := make(chan result, 1)
 				pending = append(pending, done)
 				go func(f Function) {
