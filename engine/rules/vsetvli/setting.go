@@ -36,11 +36,9 @@ func (s setting) String() string {
 	return fmt.Sprintf("%s %s, %s, %s", mnemonic, registerName(s.Operands[0].Reg), avl, s.vtype)
 }
 
-var abiNames = strings.Fields("zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 s2 s3 s4 s5 s6 s7 s8 s9 s10 s11 t3 t4 t5 t6")
-
 func registerName(r *mir.Register) string {
-	if n, err := strconv.Atoi(strings.TrimPrefix(r.String(), "$x")); err == nil && n >= 0 && n < len(abiNames) {
-		return abiNames[n]
+	if n, err := strconv.Atoi(strings.TrimPrefix(r.String(), "$x")); err == nil && n >= 0 && n < len(target.RISCVNames) {
+		return target.RISCVNames[n]
 	}
 	return r.String()
 }
