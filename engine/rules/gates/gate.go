@@ -103,6 +103,7 @@ func (g gate) record(try *rule.Attempt, p passage, routine bool) {
 		return
 	case p.state < shut:
 		try.Apply(p.text, nil)
+		routine = routine && p.notes == nil
 	case try.Unopposed():
 		try.GiveUp(g.unknownCause())
 	case p.foreseen():

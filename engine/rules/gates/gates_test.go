@@ -90,6 +90,7 @@ const (
 var byFlag = []struct{ source, flags, mended, want string }{
 	{adds, "-mfloat-abi=soft", "-mfloat-abi=softfp", `want vectorised has-mve "-mfloat-abi=soft"`},
 	{adds, "-mcpu=cortex-m55+nomve", "", `want vectorised has-mve "MVE is off"`},
+	{"void f(float *y, int n) {\nfor (int i = 0; i < n; i++) y[i] += 3; }", "-mfloat-abi=soft", "", `then hardware-loop no-library-call "soft-float"`},
 	{adds, "-O1", "", `want vectorised vectoriser-on "flags"`},
 	{adds, "-O0", "", `want vectorised vectoriser-on; then hardware-loop loops-on`},
 	{adds, "-Oz", "", `want vectorised vectoriser-on; then hardware-loop tests-at-end`},
@@ -215,7 +216,7 @@ func TestHintsCanBeFollowed(t *testing.T) {
 func TestAFalsePromiseIsNoted(t *testing.T) {
 	const promised = "void f(int *y, int n) {\n#pragma clang loop vectorize(assume_safety)\nfor (int i = 8; i < n; i++) y[i] = 3 * y[i - BACK]; }"
 	for flag, want := range map[string]int{"-DBACK=2": 1, "-DBACK=8": 0} {
-		if gate := compile(t, "f.c", forM55+promised, flag)[0].gate("gate.vectorised"); gate.Verdict != trace.Applied || len(gate.Detail.Notes) != want {
+		if gate := compile(t, "f.c", forM55+promised, flag)[0].gate("gate.vectorised"); gate.Verdict != trace.Applied || len(gate.Detail.Notes) != want || gate.Routine != (want == 0) {
 			t.Errorf("%s: got %+v", flag, gate.Detail)
 		}
 	}

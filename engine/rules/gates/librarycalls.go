@@ -30,12 +30,19 @@ func (f *function) libraryCall(in *ir.Instr) (why, hint string) {
 		return "has no fixed length, so it " + called, moveOut
 	case in.Op == ir.Call && !slices.Contains(fpuRoutines, name):
 	case in.Op == ir.Call && !f.Has("vfp2sp"), slices.Contains(conversions, in.Op) && !f.Has("fp-armv8d16sp"):
+		if f.softFloat() {
+			return "has no FPU to run on, so it " + called, hardFloatHint
+		}
 		return "has no FPU to run on, so it " + called, "compile for a core with an FPU."
 	case slices.Contains(conversions, in.Op):
 	case in.Op.IsDivision() && in.Ty.IsVector() && in.Ty.Len*in.Ty.Elem.Bits >= 64:
 		return "is on a vector, and LLVM takes any division of 64 bits or more in all for a library call.", "multiply or shift instead."
 	case in.Op.IsDivision() && in.Ty.Bits >= 64:
 		return "is of 64 bits, so it " + called, "divide 32-bit values, or " + moveOut
+	case f.softFloat():
+		if in.Ty.Scalar().Kind == ir.FloatKind && !slices.Contains([]ir.Op{ir.Load, ir.Select, ir.Phi}, in.Op) {
+			return "is done in software under a soft-float ABI, so it " + called, hardFloatHint
+		}
 	case !f.hasType(in.Ty):
 		return "gives a " + in.Ty.String() + ", which this FPU lacks, so LLVM expects a library call.", "compute in float."
 	}
@@ -54,6 +61,10 @@ func callHint(call *ir.Instr) string {
 	}
 	return "if " + call.CalleeName() + " is your own, define it in this file with always_inline; or " + moveOut
 }
+
+const hardFloatHint = "compile with -mfloat-abi=hard or -mfloat-abi=softfp, if the core has the hardware."
+
+func (f *function) softFloat() bool { return f.Dossier.Attributes["use-soft-float"] == "true" }
 
 func (f *function) hasType(t *ir.Type) bool {
 	return (!t.Equal(ir.Double) || f.Has("fp64")) && (!t.Equal(ir.Half) || f.Has("fullfp16"))

@@ -147,9 +147,9 @@ func (c *course) vectorised() passage {
 
 func (f *function) withoutMVE() rule.Finding {
 	switch {
-	case f.Dossier.Attributes["use-soft-float"] == "true":
+	case f.softFloat():
 		return rule.Fails("MVE is off with these flags, as it always is under -mfloat-abi=soft. That is also the default of a target that ends in -eabi.").
-			Try("compile with -mfloat-abi=hard or -mfloat-abi=softfp, for a core that has MVE.")
+			Try(hardFloatHint)
 	case f.Input == nil:
 		return rule.Fails("MVE is off with these flags and attributes.").Try("add -mattr=+mve.fp, if the core has MVE.")
 	}
