@@ -17,7 +17,7 @@ var gateCures = map[string][]cure{
 	"gate.vectorised/calls-widen":          {noErrno},
 	"gate.vectorised/independent-accesses": {assumeIndependence},
 	"gate.vectorised/worthwhile":           {forceVectors},
-	"gate.vectorised/no-run-time-checks":   {forceVectors, assumeIndependence},
+	"gate.vectorised/no-run-time-checks":   {forceVectors},
 	"gate.vectorised/vectoriser-on":        {forceVectors},
 	"gate.tail-folded/has-tail":            nil,
 	"gate.tail-folded":                     {foldTail, foldEveryTail},

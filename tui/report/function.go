@@ -111,7 +111,7 @@ func (s *Steps) Function(f Filter) {
 func (s *Steps) digest(steps []int) {
 	const mostOfARule = 4
 	var rules []string
-	applied, afterFull := map[string]int{}, false
+	applied, said, afterFull := map[string]int{}, map[string]bool{}, false
 	brief := func(write func()) {
 		if afterFull {
 			s.Page.Break()
@@ -124,9 +124,10 @@ func (s *Steps) digest(steps []int) {
 		ordinary := step.Kind == trace.Decision && len(step.Explain().Notes) == 0 && !s.flagged(i)
 		switch {
 		case !inFull(step) || ordinary && s.reviewed(step.Pass):
+		case ordinary && step.Pass == engine.LoopGates && said[step.Explain().Reason]: // of another copy of the loop
 		case !ordinary || step.Verdict != trace.Applied:
 			s.Full(i)
-			afterFull = true
+			said[step.Explain().Reason], afterFull = true, true
 		case s.Trace.Steps[step.Parent].Explain().Outcome == "":
 			if applied[step.Rule]++; applied[step.Rule] == mostOfARule+1 {
 				rules = append(rules, step.Rule)
