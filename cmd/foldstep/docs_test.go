@@ -103,7 +103,7 @@ func TestExamplesInTheManual(t *testing.T) {
 }
 
 func runExample(t *testing.T, command, want string) {
-	if strings.Contains(command, ".c ") && !hasLLVM() {
+	if strings.Contains(command+" ", ".c ") && !hasLLVM() {
 		t.Skip("clang-22 is not installed")
 	}
 	args, err := shellquote.Split(command)
