@@ -13,8 +13,16 @@ func InParallel[T any](ctx context.Context, functions []Function, work func(cont
 		value T
 		err   error
 	}
+	contained := func(ctx context.Context, f Function) (_ T, err error) {
+		defer Contain(f.Name, &err)
+		return work(ctx, f)
+	}
 	const slack = 5 // so that the cores have work while one long function holds up the queue
 	return func(yield func(T, error) bool) {
+		if len(functions) == 1 { // waking another thread would take longer than a small function does
+			yield(contained(ctx, functions[0]))
+			return
+		}
 		ctx, cancel := context.WithCancel(ctx)
 		var pending []chan result
 		defer func() {
@@ -28,10 +36,8 @@ func InParallel[T any](ctx context.Context, functions []Function, work func(cont
 				done := make(chan result, 1)
 				pending = append(pending, done)
 				go func(f Function) {
-					var r result
-					defer func() { done <- r }()
-					defer Contain(f.Name, &r.err)
-					r.value, r.err = work(ctx, f)
+					value, err := contained(ctx, f)
+					done <- result{value, err}
 				}(functions[next])
 			}
 			oldest := <-pending[0]

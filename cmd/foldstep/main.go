@@ -28,13 +28,11 @@ const (
 func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // under "| head" a write then fails, and compilers are ended in order
 	root := rootCommand()
 	root.SetArgs(respell(os.Args[1:]))
-	code := exitStatus(root.ExecuteContext(ctx))
-	stop()
-	os.Exit(int(code))
+	os.Exit(int(exitStatus(root.ExecuteContext(ctx))))
 }
 
 // exitStatus reports an error that has not been reported yet.

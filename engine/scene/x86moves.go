@@ -2,19 +2,19 @@ package scene
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
+	"foldstep/engine/lazy"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/run"
 )
 
 // x86 loads and stores a whole vector with any opcode, whatever its elements are. They are told from what is done with them.
 
-var wholeMove = regexp.MustCompile(`^V?MOV(DQ[AU]|[AU]P[SD]|NT)`)
+var wholeMove = lazy.Regexp(`^V?MOV(DQ[AU]|[AU]P[SD]|NT)`)
 
 func movesWhole(e Event) bool {
-	return len(e.Accesses) > 0 && e.Layout.Mask.Width == 0 && wholeMove.MatchString(e.Opcode)
+	return len(e.Accesses) > 0 && e.Layout.Mask.Width == 0 && wholeMove().MatchString(e.Opcode)
 }
 
 func isVectorData(op run.Operand) bool {

@@ -3,10 +3,10 @@ package suggest
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
 
 	"foldstep/engine"
+	"foldstep/engine/lazy"
 	"foldstep/engine/trace"
 )
 
@@ -40,7 +40,7 @@ var (
 	keepConstants = cure{llvm: "-disable-constant-hoisting", caution: "The switch applies to the whole file."}
 	assumeNoWrap  = cure{llvm: "-tail-predication=force-enabled", caution: "LLVM then assumes, in the whole file, that rounding an element count up does not overflow."}
 	keepCondMoves = cure{llvm: "-x86-cmov-converter=false", caution: "The switch applies to the whole file. __builtin_unpredictable marks one condition."}
-	loopStatement = regexp.MustCompile(`^\s*(for|while|do)\b`)
+	loopStatement = lazy.Regexp(`^\s*(for|while|do)\b`)
 )
 
 // keyword is how a hint would name the cure.
@@ -62,7 +62,7 @@ func (c cure) applied(src engine.Compiled, loop trace.Origin) (_ engine.Variant,
 		return engine.Variant{Flags: strings.Fields(flags)}, "add " + flags
 	}
 	name, lines := src.SourceFile()
-	if path.Base(loop.File) != path.Base(name) || loop.Line < 1 || loop.Line > len(lines) || !loopStatement.MatchString(lines[loop.Line-1]) {
+	if path.Base(loop.File) != path.Base(name) || loop.Line < 1 || loop.Line > len(lines) || !loopStatement().MatchString(lines[loop.Line-1]) {
 		return engine.Variant{}, ""
 	}
 	pragma := engine.Pragma{Line: loop.Line, Text: "#pragma clang loop " + c.pragma}

@@ -4,12 +4,11 @@ package dossier
 import (
 	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"foldstep/engine"
+	"foldstep/engine/lazy"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/gates"
 	"foldstep/engine/target"
@@ -45,7 +44,7 @@ func Open(doc *engine.Document) (engine.Source, error) {
 }
 
 // hollowMetadata matches what is left of metadata in a listing, which has dropped its numbers.
-var hollowMetadata = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(, ![\w.]+)+$|\bmetadata !\B`) })
+var hollowMetadata = lazy.Regexp(`(, ![\w.]+)+$|\bmetadata !\B`)
 
 func parse(view *gates.View, doc *engine.Document) error {
 	if slices.Contains(view.Lines, nil) {

@@ -144,7 +144,7 @@ func withPragmas(text []byte, pragmas []engine.Pragma) []byte {
 // input gives the flags that name the input: the user's file if it holds the
 // text, and otherwise a copy in dir that passes for it.
 func (c *command) input(dir string) ([]string, error) {
-	needsCopy := strings.ContainsAny(c.path[:1], "-@") || c.clang && lineDirective.Match(c.text)
+	needsCopy := strings.ContainsAny(c.path[:1], "-@") || c.clang && lineDirective().Match(c.text)
 	if info, err := os.Stat(c.path); err == nil && info.Mode().IsRegular() && !needsCopy {
 		if now, _ := os.ReadFile(c.path); bytes.Equal(now, c.text) {
 			return []string{c.path}, nil

@@ -1,10 +1,10 @@
 package llvm
 
 import (
-	"regexp"
 	"strings"
 
 	"foldstep/engine"
+	"foldstep/engine/lazy"
 )
 
 // lostPlace is how clang gives a remark's true place, if that is in no file that
@@ -13,7 +13,7 @@ import (
 const lostPlace = ": note: could not determine the original source location for "
 
 // lineDirective finds what renumbers a file. clang takes such a number for a physical line if the file is the one that it has loaded.
-var lineDirective = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*(line\b|\d)`)
+var lineDirective = lazy.Regexp(`(?m)^[ \t]*#[ \t]*(line\b|\d)`)
 
 // A remarkReader collects the remarks of one pass.
 type remarkReader struct {

@@ -4,11 +4,10 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"foldstep/engine/lazy"
 	"foldstep/engine/trace"
 )
 
@@ -81,7 +80,7 @@ func inert(text string) string {
 	return strings.Join(words, " ")
 }
 
-var markdownWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(#pragma clang loop |-mllvm )?\S+`) })
+var markdownWord = lazy.Regexp(`(#pragma clang loop |-mllvm )?\S+`)
 
 func codeSpan(text string) string {
 	ticks := ticksFor(text)

@@ -1,10 +1,11 @@
 package arm
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
+
+	"foldstep/engine/lazy"
 )
 
 // semantics is what an instruction does, once its condition has passed.
@@ -45,10 +46,8 @@ var (
 	mnemonicTable = sync.OnceValue(func() rows {
 		return byName(integerRows(), shiftRows(), vectorFloatRows(), reductionRows(), permuteRows(), predicateRows(), vectorMemoryRows())
 	})
-	vectorName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^MVE_(V[A-Z]+(?:[24]\d)?)(?:v\d+)?(?:(\D*?)([isufp]?)(8|16|32|64))?(.*)$`)
-	})
-	decoded sync.Map // opcodes, by name
+	vectorName = lazy.Regexp(`^MVE_(V[A-Z]+(?:[24]\d)?)(?:v\d+)?(?:(\D*?)([isufp]?)(8|16|32|64))?(.*)$`)
+	decoded    sync.Map // opcodes, by name
 )
 
 // lookUp gives an opcode without semantics if the name is not covered.

@@ -2,10 +2,10 @@ package rvv
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"foldstep/engine/lazy"
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/vector"
@@ -22,10 +22,10 @@ func suggest(f rule.Finding, ways ...string) rule.Finding {
 	return f.Try("%s.", strings.Join(ways, ", or "))
 }
 
-var tiedInput = regexp.MustCompile(`M(ACC|ADD|SAC|SUB)|SLIDEUP|DOT`)
+var tiedInput = lazy.Regexp(`M(ACC|ADD|SAC|SUB)|SLIDEUP|DOT`)
 
 // computesFromPassthru holds where the passthru is an input, which cannot be given up or exchanged.
-func (in instr) computesFromPassthru() bool { return tiedInput.MatchString(in.vector().Base) }
+func (in instr) computesFromPassthru() bool { return tiedInput().MatchString(in.vector().Base) }
 
 // canTakePassthru reports whether r can be the passthru with nothing lost.
 func (in instr) canTakePassthru(r *mir.Register) bool {

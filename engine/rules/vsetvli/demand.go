@@ -1,9 +1,9 @@
 package vsetvli
 
 import (
-	"regexp"
 	"strings"
 
+	"foldstep/engine/lazy"
 	"foldstep/engine/mir"
 	"foldstep/engine/rules/vector"
 )
@@ -61,7 +61,7 @@ func (d demand) accepts(f field, t mir.VType) bool {
 }
 
 // ownWidth matches the loads and stores whose opcode has the element width, and which LLVM knows to need only the ratio.
-var ownWidth = regexp.MustCompile(`^V[LS]S?E\d+_V$`)
+var ownWidth = lazy.Regexp(`^V[LS]S?E\d+_V$`)
 
 // demandOf is false for an instruction that does not look at the state.
 func demandOf(in *mir.Instr) (demand, bool) {
@@ -88,7 +88,7 @@ func demandOf(in *mir.Instr) (demand, bool) {
 	if in.Desc.Results == 0 {
 		free(tailField)
 	}
-	if sew == 0 || ownWidth.MatchString(v.Base) {
+	if sew == 0 || ownWidth().MatchString(v.Base) {
 		free(sewField, lmulField)
 	}
 	if v.VL < 0 || in.Operands[v.VL].Is(mir.Undef) {
