@@ -14,6 +14,7 @@ import (
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 	"foldstep/loader/document"
+	"foldstep/loader/ll"
 	"foldstep/loader/llvm"
 	"foldstep/loader/problem"
 	"foldstep/loader/session"
@@ -106,7 +107,13 @@ func (input *Input) openText(ctx context.Context, request llvm.Request, options 
 		return err
 	}
 	request.Settings, request.ClangFlags = overlay(run.Settings, options.Settings), run.clang
-	if form == sourceCode || form == trace.IR && !options.NoLLVM && !input.Excerpt {
+	watched := form == trace.IR && !options.NoLLVM && !input.Excerpt
+	if watched {
+		if err := ll.CheckSizes(input.Name, text); err != nil {
+			return err
+		}
+	}
+	if watched || form == sourceCode {
 		request.Text, request.Source = []byte(text), form == sourceCode
 		input.Source, err = compile(ctx, request, options)
 		if form == sourceCode || !errors.Is(err, llvm.ErrNotInstalled) {

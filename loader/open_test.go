@@ -94,7 +94,8 @@ func TestOnlyALiteralSedIsImitated(t *testing.T) {
 
 func TestWhatCannotBeOpenedIsNamed(t *testing.T) {
 	dir := t.TempDir()
-	for name, content := range map[string]string{"empty.mir": "\n", "letter.txt": "Dear all,", "object.o": "\x7fELF\x00", "kernel.c": "int f();", "huge.mir": ""} {
+	for name, content := range map[string]string{"empty.mir": "\n", "letter.txt": "Dear all,", "object.o": "\x7fELF\x00", "kernel.c": "int f();", "huge.mir": "",
+		"wide.ll": "declare void @f(<vscale x 999999999 x i8>)", "long.ll": "declare void @i9999999(i8000000)"} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -106,6 +107,7 @@ func TestWhatCannotBeOpenedIsNamed(t *testing.T) {
 	for name, want := range map[string]string{
 		"empty.mir": "is empty", "letter.txt": "this is not MIR", "object.o": "is not text", "kernel.c": "Install LLVM 22",
 		"huge.mir": "larger than 256 MiB", "absent.mir": "cannot read", ".": "is a folder",
+		"wide.ll": "1:17: foldstep reads vectors of 1 to 65536 lanes", "long.ll": "1:24: foldstep reads integer types",
 	} {
 		if _, err := Open(t.Context(), filepath.Join(dir, name), Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", name, err, want)

@@ -1,8 +1,6 @@
 package ll
 
 import (
-	"strconv"
-
 	"foldstep/engine/ir"
 )
 
@@ -99,9 +97,9 @@ func (p *parser) plainType() *ir.Type {
 		p.skip(nil)
 		return ir.OpaqueType(p.since(head.start))
 	case isIntType(head.text):
-		bits, err := strconv.Atoi(head.text[1:])
-		if err != nil || bits < 1 || bits > MaxIntBits {
-			panic(p.problemAt(head.start, "foldstep reads integer types from i1 to i%d", MaxIntBits))
+		bits, err := intBits(head.text)
+		if err != nil {
+			panic(p.problemAt(head.start, "%v", err))
 		}
 		return ir.IntType(bits)
 	}
@@ -120,8 +118,8 @@ func (p *parser) vectorType(start int) *ir.Type {
 		p.expect("x")
 	}
 	lanes := p.count("the number of lanes")
-	if lanes < 1 || lanes > MaxLanes {
-		panic(p.problemAt(start, "foldstep reads vectors of 1 to %d lanes, and this has %d", MaxLanes, lanes))
+	if err := checkLanes(lanes); err != nil {
+		panic(p.problemAt(start, "%v", err))
 	}
 	p.expect("x")
 	elem := p.typ()
