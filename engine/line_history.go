@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ func History(src Source, t *trace.Trace, origin trace.Origin) []Moment {
 	if len(moments) > 0 && len(place.callers) > 0 {
 		var calls []string
 		for _, caller := range place.callers {
-			calls = append(calls, fmt.Sprintf("%s:%d", path.Base(caller.File), caller.Line))
+			calls = append(calls, caller.Short())
 		}
 		moments[0].Text = fmt.Sprintf("It is inlined at %s, and followed with all the code there. %s", words.List(calls), moments[0].Text)
 	}

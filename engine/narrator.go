@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -158,7 +157,7 @@ func (n *narrator) remarks(remarks []Remark) {
 	for _, remark := range remarks {
 		subject := rule.Subject{Name: "remark"}
 		if remark.Origin.Line > 0 {
-			subject.Name = fmt.Sprintf("%s:%d", path.Base(remark.Origin.File), remark.Origin.Line)
+			subject.Name = remark.Origin.Short()
 			if !n.interrupted {
 				subject.At = first[remark.Origin]
 			}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strings"
 
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/cgp"
@@ -37,6 +38,12 @@ func FindPass(name string) *rule.Pass {
 	return nil
 }
 
+// IsReview reports whether a pass rewrites nothing, and only accounts for what LLVM did.
+func IsReview(name string) bool {
+	pass := FindPass(name)
+	return pass != nil && pass.Review
+}
+
 // Rules lists the rules of all passes.
 func Rules() []*rule.Rule {
 	var rules []*rule.Rule
@@ -54,4 +61,30 @@ func FindRule(id string) *rule.Rule {
 		}
 	}
 	return nil
+}
+
+// RuleNamed is FindRule for what a user types, which may lack the family.
+func RuleNamed(name string) *rule.Rule {
+	for _, r := range Rules() {
+		if r.ID == name || strings.HasSuffix(r.ID, "."+name) {
+			return r
+		}
+	}
+	return nil
+}
+
+// RuleIDs lists the id of every rule.
+func RuleIDs() (ids []string) {
+	for _, r := range Rules() {
+		ids = append(ids, r.ID)
+	}
+	return ids
+}
+
+// SwitchNames lists what a what-if can switch on or off.
+func SwitchNames() (names []string) {
+	for _, change := range rule.Changes {
+		names = append(names, change.Name)
+	}
+	return append(names, RuleIDs()...)
 }

@@ -155,8 +155,7 @@ func concerns(timeline *trace.Timeline, index int, step *trace.Step, place Place
 	if step.Detail == nil || step.Routine {
 		return false
 	}
-	pass := FindPass(step.Pass)
-	review := pass != nil && pass.Review // its guards cite the lines that account for the step
+	review := IsReview(step.Pass) // its guards cite the lines that account for the step
 	return slices.ContainsFunc(step.Detail.Edits, func(edit trace.Edit) bool { return at(edit.Key) }) ||
 		slices.ContainsFunc(step.Detail.Checks, func(c trace.Check) bool {
 			return (c.Status == trace.Fails || review) && slices.ContainsFunc(c.Lines, at)

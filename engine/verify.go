@@ -35,8 +35,8 @@ func Verify(t *trace.Trace) (found []Compared) {
 		notes := func(prefix string) bool {
 			return step.Detail != nil && slices.ContainsFunc(step.Detail.Notes, func(note string) bool { return strings.HasPrefix(note, prefix) })
 		}
-		switch pass := FindPass(step.Pass); {
-		case pass != nil && pass.Review: // an account, with no code to compare
+		switch {
+		case IsReview(step.Pass): // an account, with no code to compare
 			continue
 		case notes(Unaccounted):
 			c.Agreement = Disagrees

@@ -7,6 +7,7 @@ import (
 
 	"foldstep/engine/debugger"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 	"foldstep/themes"
 )
 
@@ -86,7 +87,7 @@ func footer(text string, moreAbove, moreBelow bool) string {
 	if arrows != "" {
 		arrows += " more"
 	}
-	return strings.Join(slices.DeleteFunc([]string{arrows, text}, func(part string) bool { return part == "" }), " · ")
+	return words.Join(" · ", arrows, text)
 }
 
 // entry fits one paragraph to a width.

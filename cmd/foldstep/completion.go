@@ -21,8 +21,8 @@ func (o *options) declareCompletions(root *cobra.Command) {
 		"function": o.completeFunction,
 		"pass":     completeFrom(passNames),
 		"waive":    completeFrom(guardIDs),
-		"with":     completeFrom(switchNames),
-		"without":  completeFrom(switchNames),
+		"with":     completeFrom(engine.SwitchNames),
+		"without":  completeFrom(engine.SwitchNames),
 	} {
 		_ = root.RegisterFlagCompletionFunc(flag, complete)
 	}

@@ -3,14 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"foldstep/engine"
 	"foldstep/engine/compare"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 	"foldstep/loader/problem"
 	"foldstep/tui/report"
 )
@@ -95,5 +94,5 @@ func (in *input) title() string {
 	if compiled, ok := in.Source.(engine.Compiled); ok {
 		parts = append(parts, compiled.Tools()...)
 	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
+	return words.Join(", ", parts...)
 }

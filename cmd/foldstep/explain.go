@@ -29,8 +29,8 @@ func explainCommand(o *options) *cobra.Command {
   foldstep explain kernel.c --at kernel.c:12 -- --target=arm-none-eabi -mcpu=cortex-m55 -O2
   foldstep explain library.mir --rule 'vmerge-*' --json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !slices.ContainsFunc(ruleIDs(), e.PicksRule) {
-				return problem.New("no rule matches %s", e.Rule).Suggest("foldstep rules lists them.").DidYouMean(e.Rule, ruleIDs())
+			if !slices.ContainsFunc(engine.RuleIDs(), e.PicksRule) {
+				return problem.New("no rule matches %s", e.Rule).Suggest("foldstep rules lists them.").DidYouMean(e.Rule, engine.RuleIDs())
 			}
 			if e.summary {
 				return e.summarise(cmd, o, args)
@@ -53,7 +53,7 @@ func explainCommand(o *options) *cobra.Command {
 	flags.BoolVar(&e.markdown, "markdown", false, "Markdown, for a bug report")
 	flags.BoolVar(&e.summary, "summary", false, "rank the guards that block most often, over files and folders")
 	flags.BoolVar(&e.suggest, "suggest", false, "try pragmas and flags on a copy, and offer those that remove an obstacle")
-	_ = cmd.RegisterFlagCompletionFunc("rule", completeFrom(ruleIDs))
+	_ = cmd.RegisterFlagCompletionFunc("rule", completeFrom(engine.RuleIDs))
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
 	cmd.MarkFlagsMutuallyExclusive("summary", "at")
 	cmd.MarkFlagsMutuallyExclusive("suggest", "summary")

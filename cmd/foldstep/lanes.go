@@ -161,7 +161,7 @@ func (l *laneRequest) wholeFunction(ctx context.Context, in *input, f engine.Fun
 	var chosen []shot
 	for _, stage := range slices.Backward(stages) {
 		pass := engine.FindPass(stage.Pass)
-		if stage.Parse == nil || stage.Observed != nil && (pass != nil && pass.Review || stage.Observed.Visited != "") {
+		if stage.Parse == nil || stage.Observed != nil && (engine.IsReview(stage.Pass) || stage.Observed.Visited != "") {
 			continue
 		}
 		original, err := stage.Parse()

@@ -54,8 +54,8 @@ func (o *options) settle() error {
 		return problem.New("--vlen %d is no size of a vector register", v).Suggest("It takes a power of two from %d to %d.", scene.LeastVLEN, scene.MostVLEN)
 	}
 	for _, name := range slices.Concat(o.variant.With, o.variant.Without) {
-		if !slices.Contains(switchNames(), name) {
-			return problem.New("%s is neither a rule nor a named change", name).Suggest("foldstep rules lists them.").DidYouMean(name, switchNames())
+		if !slices.Contains(engine.SwitchNames(), name) {
+			return problem.New("%s is neither a rule nor a named change", name).Suggest("foldstep rules lists them.").DidYouMean(name, engine.SwitchNames())
 		}
 	}
 	o.variant.Waivers = nil
@@ -102,33 +102,16 @@ func parseWaiver(name string) (rule.Waiver, error) {
 
 // findRule also takes an id without its family.
 func findRule(id string) (*rule.Rule, error) {
-	for _, r := range engine.Rules() {
-		if r.ID == id || strings.HasSuffix(r.ID, "."+id) {
-			return r, nil
-		}
+	if r := engine.RuleNamed(id); r != nil {
+		return r, nil
 	}
-	return nil, problem.New("there is no rule %s", id).Suggest("foldstep rules lists them.").DidYouMean(id, ruleIDs())
+	return nil, problem.New("there is no rule %s", id).Suggest("foldstep rules lists them.").DidYouMean(id, engine.RuleIDs())
 }
 
 func rulesWithGuard(id string) []*rule.Rule {
 	return slices.DeleteFunc(engine.Rules(), func(r *rule.Rule) bool {
 		return !slices.ContainsFunc(r.Guards, func(g *rule.Guard) bool { return g.ID == id })
 	})
-}
-
-func ruleIDs() (ids []string) {
-	for _, r := range engine.Rules() {
-		ids = append(ids, r.ID)
-	}
-	return ids
-}
-
-func switchNames() []string {
-	names := ruleIDs()
-	for _, change := range rule.Changes {
-		names = append(names, change.Name)
-	}
-	return names
 }
 
 func passNames() (names []string) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"foldstep/engine"
 	"foldstep/engine/rule"
 	"foldstep/tui/report"
 )
@@ -16,7 +17,7 @@ func rulesCommand(*options) *cobra.Command {
 		Use:               "rules [ID]",
 		Short:             "List the modelled rules, or describe a rule or a guard",
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completeFrom(ruleIDs),
+		ValidArgsFunction: completeFrom(engine.RuleIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			page := newPage(cmd)
 			if len(args) == 0 {

@@ -12,9 +12,8 @@ import (
 func Doubts(t *trace.Trace) (doubts Results) {
 	for i := range t.Steps {
 		step := &t.Steps[i]
-		pass := engine.FindPass(step.Pass)
 		var text string
-		switch review := pass != nil && pass.Review; {
+		switch review := engine.IsReview(step.Pass); {
 		case i == 0 && step.Pass == engine.Vsetvlis:
 			text = step.Pass + " reads code from a later stage than any rewrite that foldstep models. " +
 				"For the rewrites, make the input with llc -stop-before=" + engine.VectorPeephole + "."

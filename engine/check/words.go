@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"foldstep/engine/lanes"
 	"foldstep/engine/machine"
@@ -13,6 +12,7 @@ import (
 	"foldstep/engine/scene"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // Tried words the inputs that were compared: "240 inputs at VLEN 128 and 256".
@@ -33,17 +33,14 @@ func (r *Result) Tried() string {
 // List writes numbers as a sentence would: "1, 2 and 4".
 func List(numbers []int) string {
 	const most = 8
-	var words []string
+	var items []string
 	for _, n := range numbers[:min(len(numbers), most)] {
-		words = append(words, strconv.Itoa(n))
+		items = append(items, strconv.Itoa(n))
 	}
 	if len(numbers) > most {
-		words = append(words, fmt.Sprintf("%d more", len(numbers)-most))
+		items = append(items, fmt.Sprintf("%d more", len(numbers)-most))
 	}
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " and " + words[last]
-	}
-	return strings.Join(words, "")
+	return words.List(items)
 }
 
 func unknownLane(take *scene.Take, d machine.Difference) string {

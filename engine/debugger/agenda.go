@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"foldstep/engine"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // A topic is some steps of one kind, with the way to sum them up.
@@ -47,7 +49,7 @@ func (v *view) agenda(first, end int) []topic {
 
 // outcomesWithin words the agenda. An entry's command names the function, if one is given.
 func (v *view) outcomesWithin(first, end int, function string) (entries []Entry) {
-	goTo := func(step int) string { return join(" ", fmt.Sprint("goto ", step), function) }
+	goTo := func(step int) string { return words.Join(" ", fmt.Sprint("goto ", step), function) }
 	for _, t := range v.agenda(first, end) {
 		entries = section(entries, t.tell(t.steps, goTo))
 	}
@@ -72,12 +74,12 @@ func oneByOne(most int, noun string, describe func(int, link) []Entry) func([]in
 // isAccount holds for a review's reason for one instruction of the final code.
 func (v *view) isAccount(i int) bool {
 	step := v.step(i)
-	return step.Kind == trace.Decision && isReview(step) && (step.Parent == trace.NoStep || v.step(step.Parent).Kind == trace.Pass)
+	return step.Kind == trace.Decision && engine.IsReview(step.Pass) && (step.Parent == trace.NoStep || v.step(step.Parent).Kind == trace.Pass)
 }
 
 // withoutReviewed keeps only a review's groups, if there are any: they tell the whole story of the same loops.
 func withoutReviewed(t *trace.Trace, groups []int) []int {
-	if reviews, _ := partition(groups, func(i int) bool { return isReview(&t.Steps[i]) }); len(reviews) > 0 {
+	if reviews, _ := partition(groups, func(i int) bool { return engine.IsReview(t.Steps[i].Pass) }); len(reviews) > 0 {
 		return reviews
 	}
 	return groups
@@ -87,7 +89,7 @@ func withoutReviewed(t *trace.Trace, groups []int) []int {
 func (v *view) firstHand(refusal int) int {
 	told := v.step(refusal)
 	for _, i := range between(v.refusals, 0, refusal) {
-		if step := v.step(i); isReview(told) && !isReview(step) && step.Explain().Reason == told.Explain().Reason {
+		if step := v.step(i); engine.IsReview(told.Pass) && !engine.IsReview(step.Pass) && step.Explain().Reason == told.Explain().Reason {
 			return i
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"foldstep/engine"
+	"foldstep/engine/words"
 )
 
 // A place is a step of one variant of a function.
@@ -76,7 +77,7 @@ func (d *Debugger) listBookmarks(c call) error {
 	for i, b := range d.bookmarks {
 		page.Entries = append(page.Entries, Entry{
 			Kind: Heading, Sign: b.sign, Text: b.label, Command: fmt.Sprint("marks ", i+1),
-			Aside: join(", ", d.displayName(b.id.function), fmt.Sprint("step ", b.step), b.id.variant),
+			Aside: words.Join(", ", d.displayName(b.id.function), fmt.Sprint("step ", b.step), b.id.variant),
 		})
 		page.Entries = appendText(page.Entries, Prose, 1, b.note)
 	}

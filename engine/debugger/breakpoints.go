@@ -134,7 +134,7 @@ func (d *Debugger) resume(c call) error {
 			return hit >= 0
 		},
 		found: func() {
-			d.Inform("%s", join(" ", fmt.Sprintf("Breakpoint %d: %s.", hit+1, breakpoints[hit]), d.message.Text))
+			d.Inform("%s", words.Join(" ", fmt.Sprintf("Breakpoint %d: %s.", hit+1, breakpoints[hit]), d.message.Text))
 		},
 	})
 }

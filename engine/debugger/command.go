@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"foldstep/engine/words"
 )
 
 // Command is a row of the one table from which come the keys, the command
@@ -53,13 +55,13 @@ type call struct {
 
 func (c call) String() string {
 	if c.direction == backwards {
-		return join(" ", reverse, c.command.Name, c.argument)
+		return words.Join(" ", reverse, c.command.Name, c.argument)
 	}
-	return join(" ", c.command.Name, c.argument)
+	return words.Join(" ", c.command.Name, c.argument)
 }
 
 func (c call) usage() error {
-	return fmt.Errorf("it is written: %s", join(" ", c.command.Name, c.command.Arguments))
+	return fmt.Errorf("it is written: %s", words.Join(" ", c.command.Name, c.command.Arguments))
 }
 
 // number reads an argument that counts from 1.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // EntryKind says how an entry is to be drawn.
@@ -73,7 +74,7 @@ func (e Entry) Plain() string {
 		mark = fmt.Sprintf("(%d)", e.Mark)
 	}
 	change := map[trace.Change]string{trace.Added: "+", trace.Removed: "-"}[e.Change]
-	line := strings.Repeat("  ", e.Depth) + join(" ", mark, change, string(e.Sign), e.Lead+e.Text)
+	line := strings.Repeat("  ", e.Depth) + words.Join(" ", mark, change, string(e.Sign), e.Lead+e.Text)
 	if e.Aside != "" {
 		line += "  (" + e.Aside + ")"
 	}

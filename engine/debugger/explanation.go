@@ -18,13 +18,13 @@ func (d *Debugger) explanation() string {
 		return trace.Printable(overview.Title) + "\n" + plain(overview.Entries)
 	}
 	step := d.current()
-	heading := Entry{Sign: signOf(step), Text: join(" ", step.Rule, step.Subject), Aside: d.whereabouts()}
+	heading := Entry{Sign: signOf(step), Text: words.Join(" ", step.Rule, step.Subject), Aside: d.whereabouts()}
 	check, _ := d.check()
 	entries := section(append([]Entry{heading}, d.why().Entries...), d.view.excerpt(d.step, check.Lines))
 	if alarm, _ := d.view.soundness(d.step); d.options.LanesText != nil && d.hasLanes() && (d.focus == Lanes || alarm != nil || d.LaneSettings() != "") {
 		const width = 96
 		view, _ := d.Lanes()
-		entries = section(entries, []Entry{{Text: join(": ", "Lanes", view.Title)}})
+		entries = section(entries, []Entry{{Text: words.Join(": ", "Lanes", view.Title)}})
 		entries = appendText(entries, Prose, 1, strings.Join(d.options.LanesText(view, width), "\n"))
 	}
 	return plain(entries)
@@ -32,7 +32,7 @@ func (d *Debugger) explanation() string {
 
 func (d *Debugger) whereabouts() string {
 	step := d.current()
-	return join(", ", d.displayName(d.view.id.function), step.Pass, fmt.Sprint("step ", d.step), string(step.Source), d.view.fork())
+	return words.Join(", ", d.displayName(d.view.id.function), step.Pass, fmt.Sprint("step ", d.step), string(step.Source), d.view.fork())
 }
 
 func (d *Debugger) copyExplanation(call) error {

@@ -81,7 +81,7 @@ func (d *Debugger) switchTo(c call, on bool) error {
 	if name == "" {
 		return c.usage()
 	}
-	if r := findRule(name); r != nil {
+	if r := engine.RuleNamed(name); r != nil {
 		name = r.ID
 	}
 	if !slices.Contains(switchNames(d), name) {

@@ -10,6 +10,7 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/suggest"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // Conditions explains what break and filter take.
@@ -32,14 +33,14 @@ const AboutConditions = "Terms can be combined, and all must hold. A name may ha
 // Usage is the command as it is typed.
 func (c *Command) Usage() string {
 	if c.goesBackwards() {
-		return join(" ", "["+reverse+"]", c.Name, c.Arguments)
+		return words.Join(" ", "["+reverse+"]", c.Name, c.Arguments)
 	}
-	return join(" ", c.Name, c.Arguments)
+	return words.Join(" ", c.Name, c.Arguments)
 }
 
 // KeyNames lists the command's keys, with those that run it backwards after a slash.
 func (c *Command) KeyNames() string {
-	return join(" / ", strings.Join(c.Keys, " "), strings.Join(c.BackKeys, " "))
+	return words.Join(" / ", strings.Join(c.Keys, " "), strings.Join(c.BackKeys, " "))
 }
 
 const helpTitle = "Help"
@@ -52,7 +53,7 @@ func (d *Debugger) help(call) error {
 	for _, group := range Table() {
 		part := []Entry{{Kind: Heading, Text: group.Title}}
 		for _, c := range group.Commands {
-			part = append(part, Entry{Kind: Definition, Lead: fmt.Sprintf("%-16s", c.KeyNames()), Text: c.Help, Aside: ":" + join(" ", c.Name, c.Arguments)})
+			part = append(part, Entry{Kind: Definition, Lead: fmt.Sprintf("%-16s", c.KeyNames()), Text: c.Help, Aside: ":" + words.Join(" ", c.Name, c.Arguments)})
 		}
 		entries = section(entries, part)
 	}
@@ -142,7 +143,7 @@ func (d *Debugger) describeRule(c call) error {
 	if id == "" {
 		return errors.New("no rule is at work here; :rule NAME describes any")
 	}
-	r := findRule(id)
+	r := engine.RuleNamed(id)
 	if r == nil {
 		return d.unknown("rule", id, ruleIDs(d))
 	}

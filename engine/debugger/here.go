@@ -9,6 +9,7 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/rule"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // whyHere gathers all that was decided about the line under the cursor.
@@ -46,7 +47,7 @@ func (d *Debugger) whyHere(c call) error {
 			entries = appendText(nil, Prose, 0, "No step of this pass looks at this line.")
 		}
 		if origin := line.Origin; origin.Line > 0 {
-			place := shortPlace(origin)
+			place := origin.Short()
 			entries = section(entries, []Entry{{Kind: Heading, Text: "The history of " + place, Aside: "through every pass", Command: "why " + place}})
 		}
 		d.openPage(&Page{Title: "Why here", Footer: "enter goes to a step", Entries: section(top, entries)})
@@ -109,7 +110,7 @@ func partOf(key trace.Key, step *trace.Step) string {
 func (v *view) brief(i int, part string) []Entry {
 	step := v.step(i)
 	detail := step.Explain()
-	heading := Entry{Kind: Heading, Sign: signOf(step), Text: label(step), Aside: join(" · ", part, fmt.Sprint("step ", i)), Command: fmt.Sprint("goto ", i)}
+	heading := Entry{Kind: Heading, Sign: signOf(step), Text: label(step), Aside: words.Join(" · ", part, fmt.Sprint("step ", i)), Command: fmt.Sprint("goto ", i)}
 	entries := appendText([]Entry{heading}, Prose, 1, detail.Reason)
 	if deciding := decidingCheck(step, detail.Checks); deciding != none && detail.Checks[deciding].Hint != "" {
 		entries = appendText(entries, Hint, 1, "Try: "+detail.Checks[deciding].Hint)

@@ -51,7 +51,7 @@ func (v *view) notablePass(i int, goTo link) []Entry {
 
 func (v *view) byLine(i, depth int) (entries []Entry) {
 	for _, h := range v.highlights(i) {
-		entries = append(entries, Entry{Depth: depth, Text: shortPlace(h.Origin) + ": " + h.Text})
+		entries = append(entries, Entry{Depth: depth, Text: h.Origin.Short() + ": " + h.Text})
 	}
 	return entries
 }

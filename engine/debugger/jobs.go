@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"foldstep/engine"
+	"foldstep/engine/words"
 )
 
 // Job is slow work, to be run on any goroutine. What it returns is to be called
@@ -60,7 +61,7 @@ func (d *Debugger) Busy() string {
 	if d.work.awaited == nil {
 		return ""
 	}
-	return join(": ", d.work.awaited.label, d.progress())
+	return words.Join(": ", d.work.awaited.label, d.progress())
 }
 
 // Working reports whether any job is out.

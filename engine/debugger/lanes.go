@@ -68,7 +68,7 @@ func (d *Debugger) LaneSettings() string {
 	if d.lanes.As != (lanes.Type{}) {
 		as = "as " + d.lanes.As.String()
 	}
-	return join(" · ", set, as)
+	return words.Join(" · ", set, as)
 }
 
 func (d *Debugger) refreshLanes() {

@@ -45,7 +45,7 @@ func endOfMention(text string, line *trace.Line) int {
 	if line == nil {
 		return 0
 	}
-	for _, name := range append([]string{fmt.Sprint("line ", line.Number), shortPlace(line.Origin)}, line.Defines...) {
+	for _, name := range append([]string{fmt.Sprint("line ", line.Number), line.Origin.Short()}, line.Defines...) {
 		// Many lines define a physical register, so its name names none of them.
 		if end := endOfWord(text, name); end > 0 && !strings.HasPrefix(name, "$") {
 			if aside, _, closed := strings.Cut(text[end:], ")"); closed && strings.HasPrefix(aside, " (%") {

@@ -35,12 +35,7 @@ func ruleNames(*Debugger) (names []string) {
 	return names
 }
 
-func ruleIDs(*Debugger) (ids []string) {
-	for _, r := range engine.Rules() {
-		ids = append(ids, r.ID)
-	}
-	return ids
-}
+func ruleIDs(*Debugger) []string { return engine.RuleIDs() }
 
 func guardNames(d *Debugger) []string {
 	names := d.guardIDs()
@@ -53,12 +48,7 @@ func guardNames(d *Debugger) []string {
 }
 
 // switchNames lists what with and without take.
-func switchNames(d *Debugger) (names []string) {
-	for _, change := range rule.Changes {
-		names = append(names, change.Name)
-	}
-	return append(names, ruleIDs(d)...)
-}
+func switchNames(*Debugger) []string { return engine.SwitchNames() }
 
 func (d *Debugger) passNames() (names []string) {
 	for i := 0; d.view != nil && i < len(d.view.trace.Steps); i = d.view.step(i).End {
@@ -89,13 +79,3 @@ func (d *Debugger) namesInCode(of func(*trace.Line) []string) []string {
 }
 
 func shortID(r *rule.Rule) string { return (&trace.Step{Rule: r.ID}).ShortRule() }
-
-// findRule takes a rule's id with or without its family.
-func findRule(name string) *rule.Rule {
-	for _, r := range engine.Rules() {
-		if r.ID == name || shortID(r) == name {
-			return r
-		}
-	}
-	return nil
-}

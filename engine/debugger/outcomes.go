@@ -36,7 +36,7 @@ func (v *view) account(i int, goTo link) []Entry {
 	entries := v.brief(i, "")
 	entries[0].Text, entries[0].Command = v.step(i).Subject, goTo(i)
 	if origin := (&spot{v, i}).lineAt(v.step(i).At).Origin; origin.Line > 0 {
-		entries[0].Aside = shortPlace(origin)
+		entries[0].Aside = origin.Short()
 	}
 	return entries
 }
@@ -47,7 +47,7 @@ func (v *view) remark(i int, goTo link) []Entry {
 	heading := Entry{Kind: Heading, Sign: signOf(step), Text: step.Subject, Aside: step.Pass, Command: goTo(i)}
 	switch {
 	case detail.Origin.Line > 0:
-		heading.Text, heading.Aside = step.Pass, "remark, "+shortPlace(detail.Origin)
+		heading.Text, heading.Aside = step.Pass, "remark, "+detail.Origin.Short()
 	case step.Subject == step.Pass:
 		heading.Aside = ""
 	}

@@ -17,7 +17,7 @@ func (d *Debugger) overview() Page {
 	page := Page{Title: f.Title()}
 	switch v := d.cachedView(d.selectedID()); {
 	case v != nil:
-		page.Footer = join(" · ", v.trace.Target, words.Count(len(v.trace.Steps), "step"))
+		page.Footer = words.Join(" · ", v.trace.Target, words.Count(len(v.trace.Steps), "step"))
 		page.Entries = section(v.outcomesWithin(0, len(v.trace.Steps), f.Name), v.finalCode(f.Name))
 		if page.Entries == nil {
 			page.Entries = v.nothingDecided()

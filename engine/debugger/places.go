@@ -1,17 +1,10 @@
 package debugger
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
-
-	"foldstep/engine/trace"
 )
-
-func shortPlace(origin trace.Origin) string {
-	return fmt.Sprintf("%s:%d", path.Base(origin.File), origin.Line)
-}
 
 // local says "line 12" for each "kernel.c:12" of the user's own file, which the header names already.
 func (v *view) local(text string) string {

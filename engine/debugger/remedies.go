@@ -8,6 +8,7 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/suggest"
+	"foldstep/engine/words"
 )
 
 const remediesTitle = "Remedies, each tried on your compiler"
@@ -100,5 +101,5 @@ func spellChange(change engine.Variant) string {
 	for _, p := range change.Pragmas {
 		parts = append(parts, fmt.Sprint(p.Line, " ", p.Text))
 	}
-	return join("; ", parts...)
+	return words.Join("; ", parts...)
 }

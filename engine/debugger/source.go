@@ -63,7 +63,7 @@ func (d *Debugger) sourceHistory(origin trace.Origin) error {
 		if len(moments) == 0 {
 			return fmt.Errorf("no code of this function comes from line %d", origin.Line)
 		}
-		page := &Page{Title: "The history of " + shortPlace(origin), Footer: "enter goes to a step"}
+		page := &Page{Title: "The history of " + origin.Short(), Footer: "enter goes to a step"}
 		if name, lines := d.sourceFile(); path.Base(name) == path.Base(origin.File) && origin.Line <= len(lines) {
 			page.Entries = appendText(nil, Quiet, 0, strings.TrimSpace(lines[origin.Line-1]))
 		}

@@ -29,7 +29,7 @@ func counted(f engine.Function, t *trace.Trace, err error) Function {
 		switch step := &t.Steps[i]; {
 		case hasOutcome(step):
 			groups = append(groups, i)
-		case step.Kind == trace.Decision && step.Verdict == trace.Applied && !step.Routine && isReview(step):
+		case step.Kind == trace.Decision && step.Verdict == trace.Applied && !step.Routine && engine.IsReview(step.Pass):
 			row.Tally.Applied-- // it rewrites nothing
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"foldstep/engine/history"
 	"foldstep/engine/scene"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // traceID names one variant of one function.
@@ -116,7 +117,7 @@ func (v *view) indexCode(step int, detail *trace.Detail) {
 // fork says how the trace differs from the real one, or from what was recorded.
 func (v *view) fork() string {
 	if v.fresh {
-		return join(": ", "made with today's rules", v.id.variant)
+		return words.Join(": ", "made with today's rules", v.id.variant)
 	}
 	return v.id.variant
 }
@@ -194,7 +195,7 @@ func (d *Debugger) load(function string, variant engine.Variant, then func(loade
 		return then(loaded{view: v})
 	}
 	onItsWay := preview.pending() && preview.id == id
-	return await(d, join(", ", "Tracing", id.variant), func(ctx context.Context) (l loaded, _ error) {
+	return await(d, words.Join(", ", "Tracing", id.variant), func(ctx context.Context) (l loaded, _ error) {
 		if onItsWay {
 			l.view, l.err = preview.wait(ctx)
 		} else {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"foldstep/engine"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -75,7 +76,7 @@ func whyTitle(step *trace.Step) string {
 		return "Instruction"
 	case step.Verdict == trace.Unknown:
 		return "Why: cannot tell"
-	case step.Kind == trace.Decision && step.Verdict == trace.Applied && isReview(step):
+	case step.Kind == trace.Decision && step.Verdict == trace.Applied && engine.IsReview(step.Pass):
 		return "Why"
 	case step.Kind == trace.Decision && step.Verdict == trace.Applied:
 		return "Why: applied"

@@ -6,6 +6,7 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/scene"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // sentence words an error for the status bar.
@@ -27,17 +28,6 @@ func sentence(text string) string {
 }
 
 func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
-
-// join puts the parts that are not empty on one line.
-func join(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
-}
 
 // Sign is the mark before a step or guard, which says how it came out without colour.
 type Sign string
@@ -70,7 +60,7 @@ func signOf(step *trace.Step) Sign {
 }
 
 // label names a step: "vmerge-to-mask %res".
-func label(step *trace.Step) string { return join(" ", step.ShortRule(), step.Subject) }
+func label(step *trace.Step) string { return words.Join(" ", step.ShortRule(), step.Subject) }
 
 // label leaves out a subject that the step shares with the group around it.
 func (v *view) label(i int) string {
@@ -91,12 +81,6 @@ func isRefusal(step *trace.Step) bool {
 
 func isChange(step *trace.Step) bool {
 	return step.Detail != nil && len(step.Detail.Edits) > 0 || scene.Changes(step)
-}
-
-// isReview holds for a step that rewrites nothing, and accounts for what LLVM did in several passes.
-func isReview(step *trace.Step) bool {
-	pass := engine.FindPass(step.Pass)
-	return pass != nil && pass.Review
 }
 
 func isFailure(step *trace.Step) bool { return step.Pass == engine.FailureStage }

@@ -88,9 +88,12 @@ func (b *Block) Instrs() iter.Seq[*Instr] {
 }
 
 // Instrs gives the instructions of all blocks, in the order of the text.
-func (f *Function) Instrs() iter.Seq[*Instr] {
+func (f *Function) Instrs() iter.Seq[*Instr] { return InstrsOf(f.Blocks) }
+
+// InstrsOf gives the instructions of some blocks, in their order.
+func InstrsOf(blocks []*Block) iter.Seq[*Instr] {
 	return func(yield func(*Instr) bool) {
-		for _, b := range f.Blocks {
+		for _, b := range blocks {
 			for in := range b.Instrs() {
 				if !yield(in) {
 					return

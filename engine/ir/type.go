@@ -175,3 +175,6 @@ func joined[T any](items []T, spell func(T) string) string {
 	}
 	return strings.Join(words, ", ")
 }
+
+// IsAggregate reports whether the type is an array or a struct.
+func (t *Type) IsAggregate() bool { return t.Kind == ArrayKind || t.Kind == StructKind }

@@ -2,7 +2,10 @@
 // its operands, as far as LLVM does. It knows no form of program.
 package known
 
-import "math/big"
+import (
+	"math/big"
+	"math/bits"
+)
 
 // Bits is what is known of an integer. Its numbers are never changed once set.
 type Bits struct {
@@ -169,4 +172,12 @@ func (b Bits) signFlipped() Bits {
 func (b Bits) signedBounds() (least, most *big.Int) {
 	flipped, bias := b.signFlipped(), new(big.Int).Not(Ones(b.Width-1))
 	return sum(flipped.Min(), bias), sum(flipped.Max(), bias)
+}
+
+// CountOnes counts the bits that are set in a number that is not negative.
+func CountOnes(x *big.Int) (n int) {
+	for _, word := range x.Bits() {
+		n += bits.OnesCount(uint(word))
+	}
+	return n
 }

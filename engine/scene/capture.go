@@ -125,8 +125,7 @@ func (c *camera) wants(step *trace.Step) bool {
 
 // Changes reports whether a step rewrites the code. One of a pass that only gives an account does not.
 func Changes(step *trace.Step) bool {
-	pass := engine.FindPass(step.Pass)
-	return step.Kind == trace.Decision && step.Verdict == trace.Applied && (pass == nil || !pass.Review)
+	return step.Kind == trace.Decision && step.Verdict == trace.Applied && !engine.IsReview(step.Pass)
 }
 
 func (c *camera) keep(index int, s *Scene) {

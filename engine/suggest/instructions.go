@@ -2,7 +2,6 @@ package suggest
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ func noFloatMerges(t *trace.Trace) (found []goal) {
 				return standing{text: "The merge then goes.", gain: true}
 			}
 			return standing{
-				text:     fmt.Sprintf("%s keeps a %s in the assembly.", place(origin), merges[0].Opcode),
+				text:     fmt.Sprintf("%s keeps a %s in the assembly.", origin.Short(), merges[0].Opcode),
 				progress: -len(merges), gain: true, cures: []cure{noSignedZeros, finiteMath},
 			}
 		}})
@@ -111,8 +110,4 @@ func linesAt(t *trace.Trace, origin trace.Origin, picks func(*trace.Line) bool) 
 	return slices.DeleteFunc(assembly(t), func(line *trace.Line) bool {
 		return !picks(line) || line.Origin != origin && line.Origin.Line > 0
 	})
-}
-
-func place(origin trace.Origin) string {
-	return fmt.Sprintf("%s:%d", path.Base(origin.File), origin.Line)
 }

@@ -3,7 +3,6 @@ package suggest
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -137,7 +136,7 @@ func vectorLoops(t *trace.Trace) (found []goal) {
 		if slices.ContainsFunc(found, func(g goal) bool { return g.origin == loop.origin }) {
 			continue
 		}
-		name := fmt.Sprintf("The loop at %s:%d", path.Base(loop.origin.File), loop.origin.Line)
+		name := "The loop at " + loop.origin.Short()
 		found = append(found, goal{step: loop.step, origin: loop.origin, measure: func(t *trace.Trace) standing {
 			loops := vectorisations(t)
 			switch i := slices.IndexFunc(loops, func(l vectorisation) bool { return l.origin == loop.origin }); {

@@ -65,12 +65,15 @@ type Origin struct {
 	Line int    `json:"line,omitzero"`
 }
 
+// Short is the origin as a sentence names it, without the folder: "kernel.c:12".
+func (o Origin) Short() string { return fmt.Sprintf("%s:%d", path.Base(o.File), o.Line) }
+
 // Place finishes a phrase such as "the store": "from kernel.c:12", or without an origin "in %bb.2".
 func (o Origin) Place(block string) string {
 	if o.Line == 0 {
 		return "in " + block
 	}
-	return fmt.Sprintf("from %s:%d", path.Base(o.File), o.Line)
+	return "from " + o.Short()
 }
 
 // EditOp is what an edit does. A move is a Delete and an Insert of one key.

@@ -53,7 +53,7 @@ func (s *Steps) Header() {
 		parts = append(parts, t.Steps[0].Pass)
 	}
 	parts = append(parts, t.Target, t.Fork)
-	s.Page.Heading(1, strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · "))
+	s.Page.Heading(1, words.Join(" · ", parts...))
 }
 
 func label(function string) string { return cmp.Or(engine.Demangle(function), function) }

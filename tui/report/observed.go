@@ -68,8 +68,7 @@ func describePasses(steps []trace.Step, byName bool) string {
 	var names []string
 	for i := 0; i < len(steps); i = steps[i].End {
 		name := steps[i].Pass
-		modelled := engine.FindPass(name)
-		real := name != engine.InputStage && name != engine.AssemblyStage && (modelled == nil || !modelled.Review)
+		real := name != engine.InputStage && name != engine.AssemblyStage && !engine.IsReview(name)
 		if real && steps[i].Verdict == trace.Applied && !steps[i].Routine && !slices.Contains(names, name) {
 			names = append(names, name)
 		}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"path"
 	"strconv"
 	"strings"
 
@@ -65,7 +64,7 @@ func (s *Steps) place(index int) string {
 			places = append(places, fmt.Sprintf("line %d", line.Number))
 		}
 		if line.Origin.Line > 0 {
-			places = append(places, fmt.Sprintf("%s:%d", path.Base(line.Origin.File), line.Origin.Line))
+			places = append(places, line.Origin.Short())
 		}
 	}
 	return strings.Join(places, ", ")

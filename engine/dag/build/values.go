@@ -48,14 +48,12 @@ func memberCount(t *ir.Type) int {
 	return 1
 }
 
-func isAggregate(t *ir.Type) bool { return t.Kind == ir.ArrayKind || t.Kind == ir.StructKind }
-
 // memberTypes lists the types of a value's nodes.
 func (f *function) memberTypes(t *ir.Type) (types []dag.Type) {
 	switch count := memberCount(t); {
 	case count == 0:
 		return nil
-	case count > mostMembers || !isAggregate(t):
+	case count > mostMembers || !t.IsAggregate():
 		return []dag.Type{f.typeOf(t)}
 	}
 	for i := range max(t.Len, len(t.Fields)) {
@@ -97,7 +95,7 @@ func (b *builder) number(t dag.Type, value int) dag.Value {
 func (b *builder) constant(c *ir.Const) []dag.Value {
 	t := b.typeOf(c.Ty)
 	switch {
-	case isAggregate(c.Ty) && memberCount(c.Ty) <= mostMembers && (c.Lane(0) != nil || memberCount(c.Ty) == 0):
+	case c.Ty.IsAggregate() && memberCount(c.Ty) <= mostMembers && (c.Lane(0) != nil || memberCount(c.Ty) == 0):
 		var members []dag.Value
 		for i := 0; len(members) < memberCount(c.Ty) && c.Lane(i) != nil; i++ {
 			members = append(members, b.members(c.Lane(i))...)

@@ -106,7 +106,7 @@ func (q query) quotient(in *ir.Instr) argument {
 // powerOfTwo reports whether exactly one bit of v is set.
 func (q query) powerOfTwo(v ir.Value) bool {
 	if value := ir.IntValue(v); value != nil {
-		return countOnes(value) == 1
+		return known.CountOnes(value) == 1
 	}
 	in, ok := v.(*ir.Instr)
 	if !ok {
@@ -117,7 +117,7 @@ func (q query) powerOfTwo(v ir.Value) bool {
 		return ir.Has(q.function.Attributes, "vscale_range")
 	}
 	if isOneOf(op, ir.Shl, ir.LShr) {
-		if c := ir.IntValue(in.Operand(0)); c != nil && countOnes(c) == 1 && (op == ir.Shl && c.Bit(0) == 1 || op == ir.LShr && c.Bit(top) == 1) {
+		if c := ir.IntValue(in.Operand(0)); c != nil && known.CountOnes(c) == 1 && (op == ir.Shl && c.Bit(0) == 1 || op == ir.LShr && c.Bit(top) == 1) {
 			return true
 		}
 	}

@@ -2,7 +2,6 @@ package facts
 
 import (
 	"math/big"
-	"math/bits"
 	"strconv"
 	"strings"
 
@@ -29,7 +28,7 @@ func (q query) callBits(in *ir.Instr, width int) known.Bits {
 	case "smax":
 		return operand(0).SMax(operand(1))
 	case "ctpop":
-		return atMost(countOnes(operand(0).Max()))
+		return atMost(known.CountOnes(operand(0).Max()))
 	case "ctlz", "cttz":
 		_, most := operand(0).TrailingZeros()
 		if name == "ctlz" {
@@ -65,13 +64,6 @@ func returnedArgument(call *ir.Instr) ir.Value {
 		}
 	}
 	return nil
-}
-
-func countOnes(x *big.Int) (n int) {
-	for _, word := range x.Bits() {
-		n += bits.OnesCount(uint(word))
-	}
-	return n
 }
 
 func (q query) magnitudeBits(in *ir.Instr, x known.Bits) known.Bits {

@@ -48,10 +48,8 @@ func beyond(address machine.Lane, bytes int) machine.Lane {
 	return machine.Derive(address.Bits+uint64(bytes), address)
 }
 
-func isAggregate(t *ir.Type) bool { return t.Kind == ir.StructKind || t.Kind == ir.ArrayKind }
-
 func (m *Machine) load(t *ir.Type, address machine.Lane) ssa.Value {
-	if isAggregate(t) {
+	if t.IsAggregate() {
 		return joined(m.typeOf(t), memberCount(t), func(i int) ssa.Value { return m.load(t.Member(i), beyond(address, m.byteOffset(t, i))) })
 	}
 	if name, _, _ := m.State.Memory.ObjectAt(address.Bits); m.constants[name] != nil && m.constants[name].Init == nil {
@@ -61,7 +59,7 @@ func (m *Machine) load(t *ir.Type, address machine.Lane) ssa.Value {
 }
 
 func (m *Machine) store(t *ir.Type, v ssa.Value, address machine.Lane) {
-	if !isAggregate(t) {
+	if !t.IsAggregate() {
 		m.Store(v, address)
 		return
 	}

@@ -2,9 +2,9 @@ package ssa
 
 import (
 	"math/big"
-	"math/bits"
 
 	"foldstep/engine/ir"
+	"foldstep/engine/known"
 	"foldstep/engine/machine"
 )
 
@@ -34,8 +34,8 @@ func bitOperations() map[string]laneOperation {
 		"freeze": {1, func(l *lane) Value { return l.Operands[0].each(machine.Lane.Freeze) }},
 		"select": {3, choose},
 		"bswap":  {1, reversed(8)}, "bitreverse": {1, reversed(1)},
-		"ctpop":  {1, func(l *lane) Value { return l.giveInt(countOnes(l.unsigned(0))) }},
-		"parity": {1, func(l *lane) Value { return l.giveInt(countOnes(l.unsigned(0)) % 2) }},
+		"ctpop":  {1, func(l *lane) Value { return l.giveInt(known.CountOnes(l.unsigned(0))) }},
+		"parity": {1, func(l *lane) Value { return l.giveInt(known.CountOnes(l.unsigned(0)) % 2) }},
 		"ctlz":   {2, countZeros(func(x *big.Int, width int) int { return width - x.BitLen() })},
 		"cttz":   {2, countZeros(func(x *big.Int, _ int) int { return int(x.TrailingZeroBits()) })},
 	}
@@ -126,13 +126,6 @@ func reversed(unit int) func(*lane) Value {
 		last := len(parts.Lanes) - 1
 		return l.window(machine.Build(unit, last+1, func(i int) machine.Lane { return parts.Lanes[last-i] }), 0)
 	}
-}
-
-func countOnes(x *big.Int) (n int) {
-	for _, word := range x.Bits() {
-		n += bits.OnesCount(uint(word))
-	}
-	return n
 }
 
 // countZeros is ctlz or cttz, whose second operand makes the count for zero poison.

@@ -8,6 +8,7 @@ import (
 
 	"foldstep/engine/dag"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // mostNamed is how many things a sentence lists before it sums up the rest.
@@ -22,10 +23,7 @@ func list[T any](things []T) string {
 	if len(things) > mostNamed {
 		names = append(names, "others")
 	}
-	if len(names) < 2 {
-		return strings.Join(names, "")
-	}
-	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+	return words.List(names)
 }
 
 // plural picks the form that goes with so many things.

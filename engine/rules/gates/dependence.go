@@ -12,7 +12,7 @@ import (
 
 // accesses lists the loads and stores that facts.Accesses describes. It fails without the probe.
 func (l *loop) accesses() (accesses []*ir.Instr, described bool) {
-	accesses = slices.DeleteFunc(slices.Collect(instrsOf(l.blocks)), func(in *ir.Instr) bool { return !isAccess(in) })
+	accesses = slices.DeleteFunc(slices.Collect(ir.InstrsOf(l.blocks)), func(in *ir.Instr) bool { return !isAccess(in) })
 	return accesses, l.facts != nil && len(accesses) == len(l.facts.Accesses)
 }
 

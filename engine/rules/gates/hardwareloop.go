@@ -92,7 +92,7 @@ func (f *function) fitForHardware(p *passage, l *loop) {
 		p.check(countFits, rule.Fails("The trip count has %d bits, and LR has 32.", l.facts.CountBits).Try("count with a 32-bit type."))
 	}
 	p.presume(countKnown, countFits, noCall, noLibraryCall)
-	for in := range instrsOf(l.blocks) {
+	for in := range ir.InstrsOf(l.blocks) {
 		if in.Op == ir.Call && in.Intrinsic() == "" {
 			p.check(noCall, l.blame(in, "may overwrite LR, which would hold the loop's count.").Try("%s", callHint(in)))
 		} else if why, hint := f.libraryCall(in); why != "" {
@@ -138,7 +138,7 @@ func (c *course) readHardwareRemarks(p *passage) {
 		return slices.ContainsFunc(l.remarks(), func(r Remark) bool { return strings.Contains(r.Text, words) })
 	}
 	var transfer *ir.Instr
-	for in := range instrsOf(l.blocks) {
+	for in := range ir.InstrsOf(l.blocks) {
 		if isTransfer(in) && (transfer == nil || ir.IntValue(in.Operand(2)).Cmp(ir.IntValue(transfer.Operand(2))) > 0) {
 			transfer = in
 		}

@@ -2,7 +2,6 @@ package gates
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
@@ -100,22 +99,10 @@ func (l *loop) own() []*ir.Block {
 	return append([]*ir.Block{l.header}, slices.DeleteFunc(slices.Clone(l.blocks), func(b *ir.Block) bool { return b == l.header || l.around[b] != l })...)
 }
 
-func instrsOf(blocks []*ir.Block) iter.Seq[*ir.Instr] {
-	return func(yield func(*ir.Instr) bool) {
-		for _, block := range blocks {
-			for in := range block.Instrs() {
-				if !yield(in) {
-					return
-				}
-			}
-		}
-	}
-}
-
 // find is the first instruction of the loop's own blocks to pass a test. It is nil if there is none, or no loop.
 func (l *loop) find(test func(*ir.Instr) bool) *ir.Instr {
 	if l != nil {
-		for in := range instrsOf(l.own()) {
+		for in := range ir.InstrsOf(l.own()) {
 			if test(in) {
 				return in
 			}

@@ -156,13 +156,13 @@ func (c *course) askTarget(p *passage) {
 	p.presume(singleBlock)
 	c.fitForHardware(p, l)
 	p.presume(liveOutTypes, oneCompare, noFloatCompare, noFloatResize, extendsLoads, truncatesStores, narrowValues, plainStrides)
-	for in := range instrsOf(l.blocks) {
+	for in := range ir.InstrsOf(l.blocks) {
 		if l.escapes(in) {
 			p.check(liveOutTypes, c.liveOutFinding(in))
 		}
 	}
 	compares := 0
-	for in := range instrsOf(l.blocks) {
+	for in := range ir.InstrsOf(l.blocks) {
 		if countsAsCompare(in) {
 			compares++
 		}

@@ -71,7 +71,7 @@ func (c *course) maskedByVCTP() passage {
 	if c.predicationMode() == "disabled" {
 		p.check(foldingOn, rule.Fails("The switch -%s=disabled is given.", modeSwitch).Try("leave it out."))
 	}
-	for in := range instrsOf(l.own()) {
+	for in := range ir.InstrsOf(l.own()) {
 		if in.Intrinsic() == mask.Intrinsic() {
 			l.checkMask(&p, in)
 		}

@@ -268,7 +268,7 @@ func (l *loop) soleRecurrence() *ir.Instr {
 
 // remarked finds the instruction that a remark is about, if its line and its kind leave only one.
 func (c *course) remarked(remark Remark, fits func(*ir.Instr) bool) (keys []trace.Key) {
-	for in := range instrsOf(c.scalar.blocks) {
+	for in := range ir.InstrsOf(c.scalar.blocks) {
 		if in.Origin == remark.Origin && (fits == nil || fits(in)) {
 			keys = append(keys, c.scalar.key(in))
 		}

@@ -2,8 +2,6 @@ package gates
 
 import (
 	"cmp"
-	"fmt"
-	"path"
 	"strings"
 
 	"foldstep/engine/ir"
@@ -15,7 +13,7 @@ import (
 func at(origin trace.Origin, block *ir.Block) string {
 	switch {
 	case origin.Line > 0:
-		return fmt.Sprintf("at %s:%d", path.Base(origin.File), origin.Line)
+		return "at " + origin.Short()
 	case block != nil:
 		return "in " + block.Name
 	}

@@ -2,20 +2,20 @@ package lol
 
 import (
 	"fmt"
-	"path"
 	"strings"
 	"unicode"
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // named is how a sentence refers to an instruction: "MVE_VMAXs32 on line 31 (peak.c:15)".
 func named(in *mir.Instr) string {
 	name := in.Opcode + " " + in.Place()
 	if in.Origin.Line > 0 && in.Block != nil && !in.Block.Function.Generated {
-		name += fmt.Sprintf(" (%s:%d)", path.Base(in.Origin.File), in.Origin.Line)
+		name += " (" + in.Origin.Short() + ")"
 	}
 	return name
 }
@@ -31,10 +31,7 @@ func listed(instrs []*mir.Instr) string {
 		}
 		names = append(names, named(in))
 	}
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
+	return words.List(names)
 }
 
 func about(in *mir.Instr) rule.Subject { return rule.Subject{Name: in.Opcode, At: in.Key} }

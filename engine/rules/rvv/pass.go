@@ -7,7 +7,6 @@ import (
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/vector"
-	"foldstep/engine/trace"
 )
 
 // Name is the pass's name.
@@ -55,12 +54,7 @@ func rules() (all []*rule.Rule) {
 func run(program rule.Program, rec *rule.Recorder) {
 	fn := program.(*mir.Function)
 	rec.Show(fn)
-	if reason := vector.Skipped(fn); reason != "" {
-		rec.Event(rule.Subject{Name: fn.Name}, trace.Rejected, reason)
-		return
-	}
-	if in, reason := vector.TooLate(fn, Name); in != nil {
-		rec.Event(rule.Subject{Name: fn.Name, At: in.Key}, trace.Unknown, reason)
+	if vector.Declines(fn, Name, rec) {
 		return
 	}
 	d := driver{rec: rec, doubted: map[*mir.Instr]bool{}}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"foldstep/engine/mir"
+	"foldstep/engine/rule"
+	"foldstep/engine/trace"
 )
 
 // TooLate finds the first sign that the vector registers are allocated, which is after
@@ -28,4 +30,17 @@ func TooLate(fn *mir.Function, pass string) (*mir.Instr, string) {
 		}
 	}
 	return nil, ""
+}
+
+// Declines records why a pass cannot run on a function, and reports whether that is so.
+func Declines(fn *mir.Function, pass string, rec *rule.Recorder) bool {
+	if reason := Skipped(fn); reason != "" {
+		rec.Event(rule.Subject{Name: fn.Name}, trace.Rejected, reason)
+		return true
+	}
+	in, reason := TooLate(fn, pass)
+	if in != nil {
+		rec.Event(rule.Subject{Name: fn.Name, At: in.Key}, trace.Unknown, reason)
+	}
+	return in != nil
 }

@@ -21,12 +21,7 @@ var Pass = &rule.Pass{Name: Name, Rules: []*rule.Rule{shortenRule}, Run: run, Ov
 func run(program rule.Program, rec *rule.Recorder) {
 	fn := program.(*mir.Function)
 	rec.Show(fn)
-	if reason := vector.Skipped(fn); reason != "" {
-		rec.Event(rule.Subject{Name: fn.Name}, trace.Rejected, reason)
-		return
-	}
-	if in, reason := vector.TooLate(fn, Name); in != nil {
-		rec.Event(rule.Subject{Name: fn.Name, At: in.Key}, trace.Unknown, reason)
+	if vector.Declines(fn, Name, rec) {
 		return
 	}
 	if in, reason := beyondModel(fn); in != nil {
