@@ -55,12 +55,17 @@ func noFloatMerges(t *trace.Trace) (found []goal) {
 	isFloat := func(line *trace.Line) bool {
 		return strings.HasPrefix(line.Opcode, "vf") || strings.HasPrefix(line.Opcode, "vmf")
 	}
-	for _, origin := range originsOf(assembly(t), isMerge) {
-		if len(linesAt(t, origin, isFloat)) == 0 {
+	real := assembly(t)
+	for _, origin := range originsOf(real, isMerge) {
+		if len(linesAt(real, origin, isFloat)) == 0 {
 			continue
 		}
-		found = append(found, goal{step: assemblyStep(t), measure: func(t *trace.Trace) standing {
-			merges := linesAt(t, origin, isMerge)
+		found = append(found, goal{step: assemblyStep(t), measure: func(other *trace.Trace) standing {
+			code := real
+			if other != t {
+				code = assembly(other)
+			}
+			merges := linesAt(code, origin, isMerge)
 			if len(merges) == 0 {
 				return standing{text: "The merge then goes.", gain: true}
 			}
@@ -106,8 +111,8 @@ func originsOf(lines []*trace.Line, picks func(*trace.Line) bool) (origins []tra
 }
 
 // linesAt counts a line without an origin in, so that an instruction cannot seem to go by losing its own.
-func linesAt(t *trace.Trace, origin trace.Origin, picks func(*trace.Line) bool) []*trace.Line {
-	return slices.DeleteFunc(assembly(t), func(line *trace.Line) bool {
+func linesAt(code []*trace.Line, origin trace.Origin, picks func(*trace.Line) bool) []*trace.Line {
+	return slices.DeleteFunc(slices.Clone(code), func(line *trace.Line) bool {
 		return !picks(line) || line.Origin != origin && line.Origin.Line > 0
 	})
 }

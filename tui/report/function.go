@@ -90,8 +90,11 @@ func (s *Steps) Function(f Filter) {
 	s.unsound()
 	selected := f.Select(s.Trace)
 	s.terse = f == Filter{} && len(s.Trace.Steps) > 0 && s.Trace.Steps[0].Source == trace.LLVM
+	s.gated = s.terse && slices.ContainsFunc(s.Trace.Steps, func(step trace.Step) bool {
+		return step.Pass == engine.LoopGates && step.Kind == trace.Group
+	})
 	for _, i := range selected {
-		if step := &s.Trace.Steps[i]; step.Detail != nil && step.Detail.Outcome != "" && (!s.terse || !s.reviewed(step.Pass)) {
+		if step := &s.Trace.Steps[i]; step.Detail != nil && step.Detail.Outcome != "" && !s.reviewed(step.Pass) {
 			s.Page.Item(0, verdictMarks[step.Verdict], step.Subject+": "+step.Detail.Outcome)
 		}
 	}

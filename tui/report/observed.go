@@ -112,8 +112,7 @@ func (s *Steps) remarks() {
 
 // reviewed reports whether the gates of the loops say all that matters about a pass.
 func (s *Steps) reviewed(pass string) bool {
-	return (pass == "loop-vectorize" || pass == engine.LowOverheadLoops) &&
-		slices.ContainsFunc(s.Trace.Steps, func(step trace.Step) bool { return step.Pass == engine.LoopGates && step.Kind == trace.Group })
+	return s.gated && (pass == "loop-vectorize" || pass == engine.LowOverheadLoops)
 }
 
 // assemblyRows is how a what-if's assembly differs, with a little of what stands around each change.

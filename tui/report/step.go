@@ -27,6 +27,8 @@ type Steps struct {
 	WholeHistory bool
 	// terse leaves out the reasoning behind all obstacles but the first.
 	terse bool
+	// gated is set if a terse report has loops with gates.
+	gated bool
 	// Checked holds the checks of the rewrites, if they were made.
 	Checked check.Results
 	// Prefix stands before each step.
