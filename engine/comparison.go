@@ -8,12 +8,14 @@ import (
 	"foldstep/engine/dag"
 	"foldstep/engine/dump"
 	"foldstep/engine/known"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
 // Compare runs the model on a stage, and holds the result against LLVM's output.
-func Compare(function string, stage Stage, output rule.Program) (c Comparison, err error) {
+func Compare(function string, stage source.Stage, output rule.Program) (c source.Comparison, err error) {
 	t := &tracer{recorder: &rule.Recorder{CodeOnly: true}}
 	defer t.contain(function, &err)
 	if err := t.load(stage); err != nil {
@@ -23,7 +25,7 @@ func Compare(function string, stage Stage, output rule.Program) (c Comparison, e
 		if stage.Observed != nil && stage.Observed.Visited != "" {
 			t.visit(stage.Observed.Visited)
 		} else {
-			FindPass(stage.Pass).Run(t.program, t.recorder)
+			passes.Find(stage.Pass).Run(t.program, t.recorder)
 		}
 	})
 	c.Undecided = slices.ContainsFunc(t.recorder.Steps(), func(step trace.Step) bool { return step.Verdict == trace.Unknown })

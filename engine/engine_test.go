@@ -11,7 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 )
 
 func TestTheEngineTouchesNoFileProcessOrTerminal(t *testing.T) {
@@ -36,58 +38,28 @@ func TestTheEngineTouchesNoFileProcessOrTerminal(t *testing.T) {
 	}
 }
 
-func TestRulesAreWellFormed(t *testing.T) {
-	id, sentence := regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`), regexp.MustCompile(`^\S.*\.$`)
-	seen := map[string]bool{}
-	once := func(name string) {
-		if seen[name] {
-			t.Errorf("%s is declared twice", name)
-		}
-		seen[name] = true
-	}
-	for _, r := range Rules() {
-		once(r.ID)
-		if _, name, _ := strings.Cut(r.ID, "."); !id.MatchString(name) || !sentence.MatchString(r.Summary) || !sentence.MatchString(r.Effect) || r.Candidate == "" {
-			t.Errorf("%s is malformed: %+v", r.ID, r)
-		}
-		for _, g := range r.Guards {
-			once(r.ID + "/" + g.ID)
-			if !id.MatchString(g.ID) || g.Kind == "" || !sentence.MatchString(g.Needs) || !sentence.MatchString(g.Why) {
-				t.Errorf("%s/%s is malformed: %+v", r.ID, g.ID, g)
-			}
-		}
-	}
-}
-
 type faultySource struct{}
 
-func (faultySource) Functions() []Function { return []Function{{Name: "bad"}, {Name: "good"}} }
+func (faultySource) Functions() []source.Function {
+	return []source.Function{{Name: "bad"}, {Name: "good"}}
+}
 
-func (faultySource) Stages(_ context.Context, function string, _ Variant) ([]Stage, error) {
+func (faultySource) Stages(_ context.Context, function string, _ source.Variant) ([]source.Stage, error) {
 	if function == "good" {
 		return nil, nil
 	}
-	return []Stage{{Pass: VectorPeephole, Parse: func() (rule.Program, error) { panic("a fault") }}}, nil
+	return []source.Stage{{Pass: passes.VectorPeephole, Parse: func() (rule.Program, error) { panic("a fault") }}}, nil
 }
 
 func TestAFaultInOneFunctionLeavesTheOthers(t *testing.T) {
 	var failures []error
-	for _, err := range InParallel(t.Context(), faultySource{}.Functions(), func(ctx context.Context, f Function) (any, error) {
-		return Trace(ctx, faultySource{}, f.Name, Variant{})
+	for _, err := range InParallel(t.Context(), faultySource{}.Functions(), func(ctx context.Context, f source.Function) (any, error) {
+		return Trace(ctx, faultySource{}, f.Name, source.Variant{})
 	}) {
 		failures = append(failures, err)
 	}
 	fault, ok := errors.AsType[*InternalError](failures[0])
-	if !ok || fault.Pass != VectorPeephole || !strings.HasPrefix(fault.Place, "engine_test.go:") || failures[1] != nil {
+	if !ok || fault.Pass != passes.VectorPeephole || !strings.HasPrefix(fault.Place, "engine_test.go:") || failures[1] != nil {
 		t.Errorf("got %v", failures)
-	}
-}
-
-func TestPlacesAreReadAsUsersSpellThem(t *testing.T) {
-	for text, want := range map[string]string{"%sum": "value", "t5": "value", "%12": "value", "12": "line", `C:\src\a.c:12`: "origin"} {
-		place := ParsePlace(text)
-		if got := map[string]bool{"value": place.Value == text, "line": place.Line == 12, "origin": place.Origin.Line == 12}; !got[want] {
-			t.Errorf("%s is read as %+v", text, place)
-		}
 	}
 }

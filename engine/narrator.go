@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"foldstep/engine/dump"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -18,12 +20,12 @@ type narrator struct {
 	code *dump.Draft // the function as LLVM has it
 	// interrupted is set once a step has shown other code, so that edits to ours need a new listing.
 	interrupted bool
-	nested      []Stage          // those of the running pass that are still to come
+	nested      []source.Stage   // those of the running pass that are still to come
 	said        map[refusal]bool // in the block's graph
 	forked      bool             // a what-if changed the code, and LLVM cannot be resumed from there
 }
 
-func (t *tracer) runObserved(ctx context.Context, stages []Stage) (err error) {
+func (t *tracer) runObserved(ctx context.Context, stages []source.Stage) (err error) {
 	n := &narrator{tracer: t}
 	if t.variant.ByInstruction {
 		return n.walkFirstModelled(stages)
@@ -48,8 +50,8 @@ func (t *tracer) runObserved(ctx context.Context, stages []Stage) (err error) {
 	return err
 }
 
-func (n *narrator) walkFirstModelled(stages []Stage) error {
-	i := slices.IndexFunc(stages, func(s Stage) bool { return s.Parse != nil && !s.Observed.Nested })
+func (n *narrator) walkFirstModelled(stages []source.Stage) error {
+	i := slices.IndexFunc(stages, func(s source.Stage) bool { return s.Parse != nil && !s.Observed.Nested })
 	if i < 0 {
 		return nil
 	}
@@ -60,9 +62,9 @@ func (n *narrator) walkFirstModelled(stages []Stage) error {
 	return nil
 }
 
-func (n *narrator) pass(stage Stage, summary *rule.Summary) error {
+func (n *narrator) pass(stage source.Stage, summary *rule.Summary) error {
 	seen := stage.Observed
-	summary.Source, summary.Verdict = trace.LLVM, trace.Applied
+	summary.Provenance, summary.Verdict = trace.LLVM, trace.Applied
 	summary.Notes = slices.Clone(seen.Notes)
 	switch {
 	case seen.Failure != nil:
@@ -71,7 +73,7 @@ func (n *narrator) pass(stage Stage, summary *rule.Summary) error {
 		return n.graphs(seen.Graphs)
 	case len(seen.Graphs)+len(n.nested) > 0:
 		return n.selection(stage, summary)
-	case n.program != nil && FindPass(stage.Pass).Review:
+	case n.program != nil && passes.Find(stage.Pass).Review:
 		n.review(stage, summary)
 		return nil
 	case n.program != nil:
@@ -104,7 +106,7 @@ func (n *narrator) advance(code *trace.Listing, detail *trace.Detail) dump.Revis
 	return r
 }
 
-func (n *narrator) change(seen *Observation, summary *rule.Summary) {
+func (n *narrator) change(seen *source.Observation, summary *rule.Summary) {
 	r := n.advance(seen.Code, summary.Detail)
 	actor := seen.Title
 	if seen.Loop != "" {
@@ -117,12 +119,12 @@ func (n *narrator) change(seen *Observation, summary *rule.Summary) {
 	if seen.Skipped {
 		summary.Reason = "LLVM skips this pass, as the what-if asks."
 	} else if len(r.Edits) == 0 || r.Slight {
-		summary.Routine = len(seen.Notes) == 0 && !slices.ContainsFunc(seen.Remarks, func(r Remark) bool { return !r.Routine })
+		summary.Routine = len(seen.Notes) == 0 && !slices.ContainsFunc(seen.Remarks, func(r source.Remark) bool { return !r.Routine })
 	}
 }
 
 // contrast shows a variant's assembly as a change to the real one.
-func (n *narrator) contrast(seen *Observation, summary *rule.Summary) {
+func (n *narrator) contrast(seen *source.Observation, summary *rule.Summary) {
 	code := n.code.LendOrigins(seen.Code)
 	n.code = nil
 	n.begin(seen.Baseline, summary.Detail)
@@ -137,16 +139,16 @@ func (n *narrator) contrast(seen *Observation, summary *rule.Summary) {
 func describeStart(pass string, code *trace.Listing) string {
 	size := words.Count(dump.Size(code), "instruction")
 	switch pass {
-	case AssemblyStage:
+	case source.AssemblyStage:
 		return "The final assembly has " + size + "."
-	case InputStage:
+	case source.InputStage:
 		return "The function starts with " + size + "."
 	}
 	return "The IR becomes machine code of " + size + "."
 }
 
 // remarks nests LLVM's remarks in the open pass, each at the first line from its place.
-func (n *narrator) remarks(remarks []Remark) {
+func (n *narrator) remarks(remarks []source.Remark) {
 	if len(remarks) == 0 || n.code == nil {
 		return
 	}
@@ -163,7 +165,7 @@ func (n *narrator) remarks(remarks []Remark) {
 			}
 		}
 		step := n.recorder.Event(subject, remarkVerdict(remark.Text), "LLVM remarks: "+remark.Text)
-		step.Source, step.Routine, step.Detail.Origin = trace.LLVM, remark.Routine, remark.Origin
+		step.Provenance, step.Routine, step.Detail.Origin = trace.LLVM, remark.Routine, remark.Origin
 	}
 }
 

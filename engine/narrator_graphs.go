@@ -9,6 +9,7 @@ import (
 	"foldstep/engine/dag"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/combine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -29,7 +30,7 @@ var phaseTitles = map[string]string{
 var nothingCombined = &trace.Detail{Reason: "The combiner visits it and changes nothing."}
 
 // selection nests the graphs in instruction selection, and ends with the machine code.
-func (n *narrator) selection(stage Stage, summary *rule.Summary) error {
+func (n *narrator) selection(stage source.Stage, summary *rule.Summary) error {
 	seen := stage.Observed
 	summary.Reason = describeStart(stage.Pass, seen.Code)
 	if err := n.graphs(seen.Graphs); err != nil || n.forked {
@@ -41,14 +42,14 @@ func (n *narrator) selection(stage Stage, summary *rule.Summary) error {
 		}
 	}
 	step := n.recorder.Event(rule.Subject{Name: "machine code"}, trace.Applied, "The selected nodes are put in order, and become instructions.")
-	step.Source = trace.LLVM
+	step.Provenance = trace.LLVM
 	n.begin(seen.Code, step.Detail)
 	n.remarks(seen.Remarks)
 	return nil
 }
 
 // builtInGraphs is the model's account of the combines, where the probe gave none.
-func (n *narrator) builtInGraphs(stage Stage) error {
+func (n *narrator) builtInGraphs(stage source.Stage) error {
 	if err := n.load(stage); err != nil {
 		return err
 	}
@@ -67,10 +68,10 @@ func isWaived(step trace.Step) bool {
 	return step.Verdict == trace.Applied && slices.ContainsFunc(step.Explain().Checks, func(c trace.Check) bool { return c.Status == trace.Waived })
 }
 
-func (n *narrator) graphs(graphs []Graph) (err error) {
+func (n *narrator) graphs(graphs []source.Graph) (err error) {
 	for _, graph := range graphs {
 		n.recorder.Group(rule.Subject{Name: graph.Block}, func(summary *rule.Summary) {
-			summary.Source, summary.Reason = trace.LLVM, "The block becomes a graph, which is combined, legalised and selected."
+			summary.Provenance, summary.Reason = trace.LLVM, "The block becomes a graph, which is combined, legalised and selected."
 			n.said = map[refusal]bool{}
 			if graph.Note != "" {
 				summary.Notes = []string{graph.Note}
@@ -86,39 +87,39 @@ func (n *narrator) graphs(graphs []Graph) (err error) {
 	return err
 }
 
-func (n *narrator) phase(phase Phase) (err error) {
+func (n *narrator) phase(phase source.Phase) (err error) {
 	subject := rule.Subject{Name: phase.Name}
-	if len(phase.Attempts) == 0 {
+	if len(phase.Visits) == 0 {
 		step := n.recorder.Event(subject, trace.Applied, phaseTitles[phase.Name]+" "+describeEdits(phase.Edits)+".")
-		step.Source, step.Detail.Listing, step.Detail.Edits = trace.LLVM, phase.Code, phase.Edits
+		step.Provenance, step.Detail.Listing, step.Detail.Edits = trace.LLVM, phase.Code, phase.Edits
 		return nil
 	}
 	n.recorder.Group(subject, func(summary *rule.Summary) {
 		first, visits, changes := len(n.recorder.Steps()), 0, 0
-		for i := 0; i < len(phase.Attempts) && err == nil && !n.forked; i++ {
-			attempt := &phase.Attempts[i]
-			if err = n.attempt(attempt); attempt.Number != Relegalized {
+		for i := 0; i < len(phase.Visits) && err == nil && !n.forked; i++ {
+			attempt := &phase.Visits[i]
+			if err = n.attempt(attempt); attempt.Number != source.Relegalized {
 				if visits++; attempt.Changed {
 					changes++
 				}
 			}
 		}
-		summary.Source, summary.Listing = trace.LLVM, phase.Code
+		summary.Provenance, summary.Listing = trace.LLVM, phase.Code
 		summary.Routine = !slices.ContainsFunc(n.recorder.Steps()[first:], func(step trace.Step) bool { return !step.Routine })
 		summary.Reason = fmt.Sprintf("%s makes %s, and changes the graph in %d.", phaseTitles[phase.Name], words.Count(visits, "visit"), changes)
 	})
 	return err
 }
 
-func (n *narrator) attempt(a *Attempt) error {
+func (n *narrator) attempt(a *source.Visit) error {
 	if !a.Modelled {
-		n.recorder.Add(a.step())
+		n.recorder.Add(observedStep(a))
 		return nil
 	}
 	stage := n.nested[0]
 	n.nested = n.nested[1:]
 	if stage.Parse == nil {
-		step := a.step()
+		step := observedStep(a)
 		detail := *step.Detail
 		detail.Notes, step.Detail, step.Routine = stage.Observed.Notes, &detail, false
 		n.recorder.Add(step)
@@ -134,10 +135,10 @@ func (n *narrator) attempt(a *Attempt) error {
 }
 
 // step is the attempt as LLVM alone tells it.
-func (a *Attempt) step() trace.Step {
-	step := trace.Step{Kind: trace.Event, Source: trace.LLVM, Verdict: trace.Applied, Subject: a.Node, At: a.At}
+func observedStep(a *source.Visit) trace.Step {
+	step := trace.Step{Kind: trace.Event, Provenance: trace.LLVM, Verdict: trace.Applied, Subject: a.Node, At: a.At}
 	switch {
-	case a.Number == Relegalized:
+	case a.Number == source.Relegalized:
 		step.Detail = &trace.Detail{Reason: "Legalising the next node again " + describeEdits(a.Edits) + "."}
 	case a.Changed:
 		step.Detail = &trace.Detail{Reason: fmt.Sprintf("Combine %d %s.", a.Number, describeEdits(a.Edits)), Combine: &a.Number}
@@ -155,8 +156,8 @@ func (a *Attempt) step() trace.Step {
 }
 
 // modelledVisit lets the rules explain a visit. The graph that is shown stays LLVM's, and so do the edits.
-func (n *narrator) modelledVisit(a *Attempt, stage Stage, summary *rule.Summary) (err error) {
-	seen, real, first := stage.Observed, a.step(), len(n.recorder.Steps())
+func (n *narrator) modelledVisit(a *source.Visit, stage source.Stage, summary *rule.Summary) (err error) {
+	seen, real, first := stage.Observed, observedStep(a), len(n.recorder.Steps())
 	n.visit(seen.Visited)
 	summary.Listing = nil
 	if n.bent() {
@@ -166,13 +167,13 @@ func (n *narrator) modelledVisit(a *Attempt, stage Stage, summary *rule.Summary)
 		}
 	}
 	decisions := n.recorder.Steps()[first:]
-	summary.Source, summary.Verdict, summary.Reason, summary.Combine = trace.Confirmed, real.Verdict, real.Detail.Reason, real.Detail.Combine
+	summary.Provenance, summary.Verdict, summary.Reason, summary.Combine = trace.Confirmed, real.Verdict, real.Detail.Reason, real.Detail.Combine
 	applied := slices.IndexFunc(decisions, func(step trace.Step) bool { return step.Verdict == trace.Applied })
 	if applied >= 0 {
 		decisions[applied].Detail.Edits = nil
 	}
 	if len(seen.Difference) > 0 {
-		summary.Source, summary.Notes = trace.LLVM, []string{seen.dissent()}
+		summary.Provenance, summary.Notes = trace.LLVM, []string{dissent(seen.Comparison)}
 		summary.Panels = []trace.Node{tree("Where they differ", seen.Difference)}
 	} else {
 		n.attribute(summary.Detail, first, seen, trace.Confirmed)
@@ -207,7 +208,7 @@ func (n *narrator) hushRepeats(decisions []trace.Step) bool {
 }
 
 // leftThePath reports whether the what-if made the model's visit end otherwise.
-func (n *narrator) leftThePath(stage Stage) (bool, error) {
+func (n *narrator) leftThePath(stage source.Stage) (bool, error) {
 	plain, err := Compare("", stage, n.program)
 	return len(plain.Difference) > 0, err
 }
@@ -217,7 +218,7 @@ func (t *tracer) visit(node string) {
 	graph := t.program.(*dag.Function).Graphs[0]
 	for n := range graph.Nodes() {
 		if number, err := strconv.Atoi(strings.TrimPrefix(n.Name, "t")); err == nil {
-			n.Key, n.Source.Line = NodeKey(number), 0
+			n.Key, n.Source.Line = source.NodeKey(number), 0
 		}
 	}
 	t.recorder.Show(graph)

@@ -8,6 +8,7 @@ import (
 	"foldstep/engine/ir"
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -18,27 +19,27 @@ const Unaccounted = "The model cannot account for what LLVM did here, and LLVM's
 const Unmodelled = "The model cannot be run here: "
 
 const (
-	undecided = "The model cannot tell all that LLVM did here, and LLVM's result stands."
+	Undecided = "The model cannot tell all that LLVM did here, and LLVM's result stands."
 	forkEnds  = "The what-if ends here: LLVM cannot be resumed from code that it did not make."
 )
 
 // dissent words a comparison that found a difference.
-func (c Comparison) dissent() string {
+func dissent(c source.Comparison) string {
 	if c.Undecided {
-		return undecided
+		return Undecided
 	}
 	return Unaccounted
 }
 
 // modelled nests the model's decisions under the real pass.
-func (n *narrator) modelled(stage Stage, summary *rule.Summary) error {
+func (n *narrator) modelled(stage source.Stage, summary *rule.Summary) error {
 	seen, first := stage.Observed, len(n.recorder.Steps())
 	if seen.VersionGap != "" && len(seen.Difference) > 0 {
 		summary.Notes = append(summary.Notes, seen.VersionGap)
 	}
 	if len(seen.Difference) > 0 && !n.bent() {
 		n.change(seen, summary)
-		summary.Routine, summary.Notes = false, append(summary.Notes, seen.dissent())
+		summary.Routine, summary.Notes = false, append(summary.Notes, dissent(seen.Comparison))
 		summary.Panels = append(summary.Panels, tree("Where they differ", seen.Difference))
 		n.recorder.Group(rule.Subject{Name: "the model alone"}, func(alone *rule.Summary) {
 			n.model(alone)
@@ -55,14 +56,14 @@ func (n *narrator) modelled(stage Stage, summary *rule.Summary) error {
 		}
 		n.forked = len(differences(n.program, real)) > 0
 	}
-	summary.Source, summary.Verdict = trace.Confirmed, ""
+	summary.Provenance, summary.Verdict = trace.Confirmed, ""
 	switch {
 	case n.forked:
-		summary.Source, summary.Notes = trace.Model, append(summary.Notes, forkEnds)
+		summary.Provenance, summary.Notes = trace.Model, append(summary.Notes, forkEnds)
 	case len(seen.Difference) > 0:
-		summary.Source, summary.Notes = trace.Model, append(summary.Notes, seen.dissent())
+		summary.Provenance, summary.Notes = trace.Model, append(summary.Notes, dissent(seen.Comparison))
 	}
-	n.attribute(summary.Detail, first, seen, summary.Source)
+	n.attribute(summary.Detail, first, seen, summary.Provenance)
 	if n.code != nil {
 		n.advance(seen.Code, &trace.Detail{})
 	}
@@ -71,9 +72,9 @@ func (n *narrator) modelled(stage Stage, summary *rule.Summary) error {
 }
 
 // review nests the steps of a pass that only gives an account. They leave LLVM's code as it is.
-func (n *narrator) review(stage Stage, summary *rule.Summary) {
+func (n *narrator) review(stage source.Stage, summary *rule.Summary) {
 	first := len(n.recorder.Steps())
-	summary.Source, summary.Verdict = trace.Model, ""
+	summary.Provenance, summary.Verdict = trace.Model, ""
 	n.model(summary)
 	placeByOrigin(append([]trace.Step{{Detail: summary.Detail}}, n.recorder.Steps()[first:]...))
 	if gap := stage.Observed.VersionGap; gap != "" {
@@ -88,12 +89,12 @@ func (n *narrator) bent() bool {
 }
 
 // attribute says who vouches for the model's steps from first on.
-func (n *narrator) attribute(parent *trace.Detail, first int, seen *Observation, source trace.Source) {
+func (n *narrator) attribute(parent *trace.Detail, first int, seen *source.Observation, src trace.Provenance) {
 	steps := n.recorder.Steps()[first:]
 	for i := range steps {
 		step := &steps[i]
 		if step.Verdict != trace.Unknown {
-			step.Source = source
+			step.Provenance = src
 		}
 		if seen.VersionGap != "" && step.Kind == trace.Decision && step.Detail != nil {
 			step.Detail.Notes = append(step.Detail.Notes, seen.VersionGap)

@@ -4,16 +4,18 @@ import (
 	"context"
 	"iter"
 	"runtime"
+
+	"foldstep/engine/source"
 )
 
 // InParallel does the work for several functions at once, and yields the
 // results in their order. Only a few finished results are held at a time.
-func InParallel[T any](ctx context.Context, functions []Function, work func(context.Context, Function) (T, error)) iter.Seq2[T, error] {
+func InParallel[T any](ctx context.Context, functions []source.Function, work func(context.Context, source.Function) (T, error)) iter.Seq2[T, error] {
 	type result struct {
 		value T
 		err   error
 	}
-	contained := func(ctx context.Context, f Function) (_ T, err error) {
+	contained := func(ctx context.Context, f source.Function) (_ T, err error) {
 		defer Contain(f.Name, &err)
 		return work(ctx, f)
 	}
@@ -35,7 +37,7 @@ func InParallel[T any](ctx context.Context, functions []Function, work func(cont
 			for ; next < len(functions) && len(pending) < runtime.GOMAXPROCS(0)+slack; next++ {
 				done := make(chan result, 1)
 				pending = append(pending, done)
-				go func(f Function) {
+				go func(f source.Function) {
 					value, err := contained(ctx, f)
 					done <- result{value, err}
 				}(functions[next])

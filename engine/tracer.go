@@ -1,3 +1,5 @@
+// Package engine turns the stages of a compilation into a trace. It touches no
+// file, process or terminal: all that it needs comes through a source.Source.
 package engine
 
 import (
@@ -5,13 +7,15 @@ import (
 	"fmt"
 	"slices"
 
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
 // Trace gives every step taken on a function.
-func Trace(ctx context.Context, src Source, function string, v Variant) (*trace.Trace, error) {
-	if recording, ok := src.(Recording); ok && recording.Holds(function, v) {
+func Trace(ctx context.Context, src source.Source, function string, v source.Variant) (*trace.Trace, error) {
+	if recording, ok := src.(source.Recording); ok && recording.Holds(function, v) {
 		return recording.Recorded(function, v)
 	}
 	return Observe(ctx, src, function, v, nil)
@@ -19,7 +23,7 @@ func Trace(ctx context.Context, src Source, function string, v Variant) (*trace.
 
 // Observe traces a function with today's rules, and shows the observer the
 // live program at each step.
-func Observe(ctx context.Context, src Source, function string, v Variant, observer rule.Observer) (_ *trace.Trace, err error) {
+func Observe(ctx context.Context, src source.Source, function string, v source.Variant, observer rule.Observer) (_ *trace.Trace, err error) {
 	t := &tracer{variant: v, recorder: &rule.Recorder{WhatIf: v.WhatIf, Observer: observer}}
 	defer t.contain(function, &err)
 	stages, err := src.Stages(ctx, function, v)
@@ -37,13 +41,13 @@ func Observe(ctx context.Context, src Source, function string, v Variant, observ
 }
 
 // Rewrite runs a stage's modelled pass, and returns the program that it leaves.
-func Rewrite(function string, stage Stage, w rule.WhatIf) (_ rule.Program, err error) {
+func Rewrite(function string, stage source.Stage, w rule.WhatIf) (_ rule.Program, err error) {
 	t := &tracer{recorder: &rule.Recorder{WhatIf: w, CodeOnly: true}}
 	defer t.contain(function, &err)
 	if err := t.load(stage); err != nil {
 		return nil, err
 	}
-	if pass := FindPass(stage.Pass); pass != nil {
+	if pass := passes.Find(stage.Pass); pass != nil {
 		t.recorder.Pass(pass.Name, func(*rule.Summary) { pass.Run(t.program, t.recorder) })
 	}
 	return t.program, nil
@@ -51,13 +55,13 @@ func Rewrite(function string, stage Stage, w rule.WhatIf) (_ rule.Program, err e
 
 // A tracer takes one function through its stages.
 type tracer struct {
-	variant  Variant
+	variant  source.Variant
 	recorder *rule.Recorder
 	pass     string       // the one running
 	program  rule.Program // the model's input to it, or nil
 }
 
-func (t *tracer) run(ctx context.Context, stages []Stage) error {
+func (t *tracer) run(ctx context.Context, stages []source.Stage) error {
 	if len(stages) > 0 && stages[0].Observed != nil {
 		return t.runObserved(ctx, stages)
 	}
@@ -76,7 +80,7 @@ func (t *tracer) run(ctx context.Context, stages []Stage) error {
 	return nil
 }
 
-func (t *tracer) load(stage Stage) (err error) {
+func (t *tracer) load(stage source.Stage) (err error) {
 	t.pass = stage.Pass
 	switch {
 	case stage.Parse != nil:
@@ -91,7 +95,7 @@ func (t *tracer) load(stage Stage) (err error) {
 
 // model runs the loaded stage's rules within the open pass step.
 func (t *tracer) model(summary *rule.Summary) {
-	pass := FindPass(t.pass)
+	pass := passes.Find(t.pass)
 	if pass == nil || t.variant.ByInstruction {
 		t.walk(summary)
 		return

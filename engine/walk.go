@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
 	"foldstep/engine/trace"
 )
@@ -10,7 +11,7 @@ func (t *tracer) walk(summary *rule.Summary) {
 	t.recorder.Show(t.program)
 	summary.Verdict = trace.Rejected
 	summary.Reason = "No pass is run: each step is one instruction."
-	if t.pass != NoPass && FindPass(t.pass) == nil {
+	if t.pass != passes.None && passes.Find(t.pass) == nil {
 		summary.Verdict = trace.Unknown
 		summary.Reason = "foldstep has no model of " + t.pass + ", so each step is one instruction of its input."
 	}
@@ -23,7 +24,7 @@ func (t *tracer) walk(summary *rule.Summary) {
 			subject = line.Defines[0]
 		}
 		t.recorder.Add(trace.Step{
-			Kind: trace.Instruction, Source: trace.Model, Verdict: summary.Verdict, Subject: subject, At: line.Key,
+			Kind: trace.Instruction, Provenance: trace.Model, Verdict: summary.Verdict, Subject: subject, At: line.Key,
 		})
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 	"foldstep/loader/problem"
@@ -74,7 +74,7 @@ func (f *flags) set(flag, name, value string) {
 		f.OptLevel = cmp.Or(value, name[1:])
 	case slices.Contains(passFlags, name):
 		f.Pass = firstPass(value)
-	case engine.FindPass(name) != nil:
+	case passes.Find(name) != nil:
 		f.Pass = name
 	default:
 		f.Flags = append(f.Flags, flag)
@@ -99,7 +99,7 @@ var modelledSwitches = strings.Fields(`mtriple march mcpu mattr target-abi float
 func unusedByModel(words []string, form trace.Form) []string {
 	var sorted flags
 	sorted.add(words, func(name, _ string) bool {
-		return slices.Contains(modelledSwitches, name) || slices.Contains(passFlags, name) || engine.FindPass(name) != nil ||
+		return slices.Contains(modelledSwitches, name) || slices.Contains(passFlags, name) || passes.Find(name) != nil ||
 			isOptLevel(name) && form != trace.MIR
 	})
 	return sorted.dropped

@@ -1,4 +1,4 @@
-// Package loader opens whatever the user names as an engine.Source. It knows
+// Package loader opens whatever the user names as an source.Source. It knows
 // formats and tools, and no rule.
 package loader
 
@@ -10,14 +10,14 @@ import (
 	"strings"
 	"time"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 	"foldstep/loader/document"
 	"foldstep/loader/ll"
 	"foldstep/loader/llvm"
 	"foldstep/loader/problem"
-	"foldstep/loader/session"
+	"foldstep/loader/recording"
 )
 
 // Options are the user's flags, as far as they bear on loading.
@@ -35,12 +35,12 @@ type Options struct {
 // Input is an opened file.
 type Input struct {
 	Name   string
-	Source engine.Source
+	Source source.Source
 	Notes  []string // what the user should know about how it was read
 	// Excerpt is set for a dump or a bare body, which the model reads and LLVM does not.
 	Excerpt bool
 	// Recording is set if the file is one.
-	Recording *session.Recording
+	Recording *recording.Recording
 }
 
 // Open reads a file, or with Stdin standard input.
@@ -67,7 +67,7 @@ func OpenBytes(ctx context.Context, name string, data []byte, options Options) (
 		Note: func(note string) { input.Notes = append(input.Notes, note) },
 	}
 	switch {
-	case session.Looks(data) || extension(name) == session.Extension:
+	case recording.Looks(data) || extension(name) == recording.Extension:
 		err = input.openRecording(data, options)
 	case llvm.IsBitcode(data):
 		input.Source, err = compile(ctx, request, options)
@@ -81,7 +81,7 @@ func OpenBytes(ctx context.Context, name string, data []byte, options Options) (
 }
 
 func (input *Input) openRecording(data []byte, options Options) (err error) {
-	if input.Recording, err = session.Open(input.Name, data); err != nil {
+	if input.Recording, err = recording.Open(input.Name, data); err != nil {
 		return err
 	}
 	input.Source = input.Recording.Source()
@@ -120,7 +120,7 @@ func (input *Input) openText(ctx context.Context, request llvm.Request, options 
 			return err
 		}
 	}
-	return input.openForModel(&engine.Document{Name: input.Name, Form: form, Text: text, Settings: request.Settings}, options.ToolFlags)
+	return input.openForModel(&source.Document{Name: input.Name, Form: form, Text: text, Settings: request.Settings}, options.ToolFlags)
 }
 
 func (input *Input) readText(data []byte) (form trace.Form, text string, err error) {
@@ -141,7 +141,7 @@ func (input *Input) readText(data []byte) (form trace.Form, text string, err err
 }
 
 // openForModel has the model stand in for the tool that the flags were typed for.
-func (input *Input) openForModel(doc *engine.Document, toolFlags []string) (err error) {
+func (input *Input) openForModel(doc *source.Document, toolFlags []string) (err error) {
 	typed := flags{Settings: doc.Settings}
 	typed.add(toolFlags, func(string, string) bool { return true })
 	if typed.Triple != doc.Settings.Triple {
@@ -158,7 +158,7 @@ func (input *Input) openForModel(doc *engine.Document, toolFlags []string) (err 
 }
 
 // compile has the installed LLVM open the file.
-func compile(ctx context.Context, request llvm.Request, options Options) (engine.Source, error) {
+func compile(ctx context.Context, request llvm.Request, options Options) (source.Source, error) {
 	if options.NoLLVM {
 		return nil, problem.New("%s has to be compiled, and this runs without LLVM", request.Path).
 			Suggest("With --no-llvm, and for foldstep run, the input has to be MIR or textual IR.")

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/examples"
 )
@@ -23,7 +24,7 @@ func outcome(t *testing.T, name, text string) (decisions []string) {
 		t.Fatal(err)
 	}
 	for _, f := range input.Source.Functions() {
-		traced, err := engine.Trace(t.Context(), input.Source, f.Name, engine.Variant{})
+		traced, err := engine.Trace(t.Context(), input.Source, f.Name, source.Variant{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
-	"foldstep/engine"
 	"foldstep/engine/debugger"
+	"foldstep/engine/source"
 	"foldstep/examples"
 	"foldstep/loader"
 	"foldstep/themes"
@@ -23,7 +23,7 @@ type driver struct {
 	t testing.TB
 }
 
-func drive(t testing.TB, src engine.Source, options debugger.Options) driver {
+func drive(t testing.TB, src source.Source, options debugger.Options) driver {
 	palette, err := themes.Load("dark")
 	if err != nil {
 		t.Fatal(err)
@@ -34,7 +34,7 @@ func drive(t testing.TB, src engine.Source, options debugger.Options) driver {
 	return d
 }
 
-func openExample(t testing.TB, e examples.Example) engine.Source {
+func openExample(t testing.TB, e examples.Example) source.Source {
 	in, err := loader.OpenBytes(t.Context(), e.File, e.Data, loader.Options{NoLLVM: true})
 	if err != nil {
 		t.Fatal(err)

@@ -23,7 +23,7 @@ func (m *model) header() line {
 	arrow := styled(themes.Quiet, " › ")
 	function, pass := styled(themes.Title, here.Function).cut(max(16, m.width/3)), concat(arrow, styled(themes.Text, here.Step.Pass))
 	position := concat(recording, styled(themes.Text, fmt.Sprintf("%d/%d", here.Index, len(here.Trace.Steps)-1)),
-		styled(themes.Quiet, " · "+string(here.Step.Source)+" "))
+		styled(themes.Quiet, " · "+string(here.Step.Provenance)+" "))
 	target := styled(themes.Quiet, "  "+here.Trace.Target+" ")
 	choices := [][2]line{
 		{concat(name, file, arrow, function, pass), concat(position, target)},

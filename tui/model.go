@@ -62,7 +62,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if !m.debugger.Survive(respond) {
 		m.draw()
 	}
-	if m.debugger.Wishes.Quit {
+	if m.debugger.UIRequests.Quit {
 		return m, tea.Quit
 	}
 	return m, tea.Batch(cmd, m.followUp())
@@ -130,8 +130,8 @@ func (m *model) cueNextMove() tea.Cmd {
 
 // grant does what commands have asked of the screen.
 func (m *model) grant() {
-	wishes := m.debugger.Wishes
-	m.debugger.Wishes = debugger.Wishes{Quit: wishes.Quit}
+	wishes := m.debugger.UIRequests
+	m.debugger.UIRequests = debugger.UIRequests{Quit: wishes.Quit}
 	m.ascii = m.ascii != wishes.SwitchASCII
 	if wishes.Clipboard != "" {
 		m.config.copy(wishes.Clipboard)

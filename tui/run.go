@@ -13,13 +13,13 @@ import (
 	"github.com/muesli/termenv"
 	"golang.org/x/term"
 
-	"foldstep/engine"
 	"foldstep/engine/debugger"
+	"foldstep/engine/source"
 	"foldstep/themes"
-	"foldstep/tui/hush"
+	"foldstep/tui/notermquery"
 )
 
-func init() { hush.Restore() }
+func init() { notermquery.Restore() }
 
 // Config says what the interface is to look like.
 type Config struct {
@@ -35,8 +35,8 @@ type Config struct {
 
 // Reload is a new reading of the file, or why there is none.
 type Reload struct {
-	Source    engine.Source
-	Functions []engine.Function
+	Source    source.Source
+	Functions []source.Function
 	Err       error
 }
 

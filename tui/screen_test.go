@@ -11,10 +11,10 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
-	"foldstep/engine"
 	"foldstep/engine/debugger"
 	"foldstep/engine/debugger/debuggertest"
 	"foldstep/engine/seeded"
+	"foldstep/engine/source"
 	"foldstep/examples"
 )
 
@@ -51,8 +51,8 @@ func TestEverySizeIsFilledExactly(t *testing.T) {
 	}
 }
 
-func sources(t *testing.T) []engine.Source {
-	all := []engine.Source{debuggertest.Source{debuggertest.Loops()}, debuggertest.Source{debuggertest.Long("long", 300, 7)}}
+func sources(t *testing.T) []source.Source {
+	all := []source.Source{debuggertest.Source{debuggertest.Loops()}, debuggertest.Source{debuggertest.Long("long", 300, 7)}}
 	for _, e := range examples.All() {
 		all = append(all, openExample(t, e))
 	}

@@ -8,7 +8,8 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/check"
-	"foldstep/engine/scene"
+	"foldstep/engine/harness"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader/problem"
 	"foldstep/tui/report"
@@ -34,7 +35,7 @@ or the model could not tell what a pass does.`,
 			}
 			checks := &report.Checks{Page: newPage(cmd), Waivers: in.variant.Waivers, All: all || len(in.functions) == 1}
 			worst := check.Sound
-			err = each(engine.InParallel(cmd.Context(), in.functions, func(ctx context.Context, f engine.Function) (checked, error) {
+			err = each(engine.InParallel(cmd.Context(), in.functions, func(ctx context.Context, f source.Function) (checked, error) {
 				return in.check(ctx, f, check.Thorough)
 			}), func(c checked) error {
 				doubts := check.Doubts(c.Trace)
@@ -77,8 +78,8 @@ type checked struct {
 	check.Results
 }
 
-func (in *input) check(ctx context.Context, f engine.Function, effort check.Effort) (checked, error) {
-	reel, err := scene.Rewrites(ctx, in.Source, f.Name, in.variant)
+func (in *input) check(ctx context.Context, f source.Function, effort check.Effort) (checked, error) {
+	reel, err := harness.Rewrites(ctx, in.Source, f.Name, in.variant)
 	if err != nil {
 		return checked{}, err
 	}

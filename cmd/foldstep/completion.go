@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/loader"
 )
 
@@ -21,8 +21,8 @@ func (o *options) declareCompletions(root *cobra.Command) {
 		"function": o.completeFunction,
 		"pass":     completeFrom(passNames),
 		"waive":    completeFrom(guardIDs),
-		"with":     completeFrom(engine.SwitchNames),
-		"without":  completeFrom(engine.SwitchNames),
+		"with":     completeFrom(passes.SwitchNames),
+		"without":  completeFrom(passes.SwitchNames),
 	} {
 		_ = root.RegisterFlagCompletionFunc(flag, complete)
 	}
@@ -50,7 +50,7 @@ func isOneWord(name string) bool {
 }
 
 func guardIDs() (ids []string) {
-	for _, r := range engine.Rules() {
+	for _, r := range passes.Rules() {
 		for _, g := range r.Guards {
 			ids = append(ids, r.ID+"/"+g.ID)
 		}

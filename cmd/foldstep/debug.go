@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"foldstep/engine"
 	"foldstep/engine/debugger"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader/problem"
 	"foldstep/themes"
@@ -106,7 +106,7 @@ func debugAndRecord(cmd *cobra.Command, in *input, config tui.Config) error {
 		return err
 	}
 	sitting := in.sitting()
-	sitting.Witness = recording
+	sitting.SessionRecorder = recording
 	if err := cmp.Or(debug(cmd, in, config, sitting), recording.Close()); err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func debugAndRecord(cmd *cobra.Command, in *input, config tui.Config) error {
 
 func debug(cmd *cobra.Command, in *input, config tui.Config, sitting debugger.Options) error {
 	d := debugger.New(cmd.Context(), in.Source, sitting)
-	if _, compiled := in.Source.(engine.Compiled); len(in.functions) == 1 && !compiled {
+	if _, compiled := in.Source.(source.Compiled); len(in.functions) == 1 && !compiled {
 		// If the only function is bad input there is nothing to debug, and the error belongs in the shell.
 		d.CatchUp()
 		if functions, _ := d.Functions(); functions[0].Err != nil {

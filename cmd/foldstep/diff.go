@@ -8,6 +8,7 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/compare"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 	"foldstep/loader/problem"
@@ -49,7 +50,7 @@ func diff(cmd *cobra.Command, a, b *input) error {
 	comparison := report.Comparison{Page: page, Names: [2]string{a.title(), b.title()}}
 	shared, onlyA := b.has(a.functions)
 	_, onlyB := a.has(b.functions)
-	both := engine.InParallel(cmd.Context(), shared, func(ctx context.Context, f engine.Function) (traces [2]*trace.Trace, err error) {
+	both := engine.InParallel(cmd.Context(), shared, func(ctx context.Context, f source.Function) (traces [2]*trace.Trace, err error) {
 		if traces[0], err = engine.Trace(ctx, a.Source, f.Name, a.variant); err == nil {
 			traces[1], err = engine.Trace(ctx, b.Source, f.Name, b.variant)
 		}
@@ -62,7 +63,7 @@ func diff(cmd *cobra.Command, a, b *input) error {
 	if err != nil {
 		return err
 	}
-	for side, functions := range [][]engine.Function{onlyA, onlyB} {
+	for side, functions := range [][]source.Function{onlyA, onlyB} {
 		for _, f := range functions {
 			comparison.Unpaired(f.Label(), side)
 		}
@@ -74,7 +75,7 @@ func diff(cmd *cobra.Command, a, b *input) error {
 }
 
 // has sorts functions by whether the input has one of the same name.
-func (in *input) has(functions []engine.Function) (found, missing []engine.Function) {
+func (in *input) has(functions []source.Function) (found, missing []source.Function) {
 	names := map[string]bool{}
 	for _, f := range in.functions {
 		names[f.Name] = true
@@ -91,7 +92,7 @@ func (in *input) has(functions []engine.Function) (found, missing []engine.Funct
 
 func (in *input) title() string {
 	parts := []string{in.Name, in.variant.String()}
-	if compiled, ok := in.Source.(engine.Compiled); ok {
+	if compiled, ok := in.Source.(source.Compiled); ok {
 		parts = append(parts, compiled.Tools()...)
 	}
 	return words.Join(", ", parts...)

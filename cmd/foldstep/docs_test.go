@@ -12,7 +12,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
 )
 
@@ -57,7 +57,7 @@ func TestRuleReferenceIsCurrent(t *testing.T) {
 	var page strings.Builder
 	page.WriteString(generated + "# Rules\n\nGuards are listed in LLVM's order, and the first to fail is the verdict. Without a *correctness* guard the result\n" +
 		"would be wrong, without a *profitability* guard there would be no gain, and a *limitation* is a case that LLVM does not try.\n")
-	for _, pass := range engine.Passes {
+	for _, pass := range passes.All {
 		fmt.Fprintf(&page, "\n## %s\n", pass.Name)
 		for _, r := range pass.Rules {
 			fmt.Fprintf(&page, "\n### %s\n\n%s It looks at %s.\n%s\n", r.ID, cell(r.Summary), cell(r.Candidate), cell(r.Effect))

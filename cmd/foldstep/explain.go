@@ -9,6 +9,9 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/check"
+	"foldstep/engine/passes"
+	"foldstep/engine/query"
+	"foldstep/engine/source"
 	"foldstep/loader/problem"
 	"foldstep/tui/report"
 )
@@ -29,8 +32,8 @@ func explainCommand(o *options) *cobra.Command {
   foldstep explain kernel.c --at kernel.c:12 -- --target=arm-none-eabi -mcpu=cortex-m55 -O2
   foldstep explain library.mir --rule 'vmerge-*' --json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !slices.ContainsFunc(engine.RuleIDs(), e.PicksRule) {
-				return problem.New("no rule matches %s", e.Rule).Suggest("foldstep rules lists them.").DidYouMean(e.Rule, engine.RuleIDs())
+			if !slices.ContainsFunc(passes.RuleIDs(), e.PicksRule) {
+				return problem.New("no rule matches %s", e.Rule).Suggest("foldstep rules lists them.").DidYouMean(e.Rule, passes.RuleIDs())
 			}
 			if e.summary {
 				return e.summarise(cmd, o, args)
@@ -53,7 +56,7 @@ func explainCommand(o *options) *cobra.Command {
 	flags.BoolVar(&e.markdown, "markdown", false, "Markdown, for a bug report")
 	flags.BoolVar(&e.summary, "summary", false, "rank the guards that block most often, over files and folders")
 	flags.BoolVar(&e.suggest, "suggest", false, "try pragmas and flags on a copy, and offer those that remove an obstacle")
-	_ = cmd.RegisterFlagCompletionFunc("rule", completeFrom(engine.RuleIDs))
+	_ = cmd.RegisterFlagCompletionFunc("rule", completeFrom(passes.RuleIDs))
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
 	cmd.MarkFlagsMutuallyExclusive("summary", "at")
 	cmd.MarkFlagsMutuallyExclusive("suggest", "summary")
@@ -65,7 +68,7 @@ func explainCommand(o *options) *cobra.Command {
 // An answered is one function's part of an explanation.
 type answered struct {
 	checked
-	engine.Answer
+	query.Answer
 }
 
 func (e *explanation) page(cmd *cobra.Command) report.Page {
@@ -79,7 +82,7 @@ func (e *explanation) print(cmd *cobra.Command, in *input) error {
 	page := e.page(cmd)
 	var quiet []string
 	found := false
-	answers := engine.InParallel(cmd.Context(), e.candidates(in), func(ctx context.Context, f engine.Function) (answered, error) {
+	answers := engine.InParallel(cmd.Context(), e.candidates(in), func(ctx context.Context, f source.Function) (answered, error) {
 		return e.answer(ctx, in, f)
 	})
 	err := each(answers, func(a answered) error {
@@ -120,28 +123,28 @@ func (e *explanation) nothingThere(in *input) error {
 }
 
 // place takes "kernel.mir:12" for line 12 of the file itself.
-func (e *explanation) place(in *input) engine.Place {
-	place := engine.ParsePlace(e.at)
-	if _, compiled := in.Source.(engine.Compiled); !compiled && path.Base(place.Origin.File) == path.Base(in.Name) {
-		return engine.Place{Line: place.Origin.Line}
+func (e *explanation) place(in *input) query.Place {
+	place := query.ParsePlace(e.at)
+	if _, compiled := in.Source.(source.Compiled); !compiled && path.Base(place.Origin.File) == path.Base(in.Name) {
+		return query.Place{Line: place.Origin.Line}
 	}
 	return place
 }
 
 // candidates leaves out the functions that a line cannot be in.
-func (e *explanation) candidates(in *input) []engine.Function {
+func (e *explanation) candidates(in *input) []source.Function {
 	place := e.place(in).In(in.Source)
-	if compiled, ok := in.Source.(engine.Compiled); ok && place.Origin.Line > 0 {
+	if compiled, ok := in.Source.(source.Compiled); ok && place.Origin.Line > 0 {
 		names := compiled.FunctionsAt(place.Origin)
-		return slices.DeleteFunc(slices.Clone(in.functions), func(f engine.Function) bool { return !slices.Contains(names, f.Name) })
+		return slices.DeleteFunc(slices.Clone(in.functions), func(f source.Function) bool { return !slices.Contains(names, f.Name) })
 	}
 	line := place.Line
-	return slices.DeleteFunc(slices.Clone(in.functions), func(f engine.Function) bool {
+	return slices.DeleteFunc(slices.Clone(in.functions), func(f source.Function) bool {
 		return line > 0 && f.LastLine > 0 && (line < f.FirstLine || line > f.LastLine)
 	})
 }
 
-func (e *explanation) answer(ctx context.Context, in *input, f engine.Function) (a answered, err error) {
+func (e *explanation) answer(ctx context.Context, in *input, f source.Function) (a answered, err error) {
 	if a.checked, err = in.check(ctx, f, check.Quick); err != nil {
 		return a, err
 	}
@@ -149,7 +152,7 @@ func (e *explanation) answer(ctx context.Context, in *input, f engine.Function) 
 		a.Steps = e.Select(a.Trace)
 		return a, nil
 	}
-	a.Answer, err = engine.Ask(ctx, in.Source, a.Trace, in.variant, e.place(in))
+	a.Answer, err = query.Ask(ctx, in.Source, a.Trace, in.variant, e.place(in))
 	a.Steps = slices.DeleteFunc(a.Steps, func(i int) bool { return !e.PicksRule(a.Trace.Steps[i].Rule) })
 	return a, err
 }

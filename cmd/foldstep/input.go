@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader"
 	"foldstep/loader/problem"
@@ -22,8 +23,8 @@ import (
 type input struct {
 	*loader.Input
 	options   *options
-	functions []engine.Function // those that --function picks
-	variant   engine.Variant
+	functions []source.Function // those that --function picks
+	variant   source.Variant
 }
 
 // open opens the one file that a command was given.
@@ -60,7 +61,7 @@ func (o *options) adopt(opened *loader.Input, err error) (*input, error) {
 		complain(opened.Name + ": " + note)
 	}
 	variant := o.variant
-	if _, compiled := opened.Source.(engine.Compiled); variant.Recompiles() && !compiled {
+	if _, compiled := opened.Source.(source.Compiled); variant.Recompiles() && !compiled {
 		return nil, problem.New("--skip and --skip-combine are for LLVM itself, which is not run on %s", opened.Name).
 			Suggest("--without RULE switches off one of the model's rules.")
 	}
@@ -72,9 +73,9 @@ func (o *options) adopt(opened *loader.Input, err error) (*input, error) {
 }
 
 // pick keeps the functions that match a pattern, or all if there is none.
-func pick(in *loader.Input, patterns []string) ([]engine.Function, error) {
+func pick(in *loader.Input, patterns []string) ([]source.Function, error) {
 	all := in.Source.Functions()
-	var pickers []func(engine.Function) bool
+	var pickers []func(source.Function) bool
 	for _, pattern := range patterns {
 		picks := named(all, pattern)
 		if pickers = append(pickers, picks); !slices.ContainsFunc(all, picks) {
@@ -85,31 +86,31 @@ func pick(in *loader.Input, patterns []string) ([]engine.Function, error) {
 				}
 			}
 			missing := problem.New("%s has no function %s", in.Name, pattern).Suggest("It has %s.", someOf(names)).DidYouMean(pattern, names)
-			if compiled, ok := in.Source.(engine.Compiled); ok && mentions(compiled, pattern) {
+			if compiled, ok := in.Source.(source.Compiled); ok && mentions(compiled, pattern) {
 				missing = missing.Suggest("One that is inlined wherever it is called, or never called, has no code of its own. --at follows one of its lines. The file has %s.", someOf(names))
 			}
 			return nil, missing
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(f engine.Function) bool {
-		return len(patterns) > 0 && !slices.ContainsFunc(pickers, func(picks func(engine.Function) bool) bool { return picks(f) })
+	return slices.DeleteFunc(slices.Clone(all), func(f source.Function) bool {
+		return len(patterns) > 0 && !slices.ContainsFunc(pickers, func(picks func(source.Function) bool) bool { return picks(f) })
 	}), nil
 }
 
 // mentions reports whether the source text calls or defines a function of that name.
-func mentions(src engine.Compiled, name string) bool {
+func mentions(src source.Compiled, name string) bool {
 	_, lines := src.SourceFile()
 	call, err := regexp.Compile(`\b` + regexp.QuoteMeta(name) + ` ?\(`)
 	return err == nil && slices.ContainsFunc(lines, call.MatchString)
 }
 
 // named takes a pattern literally if a function has that very name, as operator* may.
-func named(all []engine.Function, pattern string) func(engine.Function) bool {
-	exactly := func(f engine.Function) bool { return slices.Contains(f.Spellings(), pattern) }
+func named(all []source.Function, pattern string) func(source.Function) bool {
+	exactly := func(f source.Function) bool { return slices.Contains(f.Spellings(), pattern) }
 	if slices.ContainsFunc(all, exactly) {
 		return exactly
 	}
-	return func(f engine.Function) bool {
+	return func(f source.Function) bool {
 		return slices.ContainsFunc(f.Spellings(), func(name string) bool {
 			matches, _ := path.Match(pattern, name)
 			return name != "" && matches
@@ -130,7 +131,7 @@ func someOf(names []string) string {
 
 // traces traces the picked functions, several at a time.
 func (in *input) traces(ctx context.Context) iter.Seq2[*trace.Trace, error] {
-	return engine.InParallel(ctx, in.functions, func(ctx context.Context, f engine.Function) (*trace.Trace, error) {
+	return engine.InParallel(ctx, in.functions, func(ctx context.Context, f source.Function) (*trace.Trace, error) {
 		return engine.Trace(ctx, in.Source, f.Name, in.variant)
 	})
 }

@@ -9,9 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"foldstep/engine"
+	"foldstep/engine/harness"
 	"foldstep/engine/lanes"
 	"foldstep/engine/machine"
-	"foldstep/engine/scene"
+	"foldstep/engine/passes"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 	"foldstep/loader/problem"
@@ -70,7 +72,7 @@ exit status is 3 if the run stops early or a lane that is shown is unknown.`,
 // A shot is one thing to draw.
 type shot struct {
 	heading func(report.Page)
-	scene   *scene.Scene
+	scene   *harness.Case
 }
 
 func (l *laneRequest) print(cmd *cobra.Command, in *input, path string) error {
@@ -80,7 +82,7 @@ func (l *laneRequest) print(cmd *cobra.Command, in *input, path string) error {
 			Suggest("-f %s picks the first.", functions[0].Name)
 	}
 	page, drawn, incomplete, skipped := newPage(cmd), 0, false, 0
-	err := each(engine.InParallel(cmd.Context(), functions, func(ctx context.Context, f engine.Function) ([]shot, error) {
+	err := each(engine.InParallel(cmd.Context(), functions, func(ctx context.Context, f source.Function) ([]shot, error) {
 		if l.at == "" && !cmd.Flags().Changed("step") {
 			return l.wholeFunction(ctx, in, f)
 		}
@@ -153,22 +155,22 @@ func (l *laneRequest) draw(cmd *cobra.Command, page report.Page, s shot) (incomp
 
 // wholeFunction runs the code that is nearest to the machine: after the last pass that
 // gets a whole function, or before the first of those that get it in that form.
-func (l *laneRequest) wholeFunction(ctx context.Context, in *input, f engine.Function) ([]shot, error) {
+func (l *laneRequest) wholeFunction(ctx context.Context, in *input, f source.Function) ([]shot, error) {
 	stages, err := in.Source.Stages(ctx, f.Name, in.variant)
 	if err != nil {
 		return nil, err
 	}
 	var chosen []shot
 	for _, stage := range slices.Backward(stages) {
-		pass := engine.FindPass(stage.Pass)
-		if stage.Parse == nil || stage.Observed != nil && (engine.IsReview(stage.Pass) || stage.Observed.Visited != "") {
+		pass := passes.Find(stage.Pass)
+		if stage.Parse == nil || stage.Observed != nil && (passes.Explains(stage.Pass) || stage.Observed.Visited != "") {
 			continue
 		}
 		original, err := stage.Parse()
-		program, side := original, scene.Before
+		program, side := original, harness.Before
 		if err == nil && !l.before {
 			program, err = engine.Rewrite(f.Name, stage, in.variant.WhatIf)
-			side = scene.After
+			side = harness.After
 		}
 		if err != nil {
 			return nil, err
@@ -180,7 +182,7 @@ func (l *laneRequest) wholeFunction(ctx context.Context, in *input, f engine.Fun
 		if target := stages[0].Target; target != "" {
 			title += " · " + target
 		}
-		s := scene.Function(original, program)
+		s := harness.Function(original, program)
 		if s == nil || chosen != nil && chosen[0].scene.Form != s.Form {
 			continue
 		}
@@ -192,7 +194,7 @@ func (l *laneRequest) wholeFunction(ctx context.Context, in *input, f engine.Fun
 }
 
 // steps takes those that were asked for. A place that no rule decides on is shown as an instruction of a walk.
-func (l *laneRequest) steps(ctx context.Context, in *input, f engine.Function) (shots []shot, err error) {
+func (l *laneRequest) steps(ctx context.Context, in *input, f source.Function) (shots []shot, err error) {
 	variant := in.variant
 	for {
 		t, err := engine.Trace(ctx, in.Source, f.Name, variant)
@@ -224,8 +226,8 @@ func (l *laneRequest) pick(in *input, t *trace.Trace) (picked []int) {
 	return picked
 }
 
-func (l *laneRequest) shoot(ctx context.Context, in *input, t *trace.Trace, v engine.Variant, picked []int) (shots []shot, err error) {
-	reel, err := scene.Capture(ctx, in.Source, t, v)
+func (l *laneRequest) shoot(ctx context.Context, in *input, t *trace.Trace, v source.Variant, picked []int) (shots []shot, err error) {
+	reel, err := harness.Capture(ctx, in.Source, t, v)
 	if err != nil {
 		return nil, err
 	}

@@ -15,9 +15,10 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/check"
+	"foldstep/engine/harness"
 	"foldstep/engine/lanes"
 	"foldstep/engine/rule"
-	"foldstep/engine/scene"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader"
 	"foldstep/loader/problem"
@@ -105,7 +106,7 @@ func exercise(t *testing.T, name, text string, waive bool) (err error) {
 		return err
 	}
 	for _, f := range in.Source.Functions() {
-		var v engine.Variant
+		var v source.Variant
 		traced, err := engine.Trace(t.Context(), in.Source, f.Name, v)
 		if err != nil {
 			return err
@@ -125,8 +126,8 @@ func exercise(t *testing.T, name, text string, waive bool) (err error) {
 	return nil
 }
 
-func draw(t *testing.T, src engine.Source, traced *trace.Trace, v engine.Variant) error {
-	reel, err := scene.Capture(t.Context(), src, traced, v)
+func draw(t *testing.T, src source.Source, traced *trace.Trace, v source.Variant) error {
+	reel, err := harness.Capture(t.Context(), src, traced, v)
 	if err != nil {
 		return err
 	}

@@ -7,9 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"foldstep/engine"
+	"foldstep/engine/harness"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
-	"foldstep/engine/scene"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/loader"
 	"foldstep/loader/llvm"
@@ -22,7 +23,7 @@ type options struct {
 	functions []string
 	waive     []string
 	vlen      int
-	variant   engine.Variant
+	variant   source.Variant
 	interactive
 }
 
@@ -39,7 +40,7 @@ func (o *options) declare(root *cobra.Command) {
 	flags.StringSliceVar(&o.variant.Without, "without", nil, "switch off a rule or an upstream change by `name`")
 	flags.StringSliceVar(&o.variant.SkipPasses, "skip", nil, "have LLVM leave out a `pass`, and compare the assembly")
 	flags.IntSliceVar(&o.variant.SkipCombines, "skip-combine", nil, "have LLVM leave out the combine with this `number`")
-	flags.IntVar(&o.vlen, "vlen", 0, fmt.Sprintf("the `bits` of a RISC-V vector register: a power of two from %d to %d", scene.LeastVLEN, scene.MostVLEN))
+	flags.IntVar(&o.vlen, "vlen", 0, fmt.Sprintf("the `bits` of a RISC-V vector register: a power of two from %d to %d", harness.LeastVLEN, harness.MostVLEN))
 	flags.BoolVar(&o.NoLLVM, "no-llvm", false, "use the built-in model alone")
 	flags.StringVar(&o.LLVMDir, "llvm", "", "the `folder` of the LLVM to watch (also "+llvm.DirVariable+")")
 	flags.DurationVar(&o.TimeLimit, "time-limit", llvm.DefaultTimeLimit, "how long one run of clang or llc may take")
@@ -50,12 +51,12 @@ func (o *options) settle() error {
 	if err := checkSettings(o.Settings); err != nil {
 		return err
 	}
-	if v := o.vlen; v != 0 && (v < scene.LeastVLEN || v > scene.MostVLEN || v&(v-1) != 0) {
-		return problem.New("--vlen %d is no size of a vector register", v).Suggest("It takes a power of two from %d to %d.", scene.LeastVLEN, scene.MostVLEN)
+	if v := o.vlen; v != 0 && (v < harness.LeastVLEN || v > harness.MostVLEN || v&(v-1) != 0) {
+		return problem.New("--vlen %d is no size of a vector register", v).Suggest("It takes a power of two from %d to %d.", harness.LeastVLEN, harness.MostVLEN)
 	}
 	for _, name := range slices.Concat(o.variant.With, o.variant.Without) {
-		if !slices.Contains(engine.SwitchNames(), name) {
-			return problem.New("%s is neither a rule nor a named change", name).Suggest("foldstep rules lists them.").DidYouMean(name, engine.SwitchNames())
+		if !slices.Contains(passes.SwitchNames(), name) {
+			return problem.New("%s is neither a rule nor a named change", name).Suggest("foldstep rules lists them.").DidYouMean(name, passes.SwitchNames())
 		}
 	}
 	o.variant.Waivers = nil
@@ -102,21 +103,21 @@ func parseWaiver(name string) (rule.Waiver, error) {
 
 // findRule also takes an id without its family.
 func findRule(id string) (*rule.Rule, error) {
-	if r := engine.RuleNamed(id); r != nil {
+	if r := passes.RuleNamed(id); r != nil {
 		return r, nil
 	}
-	return nil, problem.New("there is no rule %s", id).Suggest("foldstep rules lists them.").DidYouMean(id, engine.RuleIDs())
+	return nil, problem.New("there is no rule %s", id).Suggest("foldstep rules lists them.").DidYouMean(id, passes.RuleIDs())
 }
 
 func rulesWithGuard(id string) []*rule.Rule {
-	return slices.DeleteFunc(engine.Rules(), func(r *rule.Rule) bool {
+	return slices.DeleteFunc(passes.Rules(), func(r *rule.Rule) bool {
 		return !slices.ContainsFunc(r.Guards, func(g *rule.Guard) bool { return g.ID == id })
 	})
 }
 
 func passNames() (names []string) {
-	for _, pass := range engine.Passes {
+	for _, pass := range passes.All {
 		names = append(names, pass.Name)
 	}
-	return append(names, engine.NoPass)
+	return append(names, passes.None)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"foldstep/engine/trace"
-	"foldstep/loader/session"
+	"foldstep/loader/recording"
 )
 
 func recordCommand(o *options) *cobra.Command {
@@ -25,20 +25,20 @@ notes too, use foldstep FILE --record S.fstep.`,
 			if err != nil {
 				return err
 			}
-			recording, err := in.createRecording(cmd, output)
+			recorded, err := in.createRecording(cmd, output)
 			if err != nil {
 				return err
 			}
 			functions, steps := 0, 0
 			err = each(in.traces(cmd.Context()), func(t *trace.Trace) error {
 				functions, steps = functions+1, steps+len(t.Steps)
-				return recording.Opened(in.variant, t)
+				return recorded.Opened(in.variant, t)
 			})
 			if _, reported := errors.AsType[status](err); err != nil && !reported {
-				recording.Abandon()
+				recorded.Abandon()
 				return err
 			}
-			if closing := recording.Close(); closing != nil {
+			if closing := recorded.Close(); closing != nil {
 				return closing
 			}
 			_, printing := fmt.Fprintf(cmd.OutOrStdout(), "%s: %d steps, from %d of %d functions\n",
@@ -51,6 +51,6 @@ notes too, use foldstep FILE --record S.fstep.`,
 	return cmd
 }
 
-func (in *input) createRecording(cmd *cobra.Command, path string) (*session.Writer, error) {
-	return session.Create(cmd.Context(), path, in.Source, session.Header{Foldstep: version(), Input: filepath.Base(in.Name), Variant: in.variant})
+func (in *input) createRecording(cmd *cobra.Command, path string) (*recording.Writer, error) {
+	return recording.Create(cmd.Context(), path, in.Source, recording.Header{Foldstep: version(), Input: filepath.Base(in.Name), Variant: in.variant})
 }

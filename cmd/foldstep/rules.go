@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
 	"foldstep/tui/report"
 )
@@ -17,7 +17,7 @@ func rulesCommand(*options) *cobra.Command {
 		Use:               "rules [ID]",
 		Short:             "List the modelled rules, or describe a rule or a guard",
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completeFrom(engine.RuleIDs),
+		ValidArgsFunction: completeFrom(passes.RuleIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			page := newPage(cmd)
 			if len(args) == 0 {

@@ -7,7 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/loader/document"
 	"foldstep/loader/problem"
 )
@@ -35,7 +37,7 @@ What no rule touched is printed as it was written. LLVM itself is not run.`,
 }
 
 // rewrite runs a function's first stage, or no pass on one that was not picked.
-func (in *input) rewrite(ctx context.Context, f engine.Function) (rule.Program, error) {
+func (in *input) rewrite(ctx context.Context, f source.Function) (rule.Program, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -45,9 +47,9 @@ func (in *input) rewrite(ctx context.Context, f engine.Function) (rule.Program, 
 	}
 	stage := stages[0]
 	switch {
-	case stage.Pass == engine.DAGCombine, len(in.options.functions) > 0 && !slices.Contains(in.functions, f):
-		stage.Pass = engine.NoPass
-	case stage.Pass != engine.NoPass && engine.FindPass(stage.Pass) == nil:
+	case stage.Pass == passes.DAGCombine, len(in.options.functions) > 0 && !slices.Contains(in.functions, f):
+		stage.Pass = passes.None
+	case stage.Pass != passes.None && passes.Find(stage.Pass) == nil:
 		return nil, problem.New("foldstep has no model of %s, which the RUN line asks for", stage.Pass).
 			Suggest("--pass names another.")
 	}

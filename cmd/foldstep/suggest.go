@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/suggest"
 	"foldstep/engine/trace"
 	"foldstep/loader/problem"
@@ -25,7 +26,7 @@ func (e *explanation) advise(cmd *cobra.Command, in *input) error {
 	}
 	page := e.page(cmd)
 	var quiet []string
-	results := engine.InParallel(cmd.Context(), in.functions, func(ctx context.Context, f engine.Function) (a advised, err error) {
+	results := engine.InParallel(cmd.Context(), in.functions, func(ctx context.Context, f source.Function) (a advised, err error) {
 		if a.trace, err = engine.Trace(ctx, in.Source, f.Name, in.variant); err == nil {
 			a.advice, err = suggest.Try(ctx, in.Source, a.trace, in.variant)
 		}

@@ -5,7 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
+	"foldstep/engine/query"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader/llvm"
 	"foldstep/loader/problem"
@@ -36,11 +38,11 @@ compares what they leave. It exits with 1 if they disagree, and with 3 if it cou
 
 // besideLLVM has LLVM run the pass of a file that the model alone would read.
 func (in *input) besideLLVM(ctx context.Context) error {
-	_, compiled := in.Source.(engine.Compiled)
-	if _, recorded := in.Source.(engine.Recording); compiled || recorded || len(in.functions) == 0 {
+	_, compiled := in.Source.(source.Compiled)
+	if _, recorded := in.Source.(source.Recording); compiled || recorded || len(in.functions) == 0 {
 		return nil
 	}
-	stages, err := in.Source.Stages(ctx, in.functions[0].Name, engine.Variant{})
+	stages, err := in.Source.Stages(ctx, in.functions[0].Name, source.Variant{})
 	if err != nil || stages[0].Observed != nil {
 		return err
 	}
@@ -53,9 +55,9 @@ func (in *input) besideLLVM(ctx context.Context) error {
 	case in.Excerpt:
 		return problem.New("%s is a dump or an excerpt, which LLVM cannot read back", in.Name).
 			Suggest("Verify the C or IR that it came from, or the MIR that llc -stop-before=PASS writes.")
-	case engine.FindPass(stage.Pass) == nil:
+	case passes.Find(stage.Pass) == nil:
 		return problem.New("%s is the input of no pass that foldstep has a model of", in.Name).Suggest("foldstep rules lists the passes.")
-	case engine.FindPass(stage.Pass).Review:
+	case passes.Find(stage.Pass).Review:
 		return problem.New("%s only accounts for code that LLVM has made, so there is nothing to compare", stage.Pass).Suggest("foldstep explain shows the account.")
 	}
 	in.Source, err = toolchain.OpenPass(stages[0].Document, llvm.Request{UserFlags: in.options.ToolFlags, TimeLimit: in.options.TimeLimit})
@@ -75,9 +77,9 @@ func verify(cmd *cobra.Command, in *input) error {
 	switch err := v.Page.Flush(); {
 	case err != nil:
 		return err
-	case v.Count(engine.Disagrees) > 0:
+	case v.Count(query.Disagrees) > 0:
 		return foundDifference
-	case v.Count(engine.Untold) > 0:
+	case v.Count(query.Inconclusive) > 0:
 		return couldNotTell
 	}
 	return nil

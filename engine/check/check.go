@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"foldstep/engine/harness"
 	"foldstep/engine/machine"
-	"foldstep/engine/scene"
 	"foldstep/engine/trace"
 )
 
@@ -44,8 +44,8 @@ type Result struct {
 	Step    int
 	Verdict Verdict
 	Text    string // whole sentences
-	Scene   *scene.Scene
-	Trial   *scene.Trial // the counterexample; nil unless it is Unsound
+	Case    *harness.Case
+	Trial   *harness.Trial // the counterexample; nil unless it is Unsound
 
 	Compared  int   // inputs on which both sides were compared
 	Discarded int   // inputs on which the code before is undefined or does not end
@@ -75,20 +75,20 @@ func (results Results) Verdict() (worst Verdict) {
 }
 
 // Run checks the rewrites of a reel. If the context ends, so do the results.
-func Run(ctx context.Context, reel *scene.Reel, o Options) (results Results) {
+func Run(ctx context.Context, reel *harness.Cases, o Options) (results Results) {
 	steps := reel.Trace.Steps
 	for i := 0; i < len(steps) && ctx.Err() == nil; i++ {
-		if !scene.Changes(&steps[i]) {
+		if !harness.Changes(&steps[i]) {
 			continue
 		}
-		r := Result{Step: i, Scene: reel.At(i), first: i, end: i + 1}
-		switch s := r.Scene; {
+		r := Result{Step: i, Case: reel.At(i), first: i, end: i + 1}
+		switch s := r.Case; {
 		case s == nil && len(steps[i].Explain().Edits) > 0 && !steps[i].Routine:
 			r.Verdict, r.Text = Undecided, "foldstep cannot run this code."
 		case s == nil || !s.Rewrite || s.Step != i:
 			continue
 		default:
-			if s.Kind == scene.Loop {
+			if s.Kind == harness.Loop {
 				r.first, r.end = steps[i].Parent, steps[steps[i].Parent].End
 			}
 			r.examine(ctx, plan(s, o, isSuspect(steps[r.first:r.end])))
@@ -101,7 +101,7 @@ func Run(ctx context.Context, reel *scene.Reel, o Options) (results Results) {
 // isSuspect reports whether a guard was waived, or a rule had something to remark.
 func isSuspect(steps []trace.Step) bool {
 	return slices.ContainsFunc(steps, func(s trace.Step) bool {
-		return s.Verdict == trace.Applied && (scene.Waived(&s) || len(s.Explain().Notes) > 0)
+		return s.Verdict == trace.Applied && (harness.Waived(&s) || len(s.Explain().Notes) > 0)
 	})
 }
 
@@ -112,13 +112,13 @@ func (r *Result) examine(ctx context.Context, b budget) {
 		}
 	}()
 	doubt, discard := b.obstacle, ""
-	var wrong *scene.Take
+	var wrong *harness.Result
 	for trial := range b.trials() {
 		if wrong != nil && trial.VLEN != b.vlens[0] {
 			continue // a finding reads best at the usual VLEN
 		}
-		take := r.Scene.Play(trial)
-		if r.Scene.Scalable() && !slices.Contains(r.VLENs, trial.VLEN) {
+		take := r.Case.Run(trial)
+		if r.Case.Scalable() && !slices.Contains(r.VLENs, trial.VLEN) {
 			r.VLENs = append(r.VLENs, trial.VLEN)
 		}
 		switch verdict, why := judge(take); {
@@ -144,7 +144,7 @@ func (r *Result) examine(ctx context.Context, b budget) {
 }
 
 // judge gives Sound for a take that is discarded, too. Unless the take is unsound, it says what was in the way.
-func judge(take *scene.Take) (verdict Verdict, why string) {
+func judge(take *harness.Result) (verdict Verdict, why string) {
 	halt := take.Before.Halt
 	if halt == nil {
 		halt = take.After.Halt
@@ -166,9 +166,9 @@ func judge(take *scene.Take) (verdict Verdict, why string) {
 	return Sound, ""
 }
 
-func (r *Result) convict(take *scene.Take) {
-	take = shrink(r.Scene, take)
-	r.Verdict, r.Trial, r.Text = Unsound, &take.Trial, describe(r.Scene, take)
+func (r *Result) convict(take *harness.Result) {
+	take = shrink(r.Case, take)
+	r.Verdict, r.Trial, r.Text = Unsound, &take.Trial, describe(r.Case, take)
 }
 
 func (r *Result) conclude(doubt, discard string) {

@@ -9,15 +9,15 @@ import (
 	"pgregory.net/rapid"
 
 	"foldstep/engine/check"
+	"foldstep/engine/harness"
+	"foldstep/engine/harness/harnesstest"
 	"foldstep/engine/lanes"
-	"foldstep/engine/scene"
-	"foldstep/engine/scene/scenetest"
 	"foldstep/engine/seeded"
 )
 
 var thorough = check.Options{Effort: check.Thorough}
 
-func worst(t *testing.T, reel *scene.Reel, o check.Options) check.Result {
+func worst(t *testing.T, reel *harness.Cases, o check.Options) check.Result {
 	t.Helper()
 	results := check.Run(t.Context(), reel, o)
 	for _, r := range results {
@@ -40,12 +40,12 @@ $v8 = COPY %r
 PseudoRET implicit $v8`
 
 func merging(producer string) string {
-	return scenetest.RISCV(strings.Replace(merge, "PRODUCER", producer, 1))
+	return harnesstest.RISCV(strings.Replace(merge, "PRODUCER", producer, 1))
 }
 
 func TestVerdicts(t *testing.T) {
 	example := func(name string, changes ...string) string {
-		return strings.NewReplacer(changes...).Replace(scenetest.Read(t, "examples/inputs/"+name))
+		return strings.NewReplacer(changes...).Replace(harnesstest.Read(t, "examples/inputs/"+name))
 	}
 	const countdown = "tSUBi8 killed $r3, 4"
 	for _, c := range []struct {
@@ -56,13 +56,13 @@ func TestVerdicts(t *testing.T) {
 		{"fold.mir", merging("PseudoVADD_VI_M1 $noreg, %x, 1, %n, 5, 3"), "", check.Sound, "240 inputs at VLEN 128, 256 and 512"},
 		{"agnostic.mir", example("rvv-miscompile.mir"), "", check.Unsound, "Lanes 1, 4 and 5 of %tamed go wrong: lane 1 is 11 before the rewrite, and agnostic"},
 		{"masked-load.mir", merging("PseudoVLE32_V_M1_MASK %old, $x11, %m, %n, 5, 1"), "", check.Sound, ""},
-		{"load-with-passthru.mir", scenetest.RISCV("%a:vr = PseudoVLE32_V_M1 %old:vr, $x10, 2, 5, 0\n%b:vr = PseudoVMV_V_V_M1 %old, %a, 2, 5, 0\n$v8 = COPY %b"), "", check.Sound, ""},
+		{"load-with-passthru.mir", harnesstest.RISCV("%a:vr = PseudoVLE32_V_M1 %old:vr, $x10, 2, 5, 0\n%b:vr = PseudoVMV_V_V_M1 %old, %a, 2, 5, 0\n$v8 = COPY %b"), "", check.Sound, ""},
 		{"flags.mir", merging("PseudoVFDIV_VV_M1_E32 $noreg, %x, %old, 0, %n, 5, 3"), "rvv.vmerge-to-mask/no-fp-exception", check.Unsound, `In $fflags, "raised"`},
 		{"dead-flag.mir", merging("PseudoVSADD_VV_M1 $noreg, %x, %x, %n, 5, 3, implicit-def dead $vxsat"), "", check.Sound, ""},
 		{"aliasing.mir", example("rvv-merge.mir"), "rvv.vmerge-to-mask/mask-available", check.Unsound, "of %filled"},
 		{"uncovered.mir", merging("PseudoVFREC7_V_M1_E32 $noreg, %x, 0, %n, 5, 3"), "rvv.vmerge-to-mask/no-fp-exception", check.Undecided, "PseudoVFREC7_V_M1_E32"},
 		{
-			"input-replaces-result.mir", scenetest.RISCV("%a:vr = PseudoVLE32_V_M1 $noreg, $x10, 4, 5, 3\n%b:vr = PseudoVMV_V_V_M1 $noreg, %a, 4, 5, 1\n$v8 = COPY %b"),
+			"input-replaces-result.mir", harnesstest.RISCV("%a:vr = PseudoVLE32_V_M1 $noreg, $x10, 4, 5, 3\n%b:vr = PseudoVMV_V_V_M1 $noreg, %a, 4, 5, 1\n$v8 = COPY %b"),
 			"", check.Sound, "",
 		},
 		{"loop.mir", example("arm-tail.mir"), "", check.Sound, ""},
@@ -76,7 +76,7 @@ func TestVerdicts(t *testing.T) {
 		{"environment.ll", example("x86-fpenv.ll"), "", check.Sound, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			r := worst(t, scenetest.Reel(t, c.name, c.text, strings.Fields(c.waive)...), thorough)
+			r := worst(t, harnesstest.Reel(t, c.name, c.text, strings.Fields(c.waive)...), thorough)
 			if r.Verdict != c.want || !strings.Contains(r.Text, c.words) {
 				t.Fatalf("got %s: %s\nwant %s: %s", r.Verdict, r.Text, c.want, c.words)
 			}
@@ -89,8 +89,8 @@ func TestVerdicts(t *testing.T) {
 
 // stillFails sets a shrunk finding's inputs as a user would, and wants them drawn as wrong.
 func stillFails(t interface{ Errorf(string, ...any) }, r check.Result) {
-	inputs := lanes.Inputs(r.Scene, r.Scene.Play(*r.Trial))
-	view, err := lanes.Of(r.Scene, lanes.Options{VLEN: r.Trial.VLEN, Sets: inputs})
+	inputs := lanes.Inputs(r.Case, r.Case.Run(*r.Trial))
+	view, err := lanes.Of(r.Case, lanes.Options{VLEN: r.Trial.VLEN, Sets: inputs})
 	wrong := view.Has(func(c lanes.Cell) bool { return c.Mark == lanes.Wrong })
 	for _, f := range view.Facts {
 		wrong = wrong || f.Mark == lanes.Wrong
@@ -116,14 +116,14 @@ func chain(t *rapid.T) string {
 			fmt.Sprintf("%%v%d:vrnov0 = PseudoVMERGE_VVM_M1 %s, %%old, %%v%d, %%m, %s, 5", i, passthru(), i-1, vl()),
 			fmt.Sprintf("%%v%d:vrnov0 = PseudoVMV_V_V_M1 %s, %%v%d, %s, 5, %s", i, passthru(), i-1, vl(), pick("0", "1"))))
 	}
-	return scenetest.RISCV(strings.Join(lines, "\n") + fmt.Sprintf("\n$v8 = COPY %%v%d\nPseudoRET implicit $v8", last))
+	return harnesstest.RISCV(strings.Join(lines, "\n") + fmt.Sprintf("\n$v8 = COPY %%v%d\nPseudoRET implicit $v8", last))
 }
 
 func TestAFindingOnASliceIsAKnownDefect(outer *testing.T) {
 	rewrites := 0
 	seeded.Check(outer, func(t *rapid.T) {
 		text := chain(t)
-		reel := scenetest.Reel(outer, "chain.mir", text)
+		reel := harnesstest.Reel(outer, "chain.mir", text)
 		for _, r := range check.Run(outer.Context(), reel, check.Options{}) {
 			switch rewrites++; {
 			case r.Verdict == check.Sound:
@@ -140,7 +140,7 @@ func TestAFindingOnASliceIsAKnownDefect(outer *testing.T) {
 }
 
 func TestTheRulesOwnTestsRaiseNoAlarm(t *testing.T) {
-	for _, reel := range scenetest.All(t, "engine/rules/rvv/testdata/*.mir", "engine/rules/vlopt/testdata/*.mir", "engine/rules/cgp/testdata/*.ll", "engine/rules/combine/testdata/*.ll") {
+	for _, reel := range harnesstest.All(t, "engine/rules/rvv/testdata/*.mir", "engine/rules/vlopt/testdata/*.mir", "engine/rules/cgp/testdata/*.ll", "engine/rules/combine/testdata/*.ll") {
 		for _, r := range check.Run(t.Context(), reel, check.Options{}) {
 			if r.Verdict == check.Unsound && len(reel.Trace.Steps[r.Step].Explain().Notes) == 0 {
 				t.Errorf("%s, step %d: %s", reel.Trace.Function, r.Step, r.Text)
@@ -150,14 +150,14 @@ func TestTheRulesOwnTestsRaiseNoAlarm(t *testing.T) {
 }
 
 func TestAVLENThatTheCodeIsNotForDecidesNothing(t *testing.T) {
-	r := worst(t, scenetest.Example(t, "rvv-miscompile.mir"), check.Options{VLEN: 64})
+	r := worst(t, harnesstest.Example(t, "rvv-miscompile.mir"), check.Options{VLEN: 64})
 	if r.Verdict != check.Undecided || !strings.Contains(r.Text, "a VLEN of 128 or more") {
 		t.Errorf("got %s: %s", r.Verdict, r.Text)
 	}
 }
 
 func TestTheStepsOfALoopShareAResult(t *testing.T) {
-	reel := scenetest.Example(t, "arm-tail.mir")
+	reel := harnesstest.Example(t, "arm-tail.mir")
 	results := check.Run(t.Context(), reel, check.Options{})
 	if len(results) != 1 || results.At(0) != nil || results.At(results[0].Step+1) != &results[0] {
 		t.Errorf("got %+v", results)
@@ -167,7 +167,7 @@ func TestTheStepsOfALoopShareAResult(t *testing.T) {
 func TestCancelling(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if results := check.Run(ctx, scenetest.Example(t, "rvv-merge.mir"), thorough); len(results) != 0 {
+	if results := check.Run(ctx, harnesstest.Example(t, "rvv-merge.mir"), thorough); len(results) != 0 {
 		t.Errorf("got %+v", results)
 	}
 }

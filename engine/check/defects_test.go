@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"foldstep/engine"
 	"foldstep/engine/check"
+	"foldstep/engine/harness"
 	"foldstep/engine/machine/machinetest"
-	"foldstep/engine/scene"
+	"foldstep/engine/source"
 	"foldstep/loader"
 )
 
@@ -76,7 +76,7 @@ func convicted(t *testing.T, path string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	reel, err := scene.Rewrites(t.Context(), input.Source, input.Source.Functions()[0].Name, engine.Variant{})
+	reel, err := harness.Rewrites(t.Context(), input.Source, input.Source.Functions()[0].Name, source.Variant{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/trace"
 )
 
@@ -13,10 +13,10 @@ func Doubts(t *trace.Trace) (doubts Results) {
 	for i := range t.Steps {
 		step := &t.Steps[i]
 		var text string
-		switch review := engine.IsReview(step.Pass); {
-		case i == 0 && step.Pass == engine.Vsetvlis:
+		switch review := passes.Explains(step.Pass); {
+		case i == 0 && step.Pass == passes.Vsetvlis:
 			text = step.Pass + " reads code from a later stage than any rewrite that foldstep models. " +
-				"For the rewrites, make the input with llc -stop-before=" + engine.VectorPeephole + "."
+				"For the rewrites, make the input with llc -stop-before=" + passes.VectorPeephole + "."
 		case review || !isDoubt(*step):
 			continue
 		case slices.ContainsFunc(t.Steps[i+1:max(i+1, step.End)], isDoubt): // a step inside it has the cause

@@ -3,55 +3,55 @@ package check
 import (
 	"slices"
 
+	"foldstep/engine/harness"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/float"
-	"foldstep/engine/scene"
 )
 
 // A shrinker makes a counterexample plainer, one input at a time, for as long as it stays one.
 type shrinker struct {
-	scene *scene.Scene
-	best  *scene.Take
+	scene *harness.Case
+	best  *harness.Result
 	tries int // that are left
 	work  int
 	flaws int // of the first take; a plainer one may not be duller
 }
 
-func shrink(s *scene.Scene, take *scene.Take) *scene.Take {
+func shrink(s *harness.Case, take *harness.Result) *harness.Result {
 	k := &shrinker{scene: s, best: take, tries: 400, work: 4 << 20}
-	if take.Trial.Style == scene.Orderly {
+	if take.Trial.Style == harness.Orderly {
 		return take
 	}
-	if s.Kind == scene.Slice {
+	if s.Kind == harness.Slice {
 		k.flaws = s.Flaws(s.Watch(take.Trial).Before)
 	}
-	plain := scene.Trial{VLEN: take.Trial.VLEN, Seed: take.Trial.Seed, Length: s.Telling(take.Trial.VLEN).Length}
-	models := s.Play(plain).Inputs
+	plain := harness.Trial{VLEN: take.Trial.VLEN, Seed: take.Trial.Seed, Length: s.ExampleInput(take.Trial.VLEN).Length}
+	models := s.Run(plain).Inputs
 	pinned := take.Trial
 	for _, input := range take.Inputs {
 		pinned = pinned.With(input.Name, input.Vector)
 	}
 	k.try(pinned)
-	for _, pinned.Style = range []scene.Style{scene.Orderly, scene.Small} { // by now that is only the memory
+	for _, pinned.Style = range []harness.Style{harness.Orderly, harness.Small} { // by now that is only the memory
 		if k.try(pinned) {
 			break
 		}
 	}
 	for _, input := range take.Inputs {
-		if i := slices.IndexFunc(models, func(m scene.Value) bool { return m.Name == input.Name }); i >= 0 && models[i].Size() == input.Size() {
+		if i := slices.IndexFunc(models, func(m harness.Value) bool { return m.Name == input.Name }); i >= 0 && models[i].Size() == input.Size() {
 			k.simplify(input, models[i].As(input.Width))
 		}
 	}
 	return k.best
 }
 
-func (k *shrinker) try(t scene.Trial) bool {
+func (k *shrinker) try(t harness.Trial) bool {
 	if k.tries--; k.tries < 0 || k.work < 0 {
 		return false
 	}
 	take := k.scene.Watch(t)
 	k.work -= take.Work()
-	if verdict, _ := judge(take); verdict != Unsound || k.scene.Kind == scene.Slice && k.scene.Flaws(take.Before) > k.flaws {
+	if verdict, _ := judge(take); verdict != Unsound || k.scene.Kind == harness.Slice && k.scene.Flaws(take.Before) > k.flaws {
 		return false
 	}
 	k.best = take
@@ -59,7 +59,7 @@ func (k *shrinker) try(t scene.Trial) bool {
 }
 
 // simplify brings as many of an input's lanes as it can to those of a model, and the rest to small numbers.
-func (k *shrinker) simplify(input scene.Value, model machine.Vector) {
+func (k *shrinker) simplify(input harness.Value, model machine.Vector) {
 	v := input.Vector
 	attempt := func(low int, part machine.Vector) bool {
 		changed := v.Insert(low*v.Width, part)

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"foldstep/engine/check"
+	"foldstep/engine/harness"
 	"foldstep/engine/lanes"
 	"foldstep/engine/rules/ruletest"
-	"foldstep/engine/scene"
 )
 
 var surveyed = flag.String("survey", "", "a glob of inputs on which to measure the lanes and the check")
@@ -29,12 +29,12 @@ func TestSurvey(t *testing.T) {
 			if traced.Tally().Applied == 0 {
 				continue
 			}
-			reel, err := scene.Rewrites(t.Context(), file.Source, traced.Function, file.Variant)
+			reel, err := harness.Rewrites(t.Context(), file.Source, traced.Function, file.Variant)
 			if err != nil {
 				t.Fatal(err)
 			}
 			for i, step := range traced.Steps {
-				if !scene.Changes(&step) {
+				if !harness.Changes(&step) {
 					continue
 				}
 				switch s := reel.At(i); {
@@ -65,6 +65,6 @@ func TestSurvey(t *testing.T) {
 	}
 }
 
-func hasVectors(s *scene.Scene) bool {
-	return slices.ContainsFunc(s.Watch(s.Telling(s.VLEN(0))).Before.Events, func(e scene.Event) bool { return e.Layout.Lanes > 0 })
+func hasVectors(s *harness.Case) bool {
+	return slices.ContainsFunc(s.Watch(s.ExampleInput(s.VLEN(0))).Before.Events, func(e harness.Event) bool { return e.Layout.Lanes > 0 })
 }

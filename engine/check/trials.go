@@ -4,21 +4,21 @@ import (
 	"fmt"
 	"iter"
 
+	"foldstep/engine/harness"
 	"foldstep/engine/lanes"
 	"foldstep/engine/machine"
-	"foldstep/engine/scene"
 )
 
 // A budget is what one rewrite gets. It counts work rather than time, so that results do not depend on the host.
 type budget struct {
-	scene    *scene.Scene
+	scene    *harness.Case
 	vlens    []int
 	count    int // of trials
 	work     int
 	obstacle string // why there are no trials
 }
 
-func plan(s *scene.Scene, o Options, suspect bool) budget {
+func plan(s *harness.Case, o Options, suspect bool) budget {
 	b := budget{scene: s, vlens: vlens(s, o.VLEN), count: 240, work: 4 << 20, obstacle: s.Doubt}
 	switch {
 	case o.Effort == Thorough:
@@ -34,7 +34,7 @@ func plan(s *scene.Scene, o Options, suspect bool) budget {
 }
 
 // vlens is the usual VLEN first, and then others that the code is compiled for.
-func vlens(s *scene.Scene, only int) []int {
+func vlens(s *harness.Case, only int) []int {
 	usual := s.VLEN(only)
 	all := []int{usual}
 	if only != 0 || !s.Scalable() {
@@ -50,9 +50,9 @@ func vlens(s *scene.Scene, only int) []int {
 
 // trials starts with what the lanes pane shows, so that a finding is as easy to read as can be.
 // Half of the rest are at the usual VLEN.
-func (b budget) trials() iter.Seq[scene.Trial] {
-	return func(yield func(scene.Trial) bool) {
-		if b.obstacle != "" || !yield(b.scene.Telling(b.vlens[0])) {
+func (b budget) trials() iter.Seq[harness.Trial] {
+	return func(yield func(harness.Trial) bool) {
+		if b.obstacle != "" || !yield(b.scene.ExampleInput(b.vlens[0])) {
 			return
 		}
 		turns := map[int]int{}
@@ -62,9 +62,9 @@ func (b budget) trials() iter.Seq[scene.Trial] {
 				vlen = others[n/2%len(others)]
 			}
 			chance := machine.Mix(0, uint64(n))
-			t := scene.Trial{
+			t := harness.Trial{
 				VLEN: vlen, Seed: uint64(n), Length: length(turns[vlen], b.scene.Longest(vlen)),
-				Style: [...]scene.Style{scene.Small, scene.Edges, scene.Edges, scene.Random, scene.Edges}[n%5],
+				Style: [...]harness.Style{harness.Small, harness.Edges, harness.Edges, harness.Random, harness.Edges}[n%5],
 				Alias: chance%3 == 0 || n == 1, Poison: chance/3%2 == 0 || n == 2,
 			}
 			if turns[vlen]++; !yield(t) {

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 
+	"foldstep/engine/harness"
 	"foldstep/engine/lanes"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/integer"
-	"foldstep/engine/scene"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
@@ -43,7 +43,7 @@ func List(numbers []int) string {
 	return words.List(items)
 }
 
-func unknownLane(take *scene.Take, d machine.Difference) string {
+func unknownLane(take *harness.Result, d machine.Difference) string {
 	place := d.Name
 	if d.Place == machine.InMemory {
 		place = "the memory at " + lanes.Address(take, d.Address)
@@ -52,7 +52,7 @@ func unknownLane(take *scene.Take, d machine.Difference) string {
 }
 
 // describe says what goes wrong on a take that is unsound.
-func describe(s *scene.Scene, take *scene.Take) string {
+func describe(s *harness.Case, take *harness.Result) string {
 	text := fault(s, s.Watch(take.Trial))
 	if s.Scalable() && take.Trial.VLEN != s.VLEN(0) {
 		text += fmt.Sprintf(" That is at VLEN %d.", take.Trial.VLEN)
@@ -60,12 +60,12 @@ func describe(s *scene.Scene, take *scene.Take) string {
 	return text
 }
 
-func fault(s *scene.Scene, take *scene.Take) string {
+func fault(s *harness.Case, take *harness.Result) string {
 	before, after := take.Before, take.After
 	switch {
-	case after.Halt != nil && s.Kind == scene.Loop && before.Iterations == 0:
+	case after.Halt != nil && s.Kind == harness.Loop && before.Iterations == 0:
 		return fmt.Sprintf("Before the rewrite the loop is skipped. After it, %s.", after.Halt.Reason)
-	case after.Halt != nil && s.Kind == scene.Loop && after.Halt.Ending == machine.OutOfSteps:
+	case after.Halt != nil && s.Kind == harness.Loop && after.Halt.Ending == machine.OutOfSteps:
 		return fmt.Sprintf("Before the rewrite the loop ends with iteration %d. After it, %s.", before.Iterations, after.Halt.Reason)
 	case after.Halt != nil:
 		return fmt.Sprintf("Before the rewrite the code runs to its end. After it, %s.", after.Halt.Reason)
@@ -79,7 +79,7 @@ func fault(s *scene.Scene, take *scene.Take) string {
 	return text
 }
 
-func difference(s *scene.Scene, take *scene.Take, d machine.Difference) string {
+func difference(s *harness.Case, take *harness.Result, d machine.Difference) string {
 	change := func(subject string, use machine.Use, width int, was, is machine.Lane) string {
 		return fmt.Sprintf("%s is %s before the rewrite, and %s after it.", subject, laneWords(s, use, width, was), laneWords(s, use, width, is))
 	}
@@ -90,7 +90,7 @@ func difference(s *scene.Scene, take *scene.Take, d machine.Difference) string {
 			return change(fmt.Sprintf("The byte at %s, %s,", lanes.Address(take, d.Address), d.Name), machine.Integer, 8, d.Before, d.After)
 		}
 		address := d.Address &^ uint64(element.Width/8-1)
-		read := func(r *scene.Run) machine.Lane { return r.State.Memory.Peek(address, element.Width, 1).Lane(0) }
+		read := func(r *harness.Run) machine.Lane { return r.State.Memory.Peek(address, element.Width, 1).Lane(0) }
 		return change("The memory at "+lanes.Address(take, address), element.Use, element.Width, read(take.Before), read(take.After))
 	case machine.InFlags:
 		return cmp.Or(statusChange(s, d.Name, machine.Scalar(d.Width, d.Before), machine.Scalar(d.Width, d.After)),
@@ -101,7 +101,7 @@ func difference(s *scene.Scene, take *scene.Take, d machine.Difference) string {
 		}
 		return change("The value of "+d.Name, machine.Integer, d.Width, d.Before, d.After)
 	}
-	n := slices.IndexFunc(take.Before.Outputs, func(v scene.Value) bool { return v.Name == d.Name })
+	n := slices.IndexFunc(take.Before.Outputs, func(v harness.Value) bool { return v.Name == d.Name })
 	was, is := take.Before.Outputs[n], take.After.Outputs[n]
 	if text := statusChange(s, d.Name, was.Vector, is.Vector); text != "" {
 		return text
@@ -122,7 +122,7 @@ func difference(s *scene.Scene, take *scene.Take, d machine.Difference) string {
 	return fmt.Sprintf("Lanes %s of %s go wrong: %s", List(wrong), d.Name, change(fmt.Sprintf("lane %d", d.Lane), use, d.Width, d.Before, d.After))
 }
 
-func statusChange(s *scene.Scene, name string, before, after machine.Vector) string {
+func statusChange(s *harness.Case, name string, before, after machine.Vector) string {
 	field, was, is, found := lanes.Change(s, name, before, after)
 	switch {
 	case !found:
@@ -133,7 +133,7 @@ func statusChange(s *scene.Scene, name string, before, after machine.Vector) str
 	return fmt.Sprintf("In %s, %q is %q before the rewrite, and %q after it.", name, field, was, is)
 }
 
-func laneWords(s *scene.Scene, use machine.Use, width int, lane machine.Lane) string {
+func laneWords(s *harness.Case, use machine.Use, width int, lane machine.Lane) string {
 	switch {
 	case lane.Known():
 		return lanes.Type{}.For(use, width).Text(lane)

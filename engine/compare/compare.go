@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/trace"
 )
 
@@ -87,7 +87,7 @@ func (d Difference) rank(a, b *trace.Trace) int {
 		a = b
 	}
 	switch step := &a.Steps[d.when()]; {
-	case step.Pass == engine.LoopGates && step.Kind == trace.Decision: // last in the trace, but about the first passes
+	case step.Pass == passes.LoopGates && step.Kind == trace.Decision: // last in the trace, but about the first passes
 		return 0
 	case step.Kind == trace.Decision:
 		return 1
@@ -107,7 +107,7 @@ func choices(t *trace.Trace) (all []choice) {
 	timeline := trace.NewTimeline(t)
 	for i := range t.Steps {
 		step := &t.Steps[i]
-		if step.Kind != trace.Decision && (step.Kind != trace.Pass || step.Source == trace.Model) {
+		if step.Kind != trace.Decision && (step.Kind != trace.Pass || step.Provenance == trace.Model) {
 			continue
 		}
 		c := choice{i, topic{pass: step.Pass, rule: step.Rule, subject: step.Subject}, result{verdict: step.Verdict, routine: step.Routine}}

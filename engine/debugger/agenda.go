@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -74,12 +74,12 @@ func oneByOne(most int, noun string, describe func(int, link) []Entry) func([]in
 // isAccount holds for a review's reason for one instruction of the final code.
 func (v *view) isAccount(i int) bool {
 	step := v.step(i)
-	return step.Kind == trace.Decision && engine.IsReview(step.Pass) && (step.Parent == trace.NoStep || v.step(step.Parent).Kind == trace.Pass)
+	return step.Kind == trace.Decision && passes.Explains(step.Pass) && (step.Parent == trace.NoStep || v.step(step.Parent).Kind == trace.Pass)
 }
 
 // withoutReviewed keeps only a review's groups, if there are any: they tell the whole story of the same loops.
 func withoutReviewed(t *trace.Trace, groups []int) []int {
-	if reviews, _ := partition(groups, func(i int) bool { return engine.IsReview(t.Steps[i].Pass) }); len(reviews) > 0 {
+	if reviews, _ := partition(groups, func(i int) bool { return passes.Explains(t.Steps[i].Pass) }); len(reviews) > 0 {
 		return reviews
 	}
 	return groups
@@ -89,7 +89,7 @@ func withoutReviewed(t *trace.Trace, groups []int) []int {
 func (v *view) firstHand(refusal int) int {
 	told := v.step(refusal)
 	for _, i := range between(v.refusals, 0, refusal) {
-		if step := v.step(i); engine.IsReview(told.Pass) && !engine.IsReview(step.Pass) && step.Explain().Reason == told.Explain().Reason {
+		if step := v.step(i); passes.Explains(told.Pass) && !passes.Explains(step.Pass) && step.Explain().Reason == told.Explain().Reason {
 			return i
 		}
 	}

@@ -3,17 +3,18 @@ package debugger_test
 import (
 	"testing"
 
-	"foldstep/engine"
 	"foldstep/engine/debugger"
 	"foldstep/engine/debugger/debuggertest"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
 // compilation has an input, and then a pass for each of the given steps.
 func compilation(steps ...trace.Step) debuggertest.Source {
 	var r rule.Recorder
-	r.Pass(engine.InputStage, func(pass *rule.Summary) { pass.Source = trace.LLVM })
+	r.Pass(source.InputStage, func(pass *rule.Summary) { pass.Provenance = trace.LLVM })
 	for _, step := range steps {
 		r.Pass(step.Pass, func(*rule.Summary) {
 			if step.Detail.Outcome == "" {
@@ -34,12 +35,12 @@ func TestACompilationOpensOnItsAnswer(t *testing.T) {
 		return trace.Step{Kind: trace.Decision, Pass: pass, Rule: id, Verdict: verdict, Detail: &trace.Detail{Reason: reason, Outcome: outcome}}
 	}
 	var (
-		rewrite = decided(engine.VectorPeephole, "rewrite", trace.Applied, "", "")
-		refusal = decided(engine.VLOptimizer, "refusal", trace.Rejected, "", "")
-		vsetvli = decided(engine.Vsetvlis, "vsetvli", trace.Applied, "", "")
-		loop    = decided(engine.LowOverheadLoops, "loop", trace.Rejected, "No mask.", "hardware loop")
-		gate    = decided(engine.LoopGates, "gate", trace.Rejected, "Two compares.", "not folded")
-		echo    = decided(engine.LoopGates, "echo", trace.Rejected, "No mask.", "not finalised")
+		rewrite = decided(passes.VectorPeephole, "rewrite", trace.Applied, "", "")
+		refusal = decided(passes.VLOptimizer, "refusal", trace.Rejected, "", "")
+		vsetvli = decided(passes.Vsetvlis, "vsetvli", trace.Applied, "", "")
+		loop    = decided(passes.LowOverheadLoops, "loop", trace.Rejected, "No mask.", "hardware loop")
+		gate    = decided(passes.LoopGates, "gate", trace.Rejected, "Two compares.", "not folded")
+		echo    = decided(passes.LoopGates, "echo", trace.Rejected, "No mask.", "not finalised")
 	)
 	for _, c := range []struct {
 		steps   []trace.Step

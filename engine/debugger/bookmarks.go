@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"slices"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/words"
 )
 
 // A place is a step of one variant of a function.
 type place struct {
 	id      traceID
-	variant engine.Variant
+	variant source.Variant
 	step    int
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -162,7 +162,7 @@ func (d *Debugger) parseCondition(text string) (c condition, err error) {
 			words = words[1:]
 		}
 		t := newTerm(a, words[0])
-		if _, recorded := d.source.(engine.Recording); !recorded && a.known != nil && !slices.ContainsFunc(a.known(d), t.matches) {
+		if _, recorded := d.source.(source.Recording); !recorded && a.known != nil && !slices.ContainsFunc(a.known(d), t.matches) {
 			return nil, d.unknown(a.name, t.pattern, a.known(d))
 		}
 		c = append(c, t)

@@ -10,19 +10,19 @@ import (
 	"fmt"
 	"time"
 
-	"foldstep/engine"
 	"foldstep/engine/lanes"
+	"foldstep/engine/source"
 )
 
 // Options says how a sitting starts. The zero value is ready for use.
 type Options struct {
-	Functions []engine.Function // those to list, if not all
-	Variant   engine.Variant    // what counts as the real trace
-	VLEN      int               // 0 for the usual one
-	Witness   Witness
-	Replay    []Move  // a sitting to play
-	Speed     float64 // at which to play it, if not 1
-	Themes    []string
+	Functions       []source.Function // those to list, if not all
+	Variant         source.Variant    // what counts as the real trace
+	VLEN            int               // 0 for the usual one
+	SessionRecorder SessionRecorder
+	Replay          []Move  // a sitting to play
+	Speed           float64 // at which to play it, if not 1
+	Themes          []string
 	// LanesText draws lanes for a copy or a transcript. It may be nil.
 	LanesText func(view lanes.View, width int) []string
 	// Closest finds the known name that a mistyped one was meant to be.
@@ -32,7 +32,7 @@ type Options struct {
 // Debugger is one sitting on one source.
 type Debugger struct {
 	options Options
-	source  engine.Source
+	source  source.Source
 	ctx     context.Context
 	stop    context.CancelFunc
 
@@ -48,8 +48,8 @@ type Debugger struct {
 	trouble   string
 	announced string
 
-	// Wishes is what commands ask of the front end.
-	Wishes Wishes
+	// UIRequests is what commands ask of the front end.
+	UIRequests UIRequests
 
 	state
 }
@@ -76,8 +76,8 @@ type state struct {
 	message     Message
 }
 
-// Wishes holds what only a front end can do. It clears those that it has met.
-type Wishes struct {
+// UIRequests holds what only a front end can do. It clears those that it has met.
+type UIRequests struct {
 	Quit        bool
 	Theme       string // a name, a path or NextTheme
 	SwitchASCII bool
@@ -94,10 +94,10 @@ type Message struct {
 }
 
 // New starts a sitting. Its first jobs are waiting when it returns.
-func New(ctx context.Context, src engine.Source, options Options) *Debugger {
+func New(ctx context.Context, src source.Source, options Options) *Debugger {
 	d := &Debugger{options: options, source: src}
 	d.ctx, d.stop = context.WithCancel(ctx)
-	d.sitting = sitting{witness: options.Witness, began: time.Now(), shown: map[traceID]bool{}}
+	d.sitting = sitting{witness: options.SessionRecorder, began: time.Now(), shown: map[traceID]bool{}}
 	d.listFunctions()
 	d.rewind()
 	switch functions := d.survey.functions; {
@@ -109,7 +109,7 @@ func New(ctx context.Context, src engine.Source, options Options) *Debugger {
 	case len(functions) > 1:
 		d.enqueue("select " + functions[0].Name)
 	}
-	if options.VLEN != 0 && options.Witness != nil {
+	if options.VLEN != 0 && options.SessionRecorder != nil {
 		d.enqueue(fmt.Sprint("vlen ", options.VLEN)) // a flag is not recorded, but a move is
 	}
 	d.continueSurvey()

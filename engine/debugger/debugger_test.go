@@ -6,15 +6,15 @@ import (
 	"strings"
 	"testing"
 
-	"foldstep/engine"
 	"foldstep/engine/debugger"
 	"foldstep/engine/debugger/debuggertest"
+	"foldstep/engine/source"
 	"foldstep/examples"
 	"foldstep/loader"
 	"foldstep/loader/problem"
 )
 
-func start(t *testing.T, src engine.Source, options debugger.Options) *debugger.Debugger {
+func start(t *testing.T, src source.Source, options debugger.Options) *debugger.Debugger {
 	options.Closest = problem.Closest
 	d := debugger.New(t.Context(), src, options)
 	d.Settle()
@@ -22,7 +22,7 @@ func start(t *testing.T, src engine.Source, options debugger.Options) *debugger.
 }
 
 // example opens a real input, for what needs rules to run.
-func example(t *testing.T, name string) engine.Source {
+func example(t *testing.T, name string) source.Source {
 	all := examples.All()
 	e := all[slices.IndexFunc(all, func(e examples.Example) bool { return e.Name == name })]
 	in, err := loader.OpenBytes(t.Context(), e.File, e.Data, loader.Options{NoLLVM: true})
@@ -76,7 +76,7 @@ func state(d *debugger.Debugger) string {
 
 type script struct{ commands, want string }
 
-func check(t *testing.T, src engine.Source, before string, scripts []script) {
+func check(t *testing.T, src source.Source, before string, scripts []script) {
 	t.Helper()
 	for _, s := range scripts {
 		d := start(t, src, debugger.Options{})

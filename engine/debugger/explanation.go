@@ -32,11 +32,11 @@ func (d *Debugger) explanation() string {
 
 func (d *Debugger) whereabouts() string {
 	step := d.current()
-	return words.Join(", ", d.displayName(d.view.id.function), step.Pass, fmt.Sprint("step ", d.step), string(step.Source), d.view.fork())
+	return words.Join(", ", d.displayName(d.view.id.function), step.Pass, fmt.Sprint("step ", d.step), string(step.Provenance), d.view.fork())
 }
 
 func (d *Debugger) copyExplanation(call) error {
-	d.Wishes.Clipboard = d.explanation()
-	d.Inform("Sent %s to the terminal's clipboard.", words.Count(strings.Count(d.Wishes.Clipboard, "\n"), "line"))
+	d.UIRequests.Clipboard = d.explanation()
+	d.Inform("Sent %s to the terminal's clipboard.", words.Count(strings.Count(d.UIRequests.Clipboard, "\n"), "line"))
 	return nil
 }

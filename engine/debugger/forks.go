@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"slices"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
 // fork leaves the open trace for a variant of it, at the step that land picks.
-func (d *Debugger) fork(variant engine.Variant, land func(*view) int) error {
+func (d *Debugger) fork(variant source.Variant, land func(*view) int) error {
 	from := d.place()
 	return d.withView(from.id.function, variant, func(v *view) error {
 		d.forks = append(d.forks, from)
@@ -64,7 +65,7 @@ func (d *Debugger) waive(c call) error {
 }
 
 // unplaced is the open variant without the waivers that are tied to a step's number.
-func (d *Debugger) unplaced() engine.Variant {
+func (d *Debugger) unplaced() source.Variant {
 	variant := d.view.variant
 	variant.Waivers = slices.DeleteFunc(slices.Clone(variant.Waivers), func(w rule.Waiver) bool { return w.Step != rule.Everywhere })
 	return variant
@@ -81,7 +82,7 @@ func (d *Debugger) switchTo(c call, on bool) error {
 	if name == "" {
 		return c.usage()
 	}
-	if r := engine.RuleNamed(name); r != nil {
+	if r := passes.RuleNamed(name); r != nil {
 		name = r.ID
 	}
 	if !slices.Contains(switchNames(d), name) {
@@ -103,8 +104,8 @@ func (d *Debugger) switchTo(c call, on bool) error {
 	return d.fork(variant, d.samePlace())
 }
 
-func inForce(v engine.Variant, name string) bool {
-	if r := engine.FindRule(name); r != nil {
+func inForce(v source.Variant, name string) bool {
+	if r := passes.FindRule(name); r != nil {
 		return v.Runs(r)
 	}
 	return v.Has(name)
@@ -126,7 +127,7 @@ func (d *Debugger) skip(c call) error {
 	return d.recompile(variant)
 }
 
-func (d *Debugger) recompile(variant engine.Variant) error {
+func (d *Debugger) recompile(variant source.Variant) error {
 	if !d.view.observed() {
 		return errors.New("that takes the real LLVM, on C, C++ or IR; :without switches off a rule of the model")
 	}

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"slices"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
 // Function is a row of the list of functions.
 type Function struct {
-	engine.Function
+	source.Function
 	Counted  bool
 	Tally    trace.Tally
 	Outcomes []Entry // of its first few groups that have one

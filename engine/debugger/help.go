@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
+	"foldstep/engine/source"
 	"foldstep/engine/suggest"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
@@ -113,11 +114,11 @@ func (d *Debugger) usefulNow() (names []string) {
 	if d.guard != none {
 		names = append(names, "out")
 	}
-	if step := d.current(); remedies != nil && step.Pass != engine.AssemblyStage {
+	if step := d.current(); remedies != nil && step.Pass != source.AssemblyStage {
 		switch {
 		case signOf(step) == No:
 			names = append(names, "suggest")
-		case step.Source == trace.LLVM && isChange(step):
+		case step.Provenance == trace.LLVM && isChange(step):
 			names = append(names, "skip")
 		}
 	}
@@ -143,7 +144,7 @@ func (d *Debugger) describeRule(c call) error {
 	if id == "" {
 		return errors.New("no rule is at work here; :rule NAME describes any")
 	}
-	r := engine.RuleNamed(id)
+	r := passes.RuleNamed(id)
 	if r == nil {
 		return d.unknown("rule", id, ruleIDs(d))
 	}
@@ -158,17 +159,17 @@ func (d *Debugger) describeRule(c call) error {
 }
 
 func (d *Debugger) wishTheme(c call) error {
-	d.Wishes.Theme = cmp.Or(c.argument, NextTheme)
+	d.UIRequests.Theme = cmp.Or(c.argument, NextTheme)
 	return nil
 }
 
 func (d *Debugger) wishASCII(call) error {
-	d.Wishes.SwitchASCII = true
+	d.UIRequests.SwitchASCII = true
 	return nil
 }
 
 func (d *Debugger) wishQuit(call) error {
-	d.Wishes.Quit = true
+	d.UIRequests.Quit = true
 	return nil
 }
 

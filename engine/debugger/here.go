@@ -7,14 +7,16 @@ import (
 	"slices"
 
 	"foldstep/engine"
+	"foldstep/engine/query"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
 
 // whyHere gathers all that was decided about the line under the cursor.
 func (d *Debugger) whyHere(c call) error {
-	if origin := engine.ParsePlace(c.argument).Origin; origin.Line > 0 {
+	if origin := query.ParsePlace(c.argument).Origin; origin.Line > 0 {
 		return d.sourceHistory(origin)
 	}
 	if c.argument != "" {
@@ -118,8 +120,8 @@ func (v *view) brief(i int, part string) []Entry {
 	return entries
 }
 
-func overlooked(ctx context.Context, src engine.Source, v *view, step int, key trace.Key) ([]Entry, error) {
-	misses, err := engine.Overlooked(ctx, src, v.id.function, v.variant, v.step(step).Pass, key)
+func overlooked(ctx context.Context, src source.Source, v *view, step int, key trace.Key) ([]Entry, error) {
+	misses, err := engine.WhyNotCandidate(ctx, src, v.id.function, v.variant, v.step(step).Pass, key)
 	return missed(v.step(step).Pass, misses), err
 }
 

@@ -23,7 +23,7 @@ func isChore(step *trace.Step) bool {
 func (v *view) highlights(i int) []history.Highlight {
 	const mostLines = 6
 	step := v.step(i)
-	if step.Kind != trace.Pass || step.Source != trace.LLVM || !isChange(step) {
+	if step.Kind != trace.Pass || step.Provenance != trace.LLVM || !isChange(step) {
 		return nil
 	}
 	if _, known := v.highlighted[i]; !known {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"foldstep/engine"
+	"foldstep/engine/harness"
 	"foldstep/engine/lanes"
-	"foldstep/engine/scene"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -26,12 +26,12 @@ type lanesID struct {
 	view    *view
 	step    int
 	options string
-	trial   *scene.Trial
+	trial   *harness.Trial
 }
 
 func (d *Debugger) hasLanes() bool {
 	step := d.current()
-	return step.Source != trace.LLVM && (step.Kind == trace.Decision || step.Kind == trace.Instruction || hasOutcome(step))
+	return step.Provenance != trace.LLVM && (step.Kind == trace.Decision || step.Kind == trace.Instruction || hasOutcome(step))
 }
 
 // laneOptions starts from the counterexample, if the step has one.
@@ -201,8 +201,8 @@ func (d *Debugger) iterate(c call) error {
 
 func (d *Debugger) setVLEN(c call) error {
 	vlen, err := c.number(d.options.VLEN)
-	if err != nil || vlen != 0 && (vlen < scene.LeastVLEN || vlen > scene.MostVLEN || vlen&(vlen-1) != 0) {
-		return fmt.Errorf("a VLEN is a power of two from %d to %d", scene.LeastVLEN, scene.MostVLEN)
+	if err != nil || vlen != 0 && (vlen < harness.LeastVLEN || vlen > harness.MostVLEN || vlen&(vlen-1) != 0) {
+		return fmt.Errorf("a VLEN is a power of two from %d to %d", harness.LeastVLEN, harness.MostVLEN)
 	}
 	d.lanes.VLEN = vlen
 	return nil

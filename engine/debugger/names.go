@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
 	"foldstep/engine/trace"
 )
@@ -29,17 +29,17 @@ func verdictNames(*Debugger) []string {
 }
 
 func ruleNames(*Debugger) (names []string) {
-	for _, r := range engine.Rules() {
+	for _, r := range passes.Rules() {
 		names = append(names, shortID(r), r.ID)
 	}
 	return names
 }
 
-func ruleIDs(*Debugger) []string { return engine.RuleIDs() }
+func ruleIDs(*Debugger) []string { return passes.RuleIDs() }
 
 func guardNames(d *Debugger) []string {
 	names := d.guardIDs()
-	for _, r := range engine.Rules() {
+	for _, r := range passes.Rules() {
 		for _, g := range r.Guards {
 			names = append(names, g.ID, r.ID+"/"+g.ID, shortID(r)+"/"+g.ID)
 		}
@@ -48,13 +48,13 @@ func guardNames(d *Debugger) []string {
 }
 
 // switchNames lists what with and without take.
-func switchNames(*Debugger) []string { return engine.SwitchNames() }
+func switchNames(*Debugger) []string { return passes.SwitchNames() }
 
 func (d *Debugger) passNames() (names []string) {
 	for i := 0; d.view != nil && i < len(d.view.trace.Steps); i = d.view.step(i).End {
 		names = append(names, d.view.step(i).Pass)
 	}
-	for _, pass := range engine.Passes {
+	for _, pass := range passes.All {
 		names = append(names, pass.Name)
 	}
 	return names

@@ -3,7 +3,7 @@ package debugger
 import (
 	"slices"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -47,7 +47,7 @@ func (v *view) answer() int {
 }
 
 // observed reports whether the trace is of the real LLVM.
-func (v *view) observed() bool { return v.step(0).Source != trace.Model }
+func (v *view) observed() bool { return v.step(0).Provenance != trace.Model }
 
 // counterpart finds the step most like one of another trace of the function.
 func (v *view) counterpart(other *trace.Step, near int) int {
@@ -72,7 +72,7 @@ func (v *view) counterpart(other *trace.Step, near int) int {
 
 // assembly is the step of the final code, or else the last pass.
 func (v *view) assembly() (last int) {
-	for i := 0; i < len(v.trace.Steps) && v.step(last).Pass != engine.AssemblyStage; i = v.step(i).End {
+	for i := 0; i < len(v.trace.Steps) && v.step(last).Pass != source.AssemblyStage; i = v.step(i).End {
 		last = i
 	}
 	return last

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/trace"
 )
 
@@ -49,7 +49,7 @@ func (d *Debugger) Panes() []Pane {
 	if _, lines := d.sourceFile(); len(lines) > 0 && d.view.hasOrigins {
 		panes = append(panes, Source)
 	}
-	if d.hasLanes() && d.current().Pass != engine.LoopGates { // a gate's code is only an excerpt
+	if d.hasLanes() && d.current().Pass != passes.LoopGates { // a gate's code is only an excerpt
 		return append(panes, Why, Lanes)
 	}
 	return append(panes, Why)

@@ -1,11 +1,11 @@
 package debugger
 
 import (
-	"foldstep/engine"
+	"foldstep/engine/source"
 )
 
 // Reload takes a new reading of the source, and keeps the place in it.
-func (d *Debugger) Reload(src engine.Source, functions []engine.Function) {
+func (d *Debugger) Reload(src source.Source, functions []source.Function) {
 	function, _ := d.findFunction("")
 	d.abandon()
 	d.trouble = ""

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/suggest"
 	"foldstep/engine/words"
 )
@@ -80,14 +80,14 @@ func (d *Debugger) tryChange(c call) error {
 }
 
 // parseChange reads flags, and pragmas after their lines, with semicolons between: "-O3; 12 #pragma unroll".
-func parseChange(text string) (change engine.Variant, ok bool) {
+func parseChange(text string) (change source.Variant, ok bool) {
 	for part := range strings.SplitSeq(text, ";") {
 		first, rest := firstWord(part)
 		switch line, _ := strconv.Atoi(first); {
 		case strings.HasPrefix(first, "-"):
 			change.Flags = append(change.Flags, strings.Fields(part)...)
 		case line > 0 && rest != "":
-			change.Pragmas = append(change.Pragmas, engine.Pragma{Line: line, Text: rest})
+			change.Pragmas = append(change.Pragmas, source.Pragma{Line: line, Text: rest})
 		default:
 			return change, false
 		}
@@ -96,7 +96,7 @@ func parseChange(text string) (change engine.Variant, ok bool) {
 }
 
 // spellChange is the inverse of parseChange.
-func spellChange(change engine.Variant) string {
+func spellChange(change source.Variant) string {
 	parts := []string{strings.Join(change.Flags, " ")}
 	for _, p := range change.Pragmas {
 		parts = append(parts, fmt.Sprint(p.Line, " ", p.Text))

@@ -10,10 +10,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"foldstep/engine"
 	"foldstep/engine/debugger"
 	"foldstep/engine/debugger/debuggertest"
 	"foldstep/engine/seeded"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -23,7 +23,7 @@ type witness struct {
 	err    error
 }
 
-func (w *witness) Opened(v engine.Variant, t *trace.Trace) error {
+func (w *witness) Opened(v source.Variant, t *trace.Trace) error {
 	w.opened = append(w.opened, strings.TrimSpace(t.Function+" "+v.String()))
 	return w.err
 }
@@ -44,10 +44,10 @@ func withoutMessage(d *debugger.Debugger) string {
 }
 
 func TestReplayingTheMovesReproducesTheSitting(t *testing.T) {
-	sources := []engine.Source{debuggertest.Module(), example(t, "rvv-merge")}
+	sources := []source.Source{debuggertest.Module(), example(t, "rvv-merge")}
 	seeded.Check(t, func(r *rapid.T) {
 		src, w := rapid.SampledFrom(sources).Draw(r, "source"), &witness{}
-		d := start(t, src, debugger.Options{Witness: w})
+		d := start(t, src, debugger.Options{SessionRecorder: w})
 		for _, move := range rapid.SliceOfN(rapid.SampledFrom(someMoves), 10, 60).Draw(r, "moves") {
 			if d.Do(move); rapid.Bool().Draw(r, "waits") {
 				d.Settle()
@@ -64,7 +64,7 @@ func TestReplayingTheMovesReproducesTheSitting(t *testing.T) {
 
 func TestTheWitnessSeesEachTraceOnce(t *testing.T) {
 	w := &witness{}
-	do(start(t, example(t, "rvv-merge"), debugger.Options{Witness: w}), "next; waive; real; waive; theme; nonsense")
+	do(start(t, example(t, "rvv-merge"), debugger.Options{SessionRecorder: w}), "next; waive; real; waive; theme; nonsense")
 	var commands []string
 	for _, move := range w.moves {
 		commands = append(commands, move.Command)
@@ -79,7 +79,7 @@ func TestTheWitnessSeesEachTraceOnce(t *testing.T) {
 
 func TestAFailingWitnessIsReportedAndDropped(t *testing.T) {
 	w := &witness{err: errors.New("the disk is full")}
-	d := start(t, debuggertest.Module(), debugger.Options{Witness: w})
+	d := start(t, debuggertest.Module(), debugger.Options{SessionRecorder: w})
 	if do(d, "open; next"); d.Recording() || len(w.moves) != 1 || !strings.Contains(d.Trouble(), "the disk is full") {
 		t.Errorf("recording %v, moves %v, trouble %q", d.Recording(), w.moves, d.Trouble())
 	}
@@ -106,8 +106,8 @@ func TestThePlayer(t *testing.T) {
 	expect("play", 4*time.Second, "at loops 4.")
 	expect("move", 0, "★ here")
 	expect("rev move; rev move", 0, "at loops 2.")
-	if expect("seek 99", 0, "not a move"); d.Wishes != (debugger.Wishes{}) {
-		t.Errorf("a recording made the debugger wish %+v", d.Wishes)
+	if expect("seek 99", 0, "not a move"); d.UIRequests != (debugger.UIRequests{}) {
+		t.Errorf("a recording made the debugger wish %+v", d.UIRequests)
 	}
 }
 

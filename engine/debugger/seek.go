@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -75,7 +75,7 @@ func (q quest) scan(v *view, beyond int) int {
 }
 
 // scanFunctions passes over a function that cannot be traced: the list says why.
-func (q quest) scanFunctions(ctx context.Context, src engine.Source, variant engine.Variant, functions []string, report func(string)) (hit, error) {
+func (q quest) scanFunctions(ctx context.Context, src source.Source, variant source.Variant, functions []string, report func(string)) (hit, error) {
 	for i, function := range functions {
 		if ctx.Err() != nil {
 			return hit{}, ctx.Err()

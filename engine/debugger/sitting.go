@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -15,17 +15,17 @@ type Move struct {
 	Command string        // as it could be typed on the command line
 }
 
-// Witness is told of a sitting as it goes, one call at a time. An error is shown to the user, and
+// SessionRecorder is told of a sitting as it goes, one call at a time. An error is shown to the user, and
 // the witness is told no more.
-type Witness interface {
+type SessionRecorder interface {
 	// Opened comes once for each trace that the user sees, before the move that led to it.
-	Opened(v engine.Variant, t *trace.Trace) error
+	Opened(v source.Variant, t *trace.Trace) error
 	Moved(m Move) error
 }
 
 // sitting passes moves and traces on to the witness, in order, and in jobs: writing a large trace takes time.
 type sitting struct {
-	witness Witness
+	witness SessionRecorder
 	began   time.Time
 	shown   map[traceID]bool
 	stopped bool

@@ -8,7 +8,8 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/check"
-	"foldstep/engine/scene"
+	"foldstep/engine/harness"
+	"foldstep/engine/source"
 )
 
 // checkWork runs the rewrites of the trace in view, unasked and off the path of a key press.
@@ -73,9 +74,9 @@ func (d *Debugger) adopt(v *view, results check.Results) {
 }
 
 // isUnsound is the survey's check of a whole function.
-func isUnsound(ctx context.Context, src engine.Source, function string, options Options) bool {
+func isUnsound(ctx context.Context, src source.Source, function string, options Options) bool {
 	defer engine.Contain(function, new(error))
-	reel, err := scene.Rewrites(ctx, src, function, options.Variant)
+	reel, err := harness.Rewrites(ctx, src, function, options.Variant)
 	return err == nil && check.Run(ctx, reel, check.Options{Effort: check.Quick, VLEN: options.VLEN}).Verdict() == check.Unsound
 }
 

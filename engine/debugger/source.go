@@ -6,7 +6,8 @@ import (
 	"path"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/query"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -20,7 +21,7 @@ type SourceFile struct {
 }
 
 func (d *Debugger) sourceFile() (name string, lines []string) {
-	if compiled, ok := d.source.(engine.Compiled); ok {
+	if compiled, ok := d.source.(source.Compiled); ok {
 		return compiled.SourceFile()
 	}
 	return "", nil
@@ -58,8 +59,8 @@ func (d *Debugger) browseSource(line int) {
 // sourceHistory follows a line of the source through every pass.
 func (d *Debugger) sourceHistory(origin trace.Origin) error {
 	v, src := d.view, d.source
-	follow := func(context.Context) ([]engine.Moment, error) { return engine.History(src, v.trace, origin), nil }
-	return await(d, "Following the line", follow, func(moments []engine.Moment) error {
+	follow := func(context.Context) ([]query.Event, error) { return query.History(src, v.trace, origin), nil }
+	return await(d, "Following the line", follow, func(moments []query.Event) error {
 		if len(moments) == 0 {
 			return fmt.Errorf("no code of this function comes from line %d", origin.Line)
 		}
@@ -69,8 +70,8 @@ func (d *Debugger) sourceHistory(origin trace.Origin) error {
 		}
 		var turns []Entry
 		for _, m := range moments {
-			if m.Turn != "" {
-				turns = append(turns, Entry{Kind: Hint, Text: v.step(m.Step).Pass + " " + m.Turn + ".", Command: fmt.Sprint("goto ", m.Step)})
+			if m.KeyChange != "" {
+				turns = append(turns, Entry{Kind: Hint, Text: v.step(m.Step).Pass + " " + m.KeyChange + ".", Command: fmt.Sprint("goto ", m.Step)})
 			}
 		}
 		page.Entries = section(page.Entries, turns)
@@ -84,7 +85,7 @@ func (d *Debugger) sourceHistory(origin trace.Origin) error {
 	})
 }
 
-func (v *view) moment(m engine.Moment) []Entry {
+func (v *view) moment(m query.Event) []Entry {
 	const mostRows = 12
 	step := v.step(m.Step)
 	if step.Kind == trace.Decision {

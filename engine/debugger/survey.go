@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"foldstep/engine"
+	"foldstep/engine/passes"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -18,7 +20,7 @@ type survey struct {
 	preview   *preview
 }
 
-func counted(f engine.Function, t *trace.Trace, err error) Function {
+func counted(f source.Function, t *trace.Trace, err error) Function {
 	row := Function{Function: f, Counted: true, Err: err}
 	if err != nil {
 		return row
@@ -29,7 +31,7 @@ func counted(f engine.Function, t *trace.Trace, err error) Function {
 		switch step := &t.Steps[i]; {
 		case hasOutcome(step):
 			groups = append(groups, i)
-		case step.Kind == trace.Decision && step.Verdict == trace.Applied && !step.Routine && engine.IsReview(step.Pass):
+		case step.Kind == trace.Decision && step.Verdict == trace.Applied && !step.Routine && passes.Explains(step.Pass):
 			row.Tally.Applied-- // it rewrites nothing
 		}
 	}
@@ -53,8 +55,8 @@ func (d *Debugger) count(function string, t *trace.Trace, err error) {
 func (d *Debugger) continueSurvey() {
 	const batchTime, mostCompiled, longestBatch = 60 * time.Millisecond, 16, 256
 	src, options, rows := d.source, d.options, d.survey.functions
-	_, compiled := src.(engine.Compiled)
-	_, recorded := src.(engine.Recording)
+	_, compiled := src.(source.Compiled)
+	_, recorded := src.(source.Recording)
 	d.survey.running = d.survey.next < 2*len(rows) && len(rows) > 1 && (!compiled || recorded || len(rows) <= mostCompiled) && d.ctx.Err() == nil
 	if !d.survey.running {
 		return

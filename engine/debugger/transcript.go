@@ -6,12 +6,12 @@ import (
 	"iter"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
 // Transcript gives a sitting as text, a move at a time, each with what it brought into view.
-func Transcript(ctx context.Context, src engine.Source, options Options) iter.Seq[string] {
+func Transcript(ctx context.Context, src source.Source, options Options) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		d := New(ctx, src, options)
 		defer d.Close()

@@ -7,8 +7,9 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/check"
+	"foldstep/engine/harness"
 	"foldstep/engine/history"
-	"foldstep/engine/scene"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -19,7 +20,7 @@ type traceID struct{ function, variant string }
 // A view is a trace with the indexes that keep a key press cheap.
 type view struct {
 	id       traceID
-	variant  engine.Variant
+	variant  source.Variant
 	trace    *trace.Trace
 	timeline *trace.Timeline
 	tally    trace.Tally
@@ -42,13 +43,13 @@ type view struct {
 
 	highlighted map[int][]history.Highlight // of the passes that have been looked at
 
-	reel    func() (*scene.Reel, error) // slow the first time, so for jobs only
+	reel    func() (*harness.Cases, error) // slow the first time, so for jobs only
 	checked bool
 	results check.Results
 	unsound []int
 }
 
-func loadView(ctx context.Context, src engine.Source, function string, variant engine.Variant) (_ *view, err error) {
+func loadView(ctx context.Context, src source.Source, function string, variant source.Variant) (_ *view, err error) {
 	defer engine.Contain(function, &err)
 	t, err := engine.Trace(ctx, src, function, variant)
 	if err != nil {
@@ -61,10 +62,10 @@ func loadView(ctx context.Context, src engine.Source, function string, variant e
 		}}}
 	}
 	v := &view{id: traceID{function, variant.String()}, variant: variant, trace: t, timeline: trace.NewTimeline(t), tally: t.Tally()}
-	if recording, ok := src.(engine.Recording); ok {
+	if recording, ok := src.(source.Recording); ok {
 		v.fresh = !recording.Holds(function, variant)
 	}
-	if compiled, ok := src.(engine.Compiled); ok {
+	if compiled, ok := src.(source.Compiled); ok {
 		v.file, _ = compiled.SourceFile()
 	}
 	v.index()
@@ -165,13 +166,13 @@ func (d *Debugger) keep(v *view) {
 	}
 	if v.reel == nil {
 		ctx, src := d.ctx, d.source
-		v.reel = sync.OnceValues(func() (*scene.Reel, error) { return scene.Capture(ctx, src, v.trace, v.variant) })
+		v.reel = sync.OnceValues(func() (*harness.Cases, error) { return harness.Capture(ctx, src, v.trace, v.variant) })
 	}
 	d.tellOpened(v)
 }
 
 // withView goes on with a move once a trace is at hand.
-func (d *Debugger) withView(function string, variant engine.Variant, then func(*view) error) error {
+func (d *Debugger) withView(function string, variant source.Variant, then func(*view) error) error {
 	return d.load(function, variant, func(l loaded) error {
 		if l.err == nil {
 			return then(l.view)
@@ -189,7 +190,7 @@ type loaded struct {
 	err  error
 }
 
-func (d *Debugger) load(function string, variant engine.Variant, then func(loaded) error) error {
+func (d *Debugger) load(function string, variant source.Variant, then func(loaded) error) error {
 	id, src, preview := traceID{function, variant.String()}, d.source, d.survey.preview
 	if v := d.cachedView(id); v != nil {
 		return then(loaded{view: v})

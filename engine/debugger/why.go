@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -56,7 +56,7 @@ func (d *Debugger) why() Page {
 
 // Terse reports whether the step is one of LLVM's own, with no decision in it.
 func (d *Debugger) Terse() bool {
-	return d.view != nil && d.current().Source == trace.LLVM && !isFailure(d.current()) && len(between(d.view.refusals, d.step, d.current().End)) == 0
+	return d.view != nil && d.current().Provenance == trace.LLVM && !isFailure(d.current()) && len(between(d.view.refusals, d.step, d.current().End)) == 0
 }
 
 // section adds entries below an empty line.
@@ -76,7 +76,7 @@ func whyTitle(step *trace.Step) string {
 		return "Instruction"
 	case step.Verdict == trace.Unknown:
 		return "Why: cannot tell"
-	case step.Kind == trace.Decision && step.Verdict == trace.Applied && engine.IsReview(step.Pass):
+	case step.Kind == trace.Decision && step.Verdict == trace.Applied && passes.Explains(step.Pass):
 		return "Why"
 	case step.Kind == trace.Decision && step.Verdict == trace.Applied:
 		return "Why: applied"

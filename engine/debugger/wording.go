@@ -3,8 +3,8 @@ package debugger
 import (
 	"strings"
 
-	"foldstep/engine"
-	"foldstep/engine/scene"
+	"foldstep/engine/harness"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -80,10 +80,10 @@ func isRefusal(step *trace.Step) bool {
 }
 
 func isChange(step *trace.Step) bool {
-	return step.Detail != nil && len(step.Detail.Edits) > 0 || scene.Changes(step)
+	return step.Detail != nil && len(step.Detail.Edits) > 0 || harness.Changes(step)
 }
 
-func isFailure(step *trace.Step) bool { return step.Pass == engine.FailureStage }
+func isFailure(step *trace.Step) bool { return step.Pass == source.FailureStage }
 
 func hasOutcome(step *trace.Step) bool {
 	return !step.Routine && step.Detail != nil && step.Detail.Outcome != ""

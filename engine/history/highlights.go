@@ -46,12 +46,12 @@ func Highlights(t *trace.Trace, timeline *trace.Timeline, step, most int) []High
 }
 
 func (h *historian) highlight(step int, rows []trace.Row) Highlight {
-	m := Moment{Rows: rows}
+	m := Event{Rows: rows}
 	if h.describe(step, &m); m.Minor {
 		return Highlight{}
 	}
 	if m.topic == choice {
-		m.Text = "It " + m.Turn + ". " + m.Text
+		m.Text = "It " + m.KeyChange + ". " + m.Text
 	}
 	gone, come := unbalanced(rows)
 	return Highlight{rows[0].Origin, m.Text, slices.Concat(come, gone, rows)[0].Key, m.topic == choice || m.topic == placement}

@@ -12,26 +12,26 @@ import (
 	"foldstep/engine/words"
 )
 
-// Moment is one step in the history of a source line.
-type Moment struct {
+// Event is one step in the history of a source line.
+type Event struct {
 	Step  int
 	Text  string      // what the step did to the line, as a sentence
 	Rows  []trace.Row // the line's code that it concerns
 	Minor bool        // it only changed operands or order, or is routine
-	// Turn is set if the step decided the shape that the line ends up in. It
+	// KeyChange is set if the step decided the shape that the line ends up in. It
 	// follows the name of the pass: "turns the select into a branch".
-	Turn    string
-	topic   topic
-	inGraph bool
+	KeyChange string
+	topic     topic
+	inGraph   bool
 }
 
 // Of follows the code for which holds is true through IR, graphs and machine code down to its assembly,
 // with the decisions that it is concerned in.
-func Of(t *trace.Trace, timeline *trace.Timeline, holds func(*trace.Line) bool, concerned func(decision int) bool) (moments []Moment) {
+func Of(t *trace.Trace, timeline *trace.Timeline, holds func(*trace.Line) bool, concerned func(decision int) bool) (moments []Event) {
 	h := historian{Timeline: timeline, steps: t.Steps, holds: holds, concerned: concerned}
 	for i := range t.Steps {
 		step := &t.Steps[i]
-		for _, tell := range []func(int, *trace.Step) Moment{h.arrival, h.happening} {
+		for _, tell := range []func(int, *trace.Step) Event{h.arrival, h.happening} {
 			if moment := tell(i, step); moment.Text != "" {
 				moment.Step = i
 				moments = append(moments, moment)
@@ -39,15 +39,15 @@ func Of(t *trace.Trace, timeline *trace.Timeline, holds func(*trace.Line) bool, 
 		}
 	}
 	if last := slices.IndexFunc(t.Steps, isFailure); last >= 0 && moments != nil {
-		moments = append(moments, Moment{Step: last, Text: t.Steps[last].Detail.Reason})
+		moments = append(moments, Event{Step: last, Text: t.Steps[last].Detail.Reason})
 	}
 	hushDetours(moments)
 	return standing(moments)
 }
 
 // hushDetours makes little of nodes that one step adds to a graph and the next takes away again.
-func hushDetours(moments []Moment) {
-	last := &Moment{}
+func hushDetours(moments []Event) {
+	last := &Event{}
 	for i := range moments {
 		m := &moments[i]
 		if m.Minor {
@@ -62,7 +62,7 @@ func hushDetours(moments []Moment) {
 
 // isFailure holds for the step at which LLVM got no further.
 func isFailure(step trace.Step) bool {
-	return step.Kind == trace.Pass && step.Source == trace.LLVM && step.Verdict == trace.Unknown
+	return step.Kind == trace.Pass && step.Provenance == trace.LLVM && step.Verdict == trace.Unknown
 }
 
 type historian struct {
@@ -79,8 +79,8 @@ type historian struct {
 }
 
 // arrival is the line's code in a form that it has not been seen in.
-func (h *historian) arrival(index int, step *trace.Step) (m Moment) {
-	if step.Detail == nil || step.Detail.Listing == nil || step.Source == trace.Model {
+func (h *historian) arrival(index int, step *trace.Step) (m Event) {
+	if step.Detail == nil || step.Detail.Listing == nil || step.Provenance == trace.Model {
 		return m
 	}
 	code := step.Detail.Listing
@@ -118,7 +118,7 @@ func (h *historian) own(code trace.Listing) (rows []trace.Row) {
 }
 
 // happening is a remark on the line, a decision about it or a change to it.
-func (h *historian) happening(index int, step *trace.Step) (m Moment) {
+func (h *historian) happening(index int, step *trace.Step) (m Event) {
 	detail := step.Detail
 	switch {
 	case detail == nil:
@@ -143,7 +143,7 @@ func (h *historian) happening(index int, step *trace.Step) (m Moment) {
 	return m
 }
 
-func (h *historian) describe(index int, m *Moment) {
+func (h *historian) describe(index int, m *Event) {
 	gone, come := unbalanced(m.Rows)
 	var parts []string
 	switch {
@@ -155,10 +155,10 @@ func (h *historian) describe(index int, m *Moment) {
 		parts = []string{"Adds " + listOpcodes(come) + "."}
 	}
 	if m.inGraph = h.Form(index) == trace.DAG; !m.inGraph {
-		m.topic, m.Turn = h.turn(index, gone, come)
+		m.topic, m.KeyChange = h.turn(index, gone, come)
 		for _, j := range h.journeys(index, h.steps[index].Detail.Edits, m.Rows) {
-			if parts = append(parts, "Moves "+j.String()+"."); j.across != "" && m.Turn == "" {
-				m.topic, m.Turn = placement, "moves "+j.String()
+			if parts = append(parts, "Moves "+j.String()+"."); j.across != "" && m.KeyChange == "" {
+				m.topic, m.KeyChange = placement, "moves "+j.String()
 			}
 		}
 	}

@@ -19,12 +19,12 @@ const (
 )
 
 // standing takes the turns off the moments that a later one overrules.
-func standing(moments []Moment) []Moment {
+func standing(moments []Event) []Event {
 	settled := map[topic]bool{}
 	for i := range slices.Backward(moments) {
 		m := &moments[i]
 		if settled[m.topic] {
-			m.Turn = ""
+			m.KeyChange = ""
 		}
 		settled[m.topic] = m.topic != placement
 		if slices.ContainsFunc(m.Rows, func(row trace.Row) bool { return row.Change == trace.Kept }) {

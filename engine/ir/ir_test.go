@@ -5,15 +5,15 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"foldstep/engine"
 	"foldstep/engine/ir"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/loader/ll"
 )
 
 func parse(t *testing.T, text string) *ir.Function {
 	t.Helper()
-	functions, err := ll.Parse(&engine.Document{Name: "test.ll", Text: text})
+	functions, err := ll.Parse(&source.Document{Name: "test.ll", Text: text})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"foldstep/engine/harness"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/run"
-	"foldstep/engine/scene"
 )
 
 // file shows every register and value that the run has touched, and the memory.
@@ -31,7 +31,7 @@ func (d *drawing) file() {
 		if isPart {
 			s.name, s.use, s.Vector = part.name, part.use, s.View(0, part.Width, len(part.Lanes))
 		}
-		if i := slices.IndexFunc(d.take.Inputs, func(v scene.Value) bool { return v.Name == name }); i >= 0 {
+		if i := slices.IndexFunc(d.take.Inputs, func(v harness.Value) bool { return v.Name == name }); i >= 0 {
 			input := d.take.Inputs[i]
 			if isPart {
 				input.Use, input.Vector = s.use, input.View(0, s.Width, len(s.Lanes))
@@ -42,7 +42,7 @@ func (d *drawing) file() {
 				strips = append(strips, strip{name: s.name, note: "at the start", use: input.Use, Vector: input.Vector})
 			}
 		}
-		if d.isOutput(name) && d.scene.Kind == scene.Whole {
+		if d.isOutput(name) && d.scene.Kind == harness.Whole {
 			s.note = "returned"
 		}
 		if d.floats[name] == s.Width {
@@ -67,7 +67,7 @@ func (d *drawing) file() {
 }
 
 func (d *drawing) isOutput(name string) bool {
-	return slices.ContainsFunc(d.take.Last().Outputs, func(v scene.Value) bool { return v.Name == name })
+	return slices.ContainsFunc(d.take.Last().Outputs, func(v harness.Value) bool { return v.Name == name })
 }
 
 // byName puts physical registers first, and $v2 before $v10.
@@ -87,7 +87,7 @@ func byName(a, b string) int {
 }
 
 // usesIn says what a run took each register for. A copy is what its source is.
-func usesIn(r *scene.Run) map[string]machine.Use {
+func usesIn(r *harness.Run) map[string]machine.Use {
 	uses := map[string]machine.Use{}
 	for _, e := range r.Events {
 		source := machine.Raw
@@ -106,7 +106,7 @@ func usesIn(r *scene.Run) map[string]machine.Use {
 }
 
 // UseOf is what a watched run took one of its outputs for.
-func UseOf(r *scene.Run, output scene.Value) machine.Use {
+func UseOf(r *harness.Run, output harness.Value) machine.Use {
 	if floatsIn(r)[output.Name] == output.Width {
 		return machine.Float
 	}

@@ -4,17 +4,17 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine/harness"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/run"
-	"foldstep/engine/scene"
 )
 
 // floatsIn gives the width of each vector that holds floats, though a merge, a load or a slide takes it for
 // integers. A register that the run also computes integers in is left out.
-func floatsIn(r *scene.Run) map[string]int {
+func floatsIn(r *harness.Run) map[string]int {
 	floats, integers := map[string]int{}, map[string]bool{}
 	isData := func(op run.Operand) bool { return op.Shape.Use <= machine.Float && len(op.Value.Lanes) > 1 }
-	var moves []scene.Event
+	var moves []harness.Event
 	for _, e := range r.Events {
 		if onlyMoves(e) {
 			moves = append(moves, e)
@@ -45,7 +45,7 @@ func floatsIn(r *scene.Run) map[string]int {
 	return floats
 }
 
-func onlyMoves(e scene.Event) bool {
+func onlyMoves(e harness.Event) bool {
 	moving := []string{"COPY", "PHI", "PseudoVMERGE_", "PseudoVMV_V_V", "PseudoVSLIDE", "PseudoVL", "PseudoVSE", "MVE_VPSEL", "MVE_VLDR", "MVE_VSTR"}
 	return slices.ContainsFunc(moving, func(prefix string) bool { return strings.HasPrefix(e.Opcode, prefix) })
 }

@@ -8,14 +8,14 @@ import (
 
 	"pgregory.net/rapid"
 
+	"foldstep/engine/harness"
+	"foldstep/engine/harness/harnesstest"
 	"foldstep/engine/lanes"
 	"foldstep/engine/machine"
-	"foldstep/engine/scene"
-	"foldstep/engine/scene/scenetest"
 	"foldstep/engine/seeded"
 )
 
-func show(s *scene.Scene, request string, sets ...string) (string, error) {
+func show(s *harness.Case, request string, sets ...string) (string, error) {
 	take, err := lanes.Play(s, lanes.Options{Sets: sets})
 	if err != nil {
 		return "", err
@@ -24,10 +24,10 @@ func show(s *scene.Scene, request string, sets ...string) (string, error) {
 	return line, err
 }
 
-func whole(t *testing.T, text string) *scene.Scene { return scenetest.Reel(t, "f.mir", text).At(0) }
+func whole(t *testing.T, text string) *harness.Case { return harnesstest.Reel(t, "f.mir", text).At(0) }
 
 func TestWhatIsSetIsShown(t *testing.T) {
-	s := whole(t, scenetest.RISCV("$v9 = COPY $v8\nPseudoRET implicit $v9"))
+	s := whole(t, harnesstest.RISCV("$v9 = COPY $v8\nPseudoRET implicit $v9"))
 	seeded.Check(t, func(t *rapid.T) {
 		name := rapid.SampledFrom([]string{"i8", "i64", "u16", "u64", "x32", "f16", "bf16", "f32", "f64"}).Draw(t, "type")
 		as, _ := lanes.ParseType(name)
@@ -47,10 +47,10 @@ func TestWhatIsSetIsShown(t *testing.T) {
 }
 
 func TestSetAndShow(t *testing.T) {
-	riscv := whole(t, scenetest.RISCV("$v8m2 = PseudoVADD_VX_M2 $noreg, $v8m2, $x10, $x11, 6, 3\n$x12 = LD $x2, 8\nPseudoRET"))
-	arm := whole(t, scenetest.Function("-mtriple=thumbv8.1m.main -mattr=+mve", "%p:vccr = MVE_VCTP32 $r1, 0, $noreg, $noreg\n$r0 = COPY %p"))
+	riscv := whole(t, harnesstest.RISCV("$v8m2 = PseudoVADD_VX_M2 $noreg, $v8m2, $x10, $x11, 6, 3\n$x12 = LD $x2, 8\nPseudoRET"))
+	arm := whole(t, harnesstest.Function("-mtriple=thumbv8.1m.main -mattr=+mve", "%p:vccr = MVE_VCTP32 $r1, 0, $noreg, $noreg\n$r0 = COPY %p"))
 	for _, c := range []struct {
-		scene               *scene.Scene
+		scene               *harness.Case
 		sets, request, want string
 	}{
 		{riscv, "$v8m2=i64:1,2,3,4 $x10=-2 $x11=3", "$v8m2:i64", "$v8m2 i64: -1 0 1 ?"},
@@ -98,21 +98,21 @@ func flat(v lanes.View) string {
 }
 
 func TestViews(t *testing.T) {
-	step := func(file, subject string, waivers ...string) *scene.Scene {
-		return scenetest.Of(t, scenetest.Example(t, file, waivers...), subject)
+	step := func(file, subject string, waivers ...string) *harness.Case {
+		return harnesstest.Of(t, harnesstest.Example(t, file, waivers...), subject)
 	}
 	miscompile, loop := step("rvv-miscompile.mir", "rvv.vmerge-same-mask"), step("arm-tail.mir", "lol.tail-predicate")
-	floats := scenetest.Reel(t, "f.mir", scenetest.RISCV(`
+	floats := harnesstest.Reel(t, "f.mir", harnesstest.RISCV(`
 %q:vrnov0 = nofpexcept PseudoVFMUL_VV_M1_E32 $noreg, %a:vrnov0, %a, 0, 3, 5, 3
 %r:vrnov0 = PseudoVMERGE_VVM_M1 $noreg, %old:vrnov0, %q, %m:vmv0, 3, 5
 $v8 = COPY %r`))
-	uncovered := scenetest.Walk(t, "f.mir", scenetest.RISCV("%r:gpr = CLMUL $x10, $x11"))
-	x86 := scenetest.Walk(t, "f.mir", scenetest.Function("-mtriple=x86_64 -mcpu=x86-64-v4", `
+	uncovered := harnesstest.Walk(t, "f.mir", harnesstest.RISCV("%r:gpr = CLMUL $x10, $x11"))
+	x86 := harnesstest.Walk(t, "f.mir", harnesstest.Function("-mtriple=x86_64 -mcpu=x86-64-v4", `
 $xmm0 = VMOVDQU64Z128rm $rdi, 1, $noreg, 0, $noreg
 $xmm1 = VPADDDZ128rrkz $k1, $xmm0, $xmm0
 CMP32ri $esi, 3, implicit-def $eflags`))
 	for name, c := range map[string]struct {
-		scene *scene.Scene
+		scene *harness.Case
 		lanes.Options
 		want []string
 	}{
@@ -120,7 +120,7 @@ CMP32ri $esi, 3, implicit-def $eflags`))
 		"another width": {miscompile, lanes.Options{As: lanes.Type{Format: lanes.Hex, Width: 32}}, []string{"%samples: 0xb000a 0xd000c 0xf000e 0x110010"}},
 		"another VLEN":  {miscompile, lanes.Options{VLEN: 256}, []string{"e16 m1 ta, vl 12 of 16"}},
 		"by a copy":     {miscompile, lanes.Options{Sets: []string{"$x10=2"}}, []string{"%n = 2"}},
-		"moved floats":  {scenetest.Of(t, floats, "%r"), lanes.Options{Sets: []string{"a=1.5", "old=0.25"}}, []string{"%r after: 2.25 0.25 2.25 ?"}},
+		"moved floats":  {harnesstest.Of(t, floats, "%r"), lanes.Options{Sets: []string{"a=1.5", "old=0.25"}}, []string{"%r after: 2.25 0.25 2.25 ?"}},
 		"last iteration": {loop, lanes.Options{Sets: []string{"r2=2"}}, []string{
 			"iteration 3 of 3", "$vpr VCTP32: ■ ■ ■ □", "With tail predication\n$vpr VCTP32:", "store $q0 VSTRWU32_post: 36 38 40 ·",
 		}},
@@ -133,10 +133,10 @@ CMP32ri $esi, 3, implicit-def $eflags`))
 			[]string{"$r0 = 0x10000\nAfter the loop", "$q0 after: 10 11 12 13 14 15 16X 17X"},
 		},
 		"environment":   {step("x86-fpenv.ll", "dag.get-fpenv"), lanes.Options{}, []string{"x87 precision = 64 bits", "SSE rounding = to nearest"}},
-		"not covered":   {scenetest.Of(t, uncovered, "%r"), lanes.Options{}, []string{"%r result: #", "foldstep does not cover CLMUL, so what comes of it is unknown."}},
-		"x86 zeroing":   {scenetest.Of(t, x86, "$xmm1"), lanes.Options{}, []string{"4 × 32 bits, zeroing", "$xmm0: 10 11 12 13", "$xmm1: 20 0 24 26"}},
-		"x86 flags":     {scenetest.Of(t, x86, "CMP32ri"), lanes.Options{Sets: []string{"esi=3"}}, []string{"$eflags = ZF PF"}},
-		"x86 registers": {scenetest.Of(t, x86, "CMP32ri"), lanes.Options{File: true}, []string{"$k1: ■ □ ■ ■", "$xmm1: 20 0 24 26", "[$rdi]: 10 11 12 13"}},
+		"not covered":   {harnesstest.Of(t, uncovered, "%r"), lanes.Options{}, []string{"%r result: #", "foldstep does not cover CLMUL, so what comes of it is unknown."}},
+		"x86 zeroing":   {harnesstest.Of(t, x86, "$xmm1"), lanes.Options{}, []string{"4 × 32 bits, zeroing", "$xmm0: 10 11 12 13", "$xmm1: 20 0 24 26"}},
+		"x86 flags":     {harnesstest.Of(t, x86, "CMP32ri"), lanes.Options{Sets: []string{"esi=3"}}, []string{"$eflags = ZF PF"}},
+		"x86 registers": {harnesstest.Of(t, x86, "CMP32ri"), lanes.Options{File: true}, []string{"$k1: ■ □ ■ ■", "$xmm1: 20 0 24 26", "[$rdi]: 10 11 12 13"}},
 	} {
 		view, err := lanes.Of(c.scene, c.Options)
 		for _, want := range c.want {
@@ -151,7 +151,7 @@ CMP32ri $esi, 3, implicit-def $eflags`))
 }
 
 func TestEveryDemoIsDrawnWholeAndAgainFromItsInputs(t *testing.T) {
-	for _, reel := range scenetest.All(t, "examples/inputs/*") {
+	for _, reel := range harnesstest.All(t, "examples/inputs/*") {
 		for i := range reel.Trace.Steps {
 			s := reel.At(i)
 			if s == nil {

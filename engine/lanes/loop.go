@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine/harness"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/run"
-	"foldstep/engine/scene"
 	"foldstep/engine/trace"
 )
 
@@ -76,10 +76,10 @@ type rowKey struct {
 }
 
 // iteration has a strip for each vector that is written or stored; in a loop without any, for each scalar.
-func (d *drawing) iteration(r *scene.Run) (strips []strip, keys []rowKey, layout run.Layout) {
+func (d *drawing) iteration(r *harness.Run) (strips []strip, keys []rowKey, layout run.Layout) {
 	const most = 200
-	events := slices.DeleteFunc(slices.Clone(r.Events), func(e scene.Event) bool { return e.Iteration != d.view.Iteration || e.Iteration == 0 })
-	hasVectors := slices.ContainsFunc(events, func(e scene.Event) bool { return e.Layout.Lanes > 0 })
+	events := slices.DeleteFunc(slices.Clone(r.Events), func(e harness.Event) bool { return e.Iteration != d.view.Iteration || e.Iteration == 0 })
+	hasVectors := slices.ContainsFunc(events, func(e harness.Event) bool { return e.Layout.Lanes > 0 })
 	for _, e := range events {
 		if hasVectors && e.Layout.Lanes == 0 || len(strips) >= most {
 			continue
@@ -101,7 +101,7 @@ func (d *drawing) iteration(r *scene.Run) (strips []strip, keys []rowKey, layout
 	return strips, keys, layout
 }
 
-func (d *drawing) results(e scene.Event) (strips []strip) {
+func (d *drawing) results(e harness.Event) (strips []strip) {
 	stores := len(e.Accesses) > 0 && e.Accesses[0].Write
 	touchesMemory := len(e.Accesses) > 0 || strings.Contains(e.Opcode, "LDR") || strings.Contains(e.Opcode, "STR")
 	for _, op := range e.Operands {
@@ -161,7 +161,7 @@ func (d *drawing) outcome(title string) {
 		after.note, after.was, after.seen = "after", was.Vector, true
 		after.Vector = d.take.After.Outputs[i].View(0, was.Width, len(was.Lanes))
 		if alike(was.Vector, after.Vector) {
-			if d.scene.Kind == scene.Whole || d.written(was.Name) {
+			if d.scene.Kind == harness.Whole || d.written(was.Name) {
 				strips = append(strips, before)
 			}
 			continue
@@ -176,7 +176,7 @@ func (d *drawing) outcome(title string) {
 
 // written reports whether the loop wrote a register.
 func (d *drawing) written(name string) bool {
-	return slices.ContainsFunc(d.take.Before.Events, func(e scene.Event) bool {
+	return slices.ContainsFunc(d.take.Before.Events, func(e harness.Event) bool {
 		return e.Iteration > 0 && slices.ContainsFunc(e.Operands, func(op run.Operand) bool { return op.Written && op.Name == name })
 	})
 }

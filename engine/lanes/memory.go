@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine/harness"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/run"
-	"foldstep/engine/scene"
 )
 
 // stretches joins the reads or the writes of some runs into ranges, by address. Small gaps are bridged.
-func stretches(writes bool, runs ...*scene.Run) (joined []machine.Access) {
+func stretches(writes bool, runs ...*harness.Run) (joined []machine.Access) {
 	const widestGap = 32
 	var accesses []machine.Access
 	for _, r := range runs {
@@ -48,7 +48,7 @@ func (d *drawing) memory(alsoRead bool) {
 	shown = slices.DeleteFunc(shown, func(a machine.Access) bool {
 		return machine.OwnStack(a.Address) && machine.OwnStack(a.Address+uint64(a.Size)-1) && !d.File && !d.take.Before.OwnStack
 	})
-	if d.scene.Kind == scene.Slice && !d.File {
+	if d.scene.Kind == harness.Slice && !d.File {
 		shown = slices.DeleteFunc(shown, d.isBesideThePoint)
 	}
 	if fault, found := d.wrongByte(); found {
@@ -90,7 +90,7 @@ func (d *drawing) stretch(a machine.Access) {
 	if fault, found := d.wrongByte(); found && covers(a, fault) && fault-a.Address >= longest {
 		a.Address, a.Size = fault&^63, 128
 	}
-	if offset := a.Address % scene.BufferSize; a.Address < machine.Globals && offset <= 32 {
+	if offset := a.Address % harness.BufferSize; a.Address < machine.Globals && offset <= 32 {
 		a.Address, a.Size = a.Address-offset, a.Size+int(offset) // so that a column is the element's number
 	}
 	count := (8*min(a.Size, longest) + element.Width - 1) / element.Width
@@ -100,7 +100,7 @@ func (d *drawing) stretch(a machine.Access) {
 	start, end := read("at the start", d.take.Initial()), read("", d.take.Last().State.Memory)
 	strips := []strip{start, end}
 	switch before := read("before", d.take.Before.State.Memory); {
-	case d.take.After != nil && d.scene.Kind == scene.Slice && !d.File && alike(before.Vector, end.Vector):
+	case d.take.After != nil && d.scene.Kind == harness.Slice && !d.File && alike(before.Vector, end.Vector):
 		strips[1].note = "either way"
 	case d.take.After != nil && (!d.File || !alike(before.Vector, end.Vector)):
 		end.note, end.was, end.seen = "after", before.Vector, !machine.OwnStack(a.Address) || d.take.Before.OwnStack
@@ -116,16 +116,16 @@ func (d *drawing) stretch(a machine.Access) {
 }
 
 // Address names a place in memory by the pointer or object that it is nearest to: "[%dst+4]".
-func Address(take *scene.Take, address uint64) string {
+func Address(take *harness.Result, address uint64) string {
 	name, offset, found := take.Before.State.Memory.ObjectAt(address)
 	for _, input := range take.Inputs {
 		base := input.Lane(0).Bits
-		if input.Use == machine.Pointer && len(input.Lanes) == 1 && address-base < scene.BufferSize/2 && (!found || address-base < offset) {
+		if input.Use == machine.Pointer && len(input.Lanes) == 1 && address-base < harness.BufferSize/2 && (!found || address-base < offset) {
 			name, offset, found = input.Name, address-base, true
 		}
 	}
 	switch stack := take.Before.Stack; {
-	case !found && stack.Top != 0 && address-stack.Top+scene.BufferSize < 2*scene.BufferSize:
+	case !found && stack.Top != 0 && address-stack.Top+harness.BufferSize < 2*harness.BufferSize:
 		return strings.Replace(fmt.Sprintf("[%s%+d]", stack.Register, int64(address-stack.Top)), "+0]", "]", 1)
 	case !found:
 		return fmt.Sprintf("[%#x]", address)

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"foldstep/engine/harness"
 	"foldstep/engine/machine"
-	"foldstep/engine/scene"
 	"foldstep/engine/target"
 	"foldstep/engine/words"
 )
@@ -18,7 +18,7 @@ import (
 var ErrNoSuchInput = errors.New("is no input here")
 
 // assign applies one of $x12=3, $v8=i32:1,2,3,4 and [$x10]=f32:1.5,2.
-func assign(s *scene.Scene, t scene.Trial, text string) (scene.Trial, error) {
+func assign(s *harness.Case, t harness.Trial, text string) (harness.Trial, error) {
 	name, value, found := strings.Cut(text, "=")
 	if name = strings.TrimSpace(name); !found || name == "" {
 		return t, fmt.Errorf("%q sets nothing: write a name and a value, as in '$x12=3' or '$v8=i32:1,2,3,4'", text)
@@ -58,7 +58,7 @@ func about(name string, err error) error {
 	return nil
 }
 
-func findSlot(s *scene.Scene, t scene.Trial, name string) (scene.Slot, error) {
+func findSlot(s *harness.Case, t harness.Trial, name string) (harness.Slot, error) {
 	for _, spelling := range spellings(s, name) {
 		if slot, found := s.Slot(t, spelling); found {
 			return slot, nil
@@ -66,20 +66,20 @@ func findSlot(s *scene.Scene, t scene.Trial, name string) (scene.Slot, error) {
 	}
 	const most = 12
 	var names []string
-	for _, input := range s.Play(t).Inputs {
+	for _, input := range s.Run(t).Inputs {
 		if names = append(names, input.Name); len(names) > most {
 			names[most] = "…"
 			break
 		}
 	}
 	if len(names) == 0 {
-		return scene.Slot{}, fmt.Errorf("%s %w: the code reads none", name, ErrNoSuchInput)
+		return harness.Slot{}, fmt.Errorf("%s %w: the code reads none", name, ErrNoSuchInput)
 	}
-	return scene.Slot{}, fmt.Errorf("%s %w: the inputs are %s", name, ErrNoSuchInput, strings.Join(names, ", "))
+	return harness.Slot{}, fmt.Errorf("%s %w: the inputs are %s", name, ErrNoSuchInput, strings.Join(names, ", "))
 }
 
 // spellings lists what a name may stand for: a shell would have to be kept from a sigil, and assembly says a0 for $x10.
-func spellings(s *scene.Scene, name string) []string {
+func spellings(s *harness.Case, name string) []string {
 	names := []string{name, "%" + name, "$" + name}
 	if n := slices.Index(target.RISCVNames, strings.TrimPrefix(name, "$")); n >= 0 && s.Subtarget != nil && s.Subtarget.Arch() == target.RISCV {
 		names = append(names, "$x"+strconv.Itoa(n))
@@ -88,7 +88,7 @@ func spellings(s *scene.Scene, name string) []string {
 }
 
 // addressOf reads [0x10000], [$x10], [%p+16] or [$sp-8]. A register stands for what it holds at the start.
-func addressOf(s *scene.Scene, t scene.Trial, text string) (address uint64, err error) {
+func addressOf(s *harness.Case, t harness.Trial, text string) (address uint64, err error) {
 	inner, closed := strings.CutSuffix(text[1:], "]")
 	if !closed {
 		return 0, fmt.Errorf("%s is no address: write [$x10], [%%p+16] or [0x10000]", text)
@@ -98,7 +98,7 @@ func addressOf(s *scene.Scene, t scene.Trial, text string) (address uint64, err 
 			inner, address = inner[:i], -n
 		}
 	}
-	take := s.Play(t)
+	take := s.Run(t)
 	for term := range strings.SplitSeq(inner, "+") {
 		term = strings.TrimSpace(term)
 		n, err := strconv.ParseUint(term, 0, 64)
@@ -147,7 +147,7 @@ func parseValue(text string, use machine.Use, width int) (v machine.Vector, type
 }
 
 // Inputs spells the inputs of a take and the memory that it read, each as Options.Sets takes it.
-func Inputs(s *scene.Scene, take *scene.Take) (sets []string) {
+func Inputs(s *harness.Case, take *harness.Result) (sets []string) {
 	const mostStretches, longest = 16, 1024
 	for _, input := range take.Inputs {
 		sets = append(sets, input.Name+"="+spell(input.Use, input.Vector, len(input.Lanes) > 1))

@@ -5,13 +5,13 @@ import (
 	"strconv"
 	"strings"
 
+	"foldstep/engine/harness"
 	"foldstep/engine/machine"
-	"foldstep/engine/scene"
 )
 
 // Show writes a register or memory as a run leaves it, for a request such as $v8:i32 or [$x10]:f32x8.
 // The answer is one line, lane 0 first: "$v8 i32: 11 2 33 ?".
-func Show(s *scene.Scene, take *scene.Take, request string) (line string, v machine.Vector, err error) {
+func Show(s *harness.Case, take *harness.Result, request string) (line string, v machine.Vector, err error) {
 	name, typeText, _ := strings.Cut(request, ":")
 	t, count, err := parseShown(typeText)
 	if err != nil {

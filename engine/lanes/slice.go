@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"foldstep/engine/harness"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/run"
-	"foldstep/engine/scene"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -44,16 +44,16 @@ func (d *drawing) slice() {
 }
 
 // inFocus is the last execution of each instruction in focus. Copies say nothing new, unless they are the subject.
-func (d *drawing) inFocus(r *scene.Run) (events []scene.Event) {
+func (d *drawing) inFocus(r *harness.Run) (events []harness.Event) {
 	for _, e := range r.Events {
 		if slices.Contains(d.scene.Focus, e.Key) && (e.Opcode != "COPY" || e.Key == d.scene.Subject) {
-			events = append(slices.DeleteFunc(events, func(old scene.Event) bool { return old.Key == e.Key }), e)
+			events = append(slices.DeleteFunc(events, func(old harness.Event) bool { return old.Key == e.Key }), e)
 		}
 	}
 	return events
 }
 
-func (d *drawing) leadingLayout(events []scene.Event) (l run.Layout) {
+func (d *drawing) leadingLayout(events []harness.Event) (l run.Layout) {
 	for _, e := range events {
 		if e.Layout.Lanes > 0 && (l.Lanes == 0 || e.Key == d.scene.Subject) {
 			l = e.Layout
@@ -90,7 +90,7 @@ func (d *drawing) registerBits() int {
 }
 
 // appendEvent adds an instruction's mask, its other operands and then its results.
-func (d *drawing) appendEvent(strips []strip, e scene.Event) []strip {
+func (d *drawing) appendEvent(strips []strip, e harness.Event) []strip {
 	operands := slices.Clone(e.Operands)
 	rank := func(op run.Operand) int {
 		switch {

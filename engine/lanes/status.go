@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine/harness"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/fpenv"
-	"foldstep/engine/scene"
 )
 
 // fields decodes the floating-point environment, or a register that holds a part of it. It is empty for anything else.
-func fields(s *scene.Scene, name string, v machine.Vector) []fpenv.Field {
+func fields(s *harness.Case, name string, v machine.Vector) []fpenv.Field {
 	if name == fpenv.Cell {
 		return fpenv.Image(s.Arch()).Decode(v)
 	}
@@ -39,7 +39,7 @@ func setFlags(names []string, v machine.Vector) string {
 }
 
 // Change words the first field in which two values of a status register differ: `rounding`, `up`, `down`.
-func Change(s *scene.Scene, name string, before, after machine.Vector) (field, was, is string, found bool) {
+func Change(s *harness.Case, name string, before, after machine.Vector) (field, was, is string, found bool) {
 	later := fields(s, name, after)
 	for i, f := range fields(s, name, before) {
 		if i < len(later) && later[i] != f {

@@ -6,19 +6,19 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine/harness"
 	"foldstep/engine/machine"
-	"foldstep/engine/scene"
 	"foldstep/engine/trace"
 )
 
 // Options says what to run and how to show it. The zero value shows telling inputs in their own types.
 type Options struct {
-	VLEN      int          // 0 for the usual one
-	Sets      []string     // inputs, as in $v8=i32:1,2,3,4
-	As        Type         // how to read the lanes
-	Iteration int          // of a loop, from 1; 0 for the last
-	File      bool         // all registers and memory, rather than those of the step
-	Trial     *scene.Trial // the inputs to start from, such as a counterexample
+	VLEN      int            // 0 for the usual one
+	Sets      []string       // inputs, as in $v8=i32:1,2,3,4
+	As        Type           // how to read the lanes
+	Iteration int            // of a loop, from 1; 0 for the last
+	File      bool           // all registers and memory, rather than those of the step
+	Trial     *harness.Trial // the inputs to start from, such as a counterexample
 }
 
 // View is what the lanes pane shows.
@@ -81,7 +81,7 @@ const (
 )
 
 // OfStep shows a step of a trace. An error is about one of the options.
-func OfStep(reel *scene.Reel, step int, o Options) (View, error) {
+func OfStep(reel *harness.Cases, step int, o Options) (View, error) {
 	s := reel.At(step)
 	if s == nil {
 		return View{Notes: []string{WhyNone(reel.Trace, step)}}, nil
@@ -94,7 +94,7 @@ func WhyNone(t *trace.Trace, index int) string {
 	switch {
 	case index < 0 || index >= len(t.Steps):
 		return fmt.Sprintf("There is no step %d.", index)
-	case t.Steps[index].Source == trace.LLVM:
+	case t.Steps[index].Provenance == trace.LLVM:
 		return "Lanes are drawn for the decisions of the model, and this step is LLVM's alone."
 	case t.Steps[index].End > index+1:
 		return "The steps inside this one have lanes."
@@ -103,19 +103,19 @@ func WhyNone(t *trace.Trace, index int) string {
 }
 
 // Of shows a scene.
-func Of(s *scene.Scene, o Options) (View, error) {
+func Of(s *harness.Case, o Options) (View, error) {
 	take, err := Play(s, o)
 	if err != nil {
 		return View{}, err
 	}
 	d := &drawing{scene: s, take: take, Options: o, floats: floatsIn(take.Before)}
 	switch {
-	case o.File || s.Kind == scene.Whole && !s.Rewrite:
+	case o.File || s.Kind == harness.Whole && !s.Rewrite:
 		d.file()
-	case s.Kind == scene.Whole:
+	case s.Kind == harness.Whole:
 		d.given(true)
 		d.outcome("At the return")
-	case s.Kind == scene.Loop:
+	case s.Kind == harness.Loop:
 		d.loop()
 	default:
 		d.slice()
@@ -126,12 +126,12 @@ func Of(s *scene.Scene, o Options) (View, error) {
 }
 
 // Play runs a scene on the inputs that the options ask for.
-func Play(s *scene.Scene, o Options) (*scene.Take, error) {
-	var trial scene.Trial
+func Play(s *harness.Case, o Options) (*harness.Result, error) {
+	var trial harness.Trial
 	if o.Trial != nil {
 		trial = *o.Trial
 	} else {
-		trial = s.Telling(s.VLEN(o.VLEN))
+		trial = s.ExampleInput(s.VLEN(o.VLEN))
 	}
 	// Memory comes last, since it may be named by a pointer that is being set.
 	for _, memory := range []bool{false, true} {
@@ -151,8 +151,8 @@ func Play(s *scene.Scene, o Options) (*scene.Take, error) {
 // A drawing is a view in the making.
 type drawing struct {
 	Options
-	scene  *scene.Scene
-	take   *scene.Take
+	scene  *harness.Case
+	take   *harness.Result
 	view   View
 	floats map[string]int
 }
@@ -174,14 +174,14 @@ func (d *drawing) remarks() {
 	if vlen := d.take.Trial.VLEN; !d.scene.Allows(vlen) {
 		d.note("The code is compiled for %s, and need not work at %d.", VLENs(d.scene), vlen)
 	}
-	for side, r := range []*scene.Run{d.take.Before, d.take.After} {
+	for side, r := range []*harness.Run{d.take.Before, d.take.After} {
 		if r == nil {
 			continue
 		}
 		if r.Halt != nil {
 			which := "The run"
 			if d.scene.Rewrite {
-				which = fmt.Sprintf("The run %s the rewrite", scene.Side(side))
+				which = fmt.Sprintf("The run %s the rewrite", harness.Side(side))
 			}
 			d.note("%s stops early: %s.", which, r.Halt.Reason)
 			d.view.Incomplete = true
@@ -207,11 +207,11 @@ func (v View) Has(test func(Cell) bool) bool {
 }
 
 // VLENs words the range that a scene is compiled for: "a VLEN of 128 or more".
-func VLENs(s *scene.Scene) string {
+func VLENs(s *harness.Case) string {
 	switch least, most := s.Subtarget.MinVLEN, s.Subtarget.MaxVLEN; {
 	case least == most:
 		return fmt.Sprintf("a VLEN of %d", least)
-	case most >= scene.MostVLEN:
+	case most >= harness.MostVLEN:
 		return fmt.Sprintf("a VLEN of %d or more", least)
 	default:
 		return fmt.Sprintf("a VLEN from %d to %d", least, most)

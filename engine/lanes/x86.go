@@ -3,14 +3,14 @@ package lanes
 import (
 	"strings"
 
+	"foldstep/engine/harness"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/run"
-	"foldstep/engine/scene"
 )
 
 // partsInUse gives each of x86's vector and mask registers as the run last wrote it or, failing that, first read it:
 // $xmm0 of floats, say, where the machine has 512 bits of $zmm0.
-func (d *drawing) partsInUse(r *scene.Run) map[string]strip {
+func (d *drawing) partsInUse(r *harness.Run) map[string]strip {
 	parts := map[string]strip{}
 	for _, e := range r.Events {
 		for _, op := range e.Operands {

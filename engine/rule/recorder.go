@@ -97,9 +97,9 @@ func (r *Recorder) Group(subject Subject, body func(*Summary)) {
 
 // Summary is what a pass or group says of itself.
 type Summary struct {
-	Verdict trace.Verdict
-	Source  trace.Source
-	Routine bool
+	Verdict    trace.Verdict
+	Provenance trace.Provenance
+	Routine    bool
 	*trace.Detail
 }
 
@@ -108,7 +108,7 @@ func (r *Recorder) nest(step trace.Step, body func(*Summary)) {
 	r.announce(step)
 	index := r.Add(step)
 	r.open = append(r.open, index)
-	summary := Summary{Source: step.Source, Detail: step.Detail}
+	summary := Summary{Provenance: step.Provenance, Detail: step.Detail}
 	body(&summary)
 	r.open = r.open[:len(r.open)-1]
 
@@ -116,7 +116,7 @@ func (r *Recorder) nest(step trace.Step, body func(*Summary)) {
 		summary.Verdict = overall(r.steps[index+1:])
 	}
 	done := &r.steps[index]
-	done.Verdict, done.Source, done.Routine, done.End = summary.Verdict, summary.Source, summary.Routine, len(r.steps)
+	done.Verdict, done.Provenance, done.Routine, done.End = summary.Verdict, summary.Provenance, summary.Routine, len(r.steps)
 	r.conclude(index)
 }
 
@@ -134,7 +134,7 @@ func overall(nested []trace.Step) trace.Verdict {
 }
 
 func (r *Recorder) newStep(kind trace.StepKind, subject Subject) trace.Step {
-	return trace.Step{Kind: kind, Source: trace.Model, Subject: subject.Name, At: subject.At}
+	return trace.Step{Kind: kind, Provenance: trace.Model, Subject: subject.Name, At: subject.At}
 }
 
 func (r *Recorder) takeEdits() []trace.Edit {

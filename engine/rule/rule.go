@@ -41,9 +41,9 @@ type Pass struct {
 	Run func(Program, *Recorder)
 	// Review is set if Run rewrites nothing, and accounts for what LLVM was seen to do in several passes.
 	Review bool
-	// Overlooked says why the instruction on a line of the input is no
+	// WhyNotCandidate says why the instruction on a line of the input is no
 	// candidate, for the rules that come closest. It may be nil.
-	Overlooked func(Program, trace.Key) []Miss
+	WhyNotCandidate func(Program, trace.Key) []Miss
 }
 
 // Miss is a rule that does not look at an instruction, and why.

@@ -5,8 +5,8 @@ import (
 	"path"
 	"strings"
 
-	"foldstep/engine"
 	"foldstep/engine/lazy"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -47,7 +47,7 @@ var (
 func (c cure) keyword() string { return strings.Fields(c.pragma + c.flags + c.llvm)[0] }
 
 // applied gives the cure as a variant, and in words. There are none if it does not fit the file.
-func (c cure) applied(src engine.Compiled, loop trace.Origin) (_ engine.Variant, words string) {
+func (c cure) applied(src source.Compiled, loop trace.Origin) (_ source.Variant, words string) {
 	clang := strings.HasPrefix(src.Tools()[0], "clang")
 	flags := c.flags
 	switch {
@@ -56,15 +56,15 @@ func (c cure) applied(src engine.Compiled, loop trace.Origin) (_ engine.Variant,
 	case c.llvm != "":
 		flags = c.llvm
 	case !clang:
-		return engine.Variant{}, ""
+		return source.Variant{}, ""
 	}
 	if flags != "" {
-		return engine.Variant{Flags: strings.Fields(flags)}, "add " + flags
+		return source.Variant{Flags: strings.Fields(flags)}, "add " + flags
 	}
 	name, lines := src.SourceFile()
 	if path.Base(loop.File) != path.Base(name) || loop.Line < 1 || loop.Line > len(lines) || !loopStatement().MatchString(lines[loop.Line-1]) {
-		return engine.Variant{}, ""
+		return source.Variant{}, ""
 	}
-	pragma := engine.Pragma{Line: loop.Line, Text: "#pragma clang loop " + c.pragma}
-	return engine.Variant{Pragmas: []engine.Pragma{pragma}}, fmt.Sprintf("put %s above line %d", pragma.Text, pragma.Line)
+	pragma := source.Pragma{Line: loop.Line, Text: "#pragma clang loop " + c.pragma}
+	return source.Variant{Pragmas: []source.Pragma{pragma}}, fmt.Sprintf("put %s above line %d", pragma.Text, pragma.Line)
 }

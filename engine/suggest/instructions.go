@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/trace"
 )
 
@@ -37,7 +37,7 @@ func sourceChanges(t *trace.Trace) (found []goal) {
 	const most = 3
 	for i := range t.Steps {
 		step := &t.Steps[i]
-		vector := step.Pass == engine.VectorPeephole || step.Pass == engine.VLOptimizer
+		vector := step.Pass == passes.VectorPeephole || step.Pass == passes.VLOptimizer
 		if vector && !step.Routine && len(found) < most && hintOf(step) != "" && step.Guard.ID != exceptionGuard {
 			found = append(found, goal{step: i, measure: func(*trace.Trace) standing {
 				return standing{text: step.Explain().Reason, blocked: true, hint: hintOf(step)}

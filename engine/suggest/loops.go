@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
+	"foldstep/engine/query"
 	"foldstep/engine/trace"
 )
 
@@ -63,7 +64,7 @@ func tailPredicatedLoops(t *trace.Trace) (found []goal) {
 		}
 		g := goal{step: i, measure: func(t *trace.Trace) standing { return gatesPassed(t, step.Subject) }}
 		if place, named := strings.CutPrefix(step.Subject, "loop at "); named {
-			g.origin = engine.ParsePlace(place).Origin
+			g.origin = query.ParsePlace(place).Origin
 		}
 		found = append(found, g)
 	}
@@ -71,7 +72,7 @@ func tailPredicatedLoops(t *trace.Trace) (found []goal) {
 }
 
 func isGatedLoop(step *trace.Step) bool {
-	return step.Pass == engine.LoopGates && step.Kind == trace.Group
+	return step.Pass == passes.LoopGates && step.Kind == trace.Group
 }
 
 func gatesPassed(t *trace.Trace, loop string) standing {
@@ -79,14 +80,14 @@ func gatesPassed(t *trace.Trace, loop string) standing {
 	if i < 0 {
 		return standing{progress: -1}
 	}
-	group, gates := &t.Steps[i], engine.FindPass(engine.LoopGates).Rules
+	group, gates := &t.Steps[i], passes.Find(passes.LoopGates).Rules
 	if group.Verdict == trace.Applied {
 		return standing{text: "The loop is then tail-predicated.", progress: len(gates), gain: true}
 	}
 	s := standing{text: fmt.Sprintf("The %s ends as a %s.", loop, group.Detail.Outcome)}
 	for _, step := range t.Steps[i+1 : group.End] {
 		if step.Kind == trace.Decision && step.Verdict != trace.Applied && !step.Routine {
-			s.progress, s.blocked = slices.Index(gates, engine.FindRule(step.Rule)), true
+			s.progress, s.blocked = slices.Index(gates, passes.FindRule(step.Rule)), true
 			s.cures, s.hint = curesForGate(&step), hintOf(&step)
 			break
 		}

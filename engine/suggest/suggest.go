@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -25,7 +26,7 @@ type Advice struct {
 
 // Remedy is a change that was tried, and worked.
 type Remedy struct {
-	Variant  engine.Variant // the change alone
+	Variant  source.Variant // the change alone
 	Change   string         // as an instruction: "add -fno-signed-zeros"
 	Effect   string         // how things stand with it
 	Cautions []string       // what it allows LLVM to assume
@@ -34,20 +35,20 @@ type Remedy struct {
 }
 
 // Possible says why nothing can be tried on a source, or is nil.
-func Possible(src engine.Source) error {
-	_, compiled := src.(engine.Compiled)
-	if _, recorded := src.(engine.Recording); recorded || !compiled {
+func Possible(src source.Source) error {
+	_, compiled := src.(source.Compiled)
+	if _, recorded := src.(source.Recording); recorded || !compiled {
 		return errors.New("remedies are tried by compiling again, which takes C, C++ or IR and an installed LLVM")
 	}
 	return nil
 }
 
 // Try advises on each obstacle in a trace, which was made with the given variant.
-func Try(ctx context.Context, src engine.Source, t *trace.Trace, v engine.Variant) (advice []Advice, err error) {
+func Try(ctx context.Context, src source.Source, t *trace.Trace, v source.Variant) (advice []Advice, err error) {
 	if err := Possible(src); err != nil {
 		return nil, err
 	}
-	l := lab{source: src.(engine.Compiled), function: t.Function, base: v, traces: map[string]*trace.Trace{}}
+	l := lab{source: src.(source.Compiled), function: t.Function, base: v, traces: map[string]*trace.Trace{}}
 	for _, g := range goals(t) {
 		now := g.measure(t)
 		if len(now.cures) == 0 && !now.blocked {
@@ -92,9 +93,9 @@ const longestChain = 3
 
 // A lab compiles one function again and again.
 type lab struct {
-	source   engine.Compiled
+	source   source.Compiled
 	function string
-	base     engine.Variant
+	base     source.Variant
 	traces   map[string]*trace.Trace // by the change; nil if LLVM refused it
 }
 
@@ -139,7 +140,7 @@ func (l *lab) pursue(ctx context.Context, g goal, r Remedy, changesLeft int) (be
 }
 
 // trace is nil unless LLVM takes the change, and makes other code with it.
-func (l *lab) trace(ctx context.Context, change engine.Variant) *trace.Trace {
+func (l *lab) trace(ctx context.Context, change source.Variant) *trace.Trace {
 	t, tried := l.traces[change.String()]
 	if !tried {
 		t, _ = engine.Trace(ctx, l.source, l.function, l.base.Plus(change))
@@ -152,7 +153,7 @@ func (l *lab) trace(ctx context.Context, change engine.Variant) *trace.Trace {
 }
 
 func assemblyStep(t *trace.Trace) int {
-	return slices.IndexFunc(t.Steps, func(s trace.Step) bool { return s.Kind == trace.Pass && s.Pass == engine.AssemblyStage })
+	return slices.IndexFunc(t.Steps, func(s trace.Step) bool { return s.Kind == trace.Pass && s.Pass == source.AssemblyStage })
 }
 
 // worthOffering keeps the remedies that get furthest, less those that only add to another.

@@ -26,14 +26,14 @@ const (
 	Instruction StepKind = "instruction" // one stop of a walk through the code
 )
 
-// Source says who vouches for a step.
-type Source string
+// Provenance says who vouches for a step.
+type Provenance string
 
 // The sources of a step.
 const (
-	Model     Source = "model"
-	LLVM      Source = "llvm"
-	Confirmed Source = "confirmed" // both, agreeing
+	Model     Provenance = "model"
+	LLVM      Provenance = "llvm"
+	Confirmed Provenance = "confirmed" // both, agreeing
 )
 
 // Verdict is how a step came out. A pass or group that changed nothing is Rejected.
@@ -51,18 +51,18 @@ const NoStep = -1
 
 // Step is the fixed-size part of a step: all that a routine one needs.
 type Step struct {
-	Kind    StepKind `json:"kind,omitzero"`
-	Source  Source   `json:"source,omitzero"`
-	Verdict Verdict  `json:"verdict,omitzero"`
-	Pass    string   `json:"pass,omitzero"`
-	Rule    string   `json:"rule,omitzero"`
-	Subject string   `json:"subject,omitzero"` // the value, node or loop in the user's own spelling
-	Guard   *Guard   `json:"-"`                // the one that gave the verdict
-	At      Key      `json:"at,omitzero"`      // the subject's line
-	Routine bool     `json:"routine,omitzero"` // it only means "nothing to do here"
-	Parent  int      `json:"parent,omitzero"`
-	End     int      `json:"end,omitzero"`    // one past the last nested step
-	Detail  *Detail  `json:"detail,omitzero"` // may be nil: read it through Explain
+	Kind       StepKind   `json:"kind,omitzero"`
+	Provenance Provenance `json:"source,omitzero"`
+	Verdict    Verdict    `json:"verdict,omitzero"`
+	Pass       string     `json:"pass,omitzero"`
+	Rule       string     `json:"rule,omitzero"`
+	Subject    string     `json:"subject,omitzero"` // the value, node or loop in the user's own spelling
+	Guard      *Guard     `json:"-"`                // the one that gave the verdict
+	At         Key        `json:"at,omitzero"`      // the subject's line
+	Routine    bool       `json:"routine,omitzero"` // it only means "nothing to do here"
+	Parent     int        `json:"parent,omitzero"`
+	End        int        `json:"end,omitzero"`    // one past the last nested step
+	Detail     *Detail    `json:"detail,omitzero"` // may be nil: read it through Explain
 }
 
 // Detail is the part of a step whose size varies.

@@ -11,6 +11,7 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/combine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader/dag"
 	"foldstep/loader/problem"
@@ -43,17 +44,17 @@ func TestADumpIsPrintedBackAsItWasRead(t *testing.T) {
 	}
 }
 
-func open(t testing.TB, text string) engine.Source {
-	source, err := dag.Open(&engine.Document{Name: "f.dag", Text: text})
+func open(t testing.TB, text string) source.Source {
+	src, err := dag.Open(&source.Document{Name: "f.dag", Text: text})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return source
+	return src
 }
 
 // outline lists a function's groups and the verdicts of freeze-push.
-func outline(t *testing.T, source engine.Source, function string) (steps []string) {
-	traced, err := engine.Trace(t.Context(), source, function, engine.Variant{})
+func outline(t *testing.T, src source.Source, function string) (steps []string) {
+	traced, err := engine.Trace(t.Context(), src, function, source.Variant{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,15 +75,15 @@ func readFile(t testing.TB, path string) string {
 }
 
 func TestAWholeLog(t *testing.T) {
-	source := open(t, readFile(t, "testdata/isel.log"))
-	functions := source.Functions()
+	src := open(t, readFile(t, "testdata/isel.log"))
+	functions := src.Functions()
 	if len(functions) != 2 || functions[0].FirstLine != 5 || functions[1].Demangled != "idle()" {
 		t.Fatalf("got %+v", functions)
 	}
-	if got, want := outline(t, source, "scale"), []string{"%bb.0 entry, Initial DAG applied", "t8 applied", "t13 rejected"}; !slices.Equal(got, want) {
+	if got, want := outline(t, src, "scale"), []string{"%bb.0 entry, Initial DAG applied", "t8 applied", "t13 rejected"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	traced, _ := engine.Trace(t.Context(), source, "scale", engine.Variant{})
+	traced, _ := engine.Trace(t.Context(), src, "scale", source.Variant{})
 	product := trace.NewTimeline(traced).Before(1).Lines[3]
 	if traced.Target != "x86" || product.Number != 8 || product.Origin != (trace.Origin{File: "scale.c", Line: 3}) {
 		t.Errorf("got the target %q, and %+v", traced.Target, product)
@@ -155,7 +156,7 @@ func FuzzOpen(f *testing.F) {
 	for text := range faulty {
 		f.Add(text)
 	}
-	var reckless engine.Variant
+	var reckless source.Variant
 	for _, r := range combine.Pass.Rules {
 		for _, g := range r.Guards {
 			if g.ID != "operand-well-defined" && r.ID != "dag.freeze-share" { // or no other freeze rule is reached
@@ -164,14 +165,14 @@ func FuzzOpen(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		source, err := dag.Open(&engine.Document{Name: "f.dag", Text: text})
+		src, err := dag.Open(&source.Document{Name: "f.dag", Text: text})
 		if err != nil {
 			return
 		}
-		for _, function := range source.Functions() {
-			for _, variant := range []engine.Variant{{}, reckless} {
+		for _, function := range src.Functions() {
+			for _, variant := range []source.Variant{{}, reckless} {
 				var p *problem.Problem
-				if _, err := engine.Trace(t.Context(), source, function.Name, variant); err != nil && !errors.As(err, &p) {
+				if _, err := engine.Trace(t.Context(), src, function.Name, variant); err != nil && !errors.As(err, &p) {
 					t.Fatal(err)
 				}
 			}

@@ -6,32 +6,33 @@ import (
 	"context"
 	"strings"
 
-	"foldstep/engine"
 	"foldstep/engine/dag"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 	"foldstep/loader/problem"
 )
 
 // source is a document with its dumps indexed by function.
-type source struct {
-	document  *engine.Document
+type openedText struct {
+	document  *source.Document
 	target    string
-	functions []engine.Function
+	functions []source.Function
 	dumps     map[string][]*dump
 }
 
 // Open indexes a document. Its graphs are read when a function is asked for.
-func Open(document *engine.Document) (engine.Source, error) {
+func Open(document *source.Document) (source.Source, error) {
 	dumps, err := findDumps(document.Name, document.Text)
 	if err != nil {
 		return nil, err
 	}
-	s := &source{document: document, target: describeTarget(document), dumps: map[string][]*dump{}}
+	s := &openedText{document: document, target: describeTarget(document), dumps: map[string][]*dump{}}
 	for _, d := range dumps {
 		if s.dumps[d.function] == nil {
-			s.functions = append(s.functions, engine.Function{Name: d.function, Demangled: engine.Demangle(d.function), FirstLine: d.lines[0].number})
+			s.functions = append(s.functions, source.Function{Name: d.function, Demangled: source.Demangle(d.function), FirstLine: d.lines[0].number})
 		}
 		s.dumps[d.function] = append(s.dumps[d.function], d)
 	}
@@ -55,17 +56,17 @@ func Parse(file, text string) (*dag.Graph, error) {
 	return readGraph(file, text, dumps[0], nil)
 }
 
-func (s *source) Functions() []engine.Function { return s.functions }
+func (s *openedText) Functions() []source.Function { return s.functions }
 
-func (s *source) Stages(_ context.Context, function string, _ engine.Variant) ([]engine.Stage, error) {
+func (s *openedText) Stages(_ context.Context, function string, _ source.Variant) ([]source.Stage, error) {
 	if s.dumps[function] == nil {
 		return nil, problem.New("%s holds no graph of %s", s.document.Name, function)
 	}
 	parse := func() (rule.Program, error) { return s.read(function) }
-	return []engine.Stage{{Pass: engine.DAGCombine, Target: s.target, Document: s.document, Parse: parse}}, nil
+	return []source.Stage{{Pass: passes.DAGCombine, Target: s.target, Document: s.document, Parse: parse}}, nil
 }
 
-func (s *source) read(function string) (rule.Program, error) {
+func (s *openedText) read(function string) (rule.Program, error) {
 	var subtarget *target.Subtarget
 	if s.document.Settings.Triple != "" {
 		subtarget = s.document.Settings.Subtarget(nil)
@@ -83,7 +84,7 @@ func (s *source) read(function string) (rule.Program, error) {
 }
 
 // describeTarget falls back on the target's own nodes, since a dump has no triple.
-func describeTarget(document *engine.Document) string {
+func describeTarget(document *source.Document) string {
 	if document.Settings.Triple != "" {
 		return document.Settings.Subtarget(nil).String()
 	}

@@ -6,9 +6,9 @@ import (
 	"io"
 	"iter"
 
-	"foldstep/engine"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/gates"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader/dag"
 	"foldstep/loader/dossier"
@@ -23,7 +23,7 @@ type Printer interface {
 }
 
 // Open indexes a document.
-func Open(doc *engine.Document) (engine.Source, error) {
+func Open(doc *source.Document) (source.Source, error) {
 	switch doc.Form {
 	case trace.MIR:
 		return mir.Open(doc)
@@ -38,10 +38,10 @@ func Open(doc *engine.Document) (engine.Source, error) {
 }
 
 // Stage is the stage that reads one function of an opened document.
-func Stage(ctx context.Context, opened engine.Source, function string) (engine.Stage, error) {
-	stages, err := opened.Stages(ctx, function, engine.Variant{})
+func Stage(ctx context.Context, opened source.Source, function string) (source.Stage, error) {
+	stages, err := opened.Stages(ctx, function, source.Variant{})
 	if err != nil {
-		return engine.Stage{}, err
+		return source.Stage{}, err
 	}
 	return stages[0], nil
 }

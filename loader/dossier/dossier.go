@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
 	"foldstep/engine/lazy"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/gates"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 	"foldstep/loader/ll"
@@ -18,18 +19,18 @@ import (
 )
 
 // Write makes a document of a dossier.
-func Write(d *gates.Dossier, settings target.Settings) (*engine.Document, error) {
+func Write(d *gates.Dossier, settings target.Settings) (*source.Document, error) {
 	text, err := json.Marshal(d)
-	return &engine.Document{Name: "the loops of " + d.Function, Form: gates.Form, Text: string(text), Settings: settings}, err
+	return &source.Document{Name: "the loops of " + d.Function, Form: gates.Form, Text: string(text), Settings: settings}, err
 }
 
-type source struct {
-	document *engine.Document
+type openedText struct {
+	document *source.Document
 	dossier  *gates.Dossier
 }
 
 // Open reads a document that Write made.
-func Open(doc *engine.Document) (engine.Source, error) {
+func Open(doc *source.Document) (source.Source, error) {
 	d := &gates.Dossier{}
 	if json.Unmarshal([]byte(doc.Text), d) != nil || d.ForHardware == nil || d.ForSelection == nil {
 		return nil, problem.New("the record of %s is malformed", doc.Name)
@@ -40,13 +41,13 @@ func Open(doc *engine.Document) (engine.Source, error) {
 		}
 		view.Code.Subtarget = doc.Settings.Subtarget(d.Attributes)
 	}
-	return source{doc, d}, nil
+	return openedText{doc, d}, nil
 }
 
 // hollowMetadata matches what is left of metadata in a listing, which has dropped its numbers.
 var hollowMetadata = lazy.Regexp(`(, ![\w.]+)+$|\bmetadata !\B`)
 
-func parse(view *gates.View, doc *engine.Document) error {
+func parse(view *gates.View, doc *source.Document) error {
 	if slices.Contains(view.Lines, nil) {
 		return problem.New("the record of %s is malformed", doc.Name)
 	}
@@ -58,7 +59,7 @@ func parse(view *gates.View, doc *engine.Document) error {
 		}
 		text.WriteString(code + "\n")
 	}
-	functions, err := ll.Parse(&engine.Document{Name: doc.Name, Form: trace.IR, Text: text.String(), Settings: doc.Settings})
+	functions, err := ll.Parse(&source.Document{Name: doc.Name, Form: trace.IR, Text: text.String(), Settings: doc.Settings})
 	if err != nil {
 		return err
 	}
@@ -75,10 +76,12 @@ func parse(view *gates.View, doc *engine.Document) error {
 	return nil
 }
 
-func (s source) Functions() []engine.Function { return []engine.Function{{Name: s.dossier.Function}} }
+func (s openedText) Functions() []source.Function {
+	return []source.Function{{Name: s.dossier.Function}}
+}
 
 // Stages hands the same dossier to every caller, since the gates only read it.
-func (s source) Stages(context.Context, string, engine.Variant) ([]engine.Stage, error) {
+func (s openedText) Stages(context.Context, string, source.Variant) ([]source.Stage, error) {
 	parse := func() (rule.Program, error) { return s.dossier, nil }
-	return []engine.Stage{{Pass: engine.LoopGates, Document: s.document, Parse: parse}}, nil
+	return []source.Stage{{Pass: passes.LoopGates, Document: s.document, Parse: parse}}, nil
 }

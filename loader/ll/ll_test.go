@@ -12,6 +12,7 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/ir"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/loader/problem"
 )
@@ -25,7 +26,7 @@ func read(t testing.TB, path string) string {
 	return string(text)
 }
 
-func document(text string) *engine.Document { return &engine.Document{Name: "in.ll", Text: text} }
+func document(text string) *source.Document { return &source.Document{Name: "in.ll", Text: text} }
 
 func mustParse(t *testing.T, text string) []*ir.Function {
 	t.Helper()
@@ -93,11 +94,11 @@ func TestWhatIsRead(t *testing.T) {
 }
 
 // rewrite runs the first stage of every function, and prints the module.
-func rewrite(t testing.TB, s *source, w rule.WhatIf) (string, error) {
+func rewrite(t testing.TB, s *openedText, w rule.WhatIf) (string, error) {
 	var out strings.Builder
 	err := s.Print(&out, func(yield func(rule.Program, error) bool) {
 		for _, f := range s.Functions() {
-			stages, err := s.Stages(t.Context(), f.Name, engine.Variant{})
+			stages, err := s.Stages(t.Context(), f.Name, source.Variant{})
 			if err != nil {
 				yield(nil, err)
 				return
@@ -164,11 +165,11 @@ func TestStages(t *testing.T) {
 		{plain, target.Settings{}, "x86_64 (assumed; see -mtriple): dag-combine"},
 		{scalable, target.Settings{}, "rv64 (assumed; see -mtriple): riscv-codegenprepare dag-combine"},
 	} {
-		s, err := Open(&engine.Document{Text: c.text, Settings: c.settings})
+		s, err := Open(&source.Document{Text: c.text, Settings: c.settings})
 		if err != nil {
 			t.Fatal(err)
 		}
-		stages, _ := s.Stages(t.Context(), "f", engine.Variant{})
+		stages, _ := s.Stages(t.Context(), "f", source.Variant{})
 		got := stages[0].Target + ":"
 		for i, stage := range stages {
 			if got += " " + stage.Pass; stage.Chained != (i > 0) || stage.Chained == (stage.Parse != nil) {
@@ -259,7 +260,7 @@ func FuzzOpen(f *testing.F) {
 		}
 		next := rule.WhatIf{With: []string{rule.Next}}
 		for _, function := range s.Functions() {
-			if _, err := engine.Trace(t.Context(), s, function.Name, engine.Variant{WhatIf: next}); refused(err) {
+			if _, err := engine.Trace(t.Context(), s, function.Name, source.Variant{WhatIf: next}); refused(err) {
 				return
 			}
 		}

@@ -8,23 +8,24 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
 	"foldstep/engine/ir"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/loader/problem"
 )
 
 // source is a module, with the settings that it is to be compiled with.
-type source struct {
+type openedText struct {
 	*Module
-	document *engine.Document
+	document *source.Document
 	settings target.Settings
 	assumed  bool // nothing names the target
 }
 
 // Open indexes a document.
-func Open(doc *engine.Document) (engine.Source, error) {
+func Open(doc *source.Document) (source.Source, error) {
 	s, err := open(doc)
 	if err != nil {
 		return nil, err
@@ -33,7 +34,7 @@ func Open(doc *engine.Document) (engine.Source, error) {
 }
 
 // Parse reads every function of a document.
-func Parse(doc *engine.Document) ([]*ir.Function, error) {
+func Parse(doc *source.Document) ([]*ir.Function, error) {
 	s, err := open(doc)
 	if err != nil {
 		return nil, err
@@ -47,12 +48,12 @@ func Parse(doc *engine.Document) ([]*ir.Function, error) {
 	return functions, nil
 }
 
-func open(doc *engine.Document) (*source, error) {
+func open(doc *source.Document) (*openedText, error) {
 	m, err := Index(doc.Name, doc.Text)
 	if err != nil {
 		return nil, err
 	}
-	s := &source{Module: m, document: doc, settings: doc.Settings}
+	s := &openedText{Module: m, document: doc, settings: doc.Settings}
 	if s.settings.Triple == "" {
 		s.settings.Triple = m.triple
 	}
@@ -63,14 +64,14 @@ func open(doc *engine.Document) (*source, error) {
 }
 
 // likelyTriple goes by what only one target has. Failing that it is llc's default on most hosts.
-func likelyTriple(doc *engine.Document) string {
+func likelyTriple(doc *source.Document) string {
 	mentions := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(doc.Text, word) })
 	}
 	switch {
 	case mentions("generic-rv32"):
 		return "riscv32"
-	case doc.Settings.Pass == engine.CodeGenPrepare, mentions("@llvm.riscv.", "generic-rv64", "@llvm.vp.", "@llvm.experimental.vp.", "<vscale x"):
+	case doc.Settings.Pass == passes.CodeGenPrepare, mentions("@llvm.riscv.", "generic-rv64", "@llvm.vp.", "@llvm.experimental.vp.", "<vscale x"):
 		return "riscv64"
 	case mentions("@llvm.arm.", "+thumb-mode"):
 		return "thumbv8.1m.main-none-eabi"
@@ -78,30 +79,30 @@ func likelyTriple(doc *engine.Document) string {
 	return "x86_64"
 }
 
-func (s *source) checkPass() error {
+func (s *openedText) checkPass() error {
 	switch pass := s.settings.Pass; {
-	case pass == engine.CodeGenPrepare && s.settings.Arch() != target.RISCV:
+	case pass == passes.CodeGenPrepare && s.settings.Arch() != target.RISCV:
 		return problem.New("%s is a RISC-V pass, but %s is compiled for %s", pass, s.name, s.settings.Triple).
 			Suggest("Give -mtriple=riscv64, or leave the pass out.")
-	case pass == engine.Vsetvlis:
+	case pass == passes.Vsetvlis:
 		return problem.New("%s looks at the final machine code, and %s holds LLVM IR", pass, s.name).
 			Suggest("Let foldstep run LLVM, or make its input with: llc -stop-after=riscv-insert-vsetvli %s -o input.mir", s.name)
-	case pass == engine.VectorPeephole, pass == engine.VLOptimizer, pass == engine.LowOverheadLoops:
+	case pass == passes.VectorPeephole, pass == passes.VLOptimizer, pass == passes.LowOverheadLoops:
 		return problem.New("%s works on machine IR, and %s holds LLVM IR", pass, s.name).
 			Suggest("Make its input with: llc -stop-before=%s %s -o input.mir", pass, s.name)
 	}
 	return nil
 }
 
-func (s *source) Functions() []engine.Function {
-	functions := make([]engine.Function, len(s.functions))
+func (s *openedText) Functions() []source.Function {
+	functions := make([]source.Function, len(s.functions))
 	for i, d := range s.functions {
-		functions[i] = engine.Function{Name: d.name, Demangled: engine.Demangle(d.name), FirstLine: d.firstLine, LastLine: d.lastLine}
+		functions[i] = source.Function{Name: d.name, Demangled: source.Demangle(d.name), FirstLine: d.firstLine, LastLine: d.lastLine}
 	}
 	return functions
 }
 
-func (s *source) Stages(_ context.Context, function string, _ engine.Variant) ([]engine.Stage, error) {
+func (s *openedText) Stages(_ context.Context, function string, _ source.Variant) ([]source.Stage, error) {
 	d := s.byName[function]
 	if d == nil {
 		return nil, problem.New("%s defines no function called %s", s.name, function).
@@ -115,9 +116,9 @@ func (s *source) Stages(_ context.Context, function string, _ engine.Variant) ([
 	if s.assumed {
 		header += " (assumed; see -mtriple)"
 	}
-	var stages []engine.Stage
+	var stages []source.Stage
 	for _, pass := range s.passes() {
-		stages = append(stages, engine.Stage{Pass: pass, Target: header, Chained: true})
+		stages = append(stages, source.Stage{Pass: pass, Target: header, Chained: true})
 	}
 	first := &stages[0]
 	first.Chained, first.Document = false, s.document
@@ -131,22 +132,22 @@ func (s *source) Stages(_ context.Context, function string, _ engine.Variant) ([
 	return stages, nil
 }
 
-func (s *source) passes() []string {
+func (s *openedText) passes() []string {
 	riscv := s.settings.Arch() == target.RISCV
 	switch {
 	case s.settings.Pass != "":
 		return []string{s.settings.Pass}
 	case s.settings.Tool == "opt" && riscv:
-		return []string{engine.CodeGenPrepare}
+		return []string{passes.CodeGenPrepare}
 	case s.settings.Tool == "opt":
-		return []string{engine.NoPass}
+		return []string{passes.None}
 	case riscv && strings.TrimLeft(s.settings.OptLevel, "-O") != "0":
-		return []string{engine.CodeGenPrepare, engine.DAGCombine}
+		return []string{passes.CodeGenPrepare, passes.DAGCombine}
 	}
-	return []string{engine.DAGCombine}
+	return []string{passes.DAGCombine}
 }
 
-func (s *source) parse(d *definition) (*ir.Function, error) {
+func (s *openedText) parse(d *definition) (*ir.Function, error) {
 	f, err := s.parseFunction(d)
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 
 // Print writes the module with its functions as the programs have them, one
 // for each function in order. What no rewrite touched is written as it was read.
-func (s *source) Print(w io.Writer, programs iter.Seq2[rule.Program, error]) error {
+func (s *openedText) Print(w io.Writer, programs iter.Seq2[rule.Program, error]) error {
 	var out, declarations strings.Builder
 	declared, renamed := map[string]bool{}, map[string]ir.Renaming{}
 	written, next := 0, 0

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"unique"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
 // An assembled is one function of an assembly file.
 type assembled struct {
-	engine.Function
+	source.Function
 	code    *trace.Listing
 	inlined map[inlining]bool
 }
@@ -30,7 +30,7 @@ func readAssembly(text string, p places) []*assembled {
 		line = strings.TrimRight(line, "\r\n")
 		if before, name, found := strings.Cut(line, " -- Begin function "); found && open == nil && strings.TrimSpace(before) != "" {
 			words := strings.Fields(before)
-			open = &assembled{Function: engine.Function{Name: strings.Clone(name)}, code: &trace.Listing{Form: trace.Assembly}, inlined: map[inlining]bool{}}
+			open = &assembled{Function: source.Function{Name: strings.Clone(name)}, code: &trace.Listing{Form: trace.Assembly}, inlined: map[inlining]bool{}}
 			comment, origin, functions = words[len(words)-1], trace.Origin{}, append(functions, open)
 		}
 		if open == nil {

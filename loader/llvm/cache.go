@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 )
 
 // A cache saves runs of LLVM. Each compiles the whole file, since that is what
@@ -40,7 +40,7 @@ const (
 )
 
 // viewingOf gives a run that watched the function with that index.
-func (s *source) viewingOf(ctx context.Context, index int, v engine.Variant) (*compilation, *viewing, error) {
+func (s *compiledFile) viewingOf(ctx context.Context, index int, v source.Variant) (*compilation, *viewing, error) {
 	if err := s.turn.take(ctx); err != nil {
 		return nil, nil, err
 	}
@@ -62,8 +62,8 @@ func (s *source) viewingOf(ctx context.Context, index int, v engine.Variant) (*c
 
 func latest[T any](items []T, most int) []T { return slices.Delete(items, 0, max(0, len(items)-most)) }
 
-func (s *source) compilationOf(v engine.Variant) (*compilation, error) {
-	key := engine.Variant{SkipPasses: v.SkipPasses, SkipCombines: v.SkipCombines, Flags: v.Flags, Pragmas: v.Pragmas}.String()
+func (s *compiledFile) compilationOf(v source.Variant) (*compilation, error) {
+	key := source.Variant{SkipPasses: v.SkipPasses, SkipCombines: v.SkipCombines, Flags: v.Flags, Pragmas: v.Pragmas}.String()
 	c := &compilation{variant: key, stops: map[string]*stoppedModule{}}
 	if i := slices.IndexFunc(s.compilations, func(c *compilation) bool { return c.variant == key }); i >= 0 {
 		c = s.compilations[i]
@@ -88,7 +88,7 @@ func (c *compilation) watching(function string) *viewing {
 
 // batch is a function and some that are likely to be asked for next. Requests
 // made at the same time come in any order, so it starts a little before.
-func (s *source) batch(c *compilation, index int) []string {
+func (s *compiledFile) batch(c *compilation, index int) []string {
 	const overtaken = 8
 	budget := laterBatches
 	if len(c.viewings) == 0 {
@@ -114,7 +114,7 @@ func (s *source) batch(c *compilation, index int) []string {
 }
 
 // fitsOneRun reports whether the whole file is cheap to watch.
-func (s *source) fitsOneRun() bool {
+func (s *compiledFile) fitsOneRun() bool {
 	lines := 0
 	for _, f := range s.real {
 		lines += len(f.code.Lines)
@@ -123,7 +123,7 @@ func (s *source) fitsOneRun() bool {
 }
 
 // view watches with the probe, and without it from the first time that it cannot be had or fails its check.
-func (s *source) view(ctx context.Context, c *compilation, functions []string) (*viewing, error) {
+func (s *compiledFile) view(ctx context.Context, c *compilation, functions []string) (*viewing, error) {
 	var err error
 	if s.plugin == "" && s.unprobed == "" {
 		s.plugin, err = s.toolchain.probeFor(ctx, c.command.tool, s.request.Progress)
@@ -134,7 +134,7 @@ func (s *source) view(ctx context.Context, c *compilation, functions []string) (
 			return nil, err
 		}
 	}
-	s.request.Progress(fmt.Sprintf("Watching LLVM compile %s…", cmp.Or(engine.Demangle(functions[0]), functions[0])))
+	s.request.Progress(fmt.Sprintf("Watching LLVM compile %s…", cmp.Or(source.Demangle(functions[0]), functions[0])))
 	defer s.request.Progress("")
 	var probed *viewing
 	if s.unprobed == "" {
@@ -156,7 +156,7 @@ func (s *source) view(ctx context.Context, c *compilation, functions []string) (
 }
 
 // suspect reports whether a run with the probe has to be held against one without.
-func (s *source) suspect(c *compilation, probed *viewing) bool {
+func (s *compiledFile) suspect(c *compilation, probed *viewing) bool {
 	if probed.failure != nil {
 		return !probed.timedOut && (s.real != nil || !probed.began())
 	}
@@ -164,7 +164,7 @@ func (s *source) suspect(c *compilation, probed *viewing) bool {
 }
 
 // interference says how the probe altered a compilation, if it did.
-func (s *source) interference(probed, plain *viewing) string {
+func (s *compiledFile) interference(probed, plain *viewing) string {
 	if probed.failure != nil && (plain.failure == nil || plain.began() && !probed.began()) {
 		return fmt.Sprintf("LLVM fails with it (%s); delete %s to have it built again", strings.TrimSuffix(probed.failure[0], "."), s.plugin)
 	}
@@ -184,7 +184,7 @@ func firstDifferent(some, others map[string]*assembled) string {
 }
 
 // stopped gives the module as the command prints it under a -stop switch.
-func (s *source) stopped(ctx context.Context, c *compilation, stop string) (*stoppedModule, error) {
+func (s *compiledFile) stopped(ctx context.Context, c *compilation, stop string) (*stoppedModule, error) {
 	if err := s.turn.take(ctx); err != nil {
 		return nil, err
 	}

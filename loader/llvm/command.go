@@ -17,7 +17,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/loader/problem"
 )
@@ -88,7 +88,7 @@ func (c *command) llvm(switches ...string) []string {
 }
 
 // varied is the command with a variant's changes, but for its skipped combines.
-func (c *command) varied(v engine.Variant) (*command, error) {
+func (c *command) varied(v source.Variant) (*command, error) {
 	changed := *c
 	extra, err := withoutOutputs(v.Flags, c.path, c.clang)
 	changed.flags = slices.Concat(c.flags, extra)
@@ -126,7 +126,7 @@ func combineCounter(skipped []int) string {
 }
 
 // withPragmas keeps each line's number.
-func withPragmas(text []byte, pragmas []engine.Pragma) []byte {
+func withPragmas(text []byte, pragmas []source.Pragma) []byte {
 	var out bytes.Buffer
 	number := 0
 	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\uFEFF"))) {

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 )
 
 // Ability is something that an installation may make possible.
@@ -61,7 +61,7 @@ func (t *Toolchain) tryProbe(ctx context.Context, progress func(string)) (why st
 		if err != nil {
 			return "LLVM does not compile a sample: " + err.Error(), ctx.Err()
 		}
-		_, seen, err := opened.(*source).viewingOf(ctx, 0, engine.Variant{})
+		_, seen, err := opened.(*compiledFile).viewingOf(ctx, 0, source.Variant{})
 		switch {
 		case err != nil:
 			return "", err

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/loader"
 )
 
@@ -34,8 +34,8 @@ define i32 @f(i32 %x) {
   %z = call i32 @llvm.x86.bmi.pext.32(i32 %y, i32 %x)
   ret i32 %z
 }`
-	traced := traceOf(t, open(t, filepath.Join(write(t, "a.ll", unselectable), "a.ll"), flags("")), "f", engine.Variant{})
-	wantInOrder(t, passesOf(traced), engine.InputStage, engine.FailureStage)
+	traced := traceOf(t, open(t, filepath.Join(write(t, "a.ll", unselectable), "a.ll"), flags("")), "f", source.Variant{})
+	wantInOrder(t, passesOf(traced), source.InputStage, source.FailureStage)
 	wantText(t, said(traced), "LLVM got no further: LLVM ERROR: Cannot select", "(shl)")
 }
 
@@ -43,8 +43,8 @@ func TestTheStepsBeforeACrashAreKept(t *testing.T) {
 	crashes := realTool(t, "llc") + ` "$@" 2>&1 | sed '/(virtregrewriter)/,$d'
 case "$*" in *--version*|*-stop-before*) exit;; esac
 kill -SEGV $$`
-	traced := traceOf(t, open(t, frozen, standIn(t, crashes)), "bump", engine.Variant{})
-	wantInOrder(t, passesOf(traced), engine.InputStage, "x86-isel", "peephole-opt", engine.FailureStage)
+	traced := traceOf(t, open(t, frozen, standIn(t, crashes)), "bump", source.Variant{})
+	wantInOrder(t, passesOf(traced), source.InputStage, "x86-isel", "peephole-opt", source.FailureStage)
 	wantText(t, said(traced), "llc ended with signal: segmentation fault")
 }
 

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"foldstep/engine"
+	"foldstep/engine/query"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -29,7 +31,7 @@ var targets = map[string][2]string{
 func TestTheStepsLeadToClangsOwnCode(t *testing.T) {
 	for name, target := range targets {
 		t.Run(name, func(t *testing.T) {
-			if a := auditFile(t, "testdata/kernels.c", target[0]); a.phases == 0 || a.verdicts[engine.Agrees] == 0 {
+			if a := auditFile(t, "testdata/kernels.c", target[0]); a.phases == 0 || a.verdicts[query.Agrees] == 0 {
 				t.Errorf("too little was compared: %+v", a)
 			}
 		})
@@ -39,7 +41,7 @@ func TestTheStepsLeadToClangsOwnCode(t *testing.T) {
 func TestFrozenVectorsAreRebuiltAsLLVMDoes(t *testing.T) {
 	for _, target := range []string{"-mtriple=x86_64", "-mtriple=riscv64 -mattr=+v"} {
 		a := &audit{}
-		if a.add(t, open(t, "testdata/vectors.ll", flags(target)).Source, nil); a.verdicts[engine.Agrees] < 2 {
+		if a.add(t, open(t, "testdata/vectors.ll", flags(target)).Source, nil); a.verdicts[query.Agrees] < 2 {
 			t.Errorf("%s: too little was compared: %+v", target, a)
 		}
 	}
@@ -72,12 +74,12 @@ func TestModules(t *testing.T) {
 // An audit counts what has been held against LLVM.
 type audit struct {
 	functions, instructions, passes, phases int
-	verdicts                                [engine.Untold + 1]int
+	verdicts                                [query.Inconclusive + 1]int
 }
 
 func (a *audit) log(t *testing.T) {
 	t.Logf("%d functions, %d instructions; replayed %d passes and %d phases; the model agrees %d times, disagrees %d times and cannot tell %d times",
-		a.functions, a.instructions, a.passes, a.phases, a.verdicts[engine.Agrees], a.verdicts[engine.Disagrees], a.verdicts[engine.Untold])
+		a.functions, a.instructions, a.passes, a.phases, a.verdicts[query.Agrees], a.verdicts[query.Disagrees], a.verdicts[query.Inconclusive])
 }
 
 func auditFile(t *testing.T, path, line string) *audit {
@@ -105,19 +107,19 @@ func clangsOwn(t *testing.T, path, line string) map[string]string {
 
 // A fixedSource gives stages that are at hand.
 type fixedSource struct {
-	engine.Source
-	stages []engine.Stage
+	source.Source
+	stages []source.Stage
 }
 
-func (s fixedSource) Stages(context.Context, string, engine.Variant) ([]engine.Stage, error) {
+func (s fixedSource) Stages(context.Context, string, source.Variant) ([]source.Stage, error) {
 	return s.stages, nil
 }
 
-func (a *audit) add(t *testing.T, source engine.Source, own map[string]string) {
-	for _, f := range source.Functions() {
-		stages, err := source.Stages(t.Context(), f.Name, engine.Variant{})
+func (a *audit) add(t *testing.T, src source.Source, own map[string]string) {
+	for _, f := range src.Functions() {
+		stages, err := src.Stages(t.Context(), f.Name, source.Variant{})
 		must(t, err)
-		traced, err := engine.Trace(t.Context(), fixedSource{source, stages}, f.Name, engine.Variant{})
+		traced, err := engine.Trace(t.Context(), fixedSource{src, stages}, f.Name, source.Variant{})
 		must(t, err)
 		assembly := assemblyOf(traced)
 		if own != nil && assembly != own[f.Name] {
@@ -126,8 +128,8 @@ func (a *audit) add(t *testing.T, source engine.Source, own map[string]string) {
 		a.functions++
 		a.instructions += strings.Count(assembly, "\n")
 		a.replay(t, traced, stages)
-		for _, c := range engine.Verify(traced) {
-			if a.verdicts[c.Agreement]++; c.Agreement == engine.Disagrees {
+		for _, c := range query.Verify(traced) {
+			if a.verdicts[c.Agreement]++; c.Agreement == query.Disagrees {
 				t.Errorf("%s: the model disagrees at step %d: %v", f.Name, c.Step, traced.Steps[c.Step].Explain().Panels)
 			}
 		}
@@ -136,9 +138,9 @@ func (a *audit) add(t *testing.T, source engine.Source, own map[string]string) {
 
 // replay applies the trace's edits, which must lead to each pass's dump and each phase's graph.
 // The graphs in turn are held against LLVM's by the probe's checksums, without which there are none.
-func (a *audit) replay(t *testing.T, traced *trace.Trace, stages []engine.Stage) {
+func (a *audit) replay(t *testing.T, traced *trace.Trace, stages []source.Stage) {
 	timeline := trace.NewTimeline(traced)
-	stages = slices.DeleteFunc(slices.Clone(stages), func(s engine.Stage) bool { return s.Observed.Nested })
+	stages = slices.DeleteFunc(slices.Clone(stages), func(s source.Stage) bool { return s.Observed.Nested })
 	graphs := 0
 	for i := range traced.Steps {
 		switch step := &traced.Steps[i]; {
@@ -150,7 +152,7 @@ func (a *audit) replay(t *testing.T, traced *trace.Trace, stages []engine.Stage)
 				}
 			}
 			stages = stages[1:]
-		case step.Source == trace.LLVM && step.Kind == trace.Group && step.Detail.Listing != nil && step.Parent != i-1:
+		case step.Provenance == trace.LLVM && step.Kind == trace.Group && step.Detail.Listing != nil && step.Parent != i-1:
 			replayed, graph := texts(timeline.After(i-1)), texts(*step.Detail.Listing)
 			slices.Sort(replayed)
 			slices.Sort(graph)

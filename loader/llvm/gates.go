@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/rules/gates"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 	"foldstep/loader/dossier"
@@ -15,7 +16,7 @@ import (
 )
 
 // gates is the stage that follows an Armv8.1-M function's loops. It needs no run of LLVM beyond the watched one.
-func (b *builder) gates(ctx context.Context) ([]engine.Stage, error) {
+func (b *builder) gates(ctx context.Context) ([]source.Stage, error) {
 	if b.settings.Arch() != target.ARM {
 		return nil, nil
 	}
@@ -23,23 +24,23 @@ func (b *builder) gates(ctx context.Context) ([]engine.Stage, error) {
 	if d == nil {
 		return nil, nil
 	}
-	seen := &engine.Observation{Code: b.timeline.code(), VersionGap: versionGap(b.command.tool)}
-	doc, err := dossier.Write(d, b.document("", gates.Form, engine.LoopGates, "").Settings)
+	seen := &source.Observation{Code: b.timeline.code(), VersionGap: versionGap(b.command.tool)}
+	doc, err := dossier.Write(d, b.document("", gates.Form, passes.LoopGates, "").Settings)
 	if err != nil {
 		return nil, err
 	}
 	stage, err := stageOf(ctx, doc, b.function)
 	if err != nil {
-		return []engine.Stage{{Pass: engine.LoopGates, Observed: seen}}, withoutModel(err, seen)
+		return []source.Stage{{Pass: passes.LoopGates, Observed: seen}}, withoutModel(err, seen)
 	}
 	stage.Observed = seen
-	return []engine.Stage{stage}, nil
+	return []source.Stage{stage}, nil
 }
 
 // dossier is nil if the function is not for Armv8.1-M, or has no loop at any point.
 func (b *builder) dossier() *gates.Dossier {
 	t := b.timeline
-	selection := slices.IndexFunc(t.stages, func(s engine.Stage) bool { return s.Observed.Code.Form == trace.MIR })
+	selection := slices.IndexFunc(t.stages, func(s source.Stage) bool { return s.Observed.Code.Form == trace.MIR })
 	if selection < 1 {
 		return nil
 	}
@@ -56,7 +57,7 @@ func (b *builder) dossier() *gates.Dossier {
 	if b.command.clang {
 		d.Input = &gates.View{Lines: t.stages[0].Observed.Code.Lines}
 	}
-	d.ForFinaliser, d.FromFinaliser = t.tellingAround(engine.LowOverheadLoops)
+	d.ForFinaliser, d.FromFinaliser = t.tellingAround(passes.LowOverheadLoops)
 	d.Removals = t.remarksOf(gates.Removers...)
 	if d.Removals == nil && !slices.ContainsFunc(d.Views(), branchesBack) && !slices.ContainsFunc(d.FromFinaliser, gates.IsEnd) {
 		return nil
@@ -104,8 +105,8 @@ func (t *timeline) tellingAround(pass string) (before, after []*trace.Line) {
 	return gates.Telling(before), gates.Telling(after)
 }
 
-func (t *timeline) remarksOf(passes ...string) (remarks []gates.Remark) {
-	for _, pass := range passes {
+func (t *timeline) remarksOf(names ...string) (remarks []gates.Remark) {
+	for _, pass := range names {
 		for _, remark := range t.remarks[pass] {
 			remarks = append(remarks, gates.Remark{Pass: pass, Origin: remark.Origin, Text: remark.Text})
 		}

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -107,7 +107,7 @@ func (n *node) spelling() string {
 
 // render is a node's line in LLVM's debug text.
 func (g *graph) render(n *node) *trace.Line {
-	line := &trace.Line{Key: engine.NodeKey(n.number), Opcode: n.op, Defines: []string{n.name()}, Origin: n.origin}
+	line := &trace.Line{Key: source.NodeKey(n.number), Opcode: n.op, Defines: []string{n.name()}, Origin: n.origin}
 	text := []byte(line.Defines[0] + ": " + n.types + " = " + n.op + n.detail)
 	for i, o := range n.operands {
 		if i > 0 {
@@ -122,7 +122,7 @@ func (g *graph) render(n *node) *trace.Line {
 		}
 		types := strings.Split(used.types, ",")
 		t := types[min(o.result, len(types)-1)]
-		line.Reads = append(line.Reads, trace.Read{Key: engine.NodeKey(o.node), Chain: t == "ch" || t == "glue"})
+		line.Reads = append(line.Reads, trace.Read{Key: source.NodeKey(o.node), Chain: t == "ch" || t == "glue"})
 	}
 	line.Text = string(text)
 	return line
@@ -218,7 +218,7 @@ func (g *graph) insertions(near *node) (edits []trace.Edit) {
 				after = anchor.line.Key
 			}
 		}
-		n.line, anchors[n], lowest[anchor] = g.render(n), anchor, engine.NodeKey(n.number)
+		n.line, anchors[n], lowest[anchor] = g.render(n), anchor, source.NodeKey(n.number)
 		edits = append(edits, trace.Edit{Op: trace.Insert, Key: n.line.Key, After: after, Line: n.line})
 	})
 	return edits

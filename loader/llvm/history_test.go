@@ -5,7 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"foldstep/engine"
+	"foldstep/engine/query"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader"
 )
@@ -14,14 +15,14 @@ import (
 func historyOf(t *testing.T, input *loader.Input, function string, line int) (story string, turns []string) {
 	t.Helper()
 	origin := trace.Origin{File: input.Name, Line: line}
-	if found := input.Source.(engine.Compiled).FunctionsAt(origin); !slices.Contains(found, function) {
+	if found := input.Source.(source.Compiled).FunctionsAt(origin); !slices.Contains(found, function) {
 		t.Errorf("line %d is sought in %q, and not in %s", line, found, function)
 	}
-	traced := traceOf(t, input, function, engine.Variant{})
-	for _, moment := range engine.History(input.Source, traced, origin) {
+	traced := traceOf(t, input, function, source.Variant{})
+	for _, moment := range query.History(input.Source, traced, origin) {
 		pass := traced.Steps[moment.Step].Pass
-		if story += pass + ": " + moment.Text + "\n"; moment.Turn != "" {
-			turns = append(turns, pass+" "+moment.Turn)
+		if story += pass + ": " + moment.Text + "\n"; moment.KeyChange != "" {
+			turns = append(turns, pass+" "+moment.KeyChange)
 		}
 	}
 	return story, turns
@@ -70,7 +71,7 @@ func TestAValueLeadsToTheLineThatDefinesIt(t *testing.T) {
 		{"testdata/lines.c", x86, "guarded", "%div", "fdiv"},
 	} {
 		input := open(t, c.path, flags(c.flags))
-		answer, err := engine.Ask(t.Context(), input.Source, traceOf(t, input, c.function, engine.Variant{}), engine.Variant{}, engine.ParsePlace(c.value))
+		answer, err := query.Ask(t.Context(), input.Source, traceOf(t, input, c.function, source.Variant{}), source.Variant{}, query.ParsePlace(c.value))
 		if must(t, err); len(answer.History) == 0 {
 			t.Fatalf("%s has no history", c.value)
 		}
@@ -80,11 +81,11 @@ func TestAValueLeadsToTheLineThatDefinesIt(t *testing.T) {
 
 func TestAHeadersLineLeadsToTheLinesThatCallIt(t *testing.T) {
 	input := open(t, "testdata/lines.c", flags(x86+" -fno-vectorize -fno-unroll-loops"))
-	place := engine.ParsePlace("limit.h:1")
-	if found := input.Source.(engine.Compiled).FunctionsAt(place.Origin); !slices.Equal(found, []string{"scale"}) {
+	place := query.ParsePlace("limit.h:1")
+	if found := input.Source.(source.Compiled).FunctionsAt(place.Origin); !slices.Equal(found, []string{"scale"}) {
 		t.Errorf("it is sought in %q", found)
 	}
-	answer, err := engine.Ask(t.Context(), input.Source, traceOf(t, input, "scale", engine.Variant{}), engine.Variant{}, place)
+	answer, err := query.Ask(t.Context(), input.Source, traceOf(t, input, "scale", source.Variant{}), source.Variant{}, place)
 	if must(t, err); len(answer.History) == 0 {
 		t.Fatal("it has no history")
 	}

@@ -13,7 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
+	"foldstep/engine/source"
 	"foldstep/loader"
 )
 
@@ -31,7 +32,7 @@ func TestCAsPeopleSaveIt(t *testing.T) {
 		input := open(t, name, flags(x86))
 		story, _ := historyOf(t, input, "f", 3)
 		wantText(t, story, "In the assembly it is imull and retq.")
-		if _, lines := input.Source.(engine.Compiled).SourceFile(); strings.Join(lines, "\n")+"\n" != clean {
+		if _, lines := input.Source.(source.Compiled).SourceFile(); strings.Join(lines, "\n")+"\n" != clean {
 			t.Errorf("%s is shown as %q", name, lines)
 		}
 	}
@@ -44,7 +45,7 @@ func TestCAsPeopleSaveIt(t *testing.T) {
 func TestCReachesClangByteForByte(t *testing.T) {
 	const text = "/*\n```\n*/\nint f(void) { return sizeof \"\xe9\u00a0\" + 1000; }\n"
 	input := open(t, filepath.Join(write(t, "a.c", text), "a.c"), flags(x86))
-	wantText(t, assemblyOf(traceOf(t, input, "f", engine.Variant{})), "$1004")
+	wantText(t, assemblyOf(traceOf(t, input, "f", source.Variant{})), "$1004")
 }
 
 func TestCxx(t *testing.T) {
@@ -54,7 +55,7 @@ func TestCxx(t *testing.T) {
 		f := input.Source.Functions()[0]
 		wantInOrder(t, f.Spellings(), "int dsp::twice<int>(int)", "dsp::twice<int>(int)", "dsp::twice<int>", "dsp::twice", "twice")
 		if name == "a.cpp" {
-			wantInOrder(t, passesOf(traceOf(t, input, f.Name, engine.Variant{})), "sroa", "x86-isel", engine.AssemblyStage)
+			wantInOrder(t, passesOf(traceOf(t, input, f.Name, source.Variant{})), "sroa", "x86-isel", source.AssemblyStage)
 		}
 	}
 }
@@ -62,14 +63,14 @@ func TestCxx(t *testing.T) {
 func TestBitcode(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.bc")
 	must(t, exec.Command(realTool(t, "opt"), "-mtriple=riscv64", frozen, "-o", path).Run())
-	traced := traceOf(t, open(t, path, flags("")), "eightfold", engine.Variant{})
+	traced := traceOf(t, open(t, path, flags("")), "eightfold", source.Variant{})
 	wantText(t, traced.Target+" "+assemblyOf(traced), "rv64", "slli")
 }
 
 func TestARunLineForOptRunsThatPassAlone(t *testing.T) {
 	const text = "; RUN: opt -passes=instcombine -S %s\ndefine i32 @f(i32 %x) {\n  %y = mul i32 %x, 8\n  ret i32 %y\n}\n"
-	traced := traceOf(t, open(t, filepath.Join(write(t, "a.ll", text), "a.ll"), flags("")), "f", engine.Variant{})
-	if got := passesOf(traced); !slices.Equal(got, []string{engine.InputStage, "instcombine"}) {
+	traced := traceOf(t, open(t, filepath.Join(write(t, "a.ll", text), "a.ll"), flags("")), "f", source.Variant{})
+	if got := passesOf(traced); !slices.Equal(got, []string{source.InputStage, "instcombine"}) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -123,7 +124,7 @@ func TestARunLineRunsAndWritesNothing(t *testing.T) {
 		t.Chdir(dir)
 		input := open(t, run.name, flags(""))
 		wantText(t, strings.Join(input.Notes, "\n"), "not on the allowlist: "+run.dropped)
-		wantInOrder(t, passesOf(traceOf(t, input, "f", engine.Variant{})), engine.AssemblyStage)
+		wantInOrder(t, passesOf(traceOf(t, input, "f", source.Variant{})), source.AssemblyStage)
 		if text, _ := os.ReadFile(run.name); string(text) != run.text || len(filesUnder(dir)) != 2 {
 			t.Errorf("%s leaves %q", run.text, filesUnder(dir))
 		}
@@ -137,7 +138,7 @@ func TestAModuleIsNotCompiledOncePerFunction(t *testing.T) {
 	}
 	input := open(t, filepath.Join(write(t, "a.ll", module), "a.ll"), standIn(t, `[ "$1" = --version ] || echo >>`+runs))
 	for _, f := range input.Source.Functions() {
-		_, err := input.Source.Stages(t.Context(), f.Name, engine.Variant{})
+		_, err := input.Source.Stages(t.Context(), f.Name, source.Variant{})
 		must(t, err)
 	}
 	if log, _ := os.ReadFile(runs); bytes.Count(log, []byte("\n")) > 3 {
@@ -152,8 +153,8 @@ func TestAFileWithoutCodeSaysSo(t *testing.T) {
 
 func TestAFunctionNamedInAssembly(t *testing.T) {
 	dir := write(t, "a.c", "int f(int x) __asm__(\"plain\");\nint f(int x) { return x * 8; }\n")
-	traced := traceOf(t, open(t, filepath.Join(dir, "a.c"), flags("--target=x86_64-apple-macos -O2")), "plain", engine.Variant{})
-	wantInOrder(t, passesOf(traced), engine.InputStage, "sroa", "x86-isel", engine.AssemblyStage)
+	traced := traceOf(t, open(t, filepath.Join(dir, "a.c"), flags("--target=x86_64-apple-macos -O2")), "plain", source.Variant{})
+	wantInOrder(t, passesOf(traced), source.InputStage, "sroa", "x86-isel", source.AssemblyStage)
 }
 
 func TestGlobalISelHasPassesAndNoGraph(t *testing.T) {
@@ -163,21 +164,21 @@ func TestGlobalISelHasPassesAndNoGraph(t *testing.T) {
 
 func TestAskingForOnePass(t *testing.T) {
 	options := flags(targets["riscv"][0])
-	options.Settings.Pass = engine.VectorPeephole
+	options.Settings.Pass = passes.VectorPeephole
 	input := open(t, "testdata/kernels.c", options)
-	if got := passesOf(traceOf(t, input, "clip", engine.Variant{})); !slices.Equal(got, []string{engine.InputStage, engine.VectorPeephole}) {
+	if got := passesOf(traceOf(t, input, "clip", source.Variant{})); !slices.Equal(got, []string{source.InputStage, passes.VectorPeephole}) {
 		t.Errorf("got %q", got)
 	}
-	wantText(t, said(traceOf(t, input, "digits", engine.Variant{})), "nothing to decide in it, so every pass is shown")
+	wantText(t, said(traceOf(t, input, "digits", source.Variant{})), "nothing to decide in it, so every pass is shown")
 }
 
 func TestRemarksKeepTheirLines(t *testing.T) {
 	const sum = "float sum(float *a, int n) {\n  float s = 0;\n  for (int i = 0; i < n; i++)\n    s += a[i];\n  return s;\n}\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sum)
-	unrolled := engine.Variant{Pragmas: []engine.Pragma{{Line: 3, Text: "#pragma clang loop unroll_count(2)"}}}
+	unrolled := source.Variant{Pragmas: []source.Pragma{{Line: 3, Text: "#pragma clang loop unroll_count(2)"}}}
 	for _, c := range []struct {
 		name, text, want string
-		variant          engine.Variant
+		variant          source.Variant
 	}{
 		{name: loader.Stdin, want: "<stdin>:3"},
 		{name: "wide.c", text: utf16, want: "wide.c:3"},
@@ -214,7 +215,7 @@ func TestACrossCompilersNameGivesTheTarget(t *testing.T) {
 	t.Chdir(write(t, "a.c", "int f(int x) { return x; }\n"))
 	for more, want := range map[string]string{"": "rv64", " --target=x86_64": "x86_64"} {
 		input := open(t, "a.c", flags("ccache riscv64-linux-gnu-gcc -O2 -c ./a.c -o a.o"+more))
-		wantText(t, traceOf(t, input, "f", engine.Variant{}).Target, want)
+		wantText(t, traceOf(t, input, "f", source.Variant{}).Target, want)
 		wantText(t, strings.Join(input.Notes, "\n"), "clang's work")
 	}
 }
@@ -228,5 +229,5 @@ func TestClangsMessageKeepsItsLines(t *testing.T) {
 func TestADumpOfAWholeModuleIsCompiled(t *testing.T) {
 	const dump = "*** IR Dump After SROAPass on f ***\ntarget triple = \"riscv64\"\ndefine void @f() {\n  ret void\n}\n"
 	input := open(t, filepath.Join(write(t, "log", dump), "log"), flags(""))
-	wantInOrder(t, passesOf(traceOf(t, input, "f", engine.Variant{})), "riscv-isel", engine.AssemblyStage)
+	wantInOrder(t, passesOf(traceOf(t, input, "f", source.Variant{})), "riscv-isel", source.AssemblyStage)
 }

@@ -9,7 +9,9 @@ import (
 
 	"foldstep/engine"
 	dumps "foldstep/engine/dump"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader/document"
 	"foldstep/loader/problem"
@@ -18,12 +20,12 @@ import (
 // signs lists, for each modelled pass, words without which it has nothing to
 // decide. Fetching the model's input may cost a whole compilation.
 var signs = map[string][]string{
-	engine.CodeGenPrepare:   {"vscale x", " x i1>", "@llvm.vector.reduce", "@llvm.experimental.vp", " and i64 "},
-	engine.DAGCombine:       {" freeze ", ".fpenv."},
-	engine.VectorPeephole:   {"PseudoV"},
-	engine.VLOptimizer:      {"PseudoV"},
-	engine.Vsetvlis:         {"VSETVLI", "VSETIVLI"},
-	engine.LowOverheadLoops: {"LoopStart", "LoopEnd", "LoopDec"},
+	passes.CodeGenPrepare:   {"vscale x", " x i1>", "@llvm.vector.reduce", "@llvm.experimental.vp", " and i64 "},
+	passes.DAGCombine:       {" freeze ", ".fpenv."},
+	passes.VectorPeephole:   {"PseudoV"},
+	passes.VLOptimizer:      {"PseudoV"},
+	passes.Vsetvlis:         {"VSETVLI", "VSETIVLI"},
+	passes.LowOverheadLoops: {"LoopStart", "LoopEnd", "LoopDec"},
 }
 
 func concerns(pass string, code *trace.Listing) bool {
@@ -33,15 +35,15 @@ func concerns(pass string, code *trace.Listing) bool {
 }
 
 // stageOf is the stage that runs the document's pass on one of its functions.
-func stageOf(ctx context.Context, doc *engine.Document, function string) (engine.Stage, error) {
-	source, err := document.Open(doc)
+func stageOf(ctx context.Context, doc *source.Document, function string) (source.Stage, error) {
+	src, err := document.Open(doc)
 	if err != nil {
-		return engine.Stage{}, err
+		return source.Stage{}, err
 	}
-	return document.Stage(ctx, source, function)
+	return document.Stage(ctx, src, function)
 }
 
-func programOf(ctx context.Context, doc *engine.Document, function string) (rule.Program, error) {
+func programOf(ctx context.Context, doc *source.Document, function string) (rule.Program, error) {
 	stage, err := stageOf(ctx, doc, function)
 	if err != nil {
 		return nil, err
@@ -50,10 +52,10 @@ func programOf(ctx context.Context, doc *engine.Document, function string) (rule
 }
 
 // compare holds the model's output for a stage against the function in LLVM's.
-func compare(ctx context.Context, function string, stage engine.Stage, output *engine.Document) (engine.Comparison, error) {
+func compare(ctx context.Context, function string, stage source.Stage, output *source.Document) (source.Comparison, error) {
 	program, err := programOf(ctx, output, function)
 	if err != nil {
-		return engine.Comparison{}, err
+		return source.Comparison{}, err
 	}
 	return engine.Compare(function, stage, program)
 }
@@ -65,15 +67,15 @@ func versionGap(tool *Tool) string {
 	return fmt.Sprintf("The model follows LLVM %d, and this is LLVM %s.", Release, tool.Version())
 }
 
-func (b *builder) document(name string, form trace.Form, pass, text string) *engine.Document {
-	doc := &engine.Document{Name: b.function + " " + name, Form: form, Text: text, Settings: b.settings}
+func (b *builder) document(name string, form trace.Form, pass, text string) *source.Document {
+	doc := &source.Document{Name: b.function + " " + name, Form: form, Text: text, Settings: b.settings}
 	doc.Settings.Pass = pass
 	doc.Settings.Flags = slices.Concat(b.settings.Flags, readSettings(b.variant.Flags, b.command.clang).Flags)
 	return doc
 }
 
 // snapshot is the function on one side of a pass of LLVM's, for a modelled pass to read.
-func (b *builder) snapshot(ctx context.Context, side, llvmPass, modelled string, form trace.Form) (*engine.Document, error) {
+func (b *builder) snapshot(ctx context.Context, side, llvmPass, modelled string, form trace.Form) (*source.Document, error) {
 	stop := "-stop-" + side + "=" + llvmPass
 	var module *stoppedModule
 	var err error
@@ -90,7 +92,7 @@ func (b *builder) snapshot(ctx context.Context, side, llvmPass, modelled string,
 }
 
 // feed gives a stage the model's input, which is the code that llvmPass starts from.
-func (b *builder) feed(ctx context.Context, stage *engine.Stage, llvmPass string, before *trace.Listing) error {
+func (b *builder) feed(ctx context.Context, stage *source.Stage, llvmPass string, before *trace.Listing) error {
 	input, err := b.snapshot(ctx, "before", llvmPass, stage.Pass, before.Form)
 	if err != nil {
 		return err
@@ -99,7 +101,7 @@ func (b *builder) feed(ctx context.Context, stage *engine.Stage, llvmPass string
 }
 
 // attach makes a document the stage's input. The dump of the same code has the source lines.
-func (b *builder) attach(ctx context.Context, stage *engine.Stage, input *engine.Document, dumped *trace.Listing) error {
+func (b *builder) attach(ctx context.Context, stage *source.Stage, input *source.Document, dumped *trace.Listing) error {
 	modelled, err := stageOf(ctx, input, b.function)
 	if err != nil {
 		return err
@@ -114,7 +116,7 @@ func (b *builder) attach(ctx context.Context, stage *engine.Stage, input *engine
 }
 
 // model has the rules account for a pass. If they cannot read its input, it stays an ordinary pass and says so.
-func (b *builder) model(ctx context.Context, stage *engine.Stage, before *trace.Listing) error {
+func (b *builder) model(ctx context.Context, stage *source.Stage, before *trace.Listing) error {
 	seen := stage.Observed
 	if seen.Code == before && !concerns(stage.Pass, before) {
 		return nil
@@ -134,7 +136,7 @@ func (b *builder) model(ctx context.Context, stage *engine.Stage, before *trace.
 }
 
 // withoutModel turns a failure of the model into a note, since LLVM's steps are still good.
-func withoutModel(err error, seen *engine.Observation) error {
+func withoutModel(err error, seen *source.Observation) error {
 	if p, ok := errors.AsType[*problem.Problem](err); ok {
 		seen.Notes = append(seen.Notes, strings.TrimSpace(engine.Unmodelled+p.Cause+". "+strings.TrimSpace(p.Text)))
 		return nil
@@ -167,7 +169,7 @@ func origins(listing, dumped *trace.Listing) map[trace.Key]trace.Origin {
 }
 
 // selection gives instruction selection its real graphs, or failing that the built-in ones.
-func (b *builder) selection(ctx context.Context, stage *engine.Stage, before *trace.Listing) ([]engine.Stage, error) {
+func (b *builder) selection(ctx context.Context, stage *source.Stage, before *trace.Listing) ([]source.Stage, error) {
 	why := "The probe is not used, because " + b.viewing.unprobed + "."
 	switch s := b.timeline.selection; {
 	case s != nil && s.doubt == "":
@@ -180,30 +182,30 @@ func (b *builder) selection(ctx context.Context, stage *engine.Stage, before *tr
 		return nil, nil // GlobalISel builds no graph
 	}
 	stage.Observed.Notes = []string{"LLVM's own combines cannot be shown. " + why}
-	if !concerns(engine.DAGCombine, before) {
+	if !concerns(passes.DAGCombine, before) {
 		return nil, nil
 	}
-	builtIn := engine.Stage{Pass: engine.DAGCombine, Observed: &engine.Observation{Nested: true}}
+	builtIn := source.Stage{Pass: passes.DAGCombine, Observed: &source.Observation{Nested: true}}
 	if err := b.feed(ctx, &builtIn, stage.Pass, before); err != nil {
 		return nil, withoutModel(err, stage.Observed)
 	}
-	return []engine.Stage{builtIn}, nil
+	return []source.Stage{builtIn}, nil
 }
 
 // visits makes a stage of each visit that the rules know about. One whose graph they cannot read gets no Parse.
-func (b *builder) visits(s *selection) (stages []engine.Stage, err error) {
+func (b *builder) visits(s *selection) (stages []source.Stage, err error) {
 	ctx := context.Background() // nothing here waits
 	for _, v := range s.visits {
-		seen := &engine.Observation{Nested: true, Visited: v.node}
-		stage, err := stageOf(ctx, b.document("before the visit to "+v.node, trace.DAG, engine.DAGCombine, v.before), b.function)
+		seen := &source.Observation{Nested: true, Visited: v.node}
+		stage, err := stageOf(ctx, b.document("before the visit to "+v.node, trace.DAG, passes.DAGCombine, v.before), b.function)
 		if stage.Observed = seen; err == nil {
-			seen.Comparison, err = compare(ctx, b.function, stage, b.document("after the visit to "+v.node, trace.DAG, engine.DAGCombine, v.after))
+			seen.Comparison, err = compare(ctx, b.function, stage, b.document("after the visit to "+v.node, trace.DAG, passes.DAGCombine, v.after))
 		}
 		if err := withoutModel(err, seen); err != nil {
 			return nil, err
 		}
 		if len(seen.Notes) > 0 {
-			stage = engine.Stage{Pass: engine.DAGCombine, Observed: seen}
+			stage = source.Stage{Pass: passes.DAGCombine, Observed: seen}
 		}
 		stages = append(stages, stage)
 	}

@@ -8,7 +8,9 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/ir"
 	"foldstep/engine/mir"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 	"foldstep/loader/document"
@@ -16,17 +18,17 @@ import (
 
 // A onePass is a file of IR or MIR that is the input of a single pass, which opt or llc runs beside the model.
 type onePass struct {
-	engine.Source
-	doc     *engine.Document
+	source.Source
+	doc     *source.Document
 	command *command
 
 	turn turn
 	// As LLVM prints the file before and after the pass, so that no habit of the user's hand counts as a difference.
-	before, after *engine.Document
+	before, after *source.Document
 }
 
 // OpenPass opens a document of IR or MIR for one pass. Of the request, only the flags and the time limit count.
-func (t *Toolchain) OpenPass(doc *engine.Document, r Request) (engine.Source, error) {
+func (t *Toolchain) OpenPass(doc *source.Document, r Request) (source.Source, error) {
 	model, err := document.Open(doc)
 	if err != nil {
 		return nil, err
@@ -68,9 +70,9 @@ func readableMIR(text []byte) []byte {
 	})
 }
 
-func (p *onePass) Stages(ctx context.Context, function string, v engine.Variant) ([]engine.Stage, error) {
+func (p *onePass) Stages(ctx context.Context, function string, v source.Variant) ([]source.Stage, error) {
 	stages, err := p.Source.Stages(ctx, function, v)
-	if err != nil || stages[0].Pass == engine.NoPass || v.ByInstruction {
+	if err != nil || stages[0].Pass == passes.None || v.ByInstruction {
 		return stages, err
 	}
 	stage := stages[0]
@@ -85,15 +87,15 @@ func (p *onePass) Stages(ctx context.Context, function string, v engine.Variant)
 	if err != nil {
 		return nil, err
 	}
-	seen := &engine.Observation{Title: stage.Pass, Code: output.Listing(), VersionGap: versionGap(p.command.tool)}
-	if stage.Observed = seen; engine.FindPass(stage.Pass) == nil {
+	seen := &source.Observation{Title: stage.Pass, Code: output.Listing(), VersionGap: versionGap(p.command.tool)}
+	if stage.Observed = seen; passes.Find(stage.Pass) == nil {
 		stage.Document, stage.Parse = nil, nil
 	} else if reprinted, err := stageOf(ctx, p.before, function); err != nil {
 		return nil, err
 	} else if seen.Comparison, err = engine.Compare(function, reprinted, output); err != nil || len(seen.Difference) == 0 {
-		return []engine.Stage{stage}, err
+		return []source.Stage{stage}, err
 	}
-	return []engine.Stage{{Pass: engine.InputStage, Target: stage.Target, Observed: &engine.Observation{Code: input.Listing()}}, stage}, nil
+	return []source.Stage{{Pass: source.InputStage, Target: stage.Target, Observed: &source.Observation{Code: input.Listing()}}, stage}, nil
 }
 
 // run has LLVM print the file before and after the pass, once.
@@ -111,7 +113,7 @@ func (p *onePass) run(ctx context.Context, pass string) (err error) {
 	return err
 }
 
-func (p *onePass) print(ctx context.Context, pass string, run bool) (*engine.Document, error) {
+func (p *onePass) print(ctx context.Context, pass string, run bool) (*source.Document, error) {
 	flags, chosen := []string{"-S"}, "-passes="+pass
 	if p.doc.Form == trace.MIR {
 		flags, chosen = []string{"-x=mir"}, "-run-pass="+pass

@@ -6,14 +6,14 @@ import (
 	"strconv"
 	"strings"
 
-	"foldstep/engine"
 	"foldstep/engine/dag"
+	"foldstep/engine/source"
 )
 
 // A selection is what the probe saw of one function's instruction selection.
 type selection struct {
 	function string
-	graphs   []engine.Graph
+	graphs   []source.Graph
 	visits   []visit // one for each modelled attempt
 	doubt    string  // why none of it can be trusted
 }
@@ -65,7 +65,7 @@ func (r *probeReader) read(line []byte) bool {
 		r.timelines[rest].selection = r.selection
 	case kind == "block" && r.selection != nil:
 		r.close()
-		r.graph, r.graphs = &graph{nodes: map[int]*node{}}, append(r.graphs, engine.Graph{Block: rest})
+		r.graph, r.graphs = &graph{nodes: map[int]*node{}}, append(r.graphs, source.Graph{Block: rest})
 	case r.graph != nil:
 		r.readGraphRecord(kind, rest)
 	}
@@ -99,15 +99,15 @@ func (r *probeReader) readGraphRecord(kind, rest string) {
 		number, node, _ := strings.Cut(rest, " ")
 		r.close()
 		r.visited = r.graph.at(atoi(node))
-		r.beginAttempt(engine.Attempt{Number: atoi(number), Node: r.visited.spelling(), Skipped: kind == "skip"})
+		r.beginAttempt(source.Visit{Number: atoi(number), Node: r.visited.spelling(), Skipped: kind == "skip"})
 	case "relegalize":
 		r.close()
 		r.visited = nil
-		r.beginAttempt(engine.Attempt{Number: engine.Relegalized, Node: "legalize again"})
+		r.beginAttempt(source.Visit{Number: source.Relegalized, Node: "legalize again"})
 	}
 }
 
-func (r *probeReader) block() *engine.Graph { return &r.graphs[len(r.graphs)-1] }
+func (r *probeReader) block() *source.Graph { return &r.graphs[len(r.graphs)-1] }
 
 // close completes the open step.
 func (r *probeReader) close() {
@@ -122,7 +122,7 @@ func (r *probeReader) beginWork(name string) {
 	block, graph := r.block(), r.graph
 	r.finish = func() {
 		if edits, _ := graph.settle(nil); len(edits) > 0 && len(block.Phases) > 0 {
-			block.Phases = append(block.Phases, engine.Phase{Name: name, Edits: edits})
+			block.Phases = append(block.Phases, source.Phase{Name: name, Edits: edits})
 		}
 	}
 }
@@ -130,12 +130,12 @@ func (r *probeReader) beginWork(name string) {
 func (r *probeReader) beginRun(name string) {
 	r.close()
 	block := r.block()
-	block.Phases = append(block.Phases, engine.Phase{Name: name, Code: r.graph.relist()})
+	block.Phases = append(block.Phases, source.Phase{Name: name, Code: r.graph.relist()})
 	number, label, _ := strings.Cut(block.Block, " ")
 	r.heading = fmt.Sprintf("%s selection DAG: %s '%s:%s'", runInputs[name], number, strings.ReplaceAll(r.function, "\n", " "), label)
 }
 
-func (r *probeReader) beginAttempt(a engine.Attempt) {
+func (r *probeReader) beginAttempt(a source.Visit) {
 	block := r.block()
 	if len(block.Phases) == 0 {
 		return
@@ -148,11 +148,11 @@ func (r *probeReader) beginAttempt(a engine.Attempt) {
 		}
 	}
 	r.finish = func() {
-		if a.Edits, a.Changed = r.graph.settle(r.visited); a.Number == engine.Relegalized && len(a.Edits) == 0 {
+		if a.Edits, a.Changed = r.graph.settle(r.visited); a.Number == source.Relegalized && len(a.Edits) == 0 {
 			return
 		}
 		run := &block.Phases[len(block.Phases)-1]
-		if run.Attempts = append(run.Attempts, a); a.Modelled {
+		if run.Visits = append(run.Visits, a); a.Modelled {
 			around.after = r.graph.dump(r.heading)
 			r.visits = append(r.visits, around)
 		}

@@ -3,8 +3,8 @@ package llvm
 import (
 	"strings"
 
-	"foldstep/engine"
 	"foldstep/engine/lazy"
+	"foldstep/engine/source"
 )
 
 // lostPlace is how clang gives a remark's true place, if that is in no file that
@@ -46,11 +46,11 @@ func (r *remarkReader) readNote(line string) {
 }
 
 // take hands over the remarks since the last time.
-func (r *remarkReader) take() []engine.Remark {
+func (r *remarkReader) take() []source.Remark {
 	if len(r.heard) == 0 {
 		return nil
 	}
-	remarks := make([]engine.Remark, len(r.heard))
+	remarks := make([]source.Remark, len(r.heard))
 	next := "" // the place that the following remark has from a note
 	for i := len(r.heard) - 1; i >= 0; i-- {
 		h := r.heard[i]
@@ -59,7 +59,7 @@ func (r *remarkReader) take() []engine.Remark {
 		} else {
 			h.place, next = h.notes[0], h.notes[0]
 		}
-		remarks[i] = engine.Remark{Origin: r.origin(h.place), Text: h.text}
+		remarks[i] = source.Remark{Origin: r.origin(h.place), Text: h.text}
 	}
 	r.heard = nil
 	return remarks

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader"
 	"foldstep/loader/llvm"
@@ -88,7 +89,7 @@ func open(t *testing.T, path string, options loader.Options) *loader.Input {
 	return input
 }
 
-func traceOf(t *testing.T, input *loader.Input, function string, v engine.Variant) *trace.Trace {
+func traceOf(t *testing.T, input *loader.Input, function string, v source.Variant) *trace.Trace {
 	t.Helper()
 	traced, err := engine.Trace(t.Context(), input.Source, function, v)
 	must(t, err)
@@ -117,7 +118,7 @@ func said(traced *trace.Trace) string {
 // assemblyOf is the instructions that a trace ends with, one to a line.
 func assemblyOf(traced *trace.Trace) string {
 	var text strings.Builder
-	last := slices.IndexFunc(traced.Steps, func(s trace.Step) bool { return s.Pass == engine.AssemblyStage })
+	last := slices.IndexFunc(traced.Steps, func(s trace.Step) bool { return s.Pass == source.AssemblyStage })
 	if last < 0 {
 		return "no assembly"
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 	"foldstep/loader/ll"
@@ -40,8 +40,8 @@ type Request struct {
 // DefaultTimeLimit is how long one run of a tool may take.
 const DefaultTimeLimit = 5 * time.Minute
 
-// A source is a file and the command that compiles it.
-type source struct {
+// A compiledFile is a file and the command that compiles it.
+type compiledFile struct {
 	toolchain *Toolchain
 	request   Request
 	command   *command
@@ -50,15 +50,15 @@ type source struct {
 	header    string
 	pipeline  []string // the back end's passes
 
-	functions []engine.Function
+	functions []source.Function
 	real      map[string]*assembled // empty if LLVM fails on the file
 
 	cache
 }
 
 // Open compiles a file once, to list its functions. The result is an
-// engine.Compiled, unless the file is for one pass of opt.
-func (t *Toolchain) Open(ctx context.Context, r Request) (engine.Source, error) {
+// source.Compiled, unless the file is for one pass of opt.
+func (t *Toolchain) Open(ctx context.Context, r Request) (source.Source, error) {
 	if r.Progress == nil {
 		r.Progress = func(string) {}
 	}
@@ -67,7 +67,7 @@ func (t *Toolchain) Open(ctx context.Context, r Request) (engine.Source, error) 
 	case r.Source:
 		tool, name = t.Clang, "clang"
 	case r.Settings.Tool == "opt" && r.Settings.Pass != "" && !IsBitcode(r.Text):
-		return t.OpenPass(&engine.Document{Name: r.Path, Form: trace.IR, Text: string(r.Text), Settings: r.Settings}, r)
+		return t.OpenPass(&source.Document{Name: r.Path, Form: trace.IR, Text: string(r.Text), Settings: r.Settings}, r)
 	case r.Settings.Tool == "opt":
 		r.Settings.Tool, r.Settings.Flags = "llc", nil
 	}
@@ -77,7 +77,7 @@ func (t *Toolchain) Open(ctx context.Context, r Request) (engine.Source, error) 
 	}
 	r.Progress("Compiling " + r.Path + "…")
 	defer r.Progress("")
-	s := &source{toolchain: t, request: r, command: c, places: newPlaces(r.Path), cache: newCache()}
+	s := &compiledFile{toolchain: t, request: r, command: c, places: newPlaces(r.Path), cache: newCache()}
 	if err := s.survey(ctx); err != nil {
 		return nil, err
 	}
@@ -97,10 +97,10 @@ func IsBitcode(text []byte) bool {
 	return bytes.HasPrefix(text, []byte("BC\xc0\xde")) || bytes.HasPrefix(text, []byte("\xde\xc0\x17\x0b"))
 }
 
-func (s *source) isIRText() bool { return !s.request.Source && !IsBitcode(s.request.Text) }
+func (s *compiledFile) isIRText() bool { return !s.request.Source && !IsBitcode(s.request.Text) }
 
 // survey runs the user's command, for its functions, its assembly and its list of passes.
-func (s *source) survey(ctx context.Context) error {
+func (s *compiledFile) survey(ctx context.Context) error {
 	if s.isIRText() {
 		s.command.text = withLineTable(s.request.Path, s.request.Text)
 	}
@@ -118,13 +118,13 @@ func (s *source) survey(ctx context.Context) error {
 	functions := readAssembly(result.output, s.places)
 	s.real = byName(functions)
 	for _, f := range functions {
-		f.Demangled = engine.Demangle(f.Name)
+		f.Demangled = source.Demangle(f.Name)
 		s.functions = append(s.functions, f.Function)
 	}
 	return nil
 }
 
-func (s *source) compile(ctx context.Context) (*outcome, error) {
+func (s *compiledFile) compile(ctx context.Context) (*outcome, error) {
 	return s.command.run(ctx, s.command.llvm("-debug-pass=Arguments"), func(line []byte) {
 		if passes, found := bytes.CutPrefix(line, []byte("Pass Arguments:")); found {
 			s.pipeline = append(s.pipeline, strings.Fields(strings.ReplaceAll(string(passes), " -", " "))...)
@@ -133,7 +133,7 @@ func (s *source) compile(ctx context.Context) (*outcome, error) {
 }
 
 // surveyBroken lists the functions of a file that LLVM reads and then fails on, so that the steps up to there can be seen.
-func (s *source) surveyBroken(ctx context.Context, failed *outcome) error {
+func (s *compiledFile) surveyBroken(ctx context.Context, failed *outcome) error {
 	flags := []string{"-stop-before=" + firstIRPass}
 	if s.command.clang {
 		flags = []string{"-emit-llvm", "-Xclang", "-disable-llvm-passes"}
@@ -145,7 +145,7 @@ func (s *source) surveyBroken(ctx context.Context, failed *outcome) error {
 	for line := range strings.Lines(module.output) {
 		if line = strings.TrimSpace(line); strings.HasPrefix(line, "define ") {
 			name := strings.Clone(DefinedName(line))
-			s.functions = append(s.functions, engine.Function{Name: name, Demangled: engine.Demangle(name)})
+			s.functions = append(s.functions, source.Function{Name: name, Demangled: source.Demangle(name)})
 		}
 	}
 	if len(s.functions) == 0 {
@@ -155,7 +155,7 @@ func (s *source) surveyBroken(ctx context.Context, failed *outcome) error {
 }
 
 // refusal lets the model take over IR that another release of LLVM cannot read.
-func (s *source) refusal(failed *outcome) error {
+func (s *compiledFile) refusal(failed *outcome) error {
 	p, tool := s.command.refusal(failed), s.command.tool
 	if !s.isIRText() || p.Line == 0 {
 		return p
@@ -170,7 +170,7 @@ func (s *source) refusal(failed *outcome) error {
 	return missing{p}
 }
 
-func (s *source) describeTarget(ctx context.Context) {
+func (s *compiledFile) describeTarget(ctx context.Context) {
 	s.settings = s.command.settings(ctx)
 	var attributes target.Attributes
 	if s.isIRText() {
@@ -195,9 +195,9 @@ func (s *source) describeTarget(ctx context.Context) {
 	s.header = s.settings.Subtarget(attributes).String()
 }
 
-func (s *source) Functions() []engine.Function { return s.functions }
+func (s *compiledFile) Functions() []source.Function { return s.functions }
 
-func (s *source) Tools() []string {
+func (s *compiledFile) Tools() []string {
 	name := "llc"
 	if s.command.clang {
 		name = "clang"
@@ -205,7 +205,7 @@ func (s *source) Tools() []string {
 	return []string{fmt.Sprintf("%s %s", name, s.command.tool.Version())}
 }
 
-func (s *source) SourceFile() (name string, lines []string) {
+func (s *compiledFile) SourceFile() (name string, lines []string) {
 	if !IsBitcode(s.request.Text) {
 		lines = linesOf(s.request.Text)
 	}
@@ -218,7 +218,7 @@ func linesOf(text []byte) []string {
 	return strings.Split(strings.TrimSuffix(plain, "\n"), "\n")
 }
 
-func (s *source) FunctionsAt(place trace.Origin) (names []string) {
+func (s *compiledFile) FunctionsAt(place trace.Origin) (names []string) {
 	same := func(origin trace.Origin) bool {
 		return origin.Line == place.Line && filepath.Base(origin.File) == filepath.Base(place.File)
 	}
@@ -238,7 +238,7 @@ func (s *source) FunctionsAt(place trace.Origin) (names []string) {
 	return names
 }
 
-func (s *source) Callers(function string, line trace.Origin) (callers []trace.Origin) {
+func (s *compiledFile) Callers(function string, line trace.Origin) (callers []trace.Origin) {
 	if own := s.real[function]; own != nil {
 		line.File = filepath.Base(line.File)
 		for inlined := range own.inlined {
@@ -251,8 +251,8 @@ func (s *source) Callers(function string, line trace.Origin) (callers []trace.Or
 	return callers
 }
 
-func (s *source) Stages(ctx context.Context, function string, v engine.Variant) ([]engine.Stage, error) {
-	index := slices.IndexFunc(s.functions, func(f engine.Function) bool { return f.Name == function })
+func (s *compiledFile) Stages(ctx context.Context, function string, v source.Variant) ([]source.Stage, error) {
+	index := slices.IndexFunc(s.functions, func(f source.Function) bool { return f.Name == function })
 	if index < 0 {
 		return nil, problem.New("%s has no function %s", s.request.Path, function)
 	}
@@ -260,6 +260,6 @@ func (s *source) Stages(ctx context.Context, function string, v engine.Variant) 
 	if err != nil {
 		return nil, err
 	}
-	b := builder{source: s, compilation: c, viewing: seen, timeline: seen.timelines[function], function: function, variant: v}
+	b := builder{compiledFile: s, compilation: c, viewing: seen, timeline: seen.timelines[function], function: function, variant: v}
 	return b.build(ctx)
 }

@@ -6,22 +6,23 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader/problem"
 )
 
 // A builder completes one function's timeline: with the model's inputs, the graphs and the assembly.
 type builder struct {
-	*source
+	*compiledFile
 	compilation *compilation
 	viewing     *viewing
 	timeline    *timeline
 	function    string
-	variant     engine.Variant
+	variant     source.Variant
 }
 
-func (b *builder) build(ctx context.Context) (stages []engine.Stage, err error) {
+func (b *builder) build(ctx context.Context) (stages []source.Stage, err error) {
 	if b.viewing.failure != nil && len(b.timeline.stages) == 0 {
 		return nil, problem.New("LLVM fails before it gets to %s: %s", b.function, b.viewing.failure[0])
 	}
@@ -29,12 +30,12 @@ func (b *builder) build(ctx context.Context) (stages []engine.Stage, err error) 
 	for i, stage := range b.timeline.stages {
 		seen := *stage.Observed // the timeline's own stays as it is, for the next request
 		stage.Observed = &seen
-		var nested []engine.Stage
+		var nested []source.Stage
 		switch {
 		case before == nil || seen.Skipped:
 		case before.Form != seen.Code.Form:
 			nested, err = b.selection(ctx, &stage, before)
-		case engine.FindPass(stage.Pass) != nil:
+		case passes.Find(stage.Pass) != nil:
 			err = b.model(ctx, &stage, before)
 		}
 		if err != nil {
@@ -56,7 +57,7 @@ func (b *builder) build(ctx context.Context) (stages []engine.Stage, err error) 
 }
 
 // reviews gives the stages that look back on the whole compilation.
-func (b *builder) reviews(ctx context.Context) ([]engine.Stage, error) {
+func (b *builder) reviews(ctx context.Context) ([]source.Stage, error) {
 	if b.viewing.failure != nil {
 		return nil, nil
 	}
@@ -69,11 +70,11 @@ func (b *builder) reviews(ctx context.Context) ([]engine.Stage, error) {
 }
 
 // ending is the assembly, or LLVM's failure.
-func (b *builder) ending(last *trace.Listing) ([]engine.Stage, error) {
-	seen := &engine.Observation{}
+func (b *builder) ending(last *trace.Listing) ([]source.Stage, error) {
+	seen := &source.Observation{}
 	if b.viewing.failure != nil {
 		seen.Failure = b.viewing.failure
-		stages := []engine.Stage{{Pass: engine.FailureStage, Observed: seen}}
+		stages := []source.Stage{{Pass: source.FailureStage, Observed: seen}}
 		if s := b.timeline.selection; s != nil && s.doubt == "" && last.Form == trace.IR {
 			visits, err := b.visits(s)
 			seen.Graphs = s.graphs
@@ -92,13 +93,13 @@ func (b *builder) ending(last *trace.Listing) ([]engine.Stage, error) {
 	case !sameText(real.code, seen.Code):
 		seen.Notes = []string{"LLVM compiled this function differently while it was watched. The steps lead to this code, which is not quite your command's."}
 	}
-	return []engine.Stage{{Pass: engine.AssemblyStage, Observed: seen}}, nil
+	return []source.Stage{{Pass: source.AssemblyStage, Observed: seen}}, nil
 }
 
 // unheeded reports the skips that LLVM did not make, about which it says nothing itself.
 func (b *builder) unheeded() (notes []string) {
 	for _, pass := range b.variant.SkipPasses {
-		ran := slices.Contains(b.pipeline, pass) || slices.ContainsFunc(b.timeline.stages, func(s engine.Stage) bool { return s.Pass == pass })
+		ran := slices.Contains(b.pipeline, pass) || slices.ContainsFunc(b.timeline.stages, func(s source.Stage) bool { return s.Pass == pass })
 		switch {
 		case b.viewing.skipped[pass]:
 		case ran:
@@ -132,7 +133,7 @@ func (b *builder) passNames() []string {
 func (s *selection) made(number int) bool {
 	for _, graph := range s.graphs {
 		for _, phase := range graph.Phases {
-			if slices.ContainsFunc(phase.Attempts, func(a engine.Attempt) bool { return a.Number == number }) {
+			if slices.ContainsFunc(phase.Visits, func(a source.Visit) bool { return a.Number == number }) {
 				return true
 			}
 		}
@@ -141,11 +142,11 @@ func (s *selection) made(number int) bool {
 }
 
 // only narrows the stages to a modelled pass that was asked for by name, if it ran.
-func only(pass string, stages []engine.Stage) []engine.Stage {
-	i := slices.IndexFunc(stages, func(s engine.Stage) bool {
-		return s.Pass == pass && !s.Observed.Nested || pass == engine.DAGCombine && strings.HasSuffix(s.Pass, "-isel")
+func only(pass string, stages []source.Stage) []source.Stage {
+	i := slices.IndexFunc(stages, func(s source.Stage) bool {
+		return s.Pass == pass && !s.Observed.Nested || pass == passes.DAGCombine && strings.HasSuffix(s.Pass, "-isel")
 	})
-	if engine.FindPass(pass) == nil {
+	if passes.Find(pass) == nil {
 		return stages
 	}
 	if i < 1 {
@@ -160,5 +161,5 @@ func only(pass string, stages []engine.Stage) []engine.Stage {
 	for stages[input].Observed.Nested {
 		input--
 	}
-	return append([]engine.Stage{{Pass: engine.InputStage, Observed: &engine.Observation{Code: stages[input].Observed.Code}}}, stages[i:end]...)
+	return append([]source.Stage{{Pass: source.InputStage, Observed: &source.Observation{Code: stages[input].Observed.Code}}}, stages[i:end]...)
 }

@@ -4,15 +4,16 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
 	"foldstep/engine/dump"
+	"foldstep/engine/passes"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
 // A timeline is what one run showed of one function.
 type timeline struct {
-	stages  []engine.Stage
-	remarks map[string][]engine.Remark // by pass, with repeats
+	stages  []source.Stage
+	remarks map[string][]source.Remark // by pass, with repeats
 	unshown []banner                   // the passes since the last dump that may have changed it
 
 	// The rest comes from the probe.
@@ -36,7 +37,7 @@ func (t *timeline) show(b banner, code *trace.Listing) {
 	switch {
 	case b.kind == ignored:
 	case len(t.stages) == 0 && b.kind == before:
-		t.stages = []engine.Stage{{Pass: engine.InputStage, Observed: &engine.Observation{Code: code}}}
+		t.stages = []source.Stage{{Pass: source.InputStage, Observed: &source.Observation{Code: code}}}
 	case b.kind == before:
 		t.add(jointly(t.unshown), code)
 		t.unshown = nil
@@ -47,15 +48,15 @@ func (t *timeline) show(b banner, code *trace.Listing) {
 }
 
 // jointly is one banner for passes that no dump tells apart.
-func jointly(passes []banner) banner {
+func jointly(names []banner) banner {
 	var joint banner
 	var titles, arguments []string
-	for _, b := range passes {
+	for _, b := range names {
 		if joint.remarks = append(joint.remarks, b.remarks...); !slices.Contains(titles, b.title) {
 			titles, arguments = append(titles, b.title), append(arguments, b.argument)
 		}
 	}
-	if joint.title, joint.argument = strings.Join(titles, " or "), strings.Join(arguments, ","); len(passes) == 0 {
+	if joint.title, joint.argument = strings.Join(titles, " or "), strings.Join(arguments, ","); len(names) == 0 {
 		joint.title, joint.argument = "A pass that LLVM does not name", "unnamed"
 	}
 	return joint
@@ -71,25 +72,25 @@ func (t *timeline) add(b banner, code *trace.Listing) {
 		return // GlobalISel's machine function is there before anything is in it
 	}
 	if last != nil && (last == code || sameText(last, code)) {
-		if code = last; len(b.remarks) == 0 && engine.FindPass(b.argument) == nil || t.skipping(b.argument) {
+		if code = last; len(b.remarks) == 0 && passes.Find(b.argument) == nil || t.skipping(b.argument) {
 			return
 		}
 	}
-	seen := &engine.Observation{Title: b.title, Loop: b.loop, Code: code}
+	seen := &source.Observation{Title: b.title, Loop: b.loop, Code: code}
 	t.remarks[b.argument] = append(t.remarks[b.argument], b.remarks...)
-	said := map[engine.Remark]bool{}
+	said := map[source.Remark]bool{}
 	for _, remark := range b.remarks {
 		if remark.Routine = slices.Contains(chatty, b.argument); !said[remark] {
 			said[remark], seen.Remarks = true, append(seen.Remarks, remark)
 		}
 	}
-	t.stages = append(t.stages, engine.Stage{Pass: b.argument, Observed: seen})
+	t.stages = append(t.stages, source.Stage{Pass: b.argument, Observed: seen})
 }
 
 // skip notes that LLVM left a pass out.
 func (t *timeline) skip(b banner) {
 	if code := t.code(); code != nil && !t.skipping(b.argument) {
-		t.stages = append(t.stages, engine.Stage{Pass: b.argument, Observed: &engine.Observation{Code: code, Skipped: true}})
+		t.stages = append(t.stages, source.Stage{Pass: b.argument, Observed: &source.Observation{Code: code, Skipped: true}})
 	}
 }
 

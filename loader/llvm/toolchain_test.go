@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader"
 	"foldstep/loader/llvm"
@@ -52,7 +53,7 @@ func TestWithoutLLVMTheModelStillReadsIR(t *testing.T) {
 	}
 	input, err := loader.Open(t.Context(), frozen, loader.Options{})
 	must(t, err)
-	wantFreezeDecided(t, traceOf(t, input, "bump", engine.Variant{}), trace.Model)
+	wantFreezeDecided(t, traceOf(t, input, "bump", source.Variant{}), trace.Model)
 
 	_, err = loader.Open(t.Context(), "testdata/kernels.c", loader.Options{LLVMDir: write(t, "llc", saying("22.1.0"))})
 	wantError(t, err, "needs clang", "clang-22")
@@ -65,17 +66,17 @@ func TestWithoutLLVMTheModelStillReadsIR(t *testing.T) {
 	}
 }
 
-func wantFreezeDecided(t *testing.T, traced *trace.Trace, by trace.Source) {
+func wantFreezeDecided(t *testing.T, traced *trace.Trace, by trace.Provenance) {
 	t.Helper()
 	if !slices.ContainsFunc(traced.Steps, func(s trace.Step) bool {
-		return s.Rule == "dag.freeze-push" && s.Verdict == trace.Rejected && s.Source == by
+		return s.Rule == "dag.freeze-push" && s.Verdict == trace.Rejected && s.Provenance == by
 	}) {
 		t.Errorf("no step of source %s refuses the freeze:\n%s", by, said(traced))
 	}
 }
 
 func TestTheProbePutsTheRulesOnLLVMsGraph(t *testing.T) {
-	wantFreezeDecided(t, traceOf(t, open(t, frozen, flags("")), "bump", engine.Variant{}), trace.Confirmed)
+	wantFreezeDecided(t, traceOf(t, open(t, frozen, flags("")), "bump", source.Variant{}), trace.Confirmed)
 	toolchain, err := llvm.Find("")
 	must(t, err)
 	abilities, err := toolchain.Abilities(t.Context(), func(string) {})
@@ -89,9 +90,9 @@ func TestTheProbePutsTheRulesOnLLVMsGraph(t *testing.T) {
 func wantNoProbe(t *testing.T, options loader.Options, why ...string) *loader.Input {
 	t.Helper()
 	input := open(t, frozen, options)
-	traced := traceOf(t, input, "bump", engine.Variant{})
+	traced := traceOf(t, input, "bump", source.Variant{})
 	wantText(t, said(traced), append(why, "LLVM's own combines cannot be shown")...)
-	wantInOrder(t, passesOf(traced), engine.InputStage, "x86-isel", "virtregrewriter", engine.AssemblyStage)
+	wantInOrder(t, passesOf(traced), source.InputStage, "x86-isel", "virtregrewriter", source.AssemblyStage)
 	wantFreezeDecided(t, traced, trace.Model)
 	return input
 }
@@ -99,7 +100,7 @@ func wantNoProbe(t *testing.T, options loader.Options, why ...string) *loader.In
 func TestAnotherReleaseGivesPassesAndNamesTheGap(t *testing.T) {
 	older := standIn(t, `[ "$1" = --version ] && exec echo 'LLVM version 19.1.7'`)
 	input := wantNoProbe(t, older, "written for LLVM 22, and this is 19.1.7", "The model follows LLVM 22, and this is LLVM 19.1.7.")
-	_, err := engine.Trace(t.Context(), input.Source, "bump", engine.Variant{SkipPasses: []string{"peephole-opt"}})
+	_, err := engine.Trace(t.Context(), input.Source, "bump", source.Variant{SkipPasses: []string{"peephole-opt"}})
 	wantError(t, err, "LLVM 19.1.7 has no switch")
 }
 
@@ -108,7 +109,7 @@ func TestTheModelReadsIRThatAnOldReleaseCannot(t *testing.T) {
 	input, err := loader.Open(t.Context(), frozen, loader.Options{LLVMDir: old})
 	must(t, err)
 	wantText(t, strings.Join(input.Notes, "\n"), "LLVM 14.0.6 cannot read line 2 (expected type)")
-	wantFreezeDecided(t, traceOf(t, input, "bump", engine.Variant{}), trace.Model)
+	wantFreezeDecided(t, traceOf(t, input, "bump", source.Variant{}), trace.Model)
 }
 
 func TestAProbeThatCannotBeHad(t *testing.T) {
@@ -125,7 +126,7 @@ func TestAProbeThatCannotBeHad(t *testing.T) {
 	t.Run("also under a what-if", func(t *testing.T) {
 		ownCache(t)
 		t.Setenv("CXX", filepath.Join(write(t, "c++", "#!/bin/sh\n"+writesRubbish), "c++"))
-		skipping := traceOf(t, open(t, frozen, flags("")), "bump", engine.Variant{SkipPasses: []string{"peephole-opt"}})
+		skipping := traceOf(t, open(t, frozen, flags("")), "bump", source.Variant{SkipPasses: []string{"peephole-opt"}})
 		wantText(t, said(skipping), "to have it built again", "The what-if ")
 	})
 	t.Run("without llvm-config", func(t *testing.T) {

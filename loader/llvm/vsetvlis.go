@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
 // vsetvlis is the stage that accounts for the vsetvlis of the final code. It reads a dump that was taken anyway.
-func (b *builder) vsetvlis(ctx context.Context) ([]engine.Stage, error) {
+func (b *builder) vsetvlis(ctx context.Context) ([]source.Stage, error) {
 	code := b.lastWithPseudos()
-	if code == nil || code.Form != trace.MIR || !concerns(engine.Vsetvlis, code) {
+	if code == nil || code.Form != trace.MIR || !concerns(passes.Vsetvlis, code) {
 		return nil, nil
 	}
 	var text strings.Builder
@@ -23,11 +24,11 @@ func (b *builder) vsetvlis(ctx context.Context) ([]engine.Stage, error) {
 	for _, line := range code.Lines[max(0, body):] {
 		fmt.Fprintf(&text, "  %s\n", withoutWeights(line.Text))
 	}
-	stage := engine.Stage{Pass: engine.Vsetvlis, Observed: &engine.Observation{Title: "The review of the vsetvlis", Code: b.timeline.code()}}
+	stage := source.Stage{Pass: passes.Vsetvlis, Observed: &source.Observation{Title: "The review of the vsetvlis", Code: b.timeline.code()}}
 	if err == nil {
 		err = b.attach(ctx, &stage, b.document("as it ends up", trace.MIR, stage.Pass, text.String()+"...\n"), code)
 	}
-	return []engine.Stage{stage}, withoutModel(err, stage.Observed)
+	return []source.Stage{stage}, withoutModel(err, stage.Observed)
 }
 
 // lastWithPseudos is the last code in which every vector instruction still says what state it wants. Later passes leave the vsetvlis alone.
@@ -43,12 +44,12 @@ func (b *builder) lastWithPseudos() (code *trace.Listing) {
 
 // declarations is the IR at the head of a MIR file, which has the function's features. It is empty unless another pass has fetched it.
 func (b *builder) declarations(ctx context.Context) (string, error) {
-	if !slices.ContainsFunc(b.timeline.stages, func(s engine.Stage) bool {
-		return s.Pass == engine.VLOptimizer && !s.Observed.Skipped && concerns(s.Pass, s.Observed.Code)
+	if !slices.ContainsFunc(b.timeline.stages, func(s source.Stage) bool {
+		return s.Pass == passes.VLOptimizer && !s.Observed.Skipped && concerns(s.Pass, s.Observed.Code)
 	}) {
 		return "", nil
 	}
-	doc, err := b.snapshot(ctx, "before", engine.VLOptimizer, engine.Vsetvlis, trace.MIR)
+	doc, err := b.snapshot(ctx, "before", passes.VLOptimizer, passes.Vsetvlis, trace.MIR)
 	if err != nil {
 		return "", err
 	}

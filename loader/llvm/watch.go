@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 )
 
 // A viewing is one run of a command, with some of its functions watched.
@@ -32,7 +32,7 @@ func (v *viewing) began() bool {
 const analysisRemarks = "loop|vector|pipeliner|inline"
 
 // watch runs a command with the probe, or if plugin is empty with LLVM's own switches.
-func (s *source) watch(ctx context.Context, c *command, functions []string, plugin string) (*viewing, error) {
+func (s *compiledFile) watch(ctx context.Context, c *command, functions []string, plugin string) (*viewing, error) {
 	flags := []string{"-pass-remarks=.*", "-pass-remarks-missed=.*", "-pass-remarks-analysis=" + analysisRemarks}
 	if c.clang {
 		flags = []string{"-Rpass=.*", "-Rpass-missed=.*", "-Rpass-analysis=" + analysisRemarks}
@@ -66,7 +66,7 @@ func (c *command) probeFlags(plugin string, functions []string) []string {
 	if !slices.ContainsFunc(c.flags, func(flag string) bool { return strings.Contains(flag, "-debug-counter=dagcombine") }) {
 		switches = append(switches, combineCounter(nil))
 	}
-	for _, pass := range engine.Passes {
+	for _, pass := range passes.All {
 		switches = append(switches, "-foldstep-snapshot="+pass.Name)
 	}
 	for _, name := range functions {
@@ -77,7 +77,7 @@ func (c *command) probeFlags(plugin string, functions []string) []string {
 
 // dumpSwitches has a stock LLVM print the functions after each pass. -print-changed
 // covers the optimiser and the machine passes, but not the back end's IR passes.
-func (s *source) dumpSwitches(ctx context.Context, functions []string) []string {
+func (s *compiledFile) dumpSwitches(ctx context.Context, functions []string) []string {
 	irPasses := strings.Join(append([]string{firstIRPass}, s.irPasses()...), ",")
 	switches := []string{"-print-changed", "-print-before-changed", "-print-after=" + irPasses, "-filter-print-funcs=" + strings.Join(functions, ",")}
 	newer := []string{"-print-inst-debug-locs", "-print-loop-func-scope"}
@@ -102,7 +102,7 @@ const (
 )
 
 // irPasses lists the passes of the back end up to instruction selection.
-func (s *source) irPasses() []string {
+func (s *compiledFile) irPasses() []string {
 	end := slices.IndexFunc(s.pipeline, func(pass string) bool { return strings.HasSuffix(pass, "-isel") || pass == "irtranslator" })
 	return s.pipeline[:max(0, end)]
 }

@@ -5,9 +5,9 @@ package mir
 import (
 	"context"
 
-	"foldstep/engine"
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/loader/ll"
 	"foldstep/loader/problem"
@@ -15,7 +15,7 @@ import (
 
 // Module is an indexed file. Its functions are parsed on demand.
 type Module struct {
-	doc      *engine.Document
+	doc      *source.Document
 	entries  []*entry
 	byName   map[string]*entry
 	embedded span
@@ -24,7 +24,7 @@ type Module struct {
 }
 
 // Open indexes a document.
-func Open(doc *engine.Document) (*Module, error) {
+func Open(doc *source.Document) (*Module, error) {
 	m := &Module{doc: doc, byName: map[string]*entry{}, settings: doc.Settings}
 	if err := m.index(); err != nil {
 		return nil, err
@@ -36,16 +36,16 @@ func Open(doc *engine.Document) (*Module, error) {
 }
 
 // Functions lists the functions in the file's order.
-func (m *Module) Functions() []engine.Function {
-	functions := make([]engine.Function, len(m.entries))
+func (m *Module) Functions() []source.Function {
+	functions := make([]source.Function, len(m.entries))
 	for i, e := range m.entries {
-		functions[i] = engine.Function{Name: e.name, Demangled: engine.Demangle(e.name), FirstLine: e.whole.line, LastLine: e.lastLine}
+		functions[i] = source.Function{Name: e.name, Demangled: source.Demangle(e.name), FirstLine: e.whole.line, LastLine: e.lastLine}
 	}
 	return functions
 }
 
 // Stages gives the one pass that the file is for.
-func (m *Module) Stages(_ context.Context, function string, _ engine.Variant) ([]engine.Stage, error) {
+func (m *Module) Stages(_ context.Context, function string, _ source.Variant) ([]source.Stage, error) {
 	if m.byName[function] == nil {
 		return nil, problem.New("%s has no function %s", m.doc.Name, function)
 	}
@@ -54,7 +54,7 @@ func (m *Module) Stages(_ context.Context, function string, _ engine.Variant) ([
 		return nil, err
 	}
 	parse := func() (rule.Program, error) { return m.Parse(function) }
-	return []engine.Stage{{Pass: m.passFor(m.byName[function]), Target: subtarget.String(), Document: m.doc, Parse: parse}}, nil
+	return []source.Stage{{Pass: m.passFor(m.byName[function]), Target: subtarget.String(), Document: m.doc, Parse: parse}}, nil
 }
 
 // Parse reads one of the functions afresh.

@@ -13,8 +13,10 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/mir"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
 	"foldstep/engine/seeded"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 	"foldstep/loader/problem"
@@ -29,7 +31,7 @@ func everything(t testing.TB) string {
 }
 
 func first(text string) (*Module, *mir.Function, error) {
-	m, err := Open(&engine.Document{Name: "in.mir", Text: text})
+	m, err := Open(&source.Document{Name: "in.mir", Text: text})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -153,12 +155,12 @@ func seeds(t testing.TB) (texts []string) {
 
 // drive fails if a text gives anything but a trace or a problem.
 func drive(t interface{ Fatal(...any) }, text string, w rule.WhatIf) {
-	m, err := Open(&engine.Document{Name: "in.mir", Text: text})
+	m, err := Open(&source.Document{Name: "in.mir", Text: text})
 	if err != nil {
 		return
 	}
 	for _, f := range m.Functions() {
-		_, err := engine.Trace(context.Background(), m, f.Name, engine.Variant{WhatIf: w})
+		_, err := engine.Trace(context.Background(), m, f.Name, source.Variant{WhatIf: w})
 		if _, ok := errors.AsType[*problem.Problem](err); err != nil && !ok {
 			t.Fatal(err)
 		}
@@ -166,7 +168,7 @@ func drive(t interface{ Fatal(...any) }, text string, w rule.WhatIf) {
 }
 
 func everyWaiver() (w rule.WhatIf) {
-	for _, r := range engine.Rules() {
+	for _, r := range passes.Rules() {
 		for _, g := range r.Guards {
 			w.Waivers = append(w.Waivers, rule.Waiver{Rule: r.ID, Guard: g.ID, Step: rule.Everywhere})
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/target"
 	"foldstep/loader/problem"
 )
@@ -18,9 +18,9 @@ type family struct {
 }
 
 var families = []family{
-	{target.RISCV, "riscv64", "+v", []string{engine.VectorPeephole, engine.VLOptimizer, engine.Vsetvlis}},
-	{target.ARM, "thumbv8.1m.main-none-eabihf", "+mve.fp", []string{engine.LowOverheadLoops}},
-	{target.X86, "x86_64", "", []string{engine.NoPass}},
+	{target.RISCV, "riscv64", "+v", []string{passes.VectorPeephole, passes.VLOptimizer, passes.Vsetvlis}},
+	{target.ARM, "thumbv8.1m.main-none-eabihf", "+mve.fp", []string{passes.LowOverheadLoops}},
+	{target.X86, "x86_64", "", []string{passes.None}},
 }
 
 func familyOf(arch target.Arch) family {
@@ -29,7 +29,7 @@ func familyOf(arch target.Arch) family {
 			return f
 		}
 	}
-	return family{passes: []string{engine.NoPass}}
+	return family{passes: []string{passes.None}}
 }
 
 // settleTarget fills in the triple, and refuses a pass of another target.
@@ -41,7 +41,7 @@ func (m *Module) settleTarget() error {
 	if s.Triple == "" {
 		s.Triple = m.familyByOpcodes().triple
 	}
-	if !slices.Contains(familyOf(s.Arch()).passes, s.Pass) && engine.FindPass(s.Pass) != nil {
+	if !slices.Contains(familyOf(s.Arch()).passes, s.Pass) && passes.Find(s.Pass) != nil {
 		return problem.New("%s does not run on MIR for %s", s.Pass, cmp.Or(s.Triple, "this target")).
 			Suggest("Leave out --pass, or give the target with -mtriple=.")
 	}
@@ -53,7 +53,7 @@ func (m *Module) passFor(e *entry) string {
 	// riscv-insert-vsetvli makes each vector instruction read $vtype.
 	body := m.doc.Text[min(e.body.start, e.body.end):e.body.end]
 	if m.settings.Pass == "" && m.settings.Arch() == target.RISCV && strings.Contains(body, "implicit $vtype") {
-		return engine.Vsetvlis
+		return passes.Vsetvlis
 	}
 	return cmp.Or(m.settings.Pass, familyOf(m.settings.Arch()).passes[0])
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"foldstep/engine/harness/harnesstest"
 	"foldstep/engine/lanes"
-	"foldstep/engine/scene/scenetest"
 	"foldstep/tui/grid"
 )
 
@@ -78,7 +78,7 @@ q   5   6   7   8
 }
 
 func TestNoLineIsTooWideAndNoWrongLaneIsLost(t *testing.T) {
-	reels := append(scenetest.All(t, "examples/inputs/*"), scenetest.Example(t, "arm-live-out.mir", "lol.tail-predicate/live-out-lanes"))
+	reels := append(harnesstest.All(t, "examples/inputs/*"), harnesstest.Example(t, "arm-live-out.mir", "lol.tail-predicate/live-out-lanes"))
 	for _, reel := range reels {
 		for i, step := range reel.Trace.Steps {
 			if s := reel.At(i); s == nil || step.Routine || s.Step != i {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/suggest"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
@@ -107,7 +107,7 @@ type adviceJSON struct {
 
 type remedyJSON struct {
 	Change string `json:"change"`
-	engine.Variant
+	source.Variant
 	Effect   string   `json:"effect"`
 	Cautions []string `json:"cautions,omitempty"`
 	Diff     []string `json:"diff"`

@@ -1,12 +1,13 @@
 package report
 
 import (
-	"foldstep/engine"
+	"foldstep/engine/passes"
+	"foldstep/engine/query"
 	"foldstep/engine/trace"
 )
 
 // Answer writes what a trace says about one place.
-func (s *Steps) Answer(answer engine.Answer) {
+func (s *Steps) Answer(answer query.Answer) {
 	s.EveryGuard = answer.History == nil || s.WholeHistory
 	s.Header()
 	s.history(answer.History)
@@ -29,8 +30,8 @@ func (s *Steps) Answer(answer engine.Answer) {
 	}
 }
 
-func passedTitle(passed engine.Passed) string {
-	if engine.FindPass(passed.Pass) == nil {
+func passedTitle(passed query.Passed) string {
+	if passes.Find(passed.Pass) == nil {
 		return "no modelled pass runs on " + nameOf(passed.Line)
 	}
 	return "what " + passed.Pass + " does not try on " + nameOf(passed.Line)

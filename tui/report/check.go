@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"foldstep/engine/check"
+	"foldstep/engine/harness"
 	"foldstep/engine/lanes"
 	"foldstep/engine/rule"
-	"foldstep/engine/scene"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 	"foldstep/tui/grid"
@@ -45,13 +45,13 @@ func (s *Steps) verdict(index int) {
 	case r.Verdict == check.Unsound:
 		s.Page.Item(0, checkMarks[r.Verdict], "Unsound. "+r.Text)
 		s.counterexample(r)
-	case scene.Waived(&s.Trace.Steps[index]):
+	case harness.Waived(&s.Trace.Steps[index]):
 		s.Page.Item(0, checkMarks[r.Verdict], r.Text)
 	}
 }
 
 func (s *Steps) counterexample(r *check.Result) {
-	if view, err := lanes.Of(r.Scene, lanes.Options{Trial: r.Trial}); err == nil {
+	if view, err := lanes.Of(r.Case, lanes.Options{Trial: r.Trial}); err == nil {
 		Lanes(s.Page, view)
 	}
 }
@@ -141,7 +141,7 @@ func (c *Checks) Function(t *trace.Trace, results, doubts check.Results) {
 	c.doubts += len(doubts)
 	var steps *Steps
 	for _, r := range slices.Concat(results, doubts) {
-		waived := scene.Waived(&t.Steps[r.Step])
+		waived := harness.Waived(&t.Steps[r.Step])
 		if r.Verdict == check.Sound && !c.All && !waived {
 			continue
 		}
@@ -162,7 +162,7 @@ func (c *Checks) Function(t *trace.Trace, results, doubts check.Results) {
 		for _, note := range t.Steps[r.Step].Explain().Notes {
 			c.Page.Item(0, "!", note)
 		}
-		if r.Scene.Kind == scene.Slice {
+		if r.Case.Kind == harness.Slice {
 			steps.code(r.Step, []trace.Key{t.Steps[r.Step].At})
 		}
 		steps.counterexample(&r)
@@ -228,7 +228,7 @@ type checkJSON struct {
 func resultJSON(r *check.Result) *checkJSON {
 	object := &checkJSON{Result: r.Verdict.String(), Finding: r.Text, Compared: r.Compared, Discarded: r.Discarded, VLENs: r.VLENs}
 	if r.Trial != nil {
-		if object.Inputs = lanes.Inputs(r.Scene, r.Scene.Play(*r.Trial)); r.Scene.Scalable() {
+		if object.Inputs = lanes.Inputs(r.Case, r.Case.Run(*r.Trial)); r.Case.Scalable() {
 			object.VLEN = r.Trial.VLEN
 		}
 	}

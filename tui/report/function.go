@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine"
 	"foldstep/engine/check"
-	"foldstep/engine/scene"
+	"foldstep/engine/harness"
+	"foldstep/engine/passes"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -49,19 +50,19 @@ func (f Filter) Select(t *trace.Trace) (steps []int) {
 func (s *Steps) Header() {
 	t := s.Trace
 	parts := []string{label(t.Function)}
-	if len(t.Steps) > 0 && t.Steps[0].End == len(t.Steps) && t.Steps[0].Pass != engine.NoPass {
+	if len(t.Steps) > 0 && t.Steps[0].End == len(t.Steps) && t.Steps[0].Pass != passes.None {
 		parts = append(parts, t.Steps[0].Pass)
 	}
 	parts = append(parts, t.Target, t.Fork)
 	s.Page.Heading(1, words.Join(" · ", parts...))
 }
 
-func label(function string) string { return cmp.Or(engine.Demangle(function), function) }
+func label(function string) string { return cmp.Or(source.Demangle(function), function) }
 
 // Worth reports whether a function has anything to show under a filter, beyond that nothing was decided.
 func Worth(t *trace.Trace, f Filter) bool {
 	return slices.ContainsFunc(t.Steps, func(step trace.Step) bool {
-		return f.Picks(&step) && (f.All || inFull(&step) || step.Explain().Outcome != "" || step.Source == trace.LLVM)
+		return f.Picks(&step) && (f.All || inFull(&step) || step.Explain().Outcome != "" || step.Provenance == trace.LLVM)
 	})
 }
 
@@ -73,7 +74,7 @@ func inFull(step *trace.Step) bool {
 	case step.Kind == trace.Decision:
 		return true
 	case step.Kind == trace.Event:
-		return step.Verdict == trace.Unknown || step.Source == trace.Model
+		return step.Verdict == trace.Unknown || step.Provenance == trace.Model
 	}
 	return len(step.Explain().Notes) > 0 || endsUnusually(step)
 }
@@ -81,7 +82,7 @@ func inFull(step *trace.Step) bool {
 // flagged reports whether the check has something to say about a step.
 func (s *Steps) flagged(index int) bool {
 	r := s.Checked.At(index)
-	return r != nil && r.Step == index && r.Verdict == check.Unsound || scene.Waived(&s.Trace.Steps[index])
+	return r != nil && r.Step == index && r.Verdict == check.Unsound || harness.Waived(&s.Trace.Steps[index])
 }
 
 // Function writes a function's outcomes, and then its decisions.
@@ -89,9 +90,9 @@ func (s *Steps) Function(f Filter) {
 	s.Header()
 	s.unsound()
 	selected := f.Select(s.Trace)
-	s.terse = f == Filter{} && len(s.Trace.Steps) > 0 && s.Trace.Steps[0].Source == trace.LLVM
+	s.terse = f == Filter{} && len(s.Trace.Steps) > 0 && s.Trace.Steps[0].Provenance == trace.LLVM
 	s.gated = s.terse && slices.ContainsFunc(s.Trace.Steps, func(step trace.Step) bool {
-		return step.Pass == engine.LoopGates && step.Kind == trace.Group
+		return step.Pass == passes.LoopGates && step.Kind == trace.Group
 	})
 	for _, i := range selected {
 		if step := &s.Trace.Steps[i]; step.Detail != nil && step.Detail.Outcome != "" && !s.reviewed(step.Pass) {
@@ -127,7 +128,7 @@ func (s *Steps) digest(steps []int) {
 		ordinary := step.Kind == trace.Decision && len(step.Explain().Notes) == 0 && !s.flagged(i)
 		switch {
 		case !inFull(step) || ordinary && s.reviewed(step.Pass):
-		case ordinary && step.Pass == engine.LoopGates && said[step.Explain().Reason]: // of another copy of the loop
+		case ordinary && step.Pass == passes.LoopGates && said[step.Explain().Reason]: // of another copy of the loop
 		case !ordinary || step.Verdict != trace.Applied:
 			s.Full(i)
 			said[step.Explain().Reason], afterFull = true, true
@@ -168,7 +169,7 @@ func (s *Steps) overview(f Filter) string {
 	steps, tally := s.Trace.Steps, s.Trace.Tally()
 	var sentences []string
 	switch {
-	case len(steps) > 0 && steps[0].Source == trace.LLVM:
+	case len(steps) > 0 && steps[0].Provenance == trace.LLVM:
 		sentences = append(sentences, describePasses(steps, tally == trace.Tally{}))
 	case tally == trace.Tally{} && len(steps) > 0 && steps[0].End == len(steps):
 		sentences = append(sentences, steps[0].Explain().Reason)

@@ -7,33 +7,33 @@ import (
 	"io"
 	"strings"
 
-	"foldstep/engine"
 	"foldstep/engine/check"
-	"foldstep/engine/scene"
+	"foldstep/engine/harness"
+	"foldstep/engine/query"
 	"foldstep/engine/trace"
 )
 
 type stepJSON struct {
-	Step     *int           `json:"step"` // null for an instruction that no rule looked at
-	Function string         `json:"function"`
-	Pass     string         `json:"pass"`
-	Source   trace.Source   `json:"source"`
-	Kind     trace.StepKind `json:"kind"`
-	Parent   *int           `json:"parent,omitempty"`
-	Subject  string         `json:"subject"`
-	Line     int            `json:"line,omitempty"`
-	Origin   string         `json:"origin,omitempty"`
-	Verdict  trace.Verdict  `json:"verdict"`
-	Routine  bool           `json:"routine,omitempty"`
-	Rule     string         `json:"rule,omitempty"`
-	Guard    string         `json:"guard,omitempty"`
-	Reason   string         `json:"reason,omitempty"`
-	Outcome  string         `json:"outcome,omitempty"`
-	Guards   []guardJSON    `json:"guards,omitzero"`
-	Notes    []string       `json:"notes,omitempty"`
-	Diff     []string       `json:"diff,omitempty"`
-	Fork     string         `json:"fork,omitempty"`
-	Check    *checkJSON     `json:"check,omitempty"`
+	Step     *int             `json:"step"` // null for an instruction that no rule looked at
+	Function string           `json:"function"`
+	Pass     string           `json:"pass"`
+	Source   trace.Provenance `json:"source"`
+	Kind     trace.StepKind   `json:"kind"`
+	Parent   *int             `json:"parent,omitempty"`
+	Subject  string           `json:"subject"`
+	Line     int              `json:"line,omitempty"`
+	Origin   string           `json:"origin,omitempty"`
+	Verdict  trace.Verdict    `json:"verdict"`
+	Routine  bool             `json:"routine,omitempty"`
+	Rule     string           `json:"rule,omitempty"`
+	Guard    string           `json:"guard,omitempty"`
+	Reason   string           `json:"reason,omitempty"`
+	Outcome  string           `json:"outcome,omitempty"`
+	Guards   []guardJSON      `json:"guards,omitzero"`
+	Notes    []string         `json:"notes,omitempty"`
+	Diff     []string         `json:"diff,omitempty"`
+	Fork     string           `json:"fork,omitempty"`
+	Check    *checkJSON       `json:"check,omitempty"`
 }
 
 type guardJSON struct {
@@ -52,7 +52,7 @@ type nodeJSON struct {
 }
 
 // JSON writes one object per step and line.
-func JSON(w io.Writer, t *trace.Trace, answer engine.Answer, checked check.Results) error {
+func JSON(w io.Writer, t *trace.Trace, answer query.Answer, checked check.Results) error {
 	timeline := trace.NewTimeline(t)
 	var objects []stepJSON
 	for _, passed := range answer.Passed {
@@ -60,7 +60,7 @@ func JSON(w io.Writer, t *trace.Trace, answer engine.Answer, checked check.Resul
 	}
 	for _, i := range answer.Steps {
 		object := toJSON(t, timeline, i)
-		if r := checked.At(i); r != nil && r.Step == i && (r.Verdict == check.Unsound || scene.Waived(&t.Steps[i])) {
+		if r := checked.At(i); r != nil && r.Step == i && (r.Verdict == check.Unsound || harness.Waived(&t.Steps[i])) {
 			object.Check = resultJSON(r)
 		}
 		objects = append(objects, object)
@@ -94,7 +94,7 @@ func toJSON(t *trace.Trace, timeline *trace.Timeline, index int) stepJSON {
 	step := &t.Steps[index]
 	detail := step.Explain()
 	object := stepJSON{
-		Step: &index, Function: t.Function, Pass: step.Pass, Source: step.Source, Kind: step.Kind, Subject: step.Subject,
+		Step: &index, Function: t.Function, Pass: step.Pass, Source: step.Provenance, Kind: step.Kind, Subject: step.Subject,
 		Verdict: step.Verdict, Routine: step.Routine, Rule: step.Rule, Reason: detail.Reason, Outcome: detail.Outcome,
 		Notes: detail.Notes, Fork: t.Fork,
 	}
@@ -146,7 +146,7 @@ func nodesJSON(nodes []trace.Node) (objects []nodeJSON) {
 	return objects
 }
 
-func passedJSON(t *trace.Trace, passed engine.Passed) stepJSON {
+func passedJSON(t *trace.Trace, passed query.Passed) stepJSON {
 	object := stepJSON{
 		Function: t.Function, Pass: passed.Pass, Source: trace.Model, Kind: trace.Instruction,
 		Subject: nameOf(passed.Line), Verdict: trace.Rejected, Reason: "Rules of this pass do not look at it.",

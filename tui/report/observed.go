@@ -6,19 +6,21 @@ import (
 	"strconv"
 	"strings"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
+	"foldstep/engine/query"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
 
 // history writes what became of a source line, a paragraph for each step that made a difference to it.
-func (s *Steps) history(moments []engine.Moment) {
+func (s *Steps) history(moments []query.Event) {
 	for _, moment := range moments {
-		if moment.Turn != "" {
-			s.Page.Item(0, "▸", s.Trace.Steps[moment.Step].Pass+" "+moment.Turn+".")
+		if moment.KeyChange != "" {
+			s.Page.Item(0, "▸", s.Trace.Steps[moment.Step].Pass+" "+moment.KeyChange+".")
 		}
 	}
-	if slices.ContainsFunc(moments, func(m engine.Moment) bool { return m.Turn != "" }) {
+	if slices.ContainsFunc(moments, func(m query.Event) bool { return m.KeyChange != "" }) {
 		s.Page.Break()
 	}
 	var minor []string
@@ -51,7 +53,7 @@ func (s *Steps) actor(step *trace.Step) string {
 		return step.Pass + ", " + step.ShortRule() + " on " + step.Subject
 	case detail.Combine != nil:
 		return fmt.Sprintf("%s, combine %d", step.Pass, *detail.Combine)
-	case step.Kind == trace.Event && detail.Edits != nil && step.Source == trace.LLVM:
+	case step.Kind == trace.Event && detail.Edits != nil && step.Provenance == trace.LLVM:
 		return step.Pass + ", " + step.Subject
 	}
 	return step.Pass
@@ -59,8 +61,8 @@ func (s *Steps) actor(step *trace.Step) string {
 
 // endsUnusually holds for LLVM's failure, and for a what-if's assembly beside the real one.
 func endsUnusually(step *trace.Step) bool {
-	contrast := step.Pass == engine.AssemblyStage && (step.Verdict == trace.Rejected || step.Detail.Edits != nil)
-	return step.Kind == trace.Pass && (contrast || step.Pass == engine.FailureStage)
+	contrast := step.Pass == source.AssemblyStage && (step.Verdict == trace.Rejected || step.Detail.Edits != nil)
+	return step.Kind == trace.Pass && (contrast || step.Pass == source.FailureStage)
 }
 
 // describePasses counts the passes of LLVM that changed a function, and may name them.
@@ -68,7 +70,7 @@ func describePasses(steps []trace.Step, byName bool) string {
 	var names []string
 	for i := 0; i < len(steps); i = steps[i].End {
 		name := steps[i].Pass
-		real := name != engine.InputStage && name != engine.AssemblyStage && !engine.IsReview(name)
+		real := name != source.InputStage && name != source.AssemblyStage && !passes.Explains(name)
 		if real && steps[i].Verdict == trace.Applied && !steps[i].Routine && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -112,7 +114,7 @@ func (s *Steps) remarks() {
 
 // reviewed reports whether the gates of the loops say all that matters about a pass.
 func (s *Steps) reviewed(pass string) bool {
-	return s.gated && (pass == "loop-vectorize" || pass == engine.LowOverheadLoops)
+	return s.gated && (pass == "loop-vectorize" || pass == passes.LowOverheadLoops)
 }
 
 // assemblyRows is how a what-if's assembly differs, with a little of what stands around each change.

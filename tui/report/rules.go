@@ -3,13 +3,13 @@ package report
 import (
 	"fmt"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
 	"foldstep/engine/rule"
 )
 
 // Rules lists the rules by pass, and the named changes.
 func Rules(page Page) {
-	for _, pass := range engine.Passes {
+	for _, pass := range passes.All {
 		page.Heading(1, pass.Name)
 		for _, r := range pass.Rules {
 			page.Item(0, fmt.Sprintf("%-28s", r.ID), r.Summary+availability(r))

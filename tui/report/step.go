@@ -5,8 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"foldstep/engine"
 	"foldstep/engine/check"
+	"foldstep/engine/passes"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -47,14 +48,14 @@ func (s *Steps) Title(index int) string {
 	switch {
 	case step.Rule != "":
 		title = step.Rule + " on " + step.Subject
-	case step.Kind != trace.Pass && step.Source != trace.Model:
+	case step.Kind != trace.Pass && step.Provenance != trace.Model:
 		title = step.Pass + ": " + step.Subject
 	}
 	if place := s.place(index); place != "" {
 		title += ", " + place
 	}
-	if step.Source != trace.Model {
-		title += " [" + string(step.Source) + "]"
+	if step.Provenance != trace.Model {
+		title += " [" + string(step.Provenance) + "]"
 	}
 	return title
 }
@@ -96,11 +97,11 @@ func (s *Steps) Full(index int) {
 	if step.Guard == nil && detail.Reason != "" {
 		s.Page.Item(0, "", detail.Reason)
 	}
-	cited := s.checks(detail.Checks, step.Pass == engine.LoopGates)
+	cited := s.checks(detail.Checks, step.Pass == passes.LoopGates)
 	for _, note := range detail.Notes {
 		s.Page.Item(0, "!", note)
 	}
-	if step.Pass == engine.AssemblyStage {
+	if step.Pass == source.AssemblyStage {
 		s.firstRows(mostAssembly, assemblyRows(s.Timeline.Diff(index)), trace.NoKey)
 	} else if step.Kind != trace.Group {
 		s.code(index, append(cited, step.At))

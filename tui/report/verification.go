@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"foldstep/engine"
+	"foldstep/engine/passes"
+	"foldstep/engine/query"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -14,20 +16,20 @@ import (
 type Verification struct {
 	Page      Page
 	functions int
-	counts    map[string]*[engine.Untold + 1]int // by pass
+	counts    map[string]*[query.Inconclusive + 1]int // by pass
 }
 
 // Add counts a function's comparisons, and writes those that did not end in agreement.
 func (v *Verification) Add(t *trace.Trace) {
 	if v.functions++; v.counts == nil {
-		v.counts = map[string]*[engine.Untold + 1]int{}
+		v.counts = map[string]*[query.Inconclusive + 1]int{}
 	}
 	var steps *Steps
-	for _, c := range engine.Verify(t) {
+	for _, c := range query.Verify(t) {
 		if v.counts[c.Pass] == nil {
-			v.counts[c.Pass] = new([engine.Untold + 1]int)
+			v.counts[c.Pass] = new([query.Inconclusive + 1]int)
 		}
-		if v.counts[c.Pass][c.Agreement]++; c.Agreement == engine.Agrees {
+		if v.counts[c.Pass][c.Agreement]++; c.Agreement == query.Agrees {
 			continue
 		}
 		if steps == nil {
@@ -38,17 +40,17 @@ func (v *Verification) Add(t *trace.Trace) {
 	}
 }
 
-func (s *Steps) dissent(c engine.Compared) {
+func (s *Steps) dissent(c query.Compared) {
 	step := &s.Trace.Steps[c.Step]
 	detail, mark := step.Explain(), "?"
-	if c.Agreement == engine.Disagrees {
+	if c.Agreement == query.Disagrees {
 		mark = "✗"
 	}
 	s.Page.Heading(2, mark+" "+s.Title(c.Step))
 	switch {
-	case step.Source == trace.Model:
+	case step.Provenance == trace.Model:
 		s.Page.Item(0, "", "LLVM was not watched here, so there is nothing to compare the model with. foldstep doctor says why.")
-	case step.Pass == engine.FailureStage:
+	case step.Pass == source.FailureStage:
 		s.Page.Item(0, "", detail.Reason)
 	}
 	for _, note := range detail.Notes {
@@ -64,7 +66,7 @@ func (s *Steps) dissent(c engine.Compared) {
 }
 
 // Count is the number of comparisons that came out one way.
-func (v *Verification) Count(a engine.Agreement) (total int) {
+func (v *Verification) Count(a query.Agreement) (total int) {
 	for _, counts := range v.counts {
 		total += counts[a]
 	}
@@ -79,18 +81,18 @@ func (v *Verification) Conclude() {
 	}
 	for _, pass := range slices.Sorted(maps.Keys(v.counts)) {
 		counts, unit, mark := v.counts[pass], "function", "✓"
-		if pass == engine.DAGCombine {
+		if pass == passes.DAGCombine {
 			unit = "visit"
 		}
-		text := fmt.Sprintf("%s: agrees on %s", pass, words.Count(counts[engine.Agrees], unit))
-		if n := counts[engine.Untold]; n > 0 {
+		text := fmt.Sprintf("%s: agrees on %s", pass, words.Count(counts[query.Agrees], unit))
+		if n := counts[query.Inconclusive]; n > 0 {
 			text, mark = fmt.Sprintf("%s, cannot tell on %d", text, n), "?"
 		}
-		if n := counts[engine.Disagrees]; n > 0 {
+		if n := counts[query.Disagrees]; n > 0 {
 			text, mark = fmt.Sprintf("%s, disagrees on %d", text, n), "✗"
 		}
-		if pass == engine.FailureStage {
-			text = "LLVM failed before it had finished " + words.Count(counts[engine.Untold], unit)
+		if pass == source.FailureStage {
+			text = "LLVM failed before it had finished " + words.Count(counts[query.Inconclusive], unit)
 		}
 		v.Page.Item(0, mark, text+".")
 	}

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"foldstep/engine"
 	"foldstep/engine/dag"
 	"foldstep/engine/dag/build"
 	"foldstep/engine/dag/poison"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/loader/ll"
 )
@@ -43,7 +43,7 @@ func stored(t *testing.T, flags, parameters, resultType, body string) string {
 	triple, features, _ := strings.Cut(flags, " ")
 	text := fmt.Sprintf("define void @f(ptr %%p, %s) {\n%s\n%%kept = freeze i8 undef\nstore %s %%r, ptr %%p\nret void\n}\n",
 		parameters, strings.ReplaceAll(body, " | ", "\n"), resultType)
-	functions, err := ll.Parse(&engine.Document{Name: "f.ll", Text: text, Settings: target.Settings{Triple: triple, Features: strings.Fields(features)}})
+	functions, err := ll.Parse(&source.Document{Name: "f.ll", Text: text, Settings: target.Settings{Triple: triple, Features: strings.Fields(features)}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -14,25 +14,25 @@ import (
 type Source []*trace.Trace
 
 // Functions lists one function for each trace.
-func (s Source) Functions() (functions []engine.Function) {
+func (s Source) Functions() (functions []source.Function) {
 	for _, t := range s {
-		functions = append(functions, engine.Function{Name: t.Function})
+		functions = append(functions, source.Function{Name: t.Function})
 	}
 	return functions
 }
 
 // Stages fails, as there is no input behind the traces.
-func (Source) Stages(context.Context, string, engine.Variant) ([]engine.Stage, error) {
+func (Source) Stages(context.Context, string, source.Variant) ([]source.Stage, error) {
 	return nil, errors.New("the input is not at hand")
 }
 
 // Holds reports whether there is a real trace of the function.
-func (s Source) Holds(function string, v engine.Variant) bool {
+func (s Source) Holds(function string, v source.Variant) bool {
 	return s.find(function) >= 0 && v.String() == ""
 }
 
 // Recorded gives it.
-func (s Source) Recorded(function string, _ engine.Variant) (*trace.Trace, error) {
+func (s Source) Recorded(function string, _ source.Variant) (*trace.Trace, error) {
 	return s[s.find(function)], nil
 }
 

@@ -43,7 +43,7 @@ func newLine(key trace.Key, text string) *trace.Line {
 }
 
 func decision(id, subject string, at trace.Key, detail trace.Detail) trace.Step {
-	step := trace.Step{Kind: trace.Decision, Source: trace.Model, Verdict: trace.Applied, Rule: id, Subject: subject, At: at, Detail: &detail}
+	step := trace.Step{Kind: trace.Decision, Provenance: trace.Model, Verdict: trace.Applied, Rule: id, Subject: subject, At: at, Detail: &detail}
 	for _, check := range detail.Checks {
 		if check.Status == trace.Fails && step.Guard == nil {
 			step.Verdict, step.Guard, step.Detail.Reason = trace.Rejected, check.Guard, check.Text
@@ -53,7 +53,7 @@ func decision(id, subject string, at trace.Key, detail trace.Detail) trace.Step 
 }
 
 func routine(subject string, at trace.Key) trace.Step {
-	return trace.Step{Kind: trace.Decision, Source: trace.Model, Verdict: trace.Rejected, Rule: "test.tidy", Subject: subject, At: at, Guard: relevant, Routine: true}
+	return trace.Step{Kind: trace.Decision, Provenance: trace.Model, Verdict: trace.Rejected, Rule: "test.tidy", Subject: subject, At: at, Guard: relevant, Routine: true}
 }
 
 func replace(key trace.Key, text string) []trace.Edit {

@@ -4,16 +4,16 @@ import (
 	"strings"
 	"testing"
 
-	"foldstep/engine"
 	"foldstep/engine/ir"
 	"foldstep/engine/ir/facts"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/loader/ll"
 )
 
 func parse(t *testing.T, text string) []*ir.Function {
 	t.Helper()
-	functions, err := ll.Parse(&engine.Document{Name: "test.ll", Text: text, Settings: target.Settings{Triple: "riscv64"}})
+	functions, err := ll.Parse(&source.Document{Name: "test.ll", Text: text, Settings: target.Settings{Triple: "riscv64"}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,9 +11,9 @@ import (
 	"sync"
 	"testing"
 
-	"foldstep/engine"
 	"foldstep/engine/machine"
 	"foldstep/engine/mir"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	mirloader "foldstep/loader/mir"
 )
@@ -30,7 +30,7 @@ func newGenerator() *generator { return &generator{Rand: rand.New(rand.NewPCG(*s
 func parse(t *testing.T, text string) (functions []*mir.Function) {
 	t.Helper()
 	settings := target.Settings{Triple: "thumbv8.1m.main-none-eabihf", CPU: "cortex-m55"}
-	module, err := mirloader.Open(&engine.Document{Name: "test.mir", Text: text, Settings: settings})
+	module, err := mirloader.Open(&source.Document{Name: "test.mir", Text: text, Settings: settings})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,6 +12,7 @@ import (
 	"foldstep/engine/machine/dageval"
 	"foldstep/engine/machine/ireval"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 	dagtext "foldstep/loader/dag"
@@ -77,8 +78,8 @@ func FuzzRun(f *testing.F) {
 	})
 }
 
-func onX86(text string) *engine.Document {
-	return &engine.Document{Name: "test.ll", Text: text, Settings: target.Settings{Triple: "x86_64"}}
+func onX86(text string) *source.Document {
+	return &source.Document{Name: "test.ll", Text: text, Settings: target.Settings{Triple: "x86_64"}}
 }
 
 // A runner runs the whole graph before and after each rewrite.
@@ -111,12 +112,12 @@ func (r *runner) run(runs *[]*dageval.Machine, step *trace.Step, p rule.Program)
 // observe gives the runs around each decision, and the worst difference that one made.
 func observe(t *testing.T, text string, seed uint64) (r *runner, worst machine.Difference) {
 	t.Helper()
-	source, err := ll.Open(onX86(text))
+	src, err := ll.Open(onX86(text))
 	if err != nil {
 		t.Fatal(err)
 	}
 	r = &runner{t: t, seed: seed}
-	if _, err := engine.Observe(t.Context(), source, "f", engine.Variant{}, r); err != nil {
+	if _, err := engine.Observe(t.Context(), src, "f", source.Variant{}, r); err != nil {
 		t.Fatal(err)
 	}
 	for i, before := range r.before {

@@ -4,17 +4,17 @@ import (
 	"strings"
 	"testing"
 
-	"foldstep/engine"
 	"foldstep/engine/ir"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/ireval"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/loader/ll"
 )
 
 func parse(t testing.TB, text string) []*ir.Function {
 	t.Helper()
-	functions, err := ll.Parse(&engine.Document{Name: "test.ll", Text: text, Settings: target.Settings{Triple: "riscv64"}})
+	functions, err := ll.Parse(&source.Document{Name: "test.ll", Text: text, Settings: target.Settings{Triple: "riscv64"}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -135,7 +135,7 @@ func FuzzRun(f *testing.F) {
 		f.Add(module(row[0]))
 	}
 	f.Fuzz(func(_ *testing.T, text string) {
-		functions, _ := ll.Parse(&engine.Document{Text: text})
+		functions, _ := ll.Parse(&source.Document{Text: text})
 		for _, function := range functions {
 			_, _ = run(function)
 		}

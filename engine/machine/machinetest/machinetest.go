@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"foldstep/engine"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/run"
 	"foldstep/engine/mir"
+	"foldstep/engine/source"
 	"foldstep/engine/target"
 	mirloader "foldstep/loader/mir"
 )
@@ -22,7 +22,7 @@ func Pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 // Functions parses all of a MIR file.
 func Functions(t testing.TB, settings target.Settings, text string) map[string]*mir.Function {
 	t.Helper()
-	module, err := mirloader.Open(&engine.Document{Name: "test.mir", Text: text, Settings: settings})
+	module, err := mirloader.Open(&source.Document{Name: "test.mir", Text: text, Settings: settings})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,6 +13,7 @@ import (
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/cgp"
 	"foldstep/engine/rules/ruletest"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -35,7 +36,7 @@ func rewritten(t *testing.T, file *ruletest.File, w rule.WhatIf) string {
 	})
 	if err := printer.Print(&out, func(yield func(rule.Program, error) bool) {
 		for _, f := range file.Source.Functions() {
-			stages, err := file.Source.Stages(t.Context(), f.Name, engine.Variant{})
+			stages, err := file.Source.Stages(t.Context(), f.Name, source.Variant{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -197,7 +198,7 @@ define i64 @g(i64 %x) noinline optnone {
 	} {
 		traced := file.Traces[c.function]
 		key := traced.Steps[0].Detail.Listing.Lines[c.line].Key
-		misses, err := engine.Overlooked(t.Context(), file.Source, traced.Function, engine.Variant{}, cgp.Name, key)
+		misses, err := engine.WhyNotCandidate(t.Context(), file.Source, traced.Function, source.Variant{}, cgp.Name, key)
 		if err != nil || len(misses) == 0 || !strings.Contains(misses[0].Reason, c.want) {
 			t.Errorf("line %d of %s: got %v, %v; want %q", c.line, traced.Function, misses, err, c.want)
 		}

@@ -25,7 +25,7 @@ var preparations = []preparation{
 }
 
 // Pass is the modelled pass.
-var Pass = &rule.Pass{Name: Name, Rules: rules(), Run: run, Overlooked: overlooked}
+var Pass = &rule.Pass{Name: Name, Rules: rules(), Run: run, WhyNotCandidate: overlooked}
 
 func rules() (all []*rule.Rule) {
 	for _, p := range preparations {

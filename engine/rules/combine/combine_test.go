@@ -10,6 +10,7 @@ import (
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/combine"
 	"foldstep/engine/rules/ruletest"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	dagloader "foldstep/loader/dag"
 )
@@ -65,7 +66,7 @@ func TestEveryWhatIfLeavesAGraphThatTheTraceShows(t *testing.T) {
 		for _, f := range file.Source.Functions() {
 			for _, whatIf := range whatIfs {
 				observer := soundness{t, map[int][]string{}}
-				traced, err := engine.Observe(t.Context(), file.Source, f.Name, engine.Variant{WhatIf: whatIf}, observer)
+				traced, err := engine.Observe(t.Context(), file.Source, f.Name, source.Variant{WhatIf: whatIf}, observer)
 				if err != nil {
 					t.Fatalf("%s, %v: %v", f.Name, whatIf, err)
 				}
@@ -199,7 +200,7 @@ func TestOverlooked(t *testing.T) {
 		file := ruletest.Open(t, c.name, c.text)
 		lines := trace.NewTimeline(file.Traces[0]).Before(0).Lines
 		key := lines[slices.IndexFunc(lines, func(l *trace.Line) bool { return l.Number == c.line })].Key
-		misses, err := engine.Overlooked(t.Context(), file.Source, file.Traces[0].Function, engine.Variant{}, combine.Name, key)
+		misses, err := engine.WhyNotCandidate(t.Context(), file.Source, file.Traces[0].Function, source.Variant{}, combine.Name, key)
 		if err != nil || len(misses) != 1 || !strings.Contains(misses[0].Reason, c.want) {
 			t.Errorf("%s:%d: got %v, %v; want %q", c.name, c.line, misses, err, c.want)
 		}

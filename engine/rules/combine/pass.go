@@ -18,10 +18,10 @@ const Name = "dag-combine"
 
 // Pass is the modelled pass. It takes the graphs of a log, one graph, or an IR function.
 var Pass = &rule.Pass{
-	Name:       Name,
-	Rules:      []*rule.Rule{freezeDrop, freezeShare, freezeConstVector, freezePush, getFPEnv, setFPEnv},
-	Run:        runPass,
-	Overlooked: overlooked,
+	Name:            Name,
+	Rules:           []*rule.Rule{freezeDrop, freezeShare, freezeConstVector, freezePush, getFPEnv, setFPEnv},
+	Run:             runPass,
+	WhyNotCandidate: overlooked,
 }
 
 func runPass(program rule.Program, recorder *rule.Recorder) {

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"testing"
 
-	"foldstep/engine"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/gates"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader"
 	"foldstep/loader/document"
@@ -23,7 +23,7 @@ import (
 
 const forM55 = "// RUN: clang --target=arm-none-eabihf -mcpu=cortex-m55 -ffreestanding -O2 -S %s -o -\n"
 
-func open(t *testing.T, name, text, flags string) engine.Source {
+func open(t *testing.T, name, text, flags string) source.Source {
 	t.Helper()
 	toolchain, err := llvm.Find("")
 	if errors.Is(err, llvm.ErrNotInstalled) || err == nil && (toolchain.Clang == nil || toolchain.Config == nil || toolchain.Clang.Major() != llvm.Release) {
@@ -43,9 +43,9 @@ func open(t *testing.T, name, text, flags string) engine.Source {
 // compile gives the loops of every function, each checked against the assembly.
 func compile(t *testing.T, name, text, flags string) (loops []loop) {
 	t.Helper()
-	source := open(t, name, text, flags)
-	for _, f := range source.Functions() {
-		traced := traceOf(t, source, f.Name, engine.Variant{})
+	src := open(t, name, text, flags)
+	for _, f := range src.Functions() {
+		traced := traceOf(t, src, f.Name, source.Variant{})
 		for _, fault := range faultsOf(traced) {
 			t.Errorf("%s %s: %s", f.Name, flags, fault)
 		}
@@ -137,11 +137,11 @@ func TestEachCauseShutsItsGateAndNoLongerOnceRemoved(t *testing.T) {
 		}
 	}
 	known := map[string]loop{}
-	with := func(source, flags string) loop {
-		if _, compiled := known[source+flags]; !compiled {
-			known[source+flags] = loopAt(t, compile(t, "f.c", forM55+source, flags), 3)
+	with := func(src, flags string) loop {
+		if _, compiled := known[src+flags]; !compiled {
+			known[src+flags] = loopAt(t, compile(t, "f.c", forM55+src, flags), 3)
 		}
-		return known[source+flags]
+		return known[src+flags]
 	}
 	for _, c := range byFlag {
 		expect(t, c.want, with(c.source, c.flags), with(c.source, c.mended), failed)
@@ -230,13 +230,13 @@ func TestTheNextGateIsForecast(t *testing.T) {
 }
 
 // alter traces a function after a change to what LLVM was seen to do.
-func alter(t *testing.T, source engine.Source, change func(*gates.Dossier)) *trace.Trace {
+func alter(t *testing.T, src source.Source, change func(*gates.Dossier)) *trace.Trace {
 	t.Helper()
-	stages, err := source.Stages(t.Context(), "f", engine.Variant{})
+	stages, err := src.Stages(t.Context(), "f", source.Variant{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	program, err := stages[slices.IndexFunc(stages, func(s engine.Stage) bool { return s.Pass == gates.Name })].Parse()
+	program, err := stages[slices.IndexFunc(stages, func(s source.Stage) bool { return s.Pass == gates.Name })].Parse()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -269,23 +269,23 @@ func TestLLVMsResultStands(t *testing.T) {
 }
 
 func TestTheRecordedDocumentGivesTheSameGates(t *testing.T) {
-	source := open(t, "f.c", forM55+adds, "-O3 -Drestrict=")
-	stages, err := source.Stages(t.Context(), "f", engine.Variant{})
+	src := open(t, "f.c", forM55+adds, "-O3 -Drestrict=")
+	stages, err := src.Stages(t.Context(), "f", source.Variant{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	reopened, err := document.Open(stages[slices.IndexFunc(stages, func(s engine.Stage) bool { return s.Pass == gates.Name })].Document)
+	reopened, err := document.Open(stages[slices.IndexFunc(stages, func(s source.Stage) bool { return s.Pass == gates.Name })].Document)
 	if err != nil {
 		t.Fatal(err)
 	}
 	same := func(*gates.Dossier) {}
-	if live, replayed := alter(t, source, same), alter(t, reopened, same); len(loopsOf(live)) == 0 || !reflect.DeepEqual(live, replayed) {
+	if live, replayed := alter(t, src, same), alter(t, reopened, same); len(loopsOf(live)) == 0 || !reflect.DeepEqual(live, replayed) {
 		t.Errorf("live:\n%+v\nreplayed:\n%+v", live, replayed)
 	}
 }
 
 func TestOtherTargetsHaveNoGates(t *testing.T) {
-	if loops := loopsOf(traceOf(t, open(t, "f.c", forM55+adds, "-mcpu=cortex-m4"), "f", engine.Variant{})); len(loops) > 0 {
+	if loops := loopsOf(traceOf(t, open(t, "f.c", forM55+adds, "-mcpu=cortex-m4"), "f", source.Variant{})); len(loops) > 0 {
 		t.Errorf("a Cortex-M4 has %s", loops[0].Detail.Outcome)
 	}
 }

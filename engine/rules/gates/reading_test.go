@@ -10,12 +10,13 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/rules/gates"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
-func traceOf(t *testing.T, source engine.Source, function string, v engine.Variant) *trace.Trace {
+func traceOf(t *testing.T, src source.Source, function string, v source.Variant) *trace.Trace {
 	t.Helper()
-	traced, err := engine.Trace(t.Context(), source, function, v)
+	traced, err := engine.Trace(t.Context(), src, function, v)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -129,7 +130,7 @@ func faultsOf(t *trace.Trace) (faults []string) {
 
 // hardwareLoopsIn names each LE and LETP of the assembly by the comment on the label that it goes back to.
 func hardwareLoopsIn(t *trace.Trace) (found []string) {
-	last := slices.IndexFunc(t.Steps, func(s trace.Step) bool { return s.Pass == engine.AssemblyStage })
+	last := slices.IndexFunc(t.Steps, func(s trace.Step) bool { return s.Pass == source.AssemblyStage })
 	comments := map[string]string{}
 	for _, line := range trace.NewTimeline(t).After(last).Lines {
 		words := strings.Fields(line.Text)

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader"
 )
@@ -42,7 +42,7 @@ func TestSweep(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, f := range input.Source.Functions() {
-			traced := traceOf(t, input.Source, f.Name, engine.Variant{})
+			traced := traceOf(t, input.Source, f.Name, source.Variant{})
 			place := filepath.Base(path) + " " + f.Name
 			for _, fault := range faultsOf(traced) {
 				t.Errorf("%s: %s", place, fault)
@@ -88,21 +88,21 @@ func (c census) count(place string, l loop) {
 }
 
 // tryHint recompiles with what the first shut gate's hint names, and sees whether that gate opens.
-func (c census) tryHint(source engine.Source, traced *trace.Trace, place string, l loop) {
+func (c census) tryHint(src source.Source, traced *trace.Trace, place string, l loop) {
 	shut := l.firstShut()
 	if shut == nil || shut.Guard == nil || strings.Contains(l.Detail.Outcome, "from this line") {
 		return
 	}
-	var v engine.Variant
+	var v source.Variant
 	switch hint := checkOf(shut).Hint; {
-	case strings.Contains(hint, "vectorize_predicate(enable)") && takesPragma(source, l):
-		v.Pragmas = []engine.Pragma{{Line: l.line(), Text: "#pragma clang loop vectorize_predicate(enable)"}}
+	case strings.Contains(hint, "vectorize_predicate(enable)") && takesPragma(src, l):
+		v.Pragmas = []source.Pragma{{Line: l.line(), Text: "#pragma clang loop vectorize_predicate(enable)"}}
 	case strings.Contains(hint, "force-enabled"):
 		v.Flags = []string{"-mllvm", "-tail-predication=force-enabled"}
 	default:
 		return
 	}
-	stages := loopsOf(traceOf(c.T, source, traced.Function, v))
+	stages := loopsOf(traceOf(c.T, src, traced.Function, v))
 	i := slices.IndexFunc(stages, func(other loop) bool { return other.Subject == l.Subject })
 	c.counts["hints tried at "+shut.Rule]++
 	if i >= 0 && stages[i].gate(shut.Rule).Verdict == trace.Applied {
@@ -113,7 +113,7 @@ func (c census) tryHint(source engine.Source, traced *trace.Trace, place string,
 }
 
 // takesPragma reports whether the loop is in the user's own file, at the start of its line.
-func takesPragma(source engine.Source, l loop) bool {
-	name, lines := source.(engine.Compiled).SourceFile()
+func takesPragma(src source.Source, l loop) bool {
+	name, lines := src.(source.Compiled).SourceFile()
 	return strings.Contains(l.Subject, " "+filepath.Base(name)+":") && regexp.MustCompile(`^\s*(for|while|do)\b`).MatchString(lines[l.line()-1])
 }

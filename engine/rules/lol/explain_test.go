@@ -8,6 +8,7 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/rules/lol"
 	"foldstep/engine/rules/ruletest"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -146,7 +147,7 @@ func TestListingIsAnnotated(t *testing.T) {
 func TestEveryInstructionHasAnAnswer(t *testing.T) {
 	file := open(t, named("masked_copy"))
 	for _, line := range file.Traces[0].Steps[0].Detail.Listing.Lines {
-		misses, err := engine.Overlooked(t.Context(), file.Source, "masked_copy", engine.Variant{}, lol.Name, line.Key)
+		misses, err := engine.WhyNotCandidate(t.Context(), file.Source, "masked_copy", source.Variant{}, lol.Name, line.Key)
 		if answered := len(misses) > 0 && strings.Contains(misses[0].Reason, line.Opcode); err != nil || answered != (line.Opcode != "") {
 			t.Errorf("%s: %v, %v", line.Text, misses, err)
 		}

@@ -15,6 +15,7 @@ import (
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/lol"
 	"foldstep/engine/rules/ruletest"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -89,8 +90,8 @@ func TestAgreesWithLLC(t *testing.T) {
 	}
 }
 
-func stage(t *testing.T, file *ruletest.File, function string) engine.Stage {
-	stages, err := file.Source.Stages(t.Context(), function, engine.Variant{})
+func stage(t *testing.T, file *ruletest.File, function string) source.Stage {
+	stages, err := file.Source.Stages(t.Context(), function, source.Variant{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -167,7 +168,7 @@ func TestEditsAddUp(t *testing.T) {
 	for _, s := range append(allCases(), randomSketches(*seed, 10)...) {
 		file := open(t, s)
 		for _, w := range whatIfs {
-			traced, err := engine.Trace(t.Context(), file.Source, s.name, engine.Variant{WhatIf: w})
+			traced, err := engine.Trace(t.Context(), file.Source, s.name, source.Variant{WhatIf: w})
 			if err != nil {
 				t.Fatalf("%s with %+v: %v", s.name, w, err)
 			}

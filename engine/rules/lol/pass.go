@@ -26,8 +26,8 @@ var Pass = &rule.Pass{
 		revertStart, decSetsFlags, revertDec, revertEnd, copyToVORR,
 		refreshLiveness,
 	},
-	Run:        run,
-	Overlooked: overlooked,
+	Run:             run,
+	WhyNotCandidate: overlooked,
 }
 
 // A function is the pass at work on one function.

@@ -21,6 +21,7 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/rule"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader"
 )
@@ -28,8 +29,8 @@ import (
 // File is a test input with its traces.
 type File struct {
 	Path, Text string
-	Source     engine.Source
-	Variant    engine.Variant
+	Source     source.Source
+	Variant    source.Variant
 	Traces     []*trace.Trace // in the order of Source.Functions
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader"
 )
@@ -31,7 +32,7 @@ func compileHints(t *testing.T) (failures map[string][]trace.Check, assembly str
 	}
 	failures = map[string][]trace.Check{}
 	for _, f := range input.Source.Functions() {
-		traced, err := engine.Trace(t.Context(), input.Source, f.Name, engine.Variant{})
+		traced, err := engine.Trace(t.Context(), input.Source, f.Name, source.Variant{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -49,11 +50,11 @@ func compileHints(t *testing.T) (failures map[string][]trace.Check, assembly str
 
 func TestHintsWorkInC(t *testing.T) {
 	failures, assembly := compileHints(t)
-	source, err := os.ReadFile(hintsFile)
+	src, err := os.ReadFile(hintsFile)
 	if err != nil {
 		t.Fatal(err)
 	}
-	cases := regexp.MustCompile(`(?m)^((?:// [a-z-]+:.*\n)+)\w+ (\w+)`).FindAllStringSubmatch(string(source), -1)
+	cases := regexp.MustCompile(`(?m)^((?:// [a-z-]+:.*\n)+)\w+ (\w+)`).FindAllStringSubmatch(string(src), -1)
 	if len(cases) == 0 {
 		t.Fatal("no function expects anything")
 	}

@@ -109,7 +109,7 @@ func policyOperand(policy int64) mir.Operand {
 
 // beyondModel says why nothing can be told of the instruction, if that is so.
 func (in instr) beyondModel() string {
-	if misfit := vector.Misfit(in.Instr); misfit != "" {
+	if misfit := vector.OperandMismatch(in.Instr); misfit != "" {
 		return misfit
 	}
 	v := in.vector()

@@ -40,7 +40,7 @@ var sweeps = [][]peephole{
 }
 
 // Pass is the modelled pass.
-var Pass = &rule.Pass{Name: Name, Rules: rules(), Run: run, Overlooked: overlooked}
+var Pass = &rule.Pass{Name: Name, Rules: rules(), Run: run, WhyNotCandidate: overlooked}
 
 func rules() (all []*rule.Rule) {
 	for _, sweep := range sweeps {

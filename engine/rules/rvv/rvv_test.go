@@ -5,9 +5,11 @@ import (
 	"testing"
 
 	"foldstep/engine"
+	"foldstep/engine/query"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/ruletest"
 	"foldstep/engine/rules/rvv"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -63,7 +65,7 @@ func TestAnInstructionThatIsNoCandidateHasAnAnswer(t *testing.T) {
   %m:vmv0 = COPY $v0
   %r:vrnov0 = PseudoVMERGE_VIM_M1 $noreg, %a, 5, %m, -1, 5`)
 	for line, want := range map[trace.Key]string{2: "COPY is no vector instruction", 4: "true value of a vmerge.vim is a scalar"} {
-		misses, err := engine.Overlooked(t.Context(), file.Source, "body", engine.Variant{}, rvv.Name, line)
+		misses, err := engine.WhyNotCandidate(t.Context(), file.Source, "body", source.Variant{}, rvv.Name, line)
 		if err != nil || len(misses) == 0 || !strings.Contains(misses[0].Reason, want) {
 			t.Errorf("line %d: got %v, %v; want %q", line, misses, err, want)
 		}
@@ -76,7 +78,7 @@ func TestANearMissSurvivesADecisionOnItsLine(t *testing.T) {
   %m:vmv0 = COPY $v0
   %n:gprnox0 = PseudoReadVLENB
   %r:vrnov0 = PseudoVMERGE_VIM_M1 $noreg, %a, 5, %m, %n, 3`)
-	answer, err := engine.Ask(t.Context(), file.Source, file.Traces[0], engine.Variant{}, engine.Place{Line: 5})
+	answer, err := query.Ask(t.Context(), file.Source, file.Traces[0], source.Variant{}, query.Place{Line: 5})
 	if err != nil || len(answer.Steps) == 0 || len(answer.Passed) != 1 || len(answer.Passed[0].Misses) != 1 || !answer.Passed[0].Misses[0].Near {
 		t.Errorf("got %+v, %v", answer, err)
 	}

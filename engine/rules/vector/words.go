@@ -56,8 +56,8 @@ func WidthName(log2 int64) string {
 	return "a mask"
 }
 
-// Misfit says that the instruction is not what LLVM 22 has under its opcode, if that is so.
-func Misfit(in *mir.Instr) string {
+// OperandMismatch says that the instruction is not what LLVM 22 has under its opcode, if that is so.
+func OperandMismatch(in *mir.Instr) string {
 	if misfit := in.Misfit(); misfit != "" {
 		return fmt.Sprintf("%s %s %s. The file may come from another release of LLVM.", in.Opcode, in.Place(), misfit)
 	}

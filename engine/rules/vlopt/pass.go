@@ -15,7 +15,7 @@ import (
 const Name = "riscv-vl-optimizer"
 
 // Pass is the modelled pass.
-var Pass = &rule.Pass{Name: Name, Rules: []*rule.Rule{shortenRule}, Run: run, Overlooked: overlooked}
+var Pass = &rule.Pass{Name: Name, Rules: []*rule.Rule{shortenRule}, Run: run, WhyNotCandidate: overlooked}
 
 // run goes from readers to producers, so that each step leaves a correct program. LLVM's own order has no effect on the result.
 func run(program rule.Program, rec *rule.Recorder) {
@@ -42,7 +42,7 @@ func beyondModel(fn *mir.Function) (*mir.Instr, string) {
 		if !strings.HasPrefix(in.Opcode, "PseudoV") && vector.Facts(in) == nil {
 			continue
 		}
-		if misfit := vector.Misfit(in); misfit != "" {
+		if misfit := vector.OperandMismatch(in); misfit != "" {
 			return in, misfit
 		}
 		for i, op := range in.Explicit() {

@@ -13,7 +13,10 @@ import (
 	"testing"
 
 	"foldstep/engine"
+	"foldstep/engine/passes"
+	"foldstep/engine/query"
 	"foldstep/engine/rules/vsetvli"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader"
 )
@@ -72,15 +75,15 @@ func measure(t *testing.T, path string, flags []string) (s score) {
 	for _, list := range real {
 		s.all += len(list)
 	}
-	functions := slices.DeleteFunc(input.Source.Functions(), func(f engine.Function) bool { return real[f.Name] == nil })
-	for traced, err := range engine.InParallel(t.Context(), functions, func(ctx context.Context, f engine.Function) (*trace.Trace, error) {
-		return engine.Trace(ctx, input.Source, f.Name, engine.Variant{})
+	functions := slices.DeleteFunc(input.Source.Functions(), func(f source.Function) bool { return real[f.Name] == nil })
+	for traced, err := range engine.InParallel(t.Context(), functions, func(ctx context.Context, f source.Function) (*trace.Trace, error) {
+		return engine.Trace(ctx, input.Source, f.Name, source.Variant{})
 	}) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, compared := range engine.Verify(traced) {
-			if compared.Pass == engine.VLOptimizer && compared.Agreement != engine.Agrees {
+		for _, compared := range query.Verify(traced) {
+			if compared.Pass == passes.VLOptimizer && compared.Agreement != query.Agrees {
 				t.Errorf("%s: the model of %s does not agree with LLVM", traced.Function, compared.Pass)
 			}
 		}

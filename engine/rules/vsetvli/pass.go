@@ -16,7 +16,7 @@ import (
 const Name = "riscv-vsetvlis"
 
 // Pass is the review.
-var Pass = &rule.Pass{Name: Name, Review: true, Rules: []*rule.Rule{demandedFields}, Run: run, Overlooked: overlooked}
+var Pass = &rule.Pass{Name: Name, Review: true, Rules: []*rule.Rule{demandedFields}, Run: run, WhyNotCandidate: overlooked}
 
 func run(program rule.Program, rec *rule.Recorder) {
 	fn := program.(*mir.Function)
@@ -51,7 +51,7 @@ func (a *account) adoptOrigin() {
 // beyondModel says that the code is not what riscv-insert-vsetvli of LLVM 22 leaves, if that is so.
 func beyondModel(fn *mir.Function) string {
 	for in := range fn.Instrs() {
-		if misfit := vector.Misfit(in); misfit != "" && (vector.Facts(in) != nil || strings.HasPrefix(in.Opcode, "PseudoV")) {
+		if misfit := vector.OperandMismatch(in); misfit != "" && (vector.Facts(in) != nil || strings.HasPrefix(in.Opcode, "PseudoV")) {
 			return misfit
 		}
 		if vector.Facts(in) != nil && !in.Reads(fn.Register("$vtype")) {

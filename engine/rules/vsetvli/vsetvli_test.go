@@ -4,9 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"foldstep/engine"
+	"foldstep/engine/query"
 	"foldstep/engine/rules/ruletest"
 	"foldstep/engine/rules/vsetvli"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -44,8 +45,8 @@ func TestAnInstructionLeadsToItsVsetvli(t *testing.T) {
   $x0 = PseudoVSETIVLI 4, 208, implicit-def $vl, implicit-def $vtype
   $v8 = PseudoVID_V_M1 undef $v8, 4, 5, 3, implicit $vl, implicit $vtype
   $v9 = PseudoVID_V_M1 undef $v9, 4, 5, 3, implicit $vl, implicit $vtype`)
-	ask := func(line int) engine.Answer {
-		answer, err := engine.Ask(t.Context(), file.Source, file.Traces[0], engine.Variant{}, engine.Place{Line: line})
+	ask := func(line int) query.Answer {
+		answer, err := query.Ask(t.Context(), file.Source, file.Traces[0], source.Variant{}, query.Place{Line: line})
 		if err != nil {
 			t.Fatal(err)
 		}

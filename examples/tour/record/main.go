@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"foldstep/engine/debugger"
-	"foldstep/loader/session"
+	"foldstep/loader/recording"
 )
 
 // The pace of the tour.
@@ -44,7 +44,7 @@ func record(ctx context.Context) error {
 		return err
 	}
 	defer os.Remove(draft)
-	writer := session.NewWriter(ctx, file, source, session.Header{Foldstep: "tour", Input: "heap.c"})
+	writer := recording.NewWriter(ctx, file, source, recording.Header{Foldstep: "tour", Input: "heap.c"})
 	if err := cmp.Or(play(ctx, source, &pacer{Writer: writer}), writer.Close()); err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func record(ctx context.Context) error {
 }
 
 func play(ctx context.Context, source *medley, clock *pacer) error {
-	d := debugger.New(ctx, source, debugger.Options{Witness: clock})
+	d := debugger.New(ctx, source, debugger.Options{SessionRecorder: clock})
 	do := func(command string, pause time.Duration) error {
 		d.Do(command)
 		d.Settle()
@@ -77,7 +77,7 @@ func play(ctx context.Context, source *medley, clock *pacer) error {
 
 // A pacer records moves at the script's times, instead of the clock's.
 type pacer struct {
-	*session.Writer
+	*recording.Writer
 	now time.Duration
 }
 

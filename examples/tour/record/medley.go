@@ -5,20 +5,20 @@ import (
 	"fmt"
 	"slices"
 
-	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/examples"
 	"foldstep/loader"
 )
 
 // A medley is one source made of some built-in examples and a compiled file.
 type medley struct {
-	engine.Compiled
-	functions []engine.Function
-	homes     map[string]engine.Source
+	source.Compiled
+	functions []source.Function
+	homes     map[string]source.Source
 }
 
 func openMedley(ctx context.Context, path string, names ...string) (*medley, error) {
-	m, all := &medley{homes: map[string]engine.Source{}}, examples.All()
+	m, all := &medley{homes: map[string]source.Source{}}, examples.All()
 	for _, name := range names {
 		example := all[slices.IndexFunc(all, func(e examples.Example) bool { return e.Name == name })]
 		in, err := loader.OpenBytes(ctx, example.File, example.Data, loader.Options{NoLLVM: true})
@@ -32,21 +32,21 @@ func openMedley(ctx context.Context, path string, names ...string) (*medley, err
 		return nil, err
 	}
 	var watched bool
-	if m.Compiled, watched = in.Source.(engine.Compiled); !watched {
+	if m.Compiled, watched = in.Source.(source.Compiled); !watched {
 		return nil, fmt.Errorf("%s was not compiled", path)
 	}
 	m.add(in.Source)
 	return m, nil
 }
 
-func (m *medley) add(source engine.Source) {
-	for _, f := range source.Functions() {
-		m.functions, m.homes[f.Name] = append(m.functions, f), source
+func (m *medley) add(src source.Source) {
+	for _, f := range src.Functions() {
+		m.functions, m.homes[f.Name] = append(m.functions, f), src
 	}
 }
 
-func (m *medley) Functions() []engine.Function { return m.functions }
+func (m *medley) Functions() []source.Function { return m.functions }
 
-func (m *medley) Stages(ctx context.Context, function string, v engine.Variant) ([]engine.Stage, error) {
+func (m *medley) Stages(ctx context.Context, function string, v source.Variant) ([]source.Stage, error) {
 	return m.homes[function].Stages(ctx, function, v)
 }

@@ -1,0 +1,70 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"foldstep/engine/history"
+	"foldstep/engine/source"
+	"foldstep/engine/trace"
+	"foldstep/engine/words"
+)
+
+// Event is one step in the history of a source line.
+type Event = history.Event
+
+// History follows a source line through IR, graphs and machine code down to its assembly.
+func History(src source.Source, t *trace.Trace, origin trace.Origin) []Event {
+	place, timeline := Place{Origin: origin}.inlinedIn(src, t.Function), trace.NewTimeline(t)
+	moments := history.Of(t, timeline, place.Holds, func(i int) bool { return concerns(timeline, i, &t.Steps[i], place) })
+	if len(moments) > 0 && len(place.callers) > 0 {
+		var calls []string
+		for _, caller := range place.callers {
+			calls = append(calls, caller.Short())
+		}
+		moments[0].Text = fmt.Sprintf("It is inlined at %s, and followed with all the code there. %s", words.List(calls), moments[0].Text)
+	}
+	return moments
+}
+
+// definition finds the source line behind a value of an observed function's first IR,
+// and reports whether the user wrote the value there.
+func definition(src source.Source, t *trace.Trace, value string) (origin trace.Origin, written bool) {
+	compiled, ok := src.(source.Compiled)
+	if !ok || value == "" || len(t.Steps) == 0 {
+		return origin, false
+	}
+	file, text := compiled.SourceFile()
+	for _, line := range trace.NewTimeline(t).Before(0).Lines {
+		if at := line.Origin; slices.Contains(line.Defines, value) {
+			return at, at.File == file && at.Line > 0 && at.Line <= len(text) && strings.HasPrefix(strings.TrimSpace(text[at.Line-1]), value+" ")
+		}
+	}
+	return origin, false
+}
+
+// isIdleVisit holds for the combiner's many visits that did nothing.
+func isIdleVisit(step *trace.Step) bool {
+	return step.Routine && step.Kind == trace.Event && step.Provenance == trace.LLVM
+}
+
+// addHistory leaves the answer empty if the line never had any code.
+func (a *Answer) addHistory(moments []Event) {
+	if len(moments) == 1 && len(moments[0].Rows) == 0 {
+		return
+	}
+	a.History = moments
+	for _, moment := range moments {
+		a.Steps = append(a.Steps, moment.Step)
+	}
+	slices.Sort(a.Steps)
+	a.Steps = slices.Compact(a.Steps)
+}
+
+// settledBy reports whether a pass has made a decision about the source line, which then is the answer.
+func (a *Answer) settledBy(t *trace.Trace, pass string) bool {
+	return slices.ContainsFunc(a.History, func(m Event) bool {
+		return !m.Minor && t.Steps[m.Step].Kind == trace.Decision && t.Steps[m.Step].Pass == pass
+	})
+}

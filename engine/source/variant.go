@@ -1,0 +1,80 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"foldstep/engine/rule"
+)
+
+// Variant asks for the same compilation with something changed. Its zero value
+// is the real one.
+type Variant struct {
+	rule.WhatIf
+
+	// ByInstruction walks through the code instead of running a pass on it.
+	ByInstruction bool `json:"byInstruction,omitzero"`
+
+	// The rest is for LLVM itself.
+	SkipPasses   []string `json:"skipPasses,omitzero"`
+	SkipCombines []int    `json:"skipCombines,omitzero"` // values of LLVM's dagcombine counter
+	Flags        []string `json:"flags,omitzero"`
+	Pragmas      []Pragma `json:"pragmas,omitzero"`
+}
+
+// Pragma is a line to put above a line of a copy of the source file.
+type Pragma struct {
+	Line int    `json:"line,omitzero"`
+	Text string `json:"text,omitzero"`
+}
+
+// Recompiles reports whether the variant needs LLVM to run again.
+func (v Variant) Recompiles() bool {
+	return len(v.SkipPasses)+len(v.SkipCombines)+len(v.Flags)+len(v.Pragmas) > 0
+}
+
+// Plus is v with another variant's changes too.
+func (v Variant) Plus(other Variant) Variant {
+	return Variant{
+		WhatIf:        rule.WhatIf{Waivers: union(v.Waivers, other.Waivers), With: union(v.With, other.With), Without: union(v.Without, other.Without)},
+		ByInstruction: v.ByInstruction || other.ByInstruction,
+		SkipPasses:    union(v.SkipPasses, other.SkipPasses), SkipCombines: union(v.SkipCombines, other.SkipCombines),
+		Flags: slices.Concat(v.Flags, other.Flags), Pragmas: union(v.Pragmas, other.Pragmas),
+	}
+}
+
+func union[T comparable](some, more []T) []T {
+	return slices.Concat(some, slices.DeleteFunc(slices.Clone(more), func(item T) bool { return slices.Contains(some, item) }))
+}
+
+// String says what is changed, and is empty if nothing is. Equal strings mean equal variants.
+func (v Variant) String() string {
+	var parts []string
+	for _, w := range v.Waivers {
+		part := "waiving " + w.Rule + "/" + w.Guard
+		if w.Step != rule.Everywhere {
+			part += fmt.Sprintf(" at step %d", w.Step)
+		}
+		parts = append(parts, part)
+	}
+	parts = appendEach(parts, "with %s", v.With)
+	parts = appendEach(parts, "without %s", v.Without)
+	parts = appendEach(parts, "skipping %s", v.SkipPasses)
+	parts = appendEach(parts, "skipping combine %d", v.SkipCombines)
+	parts = appendEach(parts, "with %s", v.Flags)
+	for _, p := range v.Pragmas {
+		parts = append(parts, fmt.Sprintf("with %s above line %d", p.Text, p.Line))
+	}
+	if v.ByInstruction {
+		parts = append(parts, "by instruction")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func appendEach[T any](parts []string, format string, values []T) []string {
+	for _, value := range values {
+		parts = append(parts, fmt.Sprintf(format, value))
+	}
+	return parts
+}

@@ -1,0 +1,135 @@
+package recording
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"foldstep/engine/debugger"
+	"foldstep/engine/rule"
+	"foldstep/engine/source"
+	"foldstep/engine/trace"
+	"foldstep/loader/document"
+	"foldstep/loader/problem"
+)
+
+// Recording is an opened .fstep file. It runs nothing.
+type Recording struct {
+	Header Header
+	Moves  []debugger.Move // of the sitting, if one was recorded
+	Cut    string          // says where the file stops, if it is not whole
+
+	name      string
+	functions []source.Function
+	records   map[head]record
+	documents []*storedDocument
+}
+
+type storedDocument struct {
+	read func() (*source.Document, error)
+	open func() (source.Source, error)
+}
+
+func lazyDocument(packed record) *storedDocument {
+	d := &storedDocument{}
+	d.read = sync.OnceValues(func() (*source.Document, error) {
+		doc := &source.Document{}
+		return doc, packed.decode(doc)
+	})
+	d.open = sync.OnceValues(func() (source.Source, error) {
+		doc, _ := d.read()
+		return document.Open(doc)
+	})
+	return d
+}
+
+// listFunctions keeps the functions whose trace is there.
+func (r *Recording) listFunctions() error {
+	r.functions = slices.DeleteFunc(slices.Clone(r.Header.Functions), func(f source.Function) bool {
+		return !r.Holds(f.Name, r.Header.Variant)
+	})
+	if len(r.functions) == 0 && r.Cut != "" {
+		return problem.New("%s stops before its first whole trace", r.name).Suggest("Record it again.")
+	}
+	return nil
+}
+
+// Source is the recording as the engine reads it: with a source file, if LLVM was watched.
+func (r *Recording) Source() source.Recording {
+	if r.Header.Compiler != nil {
+		return compiled{r}
+	}
+	return r
+}
+
+// Functions lists the functions that were recorded.
+func (r *Recording) Functions() []source.Function { return r.functions }
+
+// Holds reports whether a trace was recorded.
+func (r *Recording) Holds(function string, v source.Variant) bool {
+	return r.records[traceHead(function, v)] != nil
+}
+
+// Recorded gives a trace as it was made.
+func (r *Recording) Recorded(function string, v source.Variant) (*trace.Trace, error) {
+	h := traceHead(function, v)
+	var packed packedTrace
+	if err := r.records[h].decode(&packed); err != nil {
+		return nil, r.damaged(err)
+	}
+	t, err := packed.unpack(h)
+	return t, r.damaged(err)
+}
+
+// Stages gives the recorded inputs, for lanes and for what-ifs with today's rules.
+func (r *Recording) Stages(ctx context.Context, function string, v source.Variant) ([]source.Stage, error) {
+	stored := r.records[stagesHead(function, v)]
+	if stored == nil {
+		return nil, problem.New("%s does not hold %s %s", r.name, function, cmp.Or(v.String(), "as it really compiles")).
+			Suggest("That takes a run of LLVM, and a replay runs nothing. Open %s itself.", r.Header.Input)
+	}
+	var packed packedStages
+	if err := stored.decode(&packed); err != nil {
+		return nil, r.damaged(err)
+	}
+	stages, err := packed.unpack(func(stage *source.Stage, number int) (err error) {
+		d, _ := numbered(r.documents, number)
+		if d == nil {
+			return errMalformedStages
+		}
+		stage.Parse = func() (rule.Program, error) { return d.parse(ctx, function) }
+		stage.Document, err = d.read()
+		return err
+	})
+	return stages, r.damaged(err)
+}
+
+func (d *storedDocument) parse(ctx context.Context, function string) (rule.Program, error) {
+	opened, err := d.open()
+	if err != nil {
+		return nil, err
+	}
+	stage, err := document.Stage(ctx, opened, function)
+	if err != nil {
+		return nil, err
+	}
+	return stage.Parse()
+}
+
+// compiled is a recording of LLVM at work.
+type compiled struct{ *Recording }
+
+func (c compiled) Tools() []string { return c.Header.Compiler.Tools }
+
+func (c compiled) SourceFile() (name string, lines []string) {
+	return c.Header.Compiler.SourceName, c.Header.Compiler.Source
+}
+
+// FunctionsAt rules none out: reading a recorded trace is cheap.
+func (c compiled) FunctionsAt(trace.Origin) (names []string) {
+	for _, f := range c.functions {
+		names = append(names, f.Name)
+	}
+	return names
+}
