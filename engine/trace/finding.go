@@ -24,6 +24,8 @@ type Guard struct {
 	Why   string    `json:"why,omitzero"`   // what would happen without it
 	// Otherwise words a routine refusal, with {} for the subject.
 	Otherwise string `json:"otherwise,omitzero"`
+	// Remedies may get the guard to hold. Only an experiment shows whether one does.
+	Remedies []Remedy `json:"-"`
 }
 
 // Refusal is the guard's routine refusal of subject.
