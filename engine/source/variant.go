@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine/inside"
 	"foldstep/engine/rule"
 )
 
@@ -21,6 +22,10 @@ type Variant struct {
 	SkipCombines []int    `json:"skipCombines,omitzero"` // values of LLVM's dagcombine counter
 	Flags        []string `json:"flags,omitzero"`
 	Pragmas      []Pragma `json:"pragmas,omitzero"`
+
+	// Inside makes steps of LLVM's calls at a place, and Forced changes the answers of some of them.
+	Inside inside.Place   `json:"inside,omitzero"`
+	Forced []inside.Force `json:"forced,omitzero"`
 }
 
 // Pragma is a line to put above a line of a copy of the source file.
@@ -36,11 +41,15 @@ func (v Variant) Recompiles() bool {
 
 // Plus is v with another variant's changes too.
 func (v Variant) Plus(other Variant) Variant {
+	if other.Inside.Pass != "" && other.Inside != v.Inside {
+		v.Inside, v.Forced = other.Inside, nil // a forced call is known only by its number at the place
+	}
 	return Variant{
 		WhatIf:        rule.WhatIf{Waivers: union(v.Waivers, other.Waivers), With: union(v.With, other.With), Without: union(v.Without, other.Without)},
 		ByInstruction: v.ByInstruction || other.ByInstruction,
 		SkipPasses:    union(v.SkipPasses, other.SkipPasses), SkipCombines: union(v.SkipCombines, other.SkipCombines),
 		Flags: slices.Concat(v.Flags, other.Flags), Pragmas: union(v.Pragmas, other.Pragmas),
+		Inside: v.Inside, Forced: union(v.Forced, other.Forced),
 	}
 }
 
@@ -66,6 +75,10 @@ func (v Variant) String() string {
 	for _, p := range v.Pragmas {
 		parts = append(parts, fmt.Sprintf("with %s above line %d", p.Text, p.Line))
 	}
+	if v.Inside.Pass != "" {
+		parts = append(parts, "inside "+v.Inside.String())
+	}
+	parts = appendEach(parts, "forcing %s", v.Forced)
 	if v.ByInstruction {
 		parts = append(parts, "by instruction")
 	}
