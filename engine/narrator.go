@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"foldstep/engine/dump"
 	"foldstep/engine/passes"
@@ -66,6 +65,7 @@ func (n *narrator) pass(stage source.Stage, summary *rule.Summary) error {
 	seen := stage.Observed
 	summary.Provenance, summary.Verdict = trace.LLVM, trace.Applied
 	summary.Notes = slices.Clone(seen.Notes)
+	noteUnmodelled(seen, summary.Detail)
 	switch {
 	case seen.Failure != nil:
 		summary.Verdict, summary.Reason = trace.Unknown, "LLVM got no further: "+seen.Failure[0]
@@ -86,7 +86,7 @@ func (n *narrator) pass(stage source.Stage, summary *rule.Summary) error {
 	default:
 		n.change(seen, summary)
 	}
-	n.remarks(seen.Remarks)
+	n.remarks(stage.Pass, seen.Remarks)
 	return nil
 }
 
@@ -119,7 +119,7 @@ func (n *narrator) change(seen *source.Observation, summary *rule.Summary) {
 	if seen.Skipped {
 		summary.Reason = "LLVM skips this pass, as the what-if asks."
 	} else if len(r.Edits) == 0 || r.Slight {
-		summary.Routine = len(seen.Notes) == 0 && !slices.ContainsFunc(seen.Remarks, func(r source.Remark) bool { return !r.Routine })
+		summary.Routine = len(seen.Notes) == 0 && seen.Unmodelled == "" && (len(seen.Remarks) == 0 || slices.Contains(remarksRoutinely, n.tracer.pass))
 	}
 }
 
@@ -148,7 +148,7 @@ func describeStart(pass string, code *trace.Listing) string {
 }
 
 // remarks nests LLVM's remarks in the open pass, each at the first line from its place.
-func (n *narrator) remarks(remarks []source.Remark) {
+func (n *narrator) remarks(pass string, remarks []trace.Remark) {
 	if len(remarks) == 0 || n.code == nil {
 		return
 	}
@@ -156,7 +156,11 @@ func (n *narrator) remarks(remarks []source.Remark) {
 	for _, line := range slices.Backward(n.code.Listing().Lines) {
 		first[line.Origin] = line.Key
 	}
-	for _, remark := range remarks {
+	for i := range remarks {
+		remark := &remarks[i]
+		if slices.ContainsFunc(remarks[:i], func(r trace.Remark) bool { return r.Origin == remark.Origin && r.Text == remark.Text }) {
+			continue
+		}
 		subject := rule.Subject{Name: "remark"}
 		if remark.Origin.Line > 0 {
 			subject.Name = remark.Origin.Short()
@@ -164,17 +168,26 @@ func (n *narrator) remarks(remarks []source.Remark) {
 				subject.At = first[remark.Origin]
 			}
 		}
-		step := n.recorder.Event(subject, remarkVerdict(remark.Text), "LLVM remarks: "+remark.Text)
-		step.Provenance, step.Routine, step.Detail.Origin = trace.LLVM, remark.Routine, remark.Origin
+		step := n.recorder.Event(subject, remark.Verdict(), "LLVM remarks: "+remark.Text)
+		step.Provenance, step.Routine, step.Detail.Remark = trace.LLVM, slices.Contains(remarksRoutinely, pass), remark
 	}
 }
 
-// remarkVerdict goes by the wording, since llc does not print a remark's kind.
-func remarkVerdict(text string) trace.Verdict {
-	for _, sign := range []string{"not ", "failed", "unable", "spills", "reloads", "copies", "impossible"} {
-		if strings.Contains(strings.ToLower(text), sign) {
-			return trace.Rejected
-		}
+var remarksRoutinely = []string{"gvn", "licm", "inline", "slp-vectorizer", "tailcallelim", "greedy", "always-inline"}
+
+func noteUnmodelled(seen *source.Observation, detail *trace.Detail) {
+	if seen.Unmodelled != "" {
+		detail.Agreement = trace.Inconclusive
+		detail.Notes = append(detail.Notes, Unmodelled+seen.Unmodelled)
 	}
-	return trace.Applied
+}
+
+func agreement(c source.Comparison) trace.Agreement {
+	switch {
+	case len(c.Difference) == 0:
+		return trace.Agrees
+	case c.Undecided:
+		return trace.Inconclusive
+	}
+	return trace.Disagrees
 }

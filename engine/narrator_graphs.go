@@ -44,7 +44,7 @@ func (n *narrator) selection(stage source.Stage, summary *rule.Summary) error {
 	step := n.recorder.Event(rule.Subject{Name: "machine code"}, trace.Applied, "The selected nodes are put in order, and become instructions.")
 	step.Provenance = trace.LLVM
 	n.begin(seen.Code, step.Detail)
-	n.remarks(seen.Remarks)
+	n.remarks(stage.Pass, seen.Remarks)
 	return nil
 }
 
@@ -122,6 +122,7 @@ func (n *narrator) attempt(a *source.Visit) error {
 		step := observedStep(a)
 		detail := *step.Detail
 		detail.Notes, step.Detail, step.Routine = stage.Observed.Notes, &detail, false
+		noteUnmodelled(stage.Observed, &detail)
 		n.recorder.Add(step)
 		return nil
 	}
@@ -168,6 +169,7 @@ func (n *narrator) modelledVisit(a *source.Visit, stage source.Stage, summary *r
 	}
 	decisions := n.recorder.Steps()[first:]
 	summary.Provenance, summary.Verdict, summary.Reason, summary.Combine = trace.Confirmed, real.Verdict, real.Detail.Reason, real.Detail.Combine
+	summary.Agreement = agreement(seen.Comparison)
 	applied := slices.IndexFunc(decisions, func(step trace.Step) bool { return step.Verdict == trace.Applied })
 	if applied >= 0 {
 		decisions[applied].Detail.Edits = nil

@@ -37,6 +37,7 @@ func (n *narrator) modelled(stage source.Stage, summary *rule.Summary) error {
 	if seen.VersionGap != "" && len(seen.Difference) > 0 {
 		summary.Notes = append(summary.Notes, seen.VersionGap)
 	}
+	summary.Agreement = agreement(seen.Comparison)
 	if len(seen.Difference) > 0 && !n.bent() {
 		n.change(seen, summary)
 		summary.Routine, summary.Notes = false, append(summary.Notes, dissent(seen.Comparison))
@@ -59,6 +60,7 @@ func (n *narrator) modelled(stage source.Stage, summary *rule.Summary) error {
 	summary.Provenance, summary.Verdict = trace.Confirmed, ""
 	switch {
 	case n.forked:
+		summary.Agreement = trace.Inconclusive
 		summary.Provenance, summary.Notes = trace.Model, append(summary.Notes, forkEnds)
 	case len(seen.Difference) > 0:
 		summary.Provenance, summary.Notes = trace.Model, append(summary.Notes, dissent(seen.Comparison))

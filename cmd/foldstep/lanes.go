@@ -219,7 +219,7 @@ func (l *laneRequest) pick(in *input, t *trace.Trace) (picked []int) {
 	place, timeline := (&explanation{at: l.at}).place(in).In(in.Source), trace.NewTimeline(t)
 	for i, step := range t.Steps {
 		about := step.Subject == l.at || step.Subject == "loop "+l.at || place.Holds(timeline.Line(i, step.At))
-		if about && !step.Routine && (step.Kind == trace.Decision || step.Kind == trace.Instruction || step.Explain().Outcome != "") {
+		if about && !step.Routine && (step.Kind == trace.Decision || step.Kind == trace.Instruction || step.HasOutcome()) {
 			picked = append(picked, i)
 		}
 	}

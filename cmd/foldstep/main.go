@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"foldstep/engine"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -44,7 +45,9 @@ func exitStatus(err error) status {
 		return interrupted
 	}
 	complain(err.Error())
-	if _, ok := errors.AsType[*engine.InternalError](err); ok {
+	_, internal := errors.AsType[*engine.InternalError](err)
+	_, failed := errors.AsType[*source.Failure](err)
+	if internal || failed || errors.Is(err, syscall.ENOSPC) {
 		return couldNotTell
 	}
 	return badInput

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"foldstep/engine/passes"
-	"foldstep/engine/query"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader/llvm"
@@ -77,9 +76,9 @@ func verify(cmd *cobra.Command, in *input) error {
 	switch err := v.Page.Flush(); {
 	case err != nil:
 		return err
-	case v.Count(query.Disagrees) > 0:
+	case v.Count(trace.Disagrees) > 0:
 		return foundDifference
-	case v.Count(query.Inconclusive) > 0:
+	case v.Count(trace.Inconclusive) > 0:
 		return couldNotTell
 	}
 	return nil

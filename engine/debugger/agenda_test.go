@@ -17,7 +17,7 @@ func compilation(steps ...trace.Step) debuggertest.Source {
 	r.Pass(source.InputStage, func(pass *rule.Summary) { pass.Provenance = trace.LLVM })
 	for _, step := range steps {
 		r.Pass(step.Pass, func(*rule.Summary) {
-			if step.Detail.Outcome == "" {
+			if !step.HasOutcome() {
 				r.Add(step)
 				return
 			}
@@ -32,7 +32,7 @@ func compilation(steps ...trace.Step) debuggertest.Source {
 
 func TestACompilationOpensOnItsAnswer(t *testing.T) {
 	decided := func(pass, id string, verdict trace.Verdict, reason, outcome string) trace.Step {
-		return trace.Step{Kind: trace.Decision, Pass: pass, Rule: id, Verdict: verdict, Detail: &trace.Detail{Reason: reason, Outcome: outcome}}
+		return trace.Step{Kind: trace.Decision, Pass: pass, Rule: id, Verdict: verdict, Detail: &trace.Detail{Reason: reason, Outcome: trace.Outcome{Result: outcome}}}
 	}
 	var (
 		rewrite = decided(passes.VectorPeephole, "rewrite", trace.Applied, "", "")

@@ -137,7 +137,7 @@ func mentions(t *term, s *spot) bool {
 	step := s.step()
 	return contains(step.Rule, t.pattern) || contains(step.Subject, t.pattern) ||
 		step.Guard != nil && contains(step.Guard.ID, t.pattern) ||
-		step.Detail != nil && (contains(step.Detail.Reason, t.pattern) || contains(step.Detail.Outcome, t.pattern)) ||
+		step.Detail != nil && (contains(step.Detail.Reason, t.pattern) || contains(step.Detail.Outcome.String(), t.pattern)) ||
 		contains(s.lineAt(step.At).Text, t.pattern)
 }
 

@@ -46,8 +46,8 @@ func (v *view) remark(i int, goTo link) []Entry {
 	detail := step.Explain()
 	heading := Entry{Kind: Heading, Sign: signOf(step), Text: step.Subject, Aside: step.Pass, Command: goTo(i)}
 	switch {
-	case detail.Origin.Line > 0:
-		heading.Text, heading.Aside = step.Pass, "remark, "+detail.Origin.Short()
+	case step.RemarkOrigin().Line > 0:
+		heading.Text, heading.Aside = step.Pass, "remark, "+step.RemarkOrigin().Short()
 	case step.Subject == step.Pass:
 		heading.Aside = ""
 	}
@@ -57,8 +57,7 @@ func (v *view) remark(i int, goTo link) []Entry {
 
 // headline splits a group's outcome into what came of it and the rest.
 func headline(group *trace.Step) (what, rest string) {
-	what, rest, _ = strings.Cut(group.Detail.Outcome, ": ")
-	return what, rest
+	return group.Detail.Outcome.Result, group.Detail.Outcome.Why
 }
 
 func outcomeOf(group *trace.Step) string {

@@ -115,7 +115,7 @@ func (d *Debugger) StepRows(n int) []StepRow {
 			row.Name, row.Subject = step.Subject, "" // the rule is the same for all
 		case hasOutcome(step):
 			row.Outcome, _ = headline(step)
-		case step.Kind == trace.Event && !isChange(step) && (step.At == trace.NoKey || step.Explain().Origin.Line > 0):
+		case step.Kind == trace.Event && !isChange(step) && (step.At == trace.NoKey || step.RemarkOrigin().Line > 0):
 			row.Outcome = gist(step)
 		case step.Kind == trace.Event:
 			row.Outcome = (&spot{d.view, i}).lineAt(step.At).Opcode

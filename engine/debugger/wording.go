@@ -86,7 +86,7 @@ func isChange(step *trace.Step) bool {
 func isFailure(step *trace.Step) bool { return step.Pass == source.FailureStage }
 
 func hasOutcome(step *trace.Step) bool {
-	return !step.Routine && step.Detail != nil && step.Detail.Outcome != ""
+	return !step.Routine && step.HasOutcome()
 }
 
 // isRemark reports whether a step that no rule decided has a complaint or a note.

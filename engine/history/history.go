@@ -123,8 +123,8 @@ func (h *historian) happening(index int, step *trace.Step) (m Event) {
 	switch {
 	case detail == nil:
 		return m
-	case detail.Origin.Line > 0:
-		if h.holds(&trace.Line{Origin: detail.Origin}) {
+	case step.RemarkOrigin().Line > 0:
+		if h.holds(&trace.Line{Origin: step.RemarkOrigin()}) {
 			m.Text, m.Minor = detail.Reason, step.Routine
 		}
 		return m

@@ -1,55 +1,45 @@
 package query
 
 import (
-	"slices"
-	"strings"
-
-	"foldstep/engine"
 	"foldstep/engine/passes"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
-// Agreement is how the model fared against LLVM.
-type Agreement int
-
-// The outcomes of a comparison.
-const (
-	Agrees Agreement = iota
-	Disagrees
-	Inconclusive // the model could not tell, or there was nothing of LLVM's to hold it against
-)
-
-// Compared is a pass, or a visit of the combiner, that the model has an account of.
+// Compared is a pass, or a visit of the combiner, in which the model was held against LLVM.
 type Compared struct {
 	Step int
 	Pass string // the modelled one
-	Agreement
+	trace.Agreement
 }
 
-// Verify lists a trace's comparisons of the model with LLVM. A failure of LLVM's counts as one that is untold.
+// Verify lists a trace's comparisons of the model with LLVM.
 func Verify(t *trace.Trace) (found []Compared) {
 	for i := 0; i < len(t.Steps); i++ {
 		step := &t.Steps[i]
-		c := Compared{Step: i, Pass: step.Pass, Agreement: Inconclusive}
+		agreement := agreementOf(step)
+		if agreement == trace.NotCompared {
+			continue
+		}
+		pass := step.Pass
 		if step.Kind != trace.Pass {
-			c.Pass = passes.DAGCombine
+			pass = passes.DAGCombine
 		}
-		notes := func(prefix string) bool {
-			return step.Detail != nil && slices.ContainsFunc(step.Detail.Notes, func(note string) bool { return strings.HasPrefix(note, prefix) })
-		}
-		switch {
-		case passes.Explains(step.Pass): // an account, with no code to compare
-			continue
-		case notes(engine.Unaccounted):
-			c.Agreement = Disagrees
-		case step.Provenance == trace.Confirmed:
-			c.Agreement = Agrees
-		case notes(engine.Undecided), notes(engine.Unmodelled), step.Provenance == trace.Model, step.Pass == source.FailureStage:
-		default:
-			continue
-		}
-		found, i = append(found, c), step.End-1
+		found = append(found, Compared{Step: i, Pass: pass, Agreement: agreement})
+		i = step.End - 1
 	}
 	return found
+}
+
+// agreementOf counts as inconclusive a failure of LLVM, and a model that ran with nothing of LLVM's beside it.
+func agreementOf(step *trace.Step) trace.Agreement {
+	switch {
+	case passes.Explains(step.Pass): // it makes no code to compare
+		return trace.NotCompared
+	case step.Detail != nil && step.Detail.Agreement != trace.NotCompared:
+		return step.Detail.Agreement
+	case step.Provenance == trace.Model, step.Pass == source.FailureStage:
+		return trace.Inconclusive
+	}
+	return trace.NotCompared
 }

@@ -22,7 +22,7 @@ var (
 	switchedOn = &Guard{ID: "switched-on", Kind: Limitation,
 		Needs: "The rule has not been switched off.", Why: "A what-if asked for the pass without it."}
 	released = &Guard{ID: "in-this-release", Kind: Limitation,
-		Needs: "The rule is part of LLVM 22.1.", Why: "It was added to LLVM later."}
+		Needs: "The rule is part of " + Release + ".", Why: "It was added to LLVM later."}
 )
 
 // Require records a guard, and reports whether it holds or is waived. A guard
@@ -37,7 +37,7 @@ func (a *Attempt) Require(g *Guard, f Finding) bool {
 // Need is Require for a guard without which nothing further means anything.
 // It cannot be waived, and the body returns if it fails.
 func (a *Attempt) Need(g *Guard, f Finding) bool {
-	return a.record(trace.Check{Guard: g, Finding: f, Essential: true})
+	return a.record(trace.Check{Guard: g, Finding: f, Essential: true, WaiverRefused: !f.OK() && a.waived(g)})
 }
 
 // Relevant is Require for a guard whose failure only means "nothing to do
@@ -115,7 +115,7 @@ func (a *Attempt) Apply(effect string, rewrite func()) {
 			rewrite()
 		}
 	case a.rule.Next && !a.recorder.WhatIf.Has(Next):
-		a.Need(released, Fails("LLVM 22.1 leaves %s alone. A later release rewrites it: %s", a.step.Subject, effect).
+		a.Need(released, Fails("%s leaves %s alone. A later release rewrites it: %s", Release, a.step.Subject, effect).
 			Try("--with next shows the rewrite."))
 	default:
 		a.Need(switchedOn, Fails("Every guard holds, but %s is switched off.", a.rule.ID))

@@ -23,6 +23,12 @@ const (
 	Limitation    = trace.Limitation
 )
 
+// The release of LLVM that the rules follow.
+const (
+	MajorRelease = 22
+	Release      = "LLVM 22.1"
+)
+
 // Rule describes one rewrite. The reference and the breakpoints come from it.
 type Rule struct {
 	ID        string
@@ -30,6 +36,7 @@ type Rule struct {
 	Candidate string   // what it looks at, as a noun phrase: "every vmerge.vvm"
 	Effect    string   // how the code changes
 	Guards    []*Guard // in LLVM's order
+	Models    string   // LLVM's function that it follows: "RISCVVectorPeephole::foldVMergeToMask"
 	Next      bool     // newer than the modelled release
 }
 

@@ -19,7 +19,7 @@ type Change struct {
 var Changes = []Change{
 	{LookThroughCopies, "vmerge-to-mask follows copies of the merge's operands", true},
 	{FreezeMoreOpcodes, "a freeze is pushed through saturating, min/max and high-multiply nodes", true},
-	{Next, "the rules newer than LLVM 22.1", false},
+	{Next, "the rules newer than " + Release, false},
 }
 
 // Everywhere is the Step of a waiver that is not tied to one place.
@@ -32,7 +32,7 @@ type Waiver struct {
 	Step  int    `json:"step,omitzero"` // the index of the one step it is for, or Everywhere
 }
 
-// WhatIf bends the model. Its zero value is LLVM 22.1.
+// WhatIf changes what the model does. Its zero value is the modelled release.
 type WhatIf struct {
 	Waivers []Waiver `json:"waivers,omitzero"`
 	With    []string `json:"with,omitzero"` // rule ids and the names of changes

@@ -27,20 +27,20 @@ type Recording interface {
 
 // Function is an entry in a source's index.
 type Function struct {
-	Name      string `json:"name,omitzero"`      // the symbol
-	Demangled string `json:"demangled,omitzero"` // empty unless it differs
+	Name      string // the symbol
+	Demangled string // empty unless it differs
 	// FirstLine and LastLine bound it in the user's file; 0 if not known.
-	FirstLine int `json:"firstLine,omitzero"`
-	LastLine  int `json:"lastLine,omitzero"`
+	FirstLine int
+	LastLine  int
 }
 
 // Document is a text that a reader can open with nothing else at hand, which
 // is what lets a recording keep it.
 type Document struct {
-	Name     string          `json:"name,omitzero"`
-	Form     trace.Form      `json:"form,omitzero"`
-	Text     string          `json:"text,omitzero"`
-	Settings target.Settings `json:"settings,omitzero"`
+	Name     string
+	Form     trace.Form
+	Text     string
+	Settings target.Settings
 }
 
 // Stage is one pass on one function.

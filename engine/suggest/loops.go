@@ -126,7 +126,7 @@ func vectorisations(t *trace.Trace) (loops []vectorisation) {
 		case !refused:
 			continue
 		}
-		loops, reason = append(loops, vectorisation{i, step.Detail.Origin, done, reason}), ""
+		loops, reason = append(loops, vectorisation{i, step.RemarkOrigin(), done, reason}), ""
 	}
 	return loops
 }

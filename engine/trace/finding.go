@@ -18,14 +18,14 @@ const (
 
 // Guard is a condition that a rule needs. Steps share it, and never change it.
 type Guard struct {
-	ID    string    `json:"id,omitzero"`
-	Kind  GuardKind `json:"kind,omitzero"`
-	Needs string    `json:"needs,omitzero"` // the condition, as a sentence
-	Why   string    `json:"why,omitzero"`   // what would happen without it
+	ID    string
+	Kind  GuardKind
+	Needs string // the condition, as a sentence
+	Why   string // what would happen without it
 	// Otherwise words a routine refusal, with {} for the subject.
-	Otherwise string `json:"otherwise,omitzero"`
+	Otherwise string
 	// Remedies may get the guard to hold. Only an experiment shows whether one does.
-	Remedies []Remedy `json:"-"`
+	Remedies []Remedy
 }
 
 // Refusal is the guard's routine refusal of subject.
@@ -47,25 +47,27 @@ const (
 
 // Finding is what a guard saw, in terms of the user's program.
 type Finding struct {
-	Status Status `json:"status,omitzero"`
-	Text   string `json:"text,omitzero"`
-	Hint   string `json:"hint,omitzero"`  // what to write instead: "compute the mask before the load."
-	Lines  []Key  `json:"lines,omitzero"` // the lines it speaks of, the one most at fault first
-	Path   []Node `json:"path,omitzero"`  // how an analysis that recurses got there
+	Status Status
+	Text   string
+	Hint   string // what to write instead: "compute the mask before the load."
+	Lines  []Key  // the lines it speaks of, the one most at fault first
+	Path   []Node // how an analysis that recurses got there
 }
 
 // Node is one entry in a tree of reasons.
 type Node struct {
-	Text     string `json:"text,omitzero"`
-	At       Key    `json:"at,omitzero"`
-	Children []Node `json:"children,omitzero"`
+	Text     string
+	At       Key
+	Children []Node
 }
 
 // Check is one guard's part in a decision.
 type Check struct {
-	Guard *Guard `json:"-"`
+	Guard *Guard
 	Finding
-	Essential bool `json:"essential,omitzero"` // the rewrite means nothing without it, so it cannot be waived
+	Essential bool // the rewrite means nothing without it, so it cannot be waived
+	// WaiverRefused is set on an essential check that a what-if asked to waive.
+	WaiverRefused bool
 }
 
 // OK reports whether the condition holds.

@@ -24,28 +24,28 @@ const NoKey Key = 0
 
 // Listing is code as the user sees it.
 type Listing struct {
-	Form  Form    `json:"form,omitzero"`
-	Lines []*Line `json:"lines,omitzero"`
+	Form  Form
+	Lines []*Line
 }
 
 // Line is one version of a line. It is never changed once it is in a trace.
 type Line struct {
-	Key     Key      `json:"key,omitzero"`
-	Number  int      `json:"number,omitzero"` // in the text that was read; 0 if a rewrite made the line
-	Text    string   `json:"text,omitzero"`
-	Opcode  string   `json:"opcode,omitzero"`  // empty unless the line is an instruction or node
-	Defines []string `json:"defines,omitzero"` // as the user spells them: %val, $q1, t5
-	Reads   []Read   `json:"reads,omitzero"`   // a node's operands
-	Margin  string   `json:"margin,omitzero"`  // magic operands, decoded: "e16 m1 ta"
-	Loop    int      `json:"loop,omitzero"`    // numbers the innermost loop around the line; 0 outside loops
-	Slot    Slot     `json:"slot,omitzero"`
-	Origin  Origin   `json:"origin,omitzero"`
+	Key     Key
+	Number  int // in the text that was read; 0 if a rewrite made the line
+	Text    string
+	Opcode  string   // empty unless the line is an instruction or node
+	Defines []string // as the user spells them: %val, $q1, t5
+	Reads   []Read   // a node's operands
+	Margin  string   // magic operands, decoded: "e16 m1 ta"
+	Loop    int      // numbers the innermost loop around the line; 0 outside loops
+	Slot    Slot
+	Origin  Origin
 }
 
 // Read is an edge from a node to one of its operands.
 type Read struct {
-	Key   Key  `json:"key,omitzero"`
-	Chain bool `json:"chain,omitzero"`
+	Key   Key
+	Chain bool
 }
 
 // Slot is a line's part in a predicated block.
@@ -61,8 +61,8 @@ const (
 
 // Origin is the place in a source file that a line was compiled from.
 type Origin struct {
-	File string `json:"file,omitzero"`
-	Line int    `json:"line,omitzero"`
+	File string
+	Line int
 }
 
 // Short is the origin as a sentence names it, without the folder: "kernel.c:12".
@@ -88,8 +88,8 @@ const (
 
 // Edit is one change to a listing.
 type Edit struct {
-	Op    EditOp `json:"op,omitzero"`
-	Key   Key    `json:"key,omitzero"`
-	After Key    `json:"after,omitzero"` // for Insert
-	Line  *Line  `json:"line,omitzero"`  // for Insert and Replace
+	Op    EditOp
+	Key   Key
+	After Key   // for Insert
+	Line  *Line // for Insert and Replace
 }

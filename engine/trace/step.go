@@ -1,6 +1,5 @@
 // Package trace holds what happened to one function, as plain data. The
 // debugger, the reports and recordings all read it, so nothing is explained twice.
-// The JSON names are those of the recording format.
 package trace
 
 import "strings"
@@ -29,7 +28,7 @@ const (
 // Provenance says who vouches for a step.
 type Provenance string
 
-// The sources of a step.
+// The provenances.
 const (
 	Model     Provenance = "model"
 	LLVM      Provenance = "llvm"
@@ -51,31 +50,67 @@ const NoStep = -1
 
 // Step is the fixed-size part of a step: all that a routine one needs.
 type Step struct {
-	Kind       StepKind   `json:"kind,omitzero"`
-	Provenance Provenance `json:"source,omitzero"`
-	Verdict    Verdict    `json:"verdict,omitzero"`
-	Pass       string     `json:"pass,omitzero"`
-	Rule       string     `json:"rule,omitzero"`
-	Subject    string     `json:"subject,omitzero"` // the value, node or loop in the user's own spelling
-	Guard      *Guard     `json:"-"`                // the one that gave the verdict
-	At         Key        `json:"at,omitzero"`      // the subject's line
-	Routine    bool       `json:"routine,omitzero"` // it only means "nothing to do here"
-	Parent     int        `json:"parent,omitzero"`
-	End        int        `json:"end,omitzero"`    // one past the last nested step
-	Detail     *Detail    `json:"detail,omitzero"` // may be nil: read it through Explain
+	Kind       StepKind
+	Provenance Provenance
+	Verdict    Verdict
+	Pass       string
+	Rule       string
+	Subject    string // the value, node or loop in the user's own spelling
+	Guard      *Guard // the one that gave the verdict
+	At         Key    // the subject's line
+	Routine    bool   // it only means "nothing to do here"
+	Parent     int
+	End        int     // one past the last nested step
+	Detail     *Detail // may be nil: read it through Explain
 }
 
 // Detail is the part of a step whose size varies.
 type Detail struct {
-	Reason  string   `json:"reason,omitzero"`
-	Outcome string   `json:"outcome,omitzero"` // a group's result in one line, for overviews
-	Checks  []Check  `json:"checks,omitzero"`  // in the order of evaluation, then those not reached
-	Notes   []string `json:"notes,omitzero"`   // remarks, known defects, version gaps
-	Panels  []Node   `json:"panels,omitzero"`  // titled trees shown beside the reason, such as the worklist
-	Listing *Listing `json:"listing,omitzero"` // the code before this step, where it does not follow from earlier edits
-	Edits   []Edit   `json:"edits,omitzero"`
-	Origin  Origin   `json:"origin,omitzero"`  // the source line that a remark is about
-	Combine *int     `json:"combine,omitzero"` // LLVM's number for a real combine, by which a variant can skip it
+	Reason  string
+	Checks  []Check  // in the order of evaluation, then those not reached
+	Notes   []string // caveats for the reader: known defects, version gaps
+	Panels  []Node   // titled trees shown beside the reason, such as the worklist
+	Listing *Listing // the code before this step, where it does not follow from earlier edits
+	Edits   []Edit
+
+	Outcome   Outcome   // of a loop's group
+	Agreement Agreement // of a pass or combine in which the model was held against LLVM
+	Remark    *Remark   // of the step that reports it
+	Combine   *int      // LLVM's number for a real combine, by which a variant can skip it
+	By        Code      // the function of LLVM that made the change, if known
+}
+
+// Outcome is what became of a loop, for overviews.
+type Outcome struct {
+	Result string // "hardware loop"
+	Why    string // a clause, which may be empty
+}
+
+// IsZero reports whether the step has no outcome.
+func (o Outcome) IsZero() bool { return o == Outcome{} }
+
+func (o Outcome) String() string {
+	if o.Why == "" {
+		return o.Result
+	}
+	return o.Result + ": " + o.Why
+}
+
+// Agreement is how the model's output stands to LLVM's.
+type Agreement string
+
+// The results of a comparison.
+const (
+	NotCompared  Agreement = ""
+	Agrees       Agreement = "agrees"
+	Disagrees    Agreement = "disagrees"
+	Inconclusive Agreement = "inconclusive" // the model could not tell, or could not be run
+)
+
+// Code names a function in LLVM's source.
+type Code struct {
+	Function string // without its parameters: "DAGCombiner::reduceLoadWidth"
+	Source   Origin // if the build has line tables
 }
 
 // Explain returns the step's detail, wording a routine refusal only now.
@@ -88,6 +123,20 @@ func (s *Step) Explain() Detail {
 		return Detail{Reason: refusal.Text, Checks: []Check{{Guard: s.Guard, Finding: refusal}}}
 	}
 	return Detail{}
+}
+
+// IsRemark reports whether the step is one of LLVM's remarks.
+func (s *Step) IsRemark() bool { return s.Detail != nil && s.Detail.Remark != nil }
+
+// HasOutcome reports whether the step is a loop's group that says what became of the loop.
+func (s *Step) HasOutcome() bool { return s.Detail != nil && !s.Detail.Outcome.IsZero() }
+
+// RemarkOrigin is the source line that the step's remark is about, if it has one.
+func (s *Step) RemarkOrigin() Origin {
+	if !s.IsRemark() {
+		return Origin{}
+	}
+	return s.Detail.Remark.Origin
 }
 
 // ShortRule is the rule's id without its family: "vmerge-to-mask".

@@ -31,7 +31,7 @@ var targets = map[string][2]string{
 func TestTheStepsLeadToClangsOwnCode(t *testing.T) {
 	for name, target := range targets {
 		t.Run(name, func(t *testing.T) {
-			if a := auditFile(t, "testdata/kernels.c", target[0]); a.phases == 0 || a.verdicts[query.Agrees] == 0 {
+			if a := auditFile(t, "testdata/kernels.c", target[0]); a.phases == 0 || a.verdicts[trace.Agrees] == 0 {
 				t.Errorf("too little was compared: %+v", a)
 			}
 		})
@@ -41,7 +41,7 @@ func TestTheStepsLeadToClangsOwnCode(t *testing.T) {
 func TestFrozenVectorsAreRebuiltAsLLVMDoes(t *testing.T) {
 	for _, target := range []string{"-mtriple=x86_64", "-mtriple=riscv64 -mattr=+v"} {
 		a := &audit{}
-		if a.add(t, open(t, "testdata/vectors.ll", flags(target)).Source, nil); a.verdicts[query.Agrees] < 2 {
+		if a.add(t, open(t, "testdata/vectors.ll", flags(target)).Source, nil); a.verdicts[trace.Agrees] < 2 {
 			t.Errorf("%s: too little was compared: %+v", target, a)
 		}
 	}
@@ -74,12 +74,12 @@ func TestModules(t *testing.T) {
 // An audit counts what has been held against LLVM.
 type audit struct {
 	functions, instructions, passes, phases int
-	verdicts                                [query.Inconclusive + 1]int
+	verdicts                                map[trace.Agreement]int
 }
 
 func (a *audit) log(t *testing.T) {
 	t.Logf("%d functions, %d instructions; replayed %d passes and %d phases; the model agrees %d times, disagrees %d times and cannot tell %d times",
-		a.functions, a.instructions, a.passes, a.phases, a.verdicts[query.Agrees], a.verdicts[query.Disagrees], a.verdicts[query.Inconclusive])
+		a.functions, a.instructions, a.passes, a.phases, a.verdicts[trace.Agrees], a.verdicts[trace.Disagrees], a.verdicts[trace.Inconclusive])
 }
 
 func auditFile(t *testing.T, path, line string) *audit {
@@ -129,7 +129,11 @@ func (a *audit) add(t *testing.T, src source.Source, own map[string]string) {
 		a.instructions += strings.Count(assembly, "\n")
 		a.replay(t, traced, stages)
 		for _, c := range query.Verify(traced) {
-			if a.verdicts[c.Agreement]++; c.Agreement == query.Disagrees {
+			if a.verdicts == nil {
+				a.verdicts = map[trace.Agreement]int{}
+			}
+			a.verdicts[c.Agreement]++
+			if c.Agreement == trace.Disagrees {
 				t.Errorf("%s: the model disagrees at step %d: %v", f.Name, c.Step, traced.Steps[c.Step].Explain().Panels)
 			}
 		}

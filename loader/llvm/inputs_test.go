@@ -193,7 +193,7 @@ func TestRemarksKeepTheirLines(t *testing.T) {
 		var places []string
 		for _, step := range traceOf(t, open(t, c.name, options), "sum", c.variant).Steps {
 			if detail := step.Explain(); strings.Contains(detail.Reason, "nrolled loop") {
-				places = append(places, fmt.Sprintf("%s:%d", detail.Origin.File, detail.Origin.Line))
+				places = append(places, fmt.Sprintf("%s:%d", detail.Remark.Origin.File, detail.Remark.Origin.Line))
 			}
 		}
 		if !slices.Equal(places, []string{c.want}) {

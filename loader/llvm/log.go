@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -34,7 +33,7 @@ type printout struct {
 func newLogReader(p places, functions []string) *logReader {
 	r := &logReader{lines: newLineReader(p), remarks: remarkReader{places: p}, timelines: map[string]*timeline{}, skipped: map[string]bool{}}
 	for _, name := range functions {
-		r.timelines[name] = &timeline{remarks: map[string][]source.Remark{}, snapshots: map[string]string{}}
+		r.timelines[name] = &timeline{remarks: map[string][]trace.Remark{}, snapshots: map[string]string{}}
 		r.timelines["\x01"+name] = r.timelines[name] // as IR spells a name that is given with asm("name")
 	}
 	r.probe = probeReader{places: p, timelines: r.timelines}
@@ -108,7 +107,7 @@ type banner struct {
 	title, argument string
 	loop            string
 	functions       []string // none for a whole module, and where LLVM does not say
-	remarks         []source.Remark
+	remarks         []trace.Remark
 }
 
 type bannerKind int

@@ -129,7 +129,7 @@ func (b *builder) model(ctx context.Context, stage *source.Stage, before *trace.
 	if err == nil {
 		seen.Comparison, err = compare(ctx, b.function, *stage, output)
 	}
-	if err = withoutModel(err, seen); len(seen.Notes) > 0 {
+	if err = withoutModel(err, seen); seen.Unmodelled != "" {
 		stage.Document, stage.Parse = nil, nil
 	}
 	return err
@@ -138,11 +138,11 @@ func (b *builder) model(ctx context.Context, stage *source.Stage, before *trace.
 // withoutModel turns a failure of the model into a note, since LLVM's steps are still good.
 func withoutModel(err error, seen *source.Observation) error {
 	if p, ok := errors.AsType[*problem.Problem](err); ok {
-		seen.Notes = append(seen.Notes, strings.TrimSpace(engine.Unmodelled+p.Cause+". "+strings.TrimSpace(p.Text)))
+		seen.Unmodelled = strings.TrimSpace(p.Cause + ". " + strings.TrimSpace(p.Text))
 		return nil
 	}
 	if internal, ok := errors.AsType[*engine.InternalError](err); ok {
-		seen.Notes = append(seen.Notes, engine.Unmodelled+internal.Error())
+		seen.Unmodelled = internal.Error()
 		return nil
 	}
 	return err
@@ -204,7 +204,7 @@ func (b *builder) visits(s *selection) (stages []source.Stage, err error) {
 		if err := withoutModel(err, seen); err != nil {
 			return nil, err
 		}
-		if len(seen.Notes) > 0 {
+		if seen.Unmodelled != "" {
 			stage = source.Stage{Pass: passes.DAGCombine, Observed: seen}
 		}
 		stages = append(stages, stage)

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"foldstep/engine/lazy"
-	"foldstep/engine/source"
+	"foldstep/engine/trace"
 )
 
 // lostPlace is how clang gives a remark's true place, if that is in no file that
@@ -46,11 +46,11 @@ func (r *remarkReader) readNote(line string) {
 }
 
 // take hands over the remarks since the last time.
-func (r *remarkReader) take() []source.Remark {
+func (r *remarkReader) take() []trace.Remark {
 	if len(r.heard) == 0 {
 		return nil
 	}
-	remarks := make([]source.Remark, len(r.heard))
+	remarks := make([]trace.Remark, len(r.heard))
 	next := "" // the place that the following remark has from a note
 	for i := len(r.heard) - 1; i >= 0; i-- {
 		h := r.heard[i]
@@ -59,8 +59,18 @@ func (r *remarkReader) take() []source.Remark {
 		} else {
 			h.place, next = h.notes[0], h.notes[0]
 		}
-		remarks[i] = source.Remark{Origin: r.origin(h.place), Text: h.text}
+		remarks[i] = trace.Remark{Kind: kindByWords(h.text), Origin: r.origin(h.place), Text: h.text}
 	}
 	r.heard = nil
 	return remarks
+}
+
+// kindByWords goes by the wording, since llc does not print a remark's kind.
+func kindByWords(text string) trace.RemarkKind {
+	for _, sign := range []string{"not ", "failed", "unable", "spills", "reloads", "copies", "impossible"} {
+		if strings.Contains(strings.ToLower(text), sign) {
+			return trace.RemarkMissed
+		}
+	}
+	return trace.RemarkPassed
 }

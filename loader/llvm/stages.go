@@ -41,7 +41,7 @@ func (b *builder) build(ctx context.Context) (stages []source.Stage, err error) 
 		if err != nil {
 			return nil, err
 		}
-		if i == 0 || seen.Code != before || stage.Parse != nil || seen.Skipped || len(seen.Remarks)+len(seen.Notes) > 0 {
+		if i == 0 || seen.Code != before || stage.Parse != nil || seen.Skipped || len(seen.Remarks)+len(seen.Notes) > 0 || seen.Unmodelled != "" {
 			stages = append(append(stages, stage), nested...)
 		}
 		before = seen.Code

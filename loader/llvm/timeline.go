@@ -13,16 +13,13 @@ import (
 // A timeline is what one run showed of one function.
 type timeline struct {
 	stages  []source.Stage
-	remarks map[string][]source.Remark // by pass, with repeats
-	unshown []banner                   // the passes since the last dump that may have changed it
+	remarks map[string][]trace.Remark // by pass, with repeats
+	unshown []banner                  // the passes since the last dump that may have changed it
 
 	// The rest comes from the probe.
 	snapshots map[string]string // by the -stop switch that would give the same
 	selection *selection
 }
-
-// chatty lists the passes that remark on nearly every function.
-var chatty = []string{"gvn", "licm", "inline", "slp-vectorizer", "tailcallelim", "greedy", "always-inline"}
 
 // code is the function as last seen, or nil.
 func (t *timeline) code() *trace.Listing {
@@ -76,14 +73,8 @@ func (t *timeline) add(b banner, code *trace.Listing) {
 			return
 		}
 	}
-	seen := &source.Observation{Title: b.title, Loop: b.loop, Code: code}
+	seen := &source.Observation{Title: b.title, Loop: b.loop, Code: code, Remarks: b.remarks}
 	t.remarks[b.argument] = append(t.remarks[b.argument], b.remarks...)
-	said := map[source.Remark]bool{}
-	for _, remark := range b.remarks {
-		if remark.Routine = slices.Contains(chatty, b.argument); !said[remark] {
-			said[remark], seen.Remarks = true, append(seen.Remarks, remark)
-		}
-	}
 	t.stages = append(t.stages, source.Stage{Pass: b.argument, Observed: seen})
 }
 

@@ -61,7 +61,8 @@ func (s *scanner) next() (h head, r record, err error) {
 	if err == nil {
 		_, err = io.Copy(io.Discard, s.lines)
 	}
-	if s.unpacked += allowed - limited.N; limited.N == 0 {
+	s.unpacked += allowed - limited.N
+	if limited.N == 0 {
 		err = errTooLarge
 	}
 	return h, s.data[start : len(s.data)-s.unread.Len()], err
@@ -106,9 +107,12 @@ func (r *Recording) readHeader(s *scanner) error {
 		return problem.New("%s was cut short before its first whole record", r.name).Suggest("Record it again.")
 	case h.Record != headerRecord || h.Version < 1:
 		return problem.New("%s is not a recording", r.name).Suggest("foldstep record makes one. If this is a compressed module, unpack it first.")
-	case err == nil:
-		err = packed.decode(&r.Header)
+	case err != nil:
+		return r.damaged(err)
 	}
+	var header diskHeader
+	err = packed.decode(&header)
+	r.Header, r.version = header.unpack(), h.Version
 	return r.damaged(err)
 }
 

@@ -17,10 +17,11 @@ import (
 // Recording is an opened .fstep file. It runs nothing.
 type Recording struct {
 	Header Header
-	Moves  []debugger.Move // of the sitting, if one was recorded
+	Moves  []debugger.Move // of the session, if one was recorded
 	Cut    string          // says where the file stops, if it is not whole
 
 	name      string
+	version   int // of the format
 	functions []source.Function
 	records   map[head]record
 	documents []*storedDocument
@@ -34,8 +35,9 @@ type storedDocument struct {
 func lazyDocument(packed record) *storedDocument {
 	d := &storedDocument{}
 	d.read = sync.OnceValues(func() (*source.Document, error) {
-		doc := &source.Document{}
-		return doc, packed.decode(doc)
+		var doc diskDocument
+		err := packed.decode(&doc)
+		return doc.unpack(), err
 	})
 	d.open = sync.OnceValues(func() (source.Source, error) {
 		doc, _ := d.read()
@@ -74,9 +76,12 @@ func (r *Recording) Holds(function string, v source.Variant) bool {
 // Recorded gives a trace as it was made.
 func (r *Recording) Recorded(function string, v source.Variant) (*trace.Trace, error) {
 	h := traceHead(function, v)
-	var packed packedTrace
+	var packed diskTrace
 	if err := r.records[h].decode(&packed); err != nil {
 		return nil, r.damaged(err)
+	}
+	if r.version == 1 {
+		packed.upgradeFromVersion1(h.Variant)
 	}
 	t, err := packed.unpack(h)
 	return t, r.damaged(err)
@@ -89,9 +94,12 @@ func (r *Recording) Stages(ctx context.Context, function string, v source.Varian
 		return nil, problem.New("%s does not hold %s %s", r.name, function, cmp.Or(v.String(), "as it really compiles")).
 			Suggest("That takes a run of LLVM, and a replay runs nothing. Open %s itself.", r.Header.Input)
 	}
-	var packed packedStages
+	var packed diskStages
 	if err := stored.decode(&packed); err != nil {
 		return nil, r.damaged(err)
+	}
+	if r.version == 1 {
+		packed.upgradeFromVersion1()
 	}
 	stages, err := packed.unpack(func(stage *source.Stage, number int) (err error) {
 		d, _ := numbered(r.documents, number)

@@ -2,86 +2,138 @@ package recording
 
 import (
 	"errors"
+	"slices"
 
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
-// packedStages holds each line and listing once, since most passes leave most lines alone.
-type packedStages struct {
-	Lines    []*trace.Line   `json:"lines,omitzero"`
-	Listings []packedListing `json:"listings,omitzero"`
-	Stages   []packedStage   `json:"stages"`
+// diskStages holds each line and listing once, since most passes leave most lines alone.
+type diskStages struct {
+	Lines    []*diskLine       `json:"lines,omitzero"`
+	Listings []numberedListing `json:"listings,omitzero"`
+	Stages   []diskStage       `json:"stages"`
 }
 
-type packedListing struct {
+type numberedListing struct {
 	Form  trace.Form `json:"form"`
 	Lines []int      `json:"lines"`
 }
 
-type packedStage struct {
-	Pass     string              `json:"pass"`
-	Target   string              `json:"target,omitzero"`
-	Document int                 `json:"document,omitzero"`
-	Chained  bool                `json:"chained,omitzero"`
-	Observed *source.Observation `json:"observed,omitzero"`
-	Code     int                 `json:"code,omitzero"`
+type diskStage struct {
+	Pass     string           `json:"pass"`
+	Target   string           `json:"target,omitzero"`
+	Document int              `json:"document,omitzero"`
+	Chained  bool             `json:"chained,omitzero"`
+	Observed *diskObservation `json:"observed,omitzero"`
+	Code     int              `json:"code,omitzero"` // the number of the observed listing
 }
 
-func packStages(stages []source.Stage, documents *table[source.Document]) (packed packedStages) {
+type diskObservation struct {
+	Title      string                   `json:"title,omitzero"`
+	Loop       string                   `json:"loop,omitzero"`
+	Remarks    []diskRemark             `json:"remarks,omitzero"`
+	Notes      []string                 `json:"notes,omitzero"`
+	Skipped    bool                     `json:"skipped,omitzero"`
+	Failure    []string                 `json:"failure,omitzero"`
+	Baseline   *diskListing             `json:"baseline,omitzero"`
+	Graphs     []diskGraph              `json:"graphs,omitzero"`
+	Nested     bool                     `json:"nested,omitzero"`
+	Visited    string                   `json:"visited,omitzero"`
+	Origins    map[trace.Key]diskOrigin `json:"origins,omitzero"`
+	Difference []string                 `json:"difference,omitzero"`
+	Undecided  bool                     `json:"undecided,omitzero"`
+	VersionGap string                   `json:"versionGap,omitzero"`
+	Unmodelled string                   `json:"unmodelled,omitzero"`
+}
+
+func packStages(stages []source.Stage, documents *table[source.Document]) diskStages {
+	var packed diskStages
 	var listings table[trace.Listing]
 	for _, stage := range stages {
-		p := packedStage{Pass: stage.Pass, Target: stage.Target, Chained: stage.Chained}
+		p := diskStage{Pass: stage.Pass, Target: stage.Target, Chained: stage.Chained}
 		if stage.Parse != nil {
 			p.Document = documents.number(stage.Document)
 		}
 		if stage.Observed != nil {
-			seen := *stage.Observed
-			p.Code, seen.Code, p.Observed = listings.number(seen.Code), nil, &seen
+			p.Observed = packObservation(stage.Observed)
+			p.Code = listings.number(stage.Observed.Code)
 		}
 		packed.Stages = append(packed.Stages, p)
 	}
 	var lines table[trace.Line]
 	for _, listing := range listings.items {
-		numbers := make([]int, len(listing.Lines))
-		for i, line := range listing.Lines {
-			numbers[i] = lines.number(line)
-		}
-		packed.Listings = append(packed.Listings, packedListing{listing.Form, numbers})
+		packed.Listings = append(packed.Listings, numberedListing{listing.Form, each(listing.Lines, lines.number)})
 	}
-	packed.Lines = lines.items
+	packed.Lines = each(lines.items, packLine)
 	return packed
+}
+
+func packObservation(o *source.Observation) *diskObservation {
+	return &diskObservation{
+		Title: o.Title, Loop: o.Loop, Remarks: each(o.Remarks, packRemark), Notes: o.Notes, Skipped: o.Skipped, Failure: o.Failure,
+		Baseline: packListing(o.Baseline), Graphs: each(o.Graphs, packGraph), Nested: o.Nested, Visited: o.Visited,
+		Origins:    eachValue(o.Origins, func(origin trace.Origin) diskOrigin { return diskOrigin(origin) }),
+		Difference: o.Difference, Undecided: o.Undecided, VersionGap: o.VersionGap, Unmodelled: o.Unmodelled,
+	}
+}
+
+func (o *diskObservation) unpack(code *trace.Listing) *source.Observation {
+	return &source.Observation{
+		Code:  code,
+		Title: o.Title, Loop: o.Loop, Remarks: each(o.Remarks, diskRemark.unpack), Notes: o.Notes, Skipped: o.Skipped, Failure: o.Failure,
+		Baseline: o.Baseline.unpack(), Graphs: each(o.Graphs, diskGraph.unpack), Nested: o.Nested, Visited: o.Visited,
+		Origins:    eachValue(o.Origins, func(origin diskOrigin) trace.Origin { return trace.Origin(origin) }),
+		Comparison: source.Comparison{Difference: o.Difference, Undecided: o.Undecided}, VersionGap: o.VersionGap, Unmodelled: o.Unmodelled,
+	}
+}
+
+func (o *diskObservation) malformed() bool {
+	return o.Baseline.malformed() || slices.ContainsFunc(o.Graphs, diskGraph.malformed)
 }
 
 var errMalformedStages = errors.New("its stages are malformed")
 
-// unpack has input give a stage the document of that number.
-func (p packedStages) unpack(input func(stage *source.Stage, document int) error) (stages []source.Stage, err error) {
-	var listings []*trace.Listing
-	for _, packed := range p.Listings {
-		listing := &trace.Listing{Form: packed.Form, Lines: make([]*trace.Line, len(packed.Lines))}
-		for i, number := range packed.Lines {
-			listing.Lines[i], _ = numbered(p.Lines, number)
-		}
-		if !wholeLines(listing.Lines) {
-			return nil, errMalformedStages
-		}
-		listings = append(listings, listing)
+// unpack calls attach to give a stage the document of that number.
+func (d diskStages) unpack(attach func(stage *source.Stage, document int) error) ([]source.Stage, error) {
+	listings, ok := d.unpackListings()
+	if !ok || len(d.Stages) == 0 {
+		return nil, errMalformedStages
 	}
-	for _, packed := range p.Stages {
-		stage := source.Stage{Pass: packed.Pass, Target: packed.Target, Chained: packed.Chained, Observed: packed.Observed}
-		if stage.Observed != nil {
-			stage.Observed.Code, _ = numbered(listings, packed.Code)
+	var stages []source.Stage
+	for _, packed := range d.Stages {
+		stage := source.Stage{Pass: packed.Pass, Target: packed.Target, Chained: packed.Chained}
+		if packed.Observed != nil {
+			code, ok := numbered(listings, packed.Code)
+			if !ok || packed.Observed.malformed() {
+				return nil, errMalformedStages
+			}
+			stage.Observed = packed.Observed.unpack(code)
 		}
 		if packed.Document != 0 {
-			if err := input(&stage, packed.Document); err != nil {
+			if err := attach(&stage, packed.Document); err != nil {
 				return nil, err
 			}
 		}
 		stages = append(stages, stage)
 	}
-	if len(stages) == 0 {
-		return nil, errMalformedStages
-	}
 	return stages, nil
+}
+
+func (d diskStages) unpackListings() (listings []*trace.Listing, ok bool) {
+	if slices.ContainsFunc(d.Lines, (*diskLine).malformed) {
+		return nil, false
+	}
+	lines := each(d.Lines, (*diskLine).unpack)
+	for _, packed := range d.Listings {
+		listing := &trace.Listing{Form: packed.Form, Lines: make([]*trace.Line, len(packed.Lines))}
+		for i, number := range packed.Lines {
+			listing.Lines[i], _ = numbered(lines, number)
+		}
+		if slices.Contains(listing.Lines, nil) {
+			return nil, false
+		}
+		listings = append(listings, listing)
+	}
+	return listings, true
 }

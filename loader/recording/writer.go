@@ -18,7 +18,7 @@ import (
 	"foldstep/loader/problem"
 )
 
-// Writer records traces and moves as they come. It is a debugger.Witness.
+// Writer records traces and moves as they come. It is a debugger.SessionRecorder.
 type Writer struct {
 	ctx    context.Context
 	source source.Source
@@ -51,10 +51,10 @@ func NewWriter(ctx context.Context, out io.WriteCloser, src source.Source, heade
 	w := &Writer{ctx: ctx, source: src, out: out, scrub: scrubber(home), packer: gzip.NewWriter(nil), written: map[head]bool{}}
 	header.Functions = src.Functions()
 	if compiled, ok := src.(source.Compiled); ok {
-		header.Compiler = &compiler{Tools: compiled.Tools()}
+		header.Compiler = &Compiler{Tools: compiled.Tools()}
 		header.Compiler.SourceName, header.Compiler.Source = compiled.SourceFile()
 	}
-	w.write(head{Record: headerRecord, Version: Version}, header)
+	w.write(head{Record: headerRecord, Version: Version}, packHeader(header))
 	return w
 }
 
@@ -70,7 +70,7 @@ func (w *Writer) Opened(v source.Variant, t *trace.Trace) error {
 		known := len(w.documents.items)
 		packed := packStages(stages, &w.documents)
 		for _, doc := range w.documents.items[known:] {
-			w.write(head{Record: documentRecord}, doc)
+			w.write(head{Record: documentRecord}, packDocument(doc))
 		}
 		w.write(h, packed)
 	}

@@ -62,7 +62,7 @@ func label(function string) string { return cmp.Or(source.Demangle(function), fu
 // Worth reports whether a function has anything to show under a filter, beyond that nothing was decided.
 func Worth(t *trace.Trace, f Filter) bool {
 	return slices.ContainsFunc(t.Steps, func(step trace.Step) bool {
-		return f.Picks(&step) && (f.All || inFull(&step) || step.Explain().Outcome != "" || step.Provenance == trace.LLVM)
+		return f.Picks(&step) && (f.All || inFull(&step) || step.HasOutcome() || step.Provenance == trace.LLVM)
 	})
 }
 
@@ -95,8 +95,8 @@ func (s *Steps) Function(f Filter) {
 		return step.Pass == passes.LoopGates && step.Kind == trace.Group
 	})
 	for _, i := range selected {
-		if step := &s.Trace.Steps[i]; step.Detail != nil && step.Detail.Outcome != "" && !s.reviewed(step.Pass) {
-			s.Page.Item(0, verdictMarks[step.Verdict], step.Subject+": "+step.Detail.Outcome)
+		if step := &s.Trace.Steps[i]; step.HasOutcome() && !s.reviewed(step.Pass) {
+			s.Page.Item(0, verdictMarks[step.Verdict], step.Subject+": "+step.Detail.Outcome.String())
 		}
 	}
 	if f.Rule == "" {
@@ -132,7 +132,7 @@ func (s *Steps) digest(steps []int) {
 		case !ordinary || step.Verdict != trace.Applied:
 			s.Full(i)
 			said[step.Explain().Reason], afterFull = true, true
-		case s.Trace.Steps[step.Parent].Explain().Outcome == "":
+		case !s.Trace.Steps[step.Parent].HasOutcome():
 			if applied[step.Rule]++; applied[step.Rule] == mostOfARule+1 {
 				rules = append(rules, step.Rule)
 			} else if applied[step.Rule] <= mostOfARule {

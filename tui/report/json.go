@@ -95,7 +95,7 @@ func toJSON(t *trace.Trace, timeline *trace.Timeline, index int) stepJSON {
 	detail := step.Explain()
 	object := stepJSON{
 		Step: &index, Function: t.Function, Pass: step.Pass, Source: step.Provenance, Kind: step.Kind, Subject: step.Subject,
-		Verdict: step.Verdict, Routine: step.Routine, Rule: step.Rule, Reason: detail.Reason, Outcome: detail.Outcome,
+		Verdict: step.Verdict, Routine: step.Routine, Rule: step.Rule, Reason: detail.Reason, Outcome: detail.Outcome.String(),
 		Notes: detail.Notes, Fork: t.Fork,
 	}
 	if step.Parent != trace.NoStep {

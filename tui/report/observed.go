@@ -95,7 +95,7 @@ func (s *Steps) remarks() {
 		}
 		var said []string
 		for _, step := range steps[i+1 : steps[i].End] {
-			if step.Routine || step.Detail == nil || step.Detail.Origin.Line == 0 {
+			if step.Routine || step.RemarkOrigin().Line == 0 {
 				continue
 			}
 			_, text, _ := strings.Cut(step.Detail.Reason, ": ")

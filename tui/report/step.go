@@ -128,7 +128,7 @@ func (s *Steps) checks(checks []trace.Check, gate bool) (cited []trace.Key) {
 			if obstacles++; obstacles > 1 {
 				label = "then " + label
 			}
-			if c.Essential && strings.Contains(s.Trace.Fork+",", "/"+c.Guard.ID+",") {
+			if c.WaiverRefused {
 				label += " cannot be waived"
 			}
 		}

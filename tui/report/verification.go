@@ -16,20 +16,20 @@ import (
 type Verification struct {
 	Page      Page
 	functions int
-	counts    map[string]*[query.Inconclusive + 1]int // by pass
+	counts    map[string]map[trace.Agreement]int // by pass
 }
 
 // Add counts a function's comparisons, and writes those that did not end in agreement.
 func (v *Verification) Add(t *trace.Trace) {
 	if v.functions++; v.counts == nil {
-		v.counts = map[string]*[query.Inconclusive + 1]int{}
+		v.counts = map[string]map[trace.Agreement]int{}
 	}
 	var steps *Steps
 	for _, c := range query.Verify(t) {
 		if v.counts[c.Pass] == nil {
-			v.counts[c.Pass] = new([query.Inconclusive + 1]int)
+			v.counts[c.Pass] = map[trace.Agreement]int{}
 		}
-		if v.counts[c.Pass][c.Agreement]++; c.Agreement == query.Agrees {
+		if v.counts[c.Pass][c.Agreement]++; c.Agreement == trace.Agrees {
 			continue
 		}
 		if steps == nil {
@@ -43,7 +43,7 @@ func (v *Verification) Add(t *trace.Trace) {
 func (s *Steps) dissent(c query.Compared) {
 	step := &s.Trace.Steps[c.Step]
 	detail, mark := step.Explain(), "?"
-	if c.Agreement == query.Disagrees {
+	if c.Agreement == trace.Disagrees {
 		mark = "✗"
 	}
 	s.Page.Heading(2, mark+" "+s.Title(c.Step))
@@ -66,7 +66,7 @@ func (s *Steps) dissent(c query.Compared) {
 }
 
 // Count is the number of comparisons that came out one way.
-func (v *Verification) Count(a query.Agreement) (total int) {
+func (v *Verification) Count(a trace.Agreement) (total int) {
 	for _, counts := range v.counts {
 		total += counts[a]
 	}
@@ -84,15 +84,15 @@ func (v *Verification) Conclude() {
 		if pass == passes.DAGCombine {
 			unit = "visit"
 		}
-		text := fmt.Sprintf("%s: agrees on %s", pass, words.Count(counts[query.Agrees], unit))
-		if n := counts[query.Inconclusive]; n > 0 {
+		text := fmt.Sprintf("%s: agrees on %s", pass, words.Count(counts[trace.Agrees], unit))
+		if n := counts[trace.Inconclusive]; n > 0 {
 			text, mark = fmt.Sprintf("%s, cannot tell on %d", text, n), "?"
 		}
-		if n := counts[query.Disagrees]; n > 0 {
+		if n := counts[trace.Disagrees]; n > 0 {
 			text, mark = fmt.Sprintf("%s, disagrees on %d", text, n), "✗"
 		}
 		if pass == source.FailureStage {
-			text = "LLVM failed before it had finished " + words.Count(counts[query.Inconclusive], unit)
+			text = "LLVM failed before it had finished " + words.Count(counts[trace.Inconclusive], unit)
 		}
 		v.Page.Item(0, mark, text+".")
 	}

@@ -79,13 +79,13 @@ func Loops() *trace.Trace {
 	r.Pass("loops", func(pass *rule.Summary) {
 		pass.Listing = code
 		r.Group(rule.Subject{Name: "bb.1", At: 2}, func(loop *rule.Summary) {
-			loop.Outcome, loop.Verdict = "hardware loop", trace.Rejected
+			loop.Outcome.Result, loop.Verdict = "hardware loop", trace.Rejected
 			r.Add(decision("test.keep", "%count", 1, trace.Detail{Reason: "It is kept.", Checks: []trace.Check{holds}, Edits: replace(1, "%count = DLS %n")}))
 			r.Add(routine("%other", 4))
 			r.Add(decision("test.predicate", "bb.1", 2, trace.Detail{Checks: []trace.Check{holds, fails, {Guard: inRange, Finding: trace.Finding{Status: trace.NotReached}}}}))
 		})
 		r.Group(rule.Subject{Name: "bb.2", At: 8}, func(loop *rule.Summary) {
-			loop.Outcome = "tail-predicated"
+			loop.Outcome.Result = "tail-predicated"
 			r.Add(decision("test.keep", "%again", 7, trace.Detail{Reason: "It is kept too.", Edits: replace(7, "%again = DLSTP %m")}))
 		})
 	})

@@ -72,10 +72,10 @@ func expect(t *testing.T, want string, broken, mended loop, failed map[string]bo
 		gate := broken.gate("gate." + w[2])
 		if gate.Guard == nil || gate.Guard.ID != w[3] || gate.Routine || !strings.Contains(gate.Detail.Reason, w[4]) ||
 			w[1] == "want" && broken.firstShut().Rule != gate.Rule {
-			t.Errorf("%s: %s, got %s", broken.Subject, w[0], broken.Detail.Outcome)
+			t.Errorf("%s: %s, got %s", broken.Subject, w[0], broken.Detail.Outcome.String())
 		}
 		if mended.gate(gate.Rule).Verdict != trace.Applied {
-			t.Errorf("%s: without its cause, %s is still shut: %s", broken.Subject, gate.Rule, mended.Detail.Outcome)
+			t.Errorf("%s: without its cause, %s is still shut: %s", broken.Subject, gate.Rule, mended.Detail.Outcome.String())
 		}
 		failed[w[3]] = true
 	}
@@ -172,7 +172,7 @@ func TestLoopsAreToldApart(t *testing.T) {
 	}
 	loops := compile(t, "fates.c", string(text), "")
 	for _, l := range loops {
-		got = append(got, l.Subject+": "+l.Detail.Outcome)
+		got = append(got, l.Subject+": "+l.Detail.Outcome.String())
 		if applied := l.Verdict == trace.Applied; applied != (l.form() == "tail-predicated") {
 			t.Errorf("%s is %s, and ends as %s", l.Subject, l.Verdict, l.form())
 		}
@@ -180,7 +180,7 @@ func TestLoopsAreToldApart(t *testing.T) {
 	if !slices.EqualFunc(got, want, func(a, b string) bool { return strings.HasPrefix(a, b) }) {
 		t.Errorf("got\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
-	outer := loops[slices.IndexFunc(loops, func(l loop) bool { return strings.Contains(l.Detail.Outcome, "outer") })]
+	outer := loops[slices.IndexFunc(loops, func(l loop) bool { return strings.Contains(l.Detail.Outcome.String(), "outer") })]
 	for gate, guard := range map[string]string{"gate.vectorised": "innermost", "gate.hardware-loop": "none-inside"} {
 		if g := outer.gate(gate).Guard; g == nil || g.ID != guard {
 			t.Errorf("%s of the outer loop fails %v, want %s", gate, g, guard)
@@ -190,7 +190,7 @@ func TestLoopsAreToldApart(t *testing.T) {
 
 func TestTheBackEndsOwnLoopsAreListed(t *testing.T) {
 	loops := compile(t, "f.c", forM55+"void f(char *y, int n) { __builtin_memset(y, 1, n); }", "-mllvm -arm-memtransfer-tploop=allow")
-	if got := loopAt(t, loops, 2).Detail.Outcome; !strings.HasPrefix(got, "tail-predicated: the back end makes it") {
+	if got := loopAt(t, loops, 2).Detail.Outcome.String(); !strings.HasPrefix(got, "tail-predicated: the back end makes it") {
 		t.Errorf("got %s", got)
 	}
 }
@@ -225,7 +225,7 @@ func TestAFalsePromiseIsNoted(t *testing.T) {
 func TestTheNextGateIsForecast(t *testing.T) {
 	l := compile(t, "f.c", forM55+"float f(float *x, int n) { float s = 0; for (int i = 0; i < n; i++) s += x[i] > 0 ? x[i] : 1; return s; }", "")[0]
 	if next := l.gate("gate.tail-folded"); l.firstShut().Rule != "gate.vectorised" || next.Routine || next.Guard == nil || next.Guard.ID != "no-float-compare" {
-		t.Errorf("got %s, and then %+v", l.Detail.Outcome, next.Detail)
+		t.Errorf("got %s, and then %+v", l.Detail.Outcome.String(), next.Detail)
 	}
 }
 
@@ -262,8 +262,8 @@ func TestLLVMsResultStands(t *testing.T) {
 		"without the probe": func(d *gates.Dossier) { d.ForVectoriser.Loops, d.ForHardware.Loops = nil, nil },
 	} {
 		l := loopsOf(alter(t, open(t, "f.c", forM55+strided, ""), change))[0]
-		if l.form() != "hardware loop" || l.gate("gate.tail-folded").Verdict != trace.Unknown || !strings.Contains(l.Detail.Outcome, "cannot tell why loop-vectorize") {
-			t.Errorf("%s: %s", name, l.Detail.Outcome)
+		if l.form() != "hardware loop" || l.gate("gate.tail-folded").Verdict != trace.Unknown || !strings.Contains(l.Detail.Outcome.String(), "cannot tell why loop-vectorize") {
+			t.Errorf("%s: %s", name, l.Detail.Outcome.String())
 		}
 	}
 }
@@ -286,6 +286,6 @@ func TestTheRecordedDocumentGivesTheSameGates(t *testing.T) {
 
 func TestOtherTargetsHaveNoGates(t *testing.T) {
 	if loops := loopsOf(traceOf(t, open(t, "f.c", forM55+adds, "-mcpu=cortex-m4"), "f", source.Variant{})); len(loops) > 0 {
-		t.Errorf("a Cortex-M4 has %s", loops[0].Detail.Outcome)
+		t.Errorf("a Cortex-M4 has %s", loops[0].Detail.Outcome.String())
 	}
 }

@@ -73,7 +73,7 @@ func (f *function) lateLoops() (entries []entry) {
 			verdict, reason = trace.Applied, "The back end makes it for a memcpy or memset."
 		}
 		entries = append(entries, entry{end.Origin, nil, func(_ *rule.Recorder, summary *rule.Summary) {
-			summary.Verdict, summary.Reason, summary.Outcome = verdict, reason, formOfEnd(end)+": "+rule.Clause(reason)
+			summary.Verdict, summary.Reason, summary.Outcome = verdict, reason, trace.Outcome{Result: formOfEnd(end), Why: rule.Clause(reason)}
 		}})
 	}
 	return entries

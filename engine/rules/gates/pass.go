@@ -126,7 +126,7 @@ func (c *course) tell(rec *rule.Recorder, summary *rule.Summary, label string) {
 	default:
 		summary.Verdict, summary.Reason = trace.Unknown, "The model cannot tell which gate stopped it."
 	}
-	summary.Outcome = form + label + ": " + rule.Clause(summary.Reason) + c.besides()
+	summary.Outcome = trace.Outcome{Result: form + label, Why: rule.Clause(summary.Reason) + c.besides()}
 }
 
 func (c *course) isOuter() bool { return len(c.source.inner) > 0 }

@@ -44,7 +44,7 @@ func (l loop) line() int {
 }
 
 func (l loop) form() string {
-	return strings.TrimSpace(l.Detail.Outcome[:strings.IndexAny(l.Detail.Outcome, ",:(")])
+	return strings.TrimSpace(l.Detail.Outcome.String()[:strings.IndexAny(l.Detail.Outcome.String(), ",:(")])
 }
 
 func (l loop) gate(id string) trace.Step {
@@ -77,7 +77,7 @@ var inHardware = regexp.MustCompile(`(?:^|; its [a-z ]+? is (?:a )?)(hardware lo
 
 // printedForms lists the hardware loops in the loop's outcome, which unlike its panels is what explain prints.
 func (l loop) printedForms() (forms []string) {
-	for _, match := range inHardware.FindAllStringSubmatch(l.Detail.Outcome, -1) {
+	for _, match := range inHardware.FindAllStringSubmatch(l.Detail.Outcome.String(), -1) {
 		forms = append(forms, match[1])
 	}
 	return forms
@@ -120,7 +120,7 @@ func faultsOf(t *trace.Trace) (faults []string) {
 	}
 	for _, step := range t.Steps {
 		for _, note := range step.Explain().Notes {
-			if step.Pass == gates.Name && (strings.HasPrefix(note, gates.Contradiction) || strings.HasPrefix(note, engine.Unmodelled)) {
+			if step.Pass == gates.Name && (strings.HasPrefix(note, gates.Contradiction) || step.Detail.Agreement == trace.Inconclusive) {
 				faults = append(faults, step.Rule+": "+note)
 			}
 		}

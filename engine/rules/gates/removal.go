@@ -18,7 +18,7 @@ const lateUnroller = "loop-unroll"
 func (f *function) vanished(courses []*course) (entries []entry) {
 	add := func(statement trace.Origin, code excerpt, label, reason string) {
 		entries = append(entries, entry{statement, code, func(_ *rule.Recorder, summary *rule.Summary) {
-			summary.Verdict, summary.Reason, summary.Outcome = trace.Rejected, reason, noLoop+label+": "+rule.Clause(reason)
+			summary.Verdict, summary.Reason, summary.Outcome = trace.Rejected, reason, trace.Outcome{Result: noLoop + label, Why: rule.Clause(reason)}
 		}})
 	}
 	left, heirs, own := map[trace.Origin]bool{}, map[*loop]bool{}, map[trace.Origin]bool{}

@@ -74,7 +74,7 @@ func (c census) count(place string, l loop) {
 	if l.form() == "no loop" {
 		c.counts["gone: "+l.Detail.Reason]++
 		if strings.Contains(l.Detail.Reason, "no remark") {
-			c.Logf("%s: %s: %s", place, l.Subject, l.Detail.Outcome)
+			c.Logf("%s: %s: %s", place, l.Subject, l.Detail.Outcome.String())
 		}
 	}
 	if parts := l.parts(); len(parts) > 0 && strings.HasPrefix(parts[0], "vector loop") && l.Verdict != trace.Applied {
@@ -82,7 +82,7 @@ func (c census) count(place string, l loop) {
 		if shut := l.firstShut(); shut != nil && shut.Verdict == trace.Rejected {
 			c.counts["vector loops without a LETP that have a named guard"]++
 		} else {
-			c.Logf("%s: %s: %s", place, l.Subject, l.Detail.Outcome)
+			c.Logf("%s: %s: %s", place, l.Subject, l.Detail.Outcome.String())
 		}
 	}
 }
@@ -90,7 +90,7 @@ func (c census) count(place string, l loop) {
 // tryHint recompiles with what the first shut gate's hint names, and sees whether that gate opens.
 func (c census) tryHint(src source.Source, traced *trace.Trace, place string, l loop) {
 	shut := l.firstShut()
-	if shut == nil || shut.Guard == nil || strings.Contains(l.Detail.Outcome, "from this line") {
+	if shut == nil || shut.Guard == nil || strings.Contains(l.Detail.Outcome.String(), "from this line") {
 		return
 	}
 	var v source.Variant
@@ -108,7 +108,7 @@ func (c census) tryHint(src source.Source, traced *trace.Trace, place string, l 
 	if i >= 0 && stages[i].gate(shut.Rule).Verdict == trace.Applied {
 		c.counts["hints tried at "+shut.Rule+" that open it"]++
 	} else if i >= 0 {
-		c.Logf("%s: %s, %s: %s gives %s", place, l.Subject, shut.Guard.ID, v, stages[i].Detail.Outcome)
+		c.Logf("%s: %s, %s: %s gives %s", place, l.Subject, shut.Guard.ID, v, stages[i].Detail.Outcome.String())
 	}
 }
 

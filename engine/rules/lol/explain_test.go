@@ -28,7 +28,7 @@ func TestOutcomes(t *testing.T) {
 		"no_start":       "reverted: no start stands in %bb.0, or on a single path to it",
 		"ordinary_loop":  "never a candidate: it arrives without loop pseudo-instructions",
 	} {
-		if got := firstLoop(open(t, named(name))).Detail.Outcome; got != want {
+		if got := firstLoop(open(t, named(name))).Detail.Outcome.String(); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, want)
 		}
 	}
@@ -61,7 +61,7 @@ func TestThePassKnowsItsOwnOutput(t *testing.T) {
 		s.name = "finished"
 		traced := open(t, s).Traces[0]
 		if !slices.ContainsFunc(traced.Steps, func(step trace.Step) bool {
-			return strings.HasPrefix(step.Detail.Outcome, want+": the pass has already run") && strings.Contains(step.Detail.Reason, "-stop-before")
+			return strings.HasPrefix(step.Detail.Outcome.String(), want+": the pass has already run") && strings.Contains(step.Detail.Reason, "-stop-before")
 		}) || traced.Tally() != (trace.Tally{}) {
 			t.Errorf("want a %s and no decision, got %+v", want, traced.Steps)
 		}

@@ -36,7 +36,7 @@ func (l *loop) describeFinished(summary *rule.Summary) {
 		}
 	}
 	summary.Reason = fmt.Sprintf("The pass has already run, and the loop %s. %s", ending, stopBefore)
-	summary.Outcome = outcome + ": " + rule.Clause(summary.Reason)
+	summary.Outcome = trace.Outcome{Result: outcome, Why: rule.Clause(summary.Reason)}
 }
 
 // mayBeOwnRevert reports whether the loop counts down in LR, as it would if the input were taken after this pass had reverted it.

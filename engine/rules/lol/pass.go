@@ -121,7 +121,8 @@ func (f *function) visit(loops []*mir.Loop) {
 				return
 			}
 			outcome, reason := l.finalise()
-			summary.Outcome, summary.Reason, summary.Verdict = outcome+": "+rule.Clause(reason), reason, trace.Rejected
+			summary.Outcome = trace.Outcome{Result: outcome, Why: rule.Clause(reason)}
+			summary.Reason, summary.Verdict = reason, trace.Rejected
 			if l.predicated || l.kept && !l.hasVectors {
 				summary.Verdict = trace.Applied // it got all that it could
 			}

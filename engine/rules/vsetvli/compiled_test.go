@@ -83,7 +83,7 @@ func measure(t *testing.T, path string, flags []string) (s score) {
 			t.Fatal(err)
 		}
 		for _, compared := range query.Verify(traced) {
-			if compared.Pass == passes.VLOptimizer && compared.Agreement != query.Agrees {
+			if compared.Pass == passes.VLOptimizer && compared.Agreement != trace.Agrees {
 				t.Errorf("%s: the model of %s does not agree with LLVM", traced.Function, compared.Pass)
 			}
 		}

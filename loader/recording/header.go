@@ -1,0 +1,98 @@
+package recording
+
+import (
+	"foldstep/engine/rule"
+	"foldstep/engine/source"
+)
+
+// Header says what was recorded.
+type Header struct {
+	Foldstep  string // the release that made it
+	Input     string
+	Variant   source.Variant // the what-if that the flags asked for
+	Functions []source.Function
+	Compiler  *Compiler // if LLVM was watched
+}
+
+// Compiler is the compilation that was watched.
+type Compiler struct {
+	Tools      []string
+	SourceName string
+	Source     []string
+}
+
+type diskHeader struct {
+	Foldstep  string         `json:"foldstep"`
+	Input     string         `json:"input"`
+	Variant   diskVariant    `json:"variant"`
+	Functions []diskFunction `json:"functions"`
+	Compiler  *diskCompiler  `json:"compiler,omitzero"`
+}
+
+type diskCompiler struct {
+	Tools      []string `json:"tools"`
+	SourceName string   `json:"sourceName"`
+	Source     []string `json:"source"`
+}
+
+type diskFunction struct {
+	Name      string `json:"name,omitzero"`
+	Demangled string `json:"demangled,omitzero"`
+	FirstLine int    `json:"firstLine,omitzero"`
+	LastLine  int    `json:"lastLine,omitzero"`
+}
+
+func packHeader(h Header) diskHeader {
+	return diskHeader{
+		Foldstep: h.Foldstep, Input: h.Input, Variant: packVariant(h.Variant), Compiler: (*diskCompiler)(h.Compiler),
+		Functions: each(h.Functions, func(f source.Function) diskFunction { return diskFunction(f) }),
+	}
+}
+
+func (h diskHeader) unpack() Header {
+	return Header{
+		Foldstep: h.Foldstep, Input: h.Input, Variant: h.Variant.unpack(), Compiler: (*Compiler)(h.Compiler),
+		Functions: each(h.Functions, func(f diskFunction) source.Function { return source.Function(f) }),
+	}
+}
+
+type diskVariant struct {
+	Waivers       []diskWaiver `json:"waivers,omitzero"`
+	With          []string     `json:"with,omitzero"`
+	Without       []string     `json:"without,omitzero"`
+	ByInstruction bool         `json:"byInstruction,omitzero"`
+	SkipPasses    []string     `json:"skipPasses,omitzero"`
+	SkipCombines  []int        `json:"skipCombines,omitzero"`
+	Flags         []string     `json:"flags,omitzero"`
+	Pragmas       []diskPragma `json:"pragmas,omitzero"`
+}
+
+type diskWaiver struct {
+	Rule  string `json:"rule,omitzero"`
+	Guard string `json:"guard,omitzero"`
+	Step  int    `json:"step,omitzero"`
+}
+
+type diskPragma struct {
+	Line int    `json:"line,omitzero"`
+	Text string `json:"text,omitzero"`
+}
+
+func packVariant(v source.Variant) diskVariant {
+	return diskVariant{
+		Waivers: each(v.Waivers, func(w rule.Waiver) diskWaiver { return diskWaiver(w) }),
+		With:    v.With, Without: v.Without, ByInstruction: v.ByInstruction,
+		SkipPasses: v.SkipPasses, SkipCombines: v.SkipCombines, Flags: v.Flags,
+		Pragmas: each(v.Pragmas, func(p source.Pragma) diskPragma { return diskPragma(p) }),
+	}
+}
+
+func (v diskVariant) unpack() source.Variant {
+	waivers := each(v.Waivers, func(w diskWaiver) rule.Waiver { return rule.Waiver(w) })
+	return source.Variant{
+		WhatIf:        rule.WhatIf{Waivers: waivers, With: v.With, Without: v.Without},
+		ByInstruction: v.ByInstruction,
+		SkipPasses:    v.SkipPasses, SkipCombines: v.SkipCombines, Flags: v.Flags,
+		Pragmas: each(v.Pragmas, func(p diskPragma) source.Pragma { return source.Pragma(p) }),
+	}
+}
