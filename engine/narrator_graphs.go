@@ -220,7 +220,7 @@ func (t *tracer) visit(node string) {
 	graph := t.program.(*dag.Function).Graphs[0]
 	for n := range graph.Nodes() {
 		if number, err := strconv.Atoi(strings.TrimPrefix(n.Name, "t")); err == nil {
-			n.Key, n.Source.Line = source.NodeKey(number), 0
+			n.Key, n.Location.Line = source.NodeKey(number), 0
 		}
 	}
 	t.recorder.Show(graph)

@@ -63,7 +63,7 @@ exit status is 3 if the run stops early or a lane that is shown is unknown.`,
 	flags.IntVar(&l.step, "step", trace.NoStep, "the step with this `number`")
 	flags.IntVar(&l.Iteration, "iteration", 0, "of a loop's step, the iteration with this `number` rather than the last")
 	flags.StringVar(&l.as, "as", "", "read the lanes as a `type`: i16, u8, x32, f64, or only a letter or a width")
-	flags.BoolVar(&l.File, "registers", false, "with a step, all registers and memory")
+	flags.BoolVar(&l.AllRegisters, "registers", false, "with a step, all registers and memory")
 	flags.Lookup("step").DefValue = "0" // which help leaves unsaid
 	cmd.MarkFlagsMutuallyExclusive("at", "step", "before")
 	return cmd
@@ -131,7 +131,7 @@ func (l *laneRequest) draw(cmd *cobra.Command, page report.Page, s shot) (incomp
 		}
 		return view.Incomplete, err
 	}
-	take, err := lanes.Play(s.scene, l.Options)
+	take, err := lanes.Run(s.scene, l.Options)
 	if err != nil {
 		return false, err
 	}

@@ -150,7 +150,7 @@ func judge(take *harness.Result) (verdict Verdict, why string) {
 		halt = take.After.Halt
 	}
 	switch {
-	case halt != nil && (halt.Ending == machine.CannotTell || halt.Ending == machine.Arbitrary && take.After != nil):
+	case halt != nil && (halt.Ending == machine.CannotTell || halt.Ending == machine.DependsOnFrozen && take.After != nil):
 		return Undecided, halt.Reason
 	case take.After == nil:
 		return Sound, halt.Reason

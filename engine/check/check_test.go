@@ -92,7 +92,7 @@ func stillFails(t interface{ Errorf(string, ...any) }, r check.Result) {
 	inputs := lanes.Inputs(r.Case, r.Case.Run(*r.Trial))
 	view, err := lanes.Of(r.Case, lanes.Options{VLEN: r.Trial.VLEN, Sets: inputs})
 	wrong := view.Has(func(c lanes.Cell) bool { return c.Mark == lanes.Wrong })
-	for _, f := range view.Facts {
+	for _, f := range view.Scalars {
 		wrong = wrong || f.Mark == lanes.Wrong
 	}
 	if err != nil || !wrong {

@@ -4,8 +4,8 @@ import "fmt"
 
 // The largest types that a graph may hold.
 const (
-	MostLanes = 1 << 16
-	MostBits  = 1 << 16
+	MaxLanes = 1 << 16
+	MaxBits  = 1 << 16
 )
 
 // operandCount is how many operands an opcode takes, if anything here relies on it.
@@ -31,12 +31,12 @@ func operandCount(op Op) (count int, fixed bool) {
 	return 0, false
 }
 
-// Check says what is wrong with a node that LLVM cannot have made. The analyses
+// Validate says what is wrong with a node that LLVM cannot have made. The analyses
 // and rules rely on every node passing it.
-func (n *Node) Check() error {
+func (n *Node) Validate() error {
 	for _, t := range n.Types {
-		if t.Lanes() > MostLanes || t.Bits() > MostBits {
-			return fmt.Errorf("%s is too large: foldstep reads up to %d lanes of up to %d bits", t, MostLanes, MostBits)
+		if t.Lanes() > MaxLanes || t.Bits() > MaxBits {
+			return fmt.Errorf("%s is too large: foldstep reads up to %d lanes of up to %d bits", t, MaxLanes, MaxBits)
 		}
 	}
 	if count, fixed := operandCount(n.Op); fixed && count != len(n.Operands) {

@@ -67,9 +67,9 @@ func (g *Graph) Delete(n *Node) {
 	}
 }
 
-// Sweep deletes a node if it is unused, and the operands that thereby lose their
+// DeleteUnused deletes a node if it is unused, and the operands that thereby lose their
 // last use. It returns the operands that lost a use and live on.
-func (g *Graph) Sweep(n *Node) (survivors []*Node) {
+func (g *Graph) DeleteUnused(n *Node) (survivors []*Node) {
 	if !g.Unused(n) {
 		return nil
 	}

@@ -21,12 +21,12 @@ type Graph struct {
 	Phase  Phase
 	Target *target.Subtarget // nil if it is not known
 	Root   Value
-	// Built is set if foldstep made the graph from IR, and LLVM's own was never seen.
-	Built bool
-	// Cursor is the source given to the nodes that are made next.
-	Cursor Source
-	// Orphaned, if set, hears of each node that is made or loses a use.
-	Orphaned func(*Node)
+	// BuiltByModel is set if foldstep made the graph from IR, and LLVM's own was never seen.
+	BuiltByModel bool
+	// NextLocation is the source given to the nodes that are made next.
+	NextLocation Location
+	// OnOrphan, if set, hears of each node that is made or loses a use.
+	OnOrphan func(*Node)
 
 	nodes      []*Node // deleted ones too
 	shared     map[string]*Node
@@ -73,7 +73,7 @@ func (g *Graph) Declare(name string, shape Shape) *Node {
 	}
 	*g.lastKey++
 	shape.Operands = nil
-	n := &Node{Shape: shape, Name: name, Key: *g.lastKey, Source: g.Cursor, serial: len(g.nodes), useCounts: make([]int, len(shape.Types))}
+	n := &Node{Shape: shape, Name: name, Key: *g.lastKey, Location: g.NextLocation, serial: len(g.nodes), useCounts: make([]int, len(shape.Types))}
 	g.nodes = append(g.nodes, n)
 	return n
 }
@@ -180,7 +180,7 @@ func (g *Graph) unshare(n *Node) {
 }
 
 func (g *Graph) orphan(n *Node) {
-	if g.Orphaned != nil {
-		g.Orphaned(n)
+	if g.OnOrphan != nil {
+		g.OnOrphan(n)
 	}
 }

@@ -33,7 +33,7 @@ func TestReplacingMergesUsersThatBecomeEqual(t *testing.T) {
 	x, y, one := argument(g, "%0"), argument(g, "%1"), g.Constant("i32", big.NewInt(1<<32-1))
 	g.Root = g.Make("mul", "i32", add(g, dag.NoSignedWrap, x, one), add(g, 0, y, one))
 	g.Replace(y, x)
-	g.Sweep(y.Node)
+	g.DeleteUnused(y.Node)
 	const want = `SelectionDAG has 6 nodes:
       t0: ch,glue = EntryToken
     t2: i32,ch = CopyFromReg t0, Register:i32 %0

@@ -7,11 +7,11 @@ func (n *Node) listed() bool { return n.At() != trace.NoKey }
 // Line is the node as the debugger shows it.
 func (n *Node) Line() *trace.Line {
 	line := &trace.Line{
-		Key: n.Key, Number: n.Source.Line, Origin: n.Source.Origin,
-		Text: n.Text(), Opcode: string(n.Op), Defines: []string{n.Name}, Margin: n.Source.Value,
+		Key: n.Key, Number: n.Location.Line, Origin: n.Location.Origin,
+		Text: n.Text(), Opcode: string(n.Op), Defines: []string{n.Name}, Margin: n.Location.Value,
 	}
-	if n.Source.Value != "" {
-		line.Defines = append(line.Defines, n.Source.Value)
+	if n.Location.Value != "" {
+		line.Defines = append(line.Defines, n.Location.Value)
 	}
 	for _, operand := range n.Operands {
 		if t := operand.Type(); operand.Node.listed() {

@@ -51,11 +51,11 @@ type Shape struct {
 // Node is an operation. Its Shape is changed only through its Graph.
 type Node struct {
 	Shape
-	Name   string // t5, or an address; empty for a leaf that was only seen inline
-	Key    trace.Key
-	Source Source
-	// Guess says why LLVM's graph may hold something else here. It is empty in a real graph.
-	Guess string
+	Name     string // t5, or an address; empty for a leaf that was only seen inline
+	Key      trace.Key
+	Location Location
+	// UnknownReason says why LLVM's graph may hold something else here. It is empty in a real graph.
+	UnknownReason string
 
 	serial    int    // its place in the graph's list
 	rank      int    // its place in the listing
@@ -66,8 +66,8 @@ type Node struct {
 	deleted   bool
 }
 
-// Source is where a node came from.
-type Source struct {
+// Location is where a node came from.
+type Location struct {
 	Line   int    // in the text that was read
 	Value  string // the IR value that it computes: %sum
 	Origin trace.Origin
@@ -185,7 +185,7 @@ func (v Value) Spelling() string {
 
 // String names the value in a sentence: "t9", or "t9 (%sum)" if it came from IR.
 func (v Value) String() string {
-	if name := v.Node.Source.Value; name != "" && v.Result == 0 && !v.Node.Inline() {
+	if name := v.Node.Location.Value; name != "" && v.Result == 0 && !v.Node.Inline() {
 		return v.Spelling() + " (" + name + ")"
 	}
 	return v.Spelling()

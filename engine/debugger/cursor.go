@@ -51,7 +51,7 @@ func (d *Debugger) current() *trace.Step { return d.view.step(d.step) }
 func (d *Debugger) moveTo(p position) {
 	d.position, d.page, d.reading = p, nil, reading{pan: d.reading.pan}
 	if d.focus == Overview || d.focus == Functions || !d.has(d.focus) {
-		d.focus, d.zoomed, d.lanes.File = Steps, false, false
+		d.focus, d.zoomed, d.lanes.AllRegisters = Steps, false, false
 	}
 }
 

@@ -95,7 +95,7 @@ func (v *view) lanesAt(step int, o lanes.Options, newInput string) (_ lanes.View
 	}
 	if s := reel.At(step); s != nil {
 		o.Sets = slices.DeleteFunc(slices.Clone(o.Sets), func(input string) bool {
-			_, err := lanes.Play(s, lanes.Options{VLEN: o.VLEN, Trial: o.Trial, Sets: []string{input}})
+			_, err := lanes.Run(s, lanes.Options{VLEN: o.VLEN, Trial: o.Trial, Sets: []string{input}})
 			return err != nil && input != newInput
 		})
 	}
@@ -111,10 +111,10 @@ func (d *Debugger) withLanes(o lanes.Options, newInput string, then func(lanes.V
 // showLanes makes the command that gives the screen to the step's lanes or to all registers, or takes it back.
 func showLanes(file bool) func(*Debugger, call) error {
 	return func(d *Debugger, _ call) error {
-		shown := d.page == nil && d.zoomed && d.focus == Lanes && d.lanes.File == file
-		d.focus, d.zoomed, d.lanes.File, d.page, d.reading.scroll = Lanes, true, file, nil, 0
+		shown := d.page == nil && d.zoomed && d.focus == Lanes && d.lanes.AllRegisters == file
+		d.focus, d.zoomed, d.lanes.AllRegisters, d.page, d.reading.scroll = Lanes, true, file, nil, 0
 		if shown {
-			d.focus, d.zoomed, d.lanes.File = Steps, false, false
+			d.focus, d.zoomed, d.lanes.AllRegisters = Steps, false, false
 		}
 		return nil
 	}

@@ -133,7 +133,7 @@ func (d *Debugger) back(call) error {
 	case d.page != nil:
 		d.page, d.reading.scroll, d.reading.choice = nil, 0, 0
 	case d.zoomed:
-		d.zoomed, d.lanes.File = false, false
+		d.zoomed, d.lanes.AllRegisters = false, false
 	case d.focus != d.Panes()[0]:
 		d.focus, d.reading = d.Panes()[0], reading{}
 	case d.view != nil && d.guard != none:

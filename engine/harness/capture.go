@@ -200,7 +200,7 @@ func (c *camera) developLoops(p *mirPass, steps []trace.Step) {
 		if deciding < 0 && !c.everything {
 			continue
 		}
-		s := loopScene(p.sides, loops.Around(p.sides[Before].Blocks[header]), loops)
+		s := loopScene(p.sides, loops.LoopOf(p.sides[Before].Blocks[header]), loops)
 		for index := group; index < steps[group].End; index++ {
 			c.keep(index, s)
 		}

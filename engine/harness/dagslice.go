@@ -101,8 +101,8 @@ func (c *dagCutter) copyBefore(n *dag.Node) *dag.Node {
 	if !n.Inline() && (!isMember || n.Op == dag.CopyFromReg) {
 		twin.Op, twin.Memory = dag.Missing, nil
 		c.slice.fragile[n.Name] = n.Op != dag.CopyFromReg && (isChained(n) || len(c.depths) < mostNodes)
-		if n.Source.Value != "" {
-			c.slice.aliases[n.Source.Value] = n.Name
+		if n.Location.Value != "" {
+			c.slice.aliases[n.Location.Value] = n.Name
 		}
 	}
 	for i, operand := range n.Operands {
@@ -117,7 +117,7 @@ func (c *dagCutter) copyBefore(n *dag.Node) *dag.Node {
 }
 
 func copyNode(n *dag.Node) *dag.Node {
-	twin := &dag.Node{Shape: n.Shape, Name: n.Name, Key: n.Key, Source: n.Source}
+	twin := &dag.Node{Shape: n.Shape, Name: n.Name, Key: n.Key, Location: n.Location}
 	twin.Operands = nil
 	return twin
 }

@@ -35,7 +35,7 @@ func loopScene(sides [2]*mir.Function, natural *mir.Loop, loops *mir.Loops) *Cas
 	for _, block := range natural.Blocks() {
 		l.inside[block.Index] = true
 		for in := range block.Instrs() {
-			if strings.HasPrefix(in.Opcode, "MVE_VCTP") && in.Misfit() == "" {
+			if strings.HasPrefix(in.Opcode, "MVE_VCTP") && in.OperandMismatch() == "" {
 				l.vctp = in
 			}
 		}
@@ -62,7 +62,7 @@ func (l *loop) findStart(block *mir.Block) {
 	for ; block != nil && len(line) < farthest && !l.inside[block.Index]; block = block.Preds[0] {
 		line = slices.Insert(line, 0, block.Index)
 		for in := range block.Instrs() {
-			if (strings.HasPrefix(in.Opcode, "t2DoLoopStart") || strings.HasPrefix(in.Opcode, "t2WhileLoopStart")) && in.Desc != nil && in.Desc.Results == 1 && in.Misfit() == "" {
+			if (strings.HasPrefix(in.Opcode, "t2DoLoopStart") || strings.HasPrefix(in.Opcode, "t2WhileLoopStart")) && in.Desc != nil && in.Desc.Results == 1 && in.OperandMismatch() == "" {
 				l.start, l.leadIn = in, line
 				return
 			}
@@ -97,7 +97,7 @@ func leadInFromEntry(natural *mir.Loop, loops *mir.Loops) (leadIn []int) {
 				return nil
 			}
 		}
-		if loops.Around(block) != nil || size > longestLeadIn {
+		if loops.LoopOf(block) != nil || size > longestLeadIn {
 			return nil
 		}
 		leadIn, pending = append(leadIn, block.Index), append(pending, block.Preds...)
@@ -201,7 +201,7 @@ func readOnSomePath(from *mir.Block, r *mir.Register) bool {
 	seen := map[*mir.Block]bool{from: true}
 	for pending := []*mir.Block{from}; len(pending) > 0; pending = pending[1:] {
 		in := pending[0].First
-		for ; in != nil && (in.Debug() || !in.ReadsPart(r) && !in.WritesPart(r)); in = in.Next {
+		for ; in != nil && (in.IsDebug() || !in.ReadsPart(r) && !in.WritesPart(r)); in = in.Next {
 		}
 		if in != nil && in.ReadsPart(r) {
 			return true

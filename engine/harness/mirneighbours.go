@@ -139,7 +139,7 @@ func (n *neighbourhood) compare(a, b *mir.Instr) int {
 	switch aHere, bHere := a.Block == n.block, b.Block == n.block; {
 	case !aHere && !bHere:
 		return 0
-	case !aHere || bHere && a.Above(b):
+	case !aHere || bHere && a.Precedes(b):
 		return -1
 	}
 	return 1
@@ -152,7 +152,7 @@ func (n *neighbourhood) addHazards(m *member, subject *mir.Instr) {
 	physical := slices.DeleteFunc(slices.Clone(p.Operands), func(op mir.Operand) bool {
 		return op.Reg == nil || op.Reg.Virtual() || op.Reg.Name == "$x0"
 	})
-	if m.depth != 1 || m.source != nil || p.Block != n.block || !p.Above(subject) || !loads && len(physical) == 0 {
+	if m.depth != 1 || m.source != nil || p.Block != n.block || !p.Precedes(subject) || !loads && len(physical) == 0 {
 		return
 	}
 	for in, distance := p.Next, 0; in != subject; in, distance = in.Next, distance+1 {
@@ -188,8 +188,8 @@ func (n *neighbourhood) noteResults(m *member) {
 		if !n.rewritten || !r.Virtual() || m.depth > 1 {
 			continue
 		}
-		for in := range r.Mentioning() {
-			if i := in.FirstRead(r); i >= 0 && !in.Debug() {
+		for in := range r.MentionedByNewestFirst() {
+			if i := in.FirstRead(r); i >= 0 && !in.IsDebug() {
 				if m.readers = append(m.readers, reader{r.Name, in, i}); n.byKey[in.Key] == nil {
 					break
 				}
@@ -242,7 +242,7 @@ func (n *neighbourhood) keep(bare bool) map[*member]bool {
 
 // keepsLanes holds for a producer with a mask or a passthru: a rule may have counted on the lanes that it leaves alone.
 func keepsLanes(in *mir.Instr) bool {
-	if in.Desc == nil || in.Desc.Vector == nil || in.Misfit() != "" {
+	if in.Desc == nil || in.Desc.Vector == nil || in.OperandMismatch() != "" {
 		return false
 	}
 	v := in.Desc.Vector

@@ -70,7 +70,7 @@ func readersOf(in *mir.Instr) (readers []*mir.Instr) {
 			readers = append(readers, result.Reg.Readers(in, 2*mostMembers)...)
 		}
 	}
-	return slices.DeleteFunc(readers, (*mir.Instr).Debug)
+	return slices.DeleteFunc(readers, (*mir.Instr).IsDebug)
 }
 
 // handsOn reports whether dropped lanes may come out in an instruction's result: it is a copy,

@@ -127,7 +127,7 @@ func (c *mirCutter) absorb(n *neighbourhood, edits []trace.Edit) (doubt string) 
 		case edit.Op == trace.Replace: // a reader that follows a renaming, or loses a kill flag
 		case edit.Op == trace.Insert && c.live[edit.Key] == nil:
 			c.adopt(n, edit.Key)
-		case c.live[edit.Key] != nil && !c.live[edit.Key].Debug():
+		case c.live[edit.Key] != nil && !c.live[edit.Key].IsDebug():
 			doubt = "the step moves or erases an instruction outside its slice"
 		}
 	}

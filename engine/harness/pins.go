@@ -29,12 +29,12 @@ func newPins(l *loop) *pins {
 	p := &pins{loop: l, constants: constantLiveIns(l.start.Block)}
 	above := map[trace.Key]bool{}
 	for in := l.start.Prev; in != nil; in = in.Prev {
-		if !in.Debug() {
+		if !in.IsDebug() {
 			above[in.Key] = true
 		}
 	}
 	p.steps[Before] = len(above)
-	for i, in := range slices.DeleteFunc(instrsOf(l.sides[After].Blocks[l.start.Block.Index]), (*mir.Instr).Debug) {
+	for i, in := range slices.DeleteFunc(instrsOf(l.sides[After].Blocks[l.start.Block.Index]), (*mir.Instr).IsDebug) {
 		if above[in.Key] {
 			p.steps[After] = i + 1
 		}

@@ -14,8 +14,8 @@ type Builder struct {
 	name  string
 }
 
-// Above returns a builder for the place above an instruction.
-func Above(in *Instr) Builder { return Builder{below: in} }
+// InsertBefore returns a builder for the place above an instruction.
+func InsertBefore(in *Instr) Builder { return Builder{below: in} }
 
 // Named is a builder whose values take a name, or one like it, instead of a number.
 func (b Builder) Named(name string) Builder {
@@ -205,9 +205,9 @@ func (b Builder) Intrinsic(result *Type, name string, overloads []*Type, argumen
 		name += "." + t.Suffix()
 	}
 	f := b.below.Block.Function
-	if !slices.ContainsFunc(f.Needs, func(need Declaration) bool { return need.Name == name }) {
+	if !slices.ContainsFunc(f.NewDeclarations, func(need Declaration) bool { return need.Name == name }) {
 		parameters := joined(arguments, func(v Value) string { return v.Type().String() })
-		f.Needs = append(f.Needs, Declaration{name, "declare " + result.String() + " @" + name + "(" + parameters + ")"})
+		f.NewDeclarations = append(f.NewDeclarations, Declaration{name, "declare " + result.String() + " @" + name + "(" + parameters + ")"})
 	}
 	function := &Global{Name: name, Spelling: "@" + name, Pointer: Ptr, IsFunction: true, Content: result}
 	parts := append([]any{result, " ", callee{function}, "("}, listed(arguments...)...)

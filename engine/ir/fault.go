@@ -10,9 +10,9 @@ import (
 // 1 equal, 2 greater, 4 less, 8 unordered.
 const FloatPredicates = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true"
 
-// Fault says why an instruction's types do not fit its opcode. It is empty if
+// TypeError says why an instruction's types do not fit its opcode. It is empty if
 // they do, which is what rules, analyses and machines rely on.
-func (in *Instr) Fault() string {
+func (in *Instr) TypeError() string {
 	types := make([]*Type, len(in.Operands))
 	for i := range types {
 		types[i] = in.Operand(i).Type()
@@ -150,8 +150,8 @@ func intrinsicNeed(name string, t []*Type, result *Type) string {
 	return ""
 }
 
-// PhiFault finds a phi that is out of place, or whose entries are not the block's predecessors.
-func (b *Block) PhiFault() (*Instr, string) {
+// PhiError finds a phi that is out of place, or whose entries are not the block's predecessors.
+func (b *Block) PhiError() (*Instr, string) {
 	var edges map[*Block]int
 	var above *Instr
 	for in := range b.Instrs() {

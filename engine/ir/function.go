@@ -11,9 +11,9 @@ import (
 // Function is a function definition. It is a rule.Program.
 type Function struct {
 	*Global
-	Place
-	Header    string // from "define" to "{"
-	Footer    Place  // of the "}"
+	SourceLine
+	Header    string     // from "define" to "{"
+	Footer    SourceLine // of the "}"
 	Args      []*Arg
 	Variadic  bool
 	Blocks    []*Block
@@ -21,8 +21,8 @@ type Function struct {
 	Subtarget *target.Subtarget
 	// Generated is set if the user never saw its text, so that only origins tell them where an instruction is.
 	Generated bool
-	// Needs are the intrinsics that rewrites have called, in order of first need.
-	Needs []Declaration
+	// NewDeclarations are the intrinsics that rewrites have called, in order of first need.
+	NewDeclarations []Declaration
 
 	edited  bool
 	journal *trace.Journal
@@ -36,7 +36,7 @@ type Declaration struct{ Name, Text string }
 // Block is a basic block.
 type Block struct {
 	Local
-	Place
+	SourceLine
 	Index       int
 	Labelled    bool // the text has a line for its label
 	Function    *Function

@@ -9,7 +9,7 @@ import (
 // Instr is an instruction, and the value that it gives.
 type Instr struct {
 	Local
-	Place
+	SourceLine
 	Op        Op
 	Opaque    bool // the opcode has no structure for us
 	Flags     Flags
@@ -38,8 +38,8 @@ type Instr struct {
 	position   int // never falls along a block
 }
 
-// Place is where a line stands in the user's text.
-type Place struct {
+// SourceLine is where a line stands in the user's text.
+type SourceLine struct {
 	Key    trace.Key
 	Number int    // 0 if a rewrite made it
 	Lead   string // the blank lines, comments and indentation in front

@@ -91,7 +91,7 @@ func TestNewValuesAreNumberedOnlyWhenPrinted(t *testing.T) {
   ret i32 %2
 }`)
 	old := f.Blocks[0].First()
-	b := ir.Above(old)
+	b := ir.InsertBefore(old)
 	old.ReplaceWith(b.FirstLane(b.Splat(ir.VectorType(2, ir.I32, false), b.Freeze(f.Args[0]))))
 	if shown := f.Blocks[1].First().Statement(); shown != "ret i32 %5" {
 		t.Errorf("the listing has %q", shown)

@@ -2,8 +2,8 @@ package known
 
 import "math/big"
 
-// Promises are an operation's flags. Where one is broken the result is poison, of which anything may be assumed.
-type Promises struct{ NUW, NSW, Exact bool }
+// Flags are an operation's flags. Where one is broken the result is poison, of which anything may be assumed.
+type Flags struct{ NUW, NSW, Exact bool }
 
 func sum(a, b *big.Int) *big.Int        { return new(big.Int).Add(a, b) }
 func difference(a, b *big.Int) *big.Int { return new(big.Int).Sub(a, b) }
@@ -20,8 +20,8 @@ func clamp(x, least, most *big.Int) *big.Int {
 
 // orZero settles a result that can only be poison, as LLVM does.
 func (b Bits) orZero() Bits {
-	if b.Contradictory() {
-		return Exactly(new(big.Int), b.Width)
+	if b.HasConflict() {
+		return Constant(new(big.Int), b.Width)
 	}
 	return b
 }
@@ -36,37 +36,37 @@ func (b Bits) plus(other Bits, carry int64) Bits {
 }
 
 // Add is b + other.
-func (b Bits) Add(other Bits, p Promises) Bits {
+func (b Bits) Add(other Bits, p Flags) Bits {
 	result, all := b.plus(other, 0), Ones(b.Width)
 	if p.NUW {
 		least := clamp(sum(b.Min(), other.Min()), new(big.Int), all)
-		result = result.Also(Between(least, all, b.Width))
+		result = result.UnionWith(Between(least, all, b.Width))
 		if p.NSW {
-			result = result.Also(Between(and(least, Ones(b.Width-1)), Ones(b.Width-1), b.Width-1).Resize(b.Width))
+			result = result.UnionWith(Between(and(least, Ones(b.Width-1)), Ones(b.Width-1), b.Width-1).Resize(b.Width))
 		}
 	}
 	if p.NSW {
 		least, most := b.signedBounds()
 		otherLeast, otherMost := other.signedBounds()
-		result = result.Also(signedBetween(sum(least, otherLeast), sum(most, otherMost), b.Width))
+		result = result.UnionWith(signedBetween(sum(least, otherLeast), sum(most, otherMost), b.Width))
 	}
 	return result.orZero()
 }
 
 // Sub is b - other.
-func (b Bits) Sub(other Bits, p Promises) Bits {
+func (b Bits) Sub(other Bits, p Flags) Bits {
 	result := b.plus(other.Not(), 1)
 	if p.NUW {
 		most := clamp(difference(b.Max(), other.Min()), new(big.Int), Ones(b.Width))
-		result = result.Also(AtMost(most, b.Width))
+		result = result.UnionWith(AtMost(most, b.Width))
 		if p.NSW {
-			result = result.Also(AtMost(and(most, Ones(b.Width-1)), b.Width-1).Resize(b.Width))
+			result = result.UnionWith(AtMost(and(most, Ones(b.Width-1)), b.Width-1).Resize(b.Width))
 		}
 	}
 	if p.NSW {
 		least, most := b.signedBounds()
 		otherLeast, otherMost := other.signedBounds()
-		result = result.Also(signedBetween(difference(least, otherMost), difference(most, otherLeast), b.Width))
+		result = result.UnionWith(signedBetween(difference(least, otherMost), difference(most, otherLeast), b.Width))
 	}
 	return result.orZero()
 }
@@ -81,26 +81,26 @@ func signedBetween(least, most *big.Int, width int) Bits {
 	case most.Sign() < 0:
 		return Between(and(bottom, Ones(width)), and(clamp(most, bottom, top), Ones(width)), width)
 	}
-	return Nothing(width)
+	return Unknown(width)
 }
 
 // Mul is b * other.
-func (b Bits) Mul(other Bits, p Promises) Bits {
+func (b Bits) Mul(other Bits, p Flags) Bits {
 	zeros, _ := b.TrailingZeros()
 	otherZeros, _ := other.TrailingZeros()
 	low := Ones(min(b.Width, zeros+otherZeros+min(b.lowKnown()-zeros, other.lowKnown()-otherZeros)))
 	product := new(big.Int).Mul(b.One, other.One)
 	result := Bits{b.Width, and(not(product, b.Width), low), and(product, low)}.
-		Also(AtMost(new(big.Int).Mul(b.Max(), other.Max()), b.Width))
+		UnionWith(AtMost(new(big.Int).Mul(b.Max(), other.Max()), b.Width))
 
 	positive := func(x Bits) bool { return x.NonNegative() && x.NonZero() }
 	aboveOne := func(x Bits) bool { least, _ := x.signedBounds(); return least.Cmp(big.NewInt(1)) > 0 }
 	switch {
 	case !p.NSW, result.Negative(), result.NonNegative():
 	case b.Negative() && other.Negative(), b.NonNegative() && other.NonNegative(), p.NUW && (aboveOne(b) || aboveOne(other)):
-		return result.Also(Sign(false, b.Width))
+		return result.UnionWith(Sign(false, b.Width))
 	case b.Negative() && positive(other), other.Negative() && positive(b):
-		return result.Also(Sign(true, b.Width))
+		return result.UnionWith(Sign(true, b.Width))
 	}
 	return result
 }
@@ -109,9 +109,9 @@ func (b Bits) Mul(other Bits, p Promises) Bits {
 func (b Bits) lowKnown() int { return trailingZeros(not(or(b.Zero, b.One), b.Width), b.Width) }
 
 // UDiv is b / other, unsigned.
-func (b Bits) UDiv(other Bits, p Promises) Bits {
+func (b Bits) UDiv(other Bits, p Flags) Bits {
 	if other.Max().Sign() == 0 {
-		return Exactly(new(big.Int), b.Width)
+		return Constant(new(big.Int), b.Width)
 	}
 	result := AtMost(new(big.Int).Div(b.Max(), clamp(other.Min(), big.NewInt(1), other.Max())), b.Width)
 	if !p.Exact || b.Max().Sign() == 0 {
@@ -120,9 +120,9 @@ func (b Bits) UDiv(other Bits, p Promises) Bits {
 	least, most := b.TrailingZeros()
 	otherLeast, otherMost := other.TrailingZeros()
 	if least, most = least-otherMost, most-otherLeast; most < 0 {
-		return Exactly(new(big.Int), b.Width)
+		return Constant(new(big.Int), b.Width)
 	}
-	result = result.Also(MultipleOf(max(0, least), b.Width))
+	result = result.UnionWith(MultipleOf(max(0, least), b.Width))
 	if b.Odd() || least == most {
 		result.One = new(big.Int).SetBit(result.One, most, 1)
 	}
@@ -131,15 +131,15 @@ func (b Bits) UDiv(other Bits, p Promises) Bits {
 
 // URem is b % other, unsigned.
 func (b Bits) URem(other Bits) Bits {
-	result := AtMost(b.Max(), b.Width).Also(AtMost(other.Max(), b.Width))
+	result := AtMost(b.Max(), b.Width).UnionWith(AtMost(other.Max(), b.Width))
 	zeros, _ := other.TrailingZeros()
 	if zeros == b.Width {
 		return result
 	}
-	if other.Constant() && other.One.BitLen() == zeros+1 {
-		return b.And(Exactly(Ones(zeros), b.Width))
+	if other.IsConstant() && other.One.BitLen() == zeros+1 {
+		return b.And(Constant(Ones(zeros), b.Width))
 	}
-	return result.Also(Bits{b.Width, and(b.Zero, Ones(zeros)), and(b.One, Ones(zeros))})
+	return result.UnionWith(Bits{b.Width, and(b.Zero, Ones(zeros)), and(b.One, Ones(zeros))})
 }
 
 // UMax is the greater of the two, unsigned.
@@ -150,7 +150,7 @@ func (b Bits) UMax(other Bits) Bits {
 	case other.Min().Cmp(b.Max()) >= 0:
 		return other
 	}
-	return b.atLeast(other.Min()).Either(other.atLeast(b.Min()))
+	return b.atLeast(other.Min()).IntersectWith(other.atLeast(b.Min()))
 }
 
 // atLeast adds the leading ones that the value needs to reach a bound.
@@ -192,34 +192,34 @@ func (b Bits) ShiftBy(d Direction, amount int) Bits {
 }
 
 // Shift tries every amount from least upwards that fits the bits and keeps the promises.
-func (b Bits) Shift(d Direction, amount Bits, least int, p Promises) Bits {
+func (b Bits) Shift(d Direction, amount Bits, least int, p Flags) Bits {
 	result := Bits{b.Width, Ones(b.Width), Ones(b.Width)}
-	for n := least; n < b.Width && !result.Blank(); n++ {
-		if !amount.Admits(big.NewInt(int64(n))) {
+	for n := least; n < b.Width && !result.IsUnknown(); n++ {
+		if !amount.Allows(big.NewInt(int64(n))) {
 			continue
 		}
-		if source := b.keeping(d, n, p); !source.Contradictory() {
-			result = result.Either(source.ShiftBy(d, n))
+		if source := b.keeping(d, n, p); !source.HasConflict() {
+			result = result.IntersectWith(source.ShiftBy(d, n))
 		}
 	}
 	return result.orZero()
 }
 
 // keeping adds what the promises say of the bits that a shift by n drops.
-func (b Bits) keeping(d Direction, n int, p Promises) Bits {
+func (b Bits) keeping(d Direction, n int, p Flags) Bits {
 	if d != Left {
 		if p.Exact {
-			return b.Also(MultipleOf(n, b.Width))
+			return b.UnionWith(MultipleOf(n, b.Width))
 		}
 		return b
 	}
 	if p.NUW {
-		b = b.Also(AtMost(Ones(b.Width-n), b.Width))
+		b = b.UnionWith(AtMost(Ones(b.Width-n), b.Width))
 	}
-	if signs := AtMost(Ones(b.Width-n-1), b.Width); p.NSW && b.Also(signs.Not()).Contradictory() {
-		return b.Also(signs)
-	} else if p.NSW && b.Also(signs).Contradictory() {
-		return b.Also(signs.Not())
+	if signs := AtMost(Ones(b.Width-n-1), b.Width); p.NSW && b.UnionWith(signs.Not()).HasConflict() {
+		return b.UnionWith(signs)
+	} else if p.NSW && b.UnionWith(signs).HasConflict() {
+		return b.UnionWith(signs.Not())
 	}
 	return b
 }

@@ -13,18 +13,18 @@ type Bits struct {
 	Zero, One *big.Int
 }
 
-// Nothing knows no bit.
-func Nothing(width int) Bits { return Bits{width, new(big.Int), new(big.Int)} }
+// Unknown knows no bit.
+func Unknown(width int) Bits { return Bits{width, new(big.Int), new(big.Int)} }
 
-// Exactly knows every bit. The value may be negative.
-func Exactly(value *big.Int, width int) Bits {
+// Constant knows every bit. The value may be negative.
+func Constant(value *big.Int, width int) Bits {
 	return Bits{width, not(value, width), and(value, Ones(width))}
 }
 
 // Between knows the leading bits that two unsigned bounds share, and nothing if they are out of order.
 func Between(least, most *big.Int, width int) Bits {
 	if least.Cmp(most) > 0 {
-		return Nothing(width)
+		return Unknown(width)
 	}
 	shared := not(Ones(new(big.Int).Xor(least, most).BitLen()), width)
 	return Bits{width, and(not(least, width), shared), and(least, shared)}
@@ -71,11 +71,11 @@ func (b Bits) Min() *big.Int { return b.One }
 // Max is the greatest unsigned value that fits the bits.
 func (b Bits) Max() *big.Int { return not(b.Zero, b.Width) }
 
-// Blank reports whether no bit is known.
-func (b Bits) Blank() bool { return b.Zero.Sign() == 0 && b.One.Sign() == 0 }
+// IsUnknown reports whether no bit is known.
+func (b Bits) IsUnknown() bool { return b.Zero.Sign() == 0 && b.One.Sign() == 0 }
 
-// Constant reports whether every bit is known.
-func (b Bits) Constant() bool { return b.Min().Cmp(b.Max()) == 0 }
+// IsConstant reports whether every bit is known.
+func (b Bits) IsConstant() bool { return b.Min().Cmp(b.Max()) == 0 }
 
 // NonZero reports whether some bit is known to be set.
 func (b Bits) NonZero() bool { return b.One.Sign() != 0 }
@@ -89,12 +89,12 @@ func (b Bits) Negative() bool { return b.One.Bit(b.Width-1) == 1 }
 // NonNegative reports whether the top bit is known to be clear.
 func (b Bits) NonNegative() bool { return b.Not().Negative() }
 
-// Contradictory reports whether a bit is known both ways, so that no value fits.
-func (b Bits) Contradictory() bool { return and(b.Zero, b.One).Sign() != 0 }
+// HasConflict reports whether a bit is known both ways, so that no value fits.
+func (b Bits) HasConflict() bool { return and(b.Zero, b.One).Sign() != 0 }
 
-// Admits reports whether an unsigned value fits the bits.
-func (b Bits) Admits(value *big.Int) bool {
-	return value.BitLen() <= b.Width && !b.Also(Exactly(value, b.Width)).Contradictory()
+// Allows reports whether an unsigned value fits the bits.
+func (b Bits) Allows(value *big.Int) bool {
+	return value.BitLen() <= b.Width && !b.UnionWith(Constant(value, b.Width)).HasConflict()
 }
 
 // TrailingZeros gives the least and the most that the value can have.
@@ -114,13 +114,13 @@ func trailingZeros(x *big.Int, width int) int {
 	return int(x.TrailingZeroBits())
 }
 
-// Either is what holds whichever of the two the value is.
-func (b Bits) Either(other Bits) Bits {
+// IntersectWith is what holds whichever of the two the value is.
+func (b Bits) IntersectWith(other Bits) Bits {
 	return Bits{b.Width, and(b.Zero, other.Zero), and(b.One, other.One)}
 }
 
-// Also joins two things that are known of one value.
-func (b Bits) Also(other Bits) Bits {
+// UnionWith joins two things that are known of one value.
+func (b Bits) UnionWith(other Bits) Bits {
 	return Bits{b.Width, or(b.Zero, other.Zero), or(b.One, other.One)}
 }
 
@@ -155,7 +155,7 @@ func (b Bits) SignExtend(width int) Bits {
 
 // Permute moves each bit i to place(i).
 func (b Bits) Permute(place func(i int) int) Bits {
-	moved := Nothing(b.Width)
+	moved := Unknown(b.Width)
 	for i := range b.Width {
 		moved.Zero.SetBit(moved.Zero, place(i), b.Zero.Bit(i))
 		moved.One.SetBit(moved.One, place(i), b.One.Bit(i))
@@ -165,7 +165,7 @@ func (b Bits) Permute(place func(i int) int) Bits {
 
 // signFlipped orders signed values as unsigned ones.
 func (b Bits) signFlipped() Bits {
-	return b.Xor(Exactly(new(big.Int).Not(Ones(b.Width-1)), b.Width))
+	return b.Xor(Constant(new(big.Int).Not(Ones(b.Width-1)), b.Width))
 }
 
 // signedBounds are the least and the greatest signed value that fit the bits.

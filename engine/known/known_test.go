@@ -29,42 +29,42 @@ func patterns() (all []Bits, fitting [][]int64) {
 func sign(x int64) int64 { return x << (64 - width) >> (64 - width) }
 
 // keeps reports whether exact results, read as unsigned and as signed, keep the promises.
-func keeps(p Promises, unsigned, signed int64) bool {
+func keeps(p Flags, unsigned, signed int64) bool {
 	return (!p.NUW || unsigned>>width == 0) && (!p.NSW || sign(signed) == signed)
 }
 
 type operation struct {
-	bits  func(a, b Bits, p Promises) Bits
-	value func(x, y int64, p Promises) (result int64, defined bool)
+	bits  func(a, b Bits, p Flags) Bits
+	value func(x, y int64, p Flags) (result int64, defined bool)
 }
 
 func plain(bits func(a, b Bits) Bits, value func(x, y int64) int64) operation {
 	return operation{
-		func(a, b Bits, _ Promises) Bits { return bits(a, b) },
-		func(x, y int64, _ Promises) (int64, bool) { return value(x, y), true },
+		func(a, b Bits, _ Flags) Bits { return bits(a, b) },
+		func(x, y int64, _ Flags) (int64, bool) { return value(x, y), true },
 	}
 }
 
-func shift(d Direction) func(a, b Bits, p Promises) Bits {
-	return func(a, b Bits, p Promises) Bits { return a.Shift(d, b, 0, p) }
+func shift(d Direction) func(a, b Bits, p Flags) Bits {
+	return func(a, b Bits, p Flags) Bits { return a.Shift(d, b, 0, p) }
 }
 
 var operations = map[string]operation{
-	"add": {Bits.Add, func(x, y int64, p Promises) (int64, bool) { return x + y, keeps(p, x+y, sign(x)+sign(y)) }},
-	"sub": {Bits.Sub, func(x, y int64, p Promises) (int64, bool) { return x - y, keeps(p, x-y, sign(x)-sign(y)) }},
-	"mul": {Bits.Mul, func(x, y int64, p Promises) (int64, bool) { return x * y, keeps(p, x*y, sign(x)*sign(y)) }},
-	"udiv": {Bits.UDiv, func(x, y int64, p Promises) (int64, bool) {
+	"add": {Bits.Add, func(x, y int64, p Flags) (int64, bool) { return x + y, keeps(p, x+y, sign(x)+sign(y)) }},
+	"sub": {Bits.Sub, func(x, y int64, p Flags) (int64, bool) { return x - y, keeps(p, x-y, sign(x)-sign(y)) }},
+	"mul": {Bits.Mul, func(x, y int64, p Flags) (int64, bool) { return x * y, keeps(p, x*y, sign(x)*sign(y)) }},
+	"udiv": {Bits.UDiv, func(x, y int64, p Flags) (int64, bool) {
 		return x / max(1, y), y != 0 && (!p.Exact || x%y == 0)
 	}},
 	"urem": {
-		func(a, b Bits, _ Promises) Bits { return a.URem(b) },
-		func(x, y int64, _ Promises) (int64, bool) { return x % max(1, y), y != 0 },
+		func(a, b Bits, _ Flags) Bits { return a.URem(b) },
+		func(x, y int64, _ Flags) (int64, bool) { return x % max(1, y), y != 0 },
 	},
-	"shl": {shift(Left), func(x, y int64, p Promises) (int64, bool) { return x << y, y < width && keeps(p, x<<y, sign(x)<<y) }},
-	"lshr": {shift(Right), func(x, y int64, p Promises) (int64, bool) {
+	"shl": {shift(Left), func(x, y int64, p Flags) (int64, bool) { return x << y, y < width && keeps(p, x<<y, sign(x)<<y) }},
+	"lshr": {shift(Right), func(x, y int64, p Flags) (int64, bool) {
 		return x >> y, y < width && (!p.Exact || x>>y<<y == x)
 	}},
-	"ashr": {shift(RightSigned), func(x, y int64, p Promises) (int64, bool) {
+	"ashr": {shift(RightSigned), func(x, y int64, p Flags) (int64, bool) {
 		return sign(x) >> y, y < width && (!p.Exact || x>>y<<y == x)
 	}},
 	"and":  plain(Bits.And, func(x, y int64) int64 { return x & y }),
@@ -79,7 +79,7 @@ var operations = map[string]operation{
 func TestEveryResultFitsAndConstantsStayKnown(t *testing.T) {
 	all, fitting := patterns()
 	for name, op := range operations {
-		for _, p := range []Promises{{}, {NUW: true, Exact: true}, {NSW: true}, {NUW: true, NSW: true}} {
+		for _, p := range []Flags{{}, {NUW: true, Exact: true}, {NSW: true}, {NUW: true, NSW: true}} {
 			for pair := range len(all) * len(all) {
 				i, j := pair/len(all), pair%len(all)
 				got := op.bits(all[i], all[j], p)
@@ -91,7 +91,7 @@ func TestEveryResultFitsAndConstantsStayKnown(t *testing.T) {
 						}
 					}
 				}
-				if len(fitting[i])+len(fitting[j]) == 2 && name != "udiv" && name != "urem" && !got.Constant() {
+				if len(fitting[i])+len(fitting[j]) == 2 && name != "udiv" && name != "urem" && !got.IsConstant() {
 					t.Fatalf("%s of the constants %v and %v is %v", name, all[i], all[j], got)
 				}
 			}

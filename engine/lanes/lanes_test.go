@@ -16,7 +16,7 @@ import (
 )
 
 func show(s *harness.Case, request string, sets ...string) (string, error) {
-	take, err := lanes.Play(s, lanes.Options{Sets: sets})
+	take, err := lanes.Run(s, lanes.Options{Sets: sets})
 	if err != nil {
 		return "", err
 	}
@@ -81,7 +81,7 @@ func TestSetAndShow(t *testing.T) {
 // flat writes a view with a line for each fact and row, and a sign after each marked cell.
 func flat(v lanes.View) string {
 	lines, signs := []string{v.Title}, []string{"", "^", "X"}
-	for _, f := range v.Facts {
+	for _, f := range v.Scalars {
 		lines = append(lines, f.Name+" = "+f.Text+signs[f.Mark])
 	}
 	for _, table := range v.Tables {
@@ -127,7 +127,7 @@ CMP32ri $esi, 3, implicit-def $eflags`))
 		"first iteration":   {loop, lanes.Options{Iteration: 1}, []string{"iteration 1 of 3", "$q0 VLDRWU32_post: 10 11 12 13"}},
 		"no such iteration": {loop, lanes.Options{Iteration: 7}, []string{"There is no iteration 7 on these inputs."}},
 		"too many":          {loop, lanes.Options{Sets: []string{"r3=1000"}}, []string{"The run before the rewrite stops early: it is still running after 100 iterations."}},
-		"register file":     {loop, lanes.Options{File: true}, []string{"$r0 = 0x20000 → 0x20030^", "$cpsr = C", "[$r1]: 10 11 12 13 14 15 16 17 18 19 20"}},
+		"register file":     {loop, lanes.Options{AllRegisters: true}, []string{"$r0 = 0x20000 → 0x20030^", "$cpsr = C", "[$r1]: 10 11 12 13 14 15 16 17 18 19 20"}},
 		"wrong table first": {
 			step("arm-live-out.mir", "lol.tail-predicate", "lol.tail-predicate/live-out-lanes"), lanes.Options{},
 			[]string{"$r0 = 0x10000\nAfter the loop", "$q0 after: 10 11 12 13 14 15 16X 17X"},
@@ -136,7 +136,7 @@ CMP32ri $esi, 3, implicit-def $eflags`))
 		"not covered":   {harnesstest.Of(t, uncovered, "%r"), lanes.Options{}, []string{"%r result: #", "foldstep does not cover CLMUL, so what comes of it is unknown."}},
 		"x86 zeroing":   {harnesstest.Of(t, x86, "$xmm1"), lanes.Options{}, []string{"4 × 32 bits, zeroing", "$xmm0: 10 11 12 13", "$xmm1: 20 0 24 26"}},
 		"x86 flags":     {harnesstest.Of(t, x86, "CMP32ri"), lanes.Options{Sets: []string{"esi=3"}}, []string{"$eflags = ZF PF"}},
-		"x86 registers": {harnesstest.Of(t, x86, "CMP32ri"), lanes.Options{File: true}, []string{"$k1: ■ □ ■ ■", "$xmm1: 20 0 24 26", "[$rdi]: 10 11 12 13"}},
+		"x86 registers": {harnesstest.Of(t, x86, "CMP32ri"), lanes.Options{AllRegisters: true}, []string{"$k1: ■ □ ■ ■", "$xmm1: 20 0 24 26", "[$rdi]: 10 11 12 13"}},
 	} {
 		view, err := lanes.Of(c.scene, c.Options)
 		for _, want := range c.want {

@@ -116,7 +116,7 @@ func (d *drawing) results(e harness.Event) (strips []strip) {
 		case (stores || strings.Contains(e.Opcode, "VSTR")) && isVector && !s.isMask() && s.use <= machine.Float && e.Layout.Lanes > 0:
 			s.name, s.stored = "store "+s.name, true
 			s.Vector = machine.Build(s.Width, len(s.Lanes), func(i int) machine.Lane {
-				return s.Lanes[i].In(roleOf(e.Layout, i*e.Layout.Lanes/len(s.Lanes)))
+				return s.Lanes[i].WithRole(roleOf(e.Layout, i*e.Layout.Lanes/len(s.Lanes)))
 			})
 			strips = append(strips, s)
 		}

@@ -46,9 +46,9 @@ func (d *drawing) memory(alsoRead bool) {
 		}
 	}
 	shown = slices.DeleteFunc(shown, func(a machine.Access) bool {
-		return machine.OwnStack(a.Address) && machine.OwnStack(a.Address+uint64(a.Size)-1) && !d.File && !d.take.Before.OwnStack
+		return machine.OwnStack(a.Address) && machine.OwnStack(a.Address+uint64(a.Size)-1) && !d.AllRegisters && !d.take.Before.OwnStack
 	})
-	if d.scene.Kind == harness.Slice && !d.File {
+	if d.scene.Kind == harness.Slice && !d.AllRegisters {
 		shown = slices.DeleteFunc(shown, d.isBesideThePoint)
 	}
 	if fault, found := d.wrongByte(); found {
@@ -100,9 +100,9 @@ func (d *drawing) stretch(a machine.Access) {
 	start, end := read("at the start", d.take.Initial()), read("", d.take.Last().State.Memory)
 	strips := []strip{start, end}
 	switch before := read("before", d.take.Before.State.Memory); {
-	case d.take.After != nil && d.scene.Kind == harness.Slice && !d.File && alike(before.Vector, end.Vector):
+	case d.take.After != nil && d.scene.Kind == harness.Slice && !d.AllRegisters && alike(before.Vector, end.Vector):
 		strips[1].note = "either way"
-	case d.take.After != nil && (!d.File || !alike(before.Vector, end.Vector)):
+	case d.take.After != nil && (!d.AllRegisters || !alike(before.Vector, end.Vector)):
 		end.note, end.was, end.seen = "after", before.Vector, !machine.OwnStack(a.Address) || d.take.Before.OwnStack
 		strips = []strip{before, end}
 	case !a.Write:

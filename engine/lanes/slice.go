@@ -33,12 +33,12 @@ func (d *drawing) slice() {
 	})
 	t := d.table("", strips, layout)
 	if bits := d.registerBits(); d.scene.Form != trace.MIR && bits > 0 && layout.Lanes*layout.Width > bits && layout.Width >= 8 {
-		t.Group = max(bits*(t.Columns+t.More+t.First)/(layout.Lanes*layout.Width), 1)
+		t.LanesPerRegister = max(bits*(t.Columns+t.Omitted+t.First)/(layout.Lanes*layout.Width), 1)
 	}
 	d.add(t)
 	d.memory(false)
 	d.flags()
-	if len(d.view.Tables)+len(d.view.Facts) == 0 && d.take.Before.Halt == nil {
+	if len(d.view.Tables)+len(d.view.Scalars) == 0 && d.take.Before.Halt == nil {
 		d.note("It reads and writes no register.")
 	}
 }

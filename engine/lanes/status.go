@@ -54,7 +54,7 @@ func (d *drawing) isStatus(s strip) bool { return len(fields(d.scene, s.name, s.
 // fact adds a scalar, or the fields of a status register.
 func (d *drawing) fact(s strip) {
 	if !d.isStatus(s) {
-		f := Fact{Name: s.name, Text: d.text(s.use, s.Width, s.Lane(0))}
+		f := Scalar{Name: s.name, Text: d.text(s.use, s.Width, s.Lane(0))}
 		if s.was.Size() > 0 && s.mark(0) != Same {
 			f.Mark, f.Text = s.mark(0), d.text(s.use, s.Width, s.was.Field(0, s.Width))+" → "+f.Text
 		}
@@ -63,7 +63,7 @@ func (d *drawing) fact(s strip) {
 	}
 	earlier := fields(d.scene, s.name, s.was)
 	for i, field := range fields(d.scene, s.name, s.Vector) {
-		f := Fact{Name: strings.TrimSpace(strings.TrimPrefix(s.name+" "+field.Name, fpenv.Cell+" ")), Text: field.Text}
+		f := Scalar{Name: strings.TrimSpace(strings.TrimPrefix(s.name+" "+field.Name, fpenv.Cell+" ")), Text: field.Text}
 		if i < len(earlier) && earlier[i] != field {
 			f.Mark, f.Text = Changed, earlier[i].Text+" → "+f.Text
 			if s.seen && machine.CompareVectors("", s.was, s.Vector).Verdict == machine.Differs {
@@ -71,17 +71,17 @@ func (d *drawing) fact(s strip) {
 			}
 		}
 		// Among the operands of an instruction, a field that is off is only noise.
-		if i == 0 || d.File || s.name == fpenv.Cell || !slices.Contains([]string{"off", "no", "none", "0"}, f.Text) {
+		if i == 0 || d.AllRegisters || s.name == fpenv.Cell || !slices.Contains([]string{"off", "no", "none", "0"}, f.Text) {
 			d.state(f)
 		}
 	}
 }
 
 // state adds a fact, or replaces one of the same name that has less to say.
-func (d *drawing) state(f Fact) {
-	if i := slices.IndexFunc(d.view.Facts, func(other Fact) bool { return other.Name == f.Name }); i < 0 {
-		d.view.Facts = append(d.view.Facts, f)
-	} else if f.Mark > d.view.Facts[i].Mark {
-		d.view.Facts[i] = f
+func (d *drawing) state(f Scalar) {
+	if i := slices.IndexFunc(d.view.Scalars, func(other Scalar) bool { return other.Name == f.Name }); i < 0 {
+		d.view.Scalars = append(d.view.Scalars, f)
+	} else if f.Mark > d.view.Scalars[i].Mark {
+		d.view.Scalars[i] = f
 	}
 }

@@ -69,7 +69,7 @@ func (d *drawing) reinterpret(s strip) strip {
 
 // table lines strips up. If they are of one size, a wide lane spans the narrow ones at its place; otherwise lanes go by number.
 func (d *drawing) table(title string, strips []strip, l run.Layout) Table {
-	t := Table{Title: title, Body: -1}
+	t := Table{Title: title, TailStart: -1}
 	size, oneSize := 0, true
 	for i := range strips {
 		s := d.reinterpret(strips[i])
@@ -86,8 +86,8 @@ func (d *drawing) table(title string, strips []strip, l run.Layout) Table {
 		}
 	}
 	if l.Lanes > 0 && t.Columns > 0 {
-		if t.Body = l.VL; oneSize && size == l.Lanes*l.Width {
-			t.Body = (l.VL*t.Columns + l.Lanes - 1) / l.Lanes
+		if t.TailStart = l.VL; oneSize && size == l.Lanes*l.Width {
+			t.TailStart = (l.VL*t.Columns + l.Lanes - 1) / l.Lanes
 		}
 	}
 	for _, s := range strips {
@@ -145,7 +145,7 @@ func (s strip) mark(i int) Mark {
 func (d *drawing) crop(t *Table) {
 	const shownOfTail, unit = 4, 8 // no cell spans more than a unit
 	most := 64
-	if d.File {
+	if d.AllRegisters {
 		most = 1024
 	}
 	wrong := t.Columns
@@ -155,8 +155,8 @@ func (d *drawing) crop(t *Table) {
 		}
 	}
 	end := t.Columns
-	if t.Body >= 0 && t.Columns > 2*unit && !d.File {
-		end = t.Body + shownOfTail
+	if t.TailStart >= 0 && t.Columns > 2*unit && !d.AllRegisters {
+		end = t.TailStart + shownOfTail
 	}
 	if wrong < t.Columns {
 		if end = max(end, wrong+1); wrong >= most {
@@ -167,7 +167,7 @@ func (d *drawing) crop(t *Table) {
 	if t.Columns == 0 || end-t.First == t.Columns {
 		return
 	}
-	t.More, t.Columns = t.Columns-end, end-t.First
+	t.Omitted, t.Columns = t.Columns-end, end-t.First
 	for i, r := range t.Rows {
 		if len(r.Cells) > 1 {
 			t.Rows[i].Cells = r.Cells[min(t.First/r.Span, len(r.Cells)):min(end/r.Span, len(r.Cells))]

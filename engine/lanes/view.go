@@ -13,20 +13,20 @@ import (
 
 // Options says what to run and how to show it. The zero value shows telling inputs in their own types.
 type Options struct {
-	VLEN      int            // 0 for the usual one
-	Sets      []string       // inputs, as in $v8=i32:1,2,3,4
-	As        Type           // how to read the lanes
-	Iteration int            // of a loop, from 1; 0 for the last
-	File      bool           // all registers and memory, rather than those of the step
-	Trial     *harness.Trial // the inputs to start from, such as a counterexample
+	VLEN         int            // 0 for the usual one
+	Sets         []string       // inputs, as in $v8=i32:1,2,3,4
+	As           Type           // how to read the lanes
+	Iteration    int            // of a loop, from 1; 0 for the last
+	AllRegisters bool           // all registers and memory, rather than those of the step
+	Trial        *harness.Trial // the inputs to start from, such as a counterexample
 }
 
 // View is what the lanes pane shows.
 type View struct {
-	Title  string // "e16 m1 ta, vl 6 of 8"
-	Facts  []Fact
-	Tables []Table
-	Notes  []string
+	Title   string // "e16 m1 ta, vl 6 of 8"
+	Scalars []Scalar
+	Tables  []Table
+	Notes   []string
 	// Inputs are those of the run, each as Options.Sets takes it.
 	Inputs                []string
 	Iteration, Iterations int // 0 unless it is a loop
@@ -34,22 +34,22 @@ type View struct {
 	Incomplete bool
 }
 
-// Fact is a scalar, or a field of a status register.
-type Fact struct {
+// Scalar is a scalar, or a field of a status register.
+type Scalar struct {
 	Name, Text string
 	Mark       Mark
 }
 
 // Table is rows of lanes below one another.
 type Table struct {
-	Title   string
-	Rows    []Row
-	Columns int  // 0 if each row is one scalar
-	First   int  // the number of the first column
-	Body    int  // the number of the first lane of the tail; -1 if there is no such thing
-	More    int  // lanes beyond the last column, which are left out
-	Group   int  // lanes to a register, if the rows take several
-	Beside  bool // it is best read to the right of the table before, and has the same rows
+	Title            string
+	Rows             []Row
+	Columns          int  // 0 if each row is one scalar
+	First            int  // the number of the first column
+	TailStart        int  // the number of the first lane of the tail; -1 if there is no such thing
+	Omitted          int  // lanes beyond the last column, which are left out
+	LanesPerRegister int  // lanes to a register, if the rows take several
+	Beside           bool // it is best read to the right of the table before, and has the same rows
 }
 
 // Row is one register, value or stretch of memory.
@@ -104,13 +104,13 @@ func WhyNone(t *trace.Trace, index int) string {
 
 // Of shows a scene.
 func Of(s *harness.Case, o Options) (View, error) {
-	take, err := Play(s, o)
+	take, err := Run(s, o)
 	if err != nil {
 		return View{}, err
 	}
 	d := &drawing{scene: s, take: take, Options: o, floats: floatsIn(take.Before)}
 	switch {
-	case o.File || s.Kind == harness.Whole && !s.Rewrite:
+	case o.AllRegisters || s.Kind == harness.Whole && !s.Rewrite:
 		d.file()
 	case s.Kind == harness.Whole:
 		d.given(true)
@@ -125,8 +125,8 @@ func Of(s *harness.Case, o Options) (View, error) {
 	return d.view, nil
 }
 
-// Play runs a scene on the inputs that the options ask for.
-func Play(s *harness.Case, o Options) (*harness.Result, error) {
+// Run runs a scene on the inputs that the options ask for.
+func Run(s *harness.Case, o Options) (*harness.Result, error) {
 	var trial harness.Trial
 	if o.Trial != nil {
 		trial = *o.Trial
@@ -196,7 +196,7 @@ func (d *drawing) remarks() {
 func (d *drawing) shows(kind machine.Kind) bool {
 	symbol := machine.Lane{Kind: kind}.Symbol()
 	return d.view.Has(func(c Cell) bool { return c.Kind == kind }) ||
-		slices.ContainsFunc(d.view.Facts, func(f Fact) bool { return f.Text == symbol })
+		slices.ContainsFunc(d.view.Scalars, func(f Scalar) bool { return f.Text == symbol })
 }
 
 // Has reports whether any cell passes a test.

@@ -8,42 +8,42 @@ import "foldstep/engine/machine/integer"
 // And is a & b.
 func And(a, b Lane, width int) Lane {
 	sure := a.Certain()&b.Certain() | a.Certain()&^a.Bits | b.Certain()&^b.Bits
-	return Partly(a.Bits&b.Bits, sure, width, a, b)
+	return DerivePartial(a.Bits&b.Bits, sure, width, a, b)
 }
 
 // Or is a | b.
 func Or(a, b Lane, width int) Lane {
 	sure := a.Certain()&b.Certain() | a.Certain()&a.Bits | b.Certain()&b.Bits
-	return Partly(a.Bits|b.Bits, sure, width, a, b)
+	return DerivePartial(a.Bits|b.Bits, sure, width, a, b)
 }
 
 // Xor is a ^ b.
 func Xor(a, b Lane, width int) Lane {
-	return Partly(a.Bits^b.Bits, a.Certain()&b.Certain(), width, a, b)
+	return DerivePartial(a.Bits^b.Bits, a.Certain()&b.Certain(), width, a, b)
 }
 
 // Not is ^a.
-func Not(a Lane, width int) Lane { return Partly(^a.Bits, a.Certain(), width, a) }
+func Not(a Lane, width int) Lane { return DerivePartial(^a.Bits, a.Certain(), width, a) }
 
 // Field returns width bits of the lane, from bit low upwards. Field(0, n) truncates.
 func (l Lane) Field(low, width int) Lane {
-	return Partly(l.Bits>>low, l.Certain()>>low, width, l).In(l.Role)
+	return DerivePartial(l.Bits>>low, l.Certain()>>low, width, l).WithRole(l.Role)
 }
 
 // ZeroExtend widens the low from bits with zeros.
 func (l Lane) ZeroExtend(from, to int) Lane {
-	return Partly(l.Bits&integer.Ones(from), l.Certain()|^integer.Ones(from), to, l)
+	return DerivePartial(l.Bits&integer.Ones(from), l.Certain()|^integer.Ones(from), to, l)
 }
 
 // SignExtend widens the low from bits with copies of the topmost.
 func (l Lane) SignExtend(from, to int) Lane {
-	return Partly(integer.SignExtend(l.Bits, from, to), integer.SignExtend(l.Certain(), from, to), to, l)
+	return DerivePartial(integer.SignExtend(l.Bits, from, to), integer.SignExtend(l.Certain(), from, to), to, l)
 }
 
 // Shift applies an operation that only moves bits (a shift or a rotation) by a known amount.
 func (l Lane) Shift(op integer.Op, amount uint64, width int) Lane {
 	doubtful := op(^l.Certain()&integer.Ones(width), amount, width)
-	return Partly(op(l.Bits, amount, width), ^doubtful, width, l)
+	return DerivePartial(op(l.Bits, amount, width), ^doubtful, width, l)
 }
 
 // Select picks by the lowest bit of cond. If that is in doubt, only what both sides agree on is certain.
@@ -56,13 +56,13 @@ func Select(cond, ifSet, ifClear Lane, width int) Lane {
 		return chosen
 	}
 	agreed := ifSet.Certain() & ifClear.Certain() &^ (ifSet.Bits ^ ifClear.Bits)
-	return Partly(chosen.Bits, agreed, width, cond, ifSet, ifClear)
+	return DerivePartial(chosen.Bits, agreed, width, cond, ifSet, ifClear)
 }
 
 // Equal is 1 or 0. One bit that certainly differs settles it.
 func Equal(a, b Lane, _ int) Lane {
 	differs := (a.Bits^b.Bits)&a.Certain()&b.Certain() != 0
-	return Partly(integer.Bit(a.Bits == b.Bits), integer.Bit(differs), 1, a, b)
+	return DerivePartial(integer.Bit(a.Bits == b.Bits), integer.Bit(differs), 1, a, b)
 }
 
 // Unequal is the opposite of Equal.
@@ -79,7 +79,7 @@ func Mul(a, b Lane, width int) Lane { return carried(a.Bits*b.Bits, a, b, width)
 
 func carried(bits uint64, a, b Lane, width int) Lane {
 	certain := a.Certain() & b.Certain()
-	return Partly(bits, certain&^(certain+1), width, a, b)
+	return DerivePartial(bits, certain&^(certain+1), width, a, b)
 }
 
 // Op is an operation on two lanes of a width.
@@ -95,7 +95,7 @@ func Inverted(op Op) Op {
 	return func(a, b Lane, width int) Lane { return Not(op(a, b, width), width) }
 }
 
-// Gather adds the exception flags of one element to those so far, if the element is enabled.
-func Gather(soFar, flags, enabled Lane, width int) Lane {
+// AccumulateFlags adds the exception flags of one element to those so far, if the element is enabled.
+func AccumulateFlags(soFar, flags, enabled Lane, width int) Lane {
 	return Or(soFar, Select(enabled, flags, Of(0), width).ZeroExtend(width, 64), 64)
 }

@@ -40,10 +40,10 @@ func (r Role) String() string { return [...]string{"active", "masked off", "tail
 // Lane is up to 64 bits of a register or of memory. The zero Lane is the value 0.
 // Its width is its holder's business; the bits above the width are zero.
 type Lane struct {
-	Bits uint64 // the value; for the other kinds, one value that it could be
-	Sure uint64 // the bits that are certain even though the lane is no Value
-	Kind Kind
-	Role Role
+	Bits        uint64 // the value; for the other kinds, one value that it could be
+	CertainBits uint64 // the bits that are certain even though the lane is no Value
+	Kind        Kind
+	Role        Role
 
 	cause unique.Handle[string]
 }
@@ -73,11 +73,11 @@ func (l Lane) Certain() uint64 {
 	if l.Known() {
 		return ^uint64(0)
 	}
-	return l.Sure
+	return l.CertainBits
 }
 
-// In returns the lane in another role.
-func (l Lane) In(role Role) Lane {
+// WithRole returns the lane in another role.
+func (l Lane) WithRole(role Role) Lane {
 	l.Role = role
 	return l
 }
@@ -107,8 +107,8 @@ func Derive(bits uint64, inputs ...Lane) Lane {
 	return result
 }
 
-// Partly is Derive for a result of which some bits are certain whatever the inputs hold. Poison spares no bit.
-func Partly(bits, sure uint64, width int, inputs ...Lane) Lane {
+// DerivePartial is Derive for a result of which some bits are certain whatever the inputs hold. Poison spares no bit.
+func DerivePartial(bits, sure uint64, width int, inputs ...Lane) Lane {
 	all := integer.Ones(width)
 	result := Derive(bits&all, inputs...)
 	switch {
@@ -116,7 +116,7 @@ func Partly(bits, sure uint64, width int, inputs ...Lane) Lane {
 	case sure&all == all:
 		return Of(result.Bits)
 	default:
-		result.Sure = sure & all
+		result.CertainBits = sure & all
 	}
 	return result
 }

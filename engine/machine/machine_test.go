@@ -12,7 +12,7 @@ import (
 
 func drawLane(t *rapid.T, width int) Lane {
 	kind := rapid.SampledFrom([]Kind{Value, Undefined}).Draw(t, "kind")
-	return Partly(rapid.Uint64().Draw(t, "bits"), rapid.Uint64().Draw(t, "sure"), width, Lane{Kind: kind})
+	return DerivePartial(rapid.Uint64().Draw(t, "bits"), rapid.Uint64().Draw(t, "sure"), width, Lane{Kind: kind})
 }
 
 func drawVector(t *rapid.T) Vector {
@@ -74,7 +74,7 @@ func TestRefine(t *testing.T) {
 			t.Errorf("from %s: got %s, want %s", lanes[row].Kind, got, want)
 		}
 	}
-	lowHalf := Partly(5, 0x0f, 8, Lane{Kind: Undefined})
+	lowHalf := DerivePartial(5, 0x0f, 8, Lane{Kind: Undefined})
 	if Refine(lowHalf, Of(0xf5), 8) != Refines || Refine(lowHalf, Of(6), 8) != Differs || Refine(lowHalf, Lane{Kind: Undefined}, 8) != Differs {
 		t.Error("the certain bits of an undefined lane must stay, and only those")
 	}

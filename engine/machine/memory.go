@@ -124,7 +124,7 @@ func (m *Memory) put(address uint64, v Vector, written bool) {
 	for i, lane := range v.As(8).Lanes {
 		at := address + uint64(i)
 		p := m.ownPage(at / pageSize)
-		p.bytes[at%pageSize] = lane.In(Active)
+		p.bytes[at%pageSize] = lane.WithRole(Active)
 		if written {
 			p.written |= 1 << (at % pageSize)
 		}

@@ -24,7 +24,7 @@ func Refine(before, after Lane, width int) Verdict {
 		return Refines
 	case (before.Bits^after.Bits)&before.Certain()&after.Certain() != 0:
 		return Differs
-	case before.Kind == Unknown, after.Kind == Unknown && (before.Kind != Undefined || before.Sure != 0):
+	case before.Kind == Unknown, after.Kind == Unknown && (before.Kind != Undefined || before.CertainBits != 0):
 		return Undecided
 	case after.Kind == Unknown:
 		return Refines

@@ -33,9 +33,9 @@ func (s Shape) Size() int { return s.Width * s.Lanes }
 // The answer may have any lane width; if it is too short, the rest is undefined.
 type Inputs func(name string, shape Shape) Vector
 
-// Remembered returns inputs that give each name its first answer again, however a later reader sees it.
+// Memoized returns inputs that give each name its first answer again, however a later reader sees it.
 // Two runs that are to be compared share one.
-func (inputs Inputs) Remembered() Inputs {
+func (inputs Inputs) Memoized() Inputs {
 	answers := map[string]Vector{}
 	return func(name string, shape Shape) Vector {
 		if _, asked := answers[name]; !asked {

@@ -54,7 +54,7 @@ const (
 	UndefinedBehaviour Ending = iota // the program is at fault on this input
 	CannotTell                       // foldstep is: something is not covered
 	OutOfSteps
-	Arbitrary // it hangs on a frozen value, which may be any
+	DependsOnFrozen // it hangs on a frozen value, which may be any
 )
 
 // Halt is the error of a run that ended early.
@@ -70,16 +70,16 @@ func Haltf(ending Ending, format string, args ...any) *Halt {
 	return &Halt{ending, fmt.Sprintf(format, args...)}
 }
 
-// Need returns nil if the lane is a value, and otherwise the Halt of a run that
+// RequireValue returns nil if the lane is a value, and otherwise the Halt of a run that
 // cannot go on without it. What names the lane: "the address".
-func Need(lane Lane, what string) *Halt {
+func RequireValue(lane Lane, what string) *Halt {
 	switch lane.Kind {
 	case Value:
 		return nil
 	case Unknown:
 		return Haltf(CannotTell, "%s depends on %s, which is not covered", what, lane.Cause())
 	case Frozen:
-		return Haltf(Arbitrary, "%s depends on a frozen value", what)
+		return Haltf(DependsOnFrozen, "%s depends on a frozen value", what)
 	}
 	return Haltf(UndefinedBehaviour, "%s is %s", what, lane.Kind)
 }

@@ -81,7 +81,7 @@ func (v Vector) Field(low, width int) Lane {
 		worst = Derive(0, worst, part)
 		done += n
 	}
-	return Partly(bits, sure, width, worst).In(v.Lane(first).Role)
+	return DerivePartial(bits, sure, width, worst).WithRole(v.Lane(first).Role)
 }
 
 // View returns n lanes of any width, starting at bit low.

@@ -68,10 +68,10 @@ func BlockSlots(mask int64) string {
 func newARMAnnotator(f *Function) annotator {
 	loops := FindLoops(f)
 	return func(line *trace.Line, block *Block, in *Instr) {
-		if loop := loops.Around(block); loop != nil {
+		if loop := loops.LoopOf(block); loop != nil {
 			line.Loop = loop.Number
 		}
-		if in != nil && in.Misfit() == "" {
+		if in != nil && in.OperandMismatch() == "" {
 			line.Slot, line.Margin = in.slot(), strings.TrimSpace(in.armGuardWord()+" "+in.armOperandWords())
 		}
 	}

@@ -19,9 +19,9 @@ type Block struct {
 	Function     *Function
 
 	// Head is the label and the successors lines, which no rewrite changes.
-	Head []Source
+	Head []SourceLine
 	// LiveInLines is how the live-ins were written.
-	LiveInLines []Source
+	LiveInLines []SourceLine
 
 	liveInKey trace.Key // of the one line that stands for them; NoKey if there are none
 }

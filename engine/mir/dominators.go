@@ -45,7 +45,7 @@ func FindDominance(f *Function) Dominance {
 // Dominates reports whether a runs before b on every path to b.
 func (d Dominance) Dominates(a, b *Instr) bool {
 	if a.Block == b.Block {
-		return a.Above(b)
+		return a.Precedes(b)
 	}
 	return d.tree.dominates(a.Block, b.Block)
 }

@@ -49,17 +49,17 @@ func (b *Block) Move(in, prev *Instr) {
 	}
 }
 
-// Strike takes the instruction out of the listing but leaves it in its block,
+// MarkDeleted takes the instruction out of the listing but leaves it in its block,
 // for a pass that dooms an instruction some steps before it erases it.
-func (in *Instr) Strike() {
-	if !in.struck {
-		in.struck = true
+func (in *Instr) MarkDeleted() {
+	if !in.markedDeleted {
+		in.markedDeleted = true
 		in.Block.Function.journal.Deleted(in.Key)
 	}
 }
 
-// Struck reports whether Strike was called.
-func (in *Instr) Struck() bool { return in.struck }
+// MarkedDeleted reports whether Strike was called.
+func (in *Instr) MarkedDeleted() bool { return in.markedDeleted }
 
 // Erase takes the instruction out of its function.
 func (in *Instr) Erase() {
@@ -67,7 +67,7 @@ func (in *Instr) Erase() {
 	in.remove()
 	for _, op := range in.Results() {
 		if op.Reg.Virtual() && op.Reg.defs == 0 && op.Reg.uses > 0 {
-			for _, reader := range op.Reg.Mentions() {
+			for _, reader := range op.Reg.MentionedBy() {
 				reader.reprint() // it has to spell the class now
 			}
 		}
@@ -77,7 +77,7 @@ func (in *Instr) Erase() {
 func (b *Block) place(in, prev *Instr) {
 	b.link(in, prev)
 	after := b.lastHeadKey()
-	for prev != nil && prev.struck {
+	for prev != nil && prev.markedDeleted {
 		prev = prev.Prev
 	}
 	if prev != nil {
@@ -96,7 +96,7 @@ func (in *Instr) remove() {
 		in.Source.Above = in.Source.Above[lines:]
 	}
 	f.edited = true
-	if !in.struck {
+	if !in.markedDeleted {
 		f.journal.Deleted(in.Key)
 	}
 	in.unlink()
@@ -118,7 +118,7 @@ func (r *Register) ClearKills() {
 func (r *Register) SetClass(class string) {
 	if r.Class != class {
 		r.Class, r.fn.edited = class, true
-		r.editOperands(func(*Operand) {}, func(op Operand) bool { return op.Is(Def | SpellsClass) })
+		r.editOperands(func(*Operand) {}, func(op Operand) bool { return op.Is(Def | PrintsClass) })
 	}
 }
 
@@ -134,7 +134,7 @@ func (r *Register) Constrain(class *target.Class) {
 
 func (r *Register) editOperands(change func(*Operand), where func(Operand) bool) {
 	matches := func(op Operand) bool { return op.Reg == r && where(op) }
-	for _, in := range r.Mentions() {
+	for _, in := range r.MentionedBy() {
 		if !slices.ContainsFunc(in.Operands, matches) {
 			continue
 		}
@@ -156,13 +156,13 @@ func (b *Block) SetLiveIns(liveIns []LiveIn) {
 	f, key := b.Function, b.liveInsKey()
 	b.LiveIns, b.liveInKey, f.edited = liveIns, key, true
 	if b.LiveInLines = b.LiveInLines[:min(1, len(b.LiveInLines))]; len(b.LiveInLines) > 0 {
-		b.LiveInLines = []Source{{Number: b.LiveInLines[0].Number, Above: b.LiveInLines[0].Above}}
+		b.LiveInLines = []SourceLine{{Number: b.LiveInLines[0].Number, Above: b.LiveInLines[0].Above}}
 	}
 	if key != 0 {
 		f.journal.Changed(key, liveInLine{b})
 		return
 	}
 	after := b.lastHeadKey()
-	b.liveInKey, b.LiveInLines = f.newKey(), []Source{{}}
+	b.liveInKey, b.LiveInLines = f.newKey(), []SourceLine{{}}
 	f.journal.Inserted(b.liveInKey, liveInLine{b}, after)
 }

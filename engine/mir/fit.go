@@ -8,10 +8,10 @@ import (
 
 const widestSEW = 6
 
-// Misfit says how the instruction differs from what LLVM 22 has under its
+// OperandMismatch says how the instruction differs from what LLVM 22 has under its
 // opcode, as the end of a sentence about it. It is empty if the instruction
 // fits, and then its operands can be taken by the descriptor's indices.
-func (in *Instr) Misfit() string {
+func (in *Instr) OperandMismatch() string {
 	if in.Desc == nil {
 		return "is no opcode of LLVM 22"
 	}

@@ -15,12 +15,12 @@ type outflow struct {
 
 func (o outflow) passesThrough() bool { return o.live && o.def == nil }
 
-func (d *Reaching) outflow(b *Block, r *Register) outflow {
+func (d *ReachingDefs) outflow(b *Block, r *Register) outflow {
 	return outflow{d.ExitDef(b, r), d.LiveOut(b, r)}
 }
 
 // dropStaleFlows forgets what followed from the old outflow of a block that has changed.
-func (d *Reaching) dropStaleFlows() {
+func (d *ReachingDefs) dropStaleFlows() {
 	for r, known := range d.flows {
 		for _, b := range d.suspect {
 			if before, used := known.basis[b]; used && before != d.outflow(b, r) {
@@ -43,7 +43,7 @@ func (f *flow) forget(from []*Block) {
 }
 
 // incoming lists the definitions of r that reach the top of a block. The list is not to be changed.
-func (d *Reaching) incoming(b *Block, r *Register) []*Instr {
+func (d *ReachingDefs) incoming(b *Block, r *Register) []*Instr {
 	if len(d.suspect) > 0 {
 		d.dropStaleFlows()
 	}

@@ -23,14 +23,14 @@ type Instr struct {
 	Block      *Block // nil once erased
 	Prev, Next *Instr // within the block
 	Key        trace.Key
-	Source     Source
+	Source     SourceLine
 
-	position int64
-	struck   bool
+	position      int64
+	markedDeleted bool
 }
 
-// Source is how a line was written. It is empty for a line that a rewrite made.
-type Source struct {
+// SourceLine is how a line was written. It is empty for a line that a rewrite made.
+type SourceLine struct {
 	Number  int
 	Above   string // the blank and comment lines before it, and its indentation
 	Text    string // dropped when the line is edited
@@ -65,8 +65,8 @@ func (in *Instr) MayRaise() bool { return in.Is(target.MayRaise) && !in.HasFlag(
 // HasFlag reports whether a word stands before the opcode.
 func (in *Instr) HasFlag(flag string) bool { return slices.Contains(in.Flags, flag) }
 
-// Debug reports whether the instruction only informs a debugger.
-func (in *Instr) Debug() bool { return strings.HasPrefix(in.Opcode, "DBG_") }
+// IsDebug reports whether the instruction only informs a debugger.
+func (in *Instr) IsDebug() bool { return strings.HasPrefix(in.Opcode, "DBG_") }
 
 // Explicit is the operands before the first implicit one.
 func (in *Instr) Explicit() []Operand {
@@ -85,8 +85,8 @@ func (in *Instr) Results() []Operand {
 	return in.Operands[:n]
 }
 
-// Names reports whether any operand is exactly r.
-func (in *Instr) Names(r *Register) bool { return in.Defines(r) || in.Reads(r) }
+// Mentions reports whether any operand is exactly r.
+func (in *Instr) Mentions(r *Register) bool { return in.Defines(r) || in.Reads(r) }
 
 // Defines reports whether an operand writes exactly r.
 func (in *Instr) Defines(r *Register) bool { return in.operandOf(r, Def) >= 0 }
@@ -106,8 +106,8 @@ func (in *Instr) operandOf(r *Register, def Flag) int {
 	return -1
 }
 
-// Above reports whether in comes before another instruction of its block.
-func (in *Instr) Above(other *Instr) bool { return in.position < other.position }
+// Precedes reports whether in comes before another instruction of its block.
+func (in *Instr) Precedes(other *Instr) bool { return in.position < other.position }
 
 // Name is what a step calls the instruction: its first result, or else its opcode.
 func (in *Instr) Name() string {

@@ -44,7 +44,7 @@ func (f *Function) Edits() []trace.Edit { return f.journal.Take() }
 
 // Reannotate notes that the instruction's margin or slot may differ, though its text does not.
 func (in *Instr) Reannotate() {
-	if !in.struck {
+	if !in.markedDeleted {
 		in.Block.Function.journal.Changed(in.Key, in)
 	}
 }

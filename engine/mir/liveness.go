@@ -62,7 +62,7 @@ func (l *Liveness) liveIns(b *Block) []LiveIn {
 func (l *Liveness) refreshFlags(b *Block) {
 	l.startBelow(b, nil)
 	for in := range b.Backward() {
-		if in.Debug() {
+		if in.IsDebug() {
 			continue
 		}
 		in.flagWhere(Dead, writesPhysical, func(r *Register) bool {
@@ -134,7 +134,7 @@ func (l *Liveness) add(r target.Reg) {
 
 func (l *Liveness) addReads(in *Instr) {
 	for i := range in.Operands {
-		if op := &in.Operands[i]; readsPhysical(op) && !in.Debug() {
+		if op := &in.Operands[i]; readsPhysical(op) && !in.IsDebug() {
 			l.add(op.Reg.Physical)
 		}
 	}

@@ -44,7 +44,7 @@ func FindLoops(f *Function) *Loops {
 	forest.link()
 	number := 0
 	for _, block := range f.Blocks {
-		if loop := forest.Around(block); loop != nil && loop.Header == block {
+		if loop := forest.LoopOf(block); loop != nil && loop.Header == block {
 			number++
 			loop.Number = number
 		}
@@ -58,7 +58,7 @@ func (ls *Loops) gather(loop *Loop, pending []*Block) {
 	for len(pending) > 0 {
 		block := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		inner := ls.Around(block)
+		inner := ls.LoopOf(block)
 		for inner != nil && inner.Parent != nil {
 			inner = inner.Parent
 		}
@@ -76,7 +76,7 @@ func (ls *Loops) gather(loop *Loop, pending []*Block) {
 
 func (ls *Loops) link() {
 	for _, block := range ls.walk.postorder {
-		loop := ls.Around(block)
+		loop := ls.LoopOf(block)
 		if loop == nil {
 			continue
 		}
@@ -103,12 +103,12 @@ func numberSpans(loops []*Loop, next int) int {
 	return next
 }
 
-// Around returns the innermost loop that holds the block, or nil.
-func (ls *Loops) Around(b *Block) *Loop { return ls.innermost[b.Index] }
+// LoopOf returns the innermost loop that holds the block, or nil.
+func (ls *Loops) LoopOf(b *Block) *Loop { return ls.innermost[b.Index] }
 
 // Contains reports whether the block is in the loop or an inner one.
 func (l *Loop) Contains(b *Block) bool {
-	inner := l.forest.Around(b)
+	inner := l.forest.LoopOf(b)
 	return inner != nil && l.first <= inner.first && inner.first <= l.last
 }
 

@@ -47,7 +47,7 @@ func TestLoopsMatchTheirDefinition(t *testing.T) {
 		for _, header := range live {
 			bypassing := reachable(f.Blocks[:1], header, succs)
 			latches := slices.DeleteFunc(slices.Clone(header.Preds), func(b *Block) bool { return !slices.Contains(live, b) || slices.Contains(bypassing, b) })
-			loop := loops.Around(header)
+			loop := loops.LoopOf(header)
 			if heads := loop != nil && loop.Header == header; heads != (len(latches) > 0) {
 				t.Fatalf("%v: %s heads a loop: %v", edges, header, heads)
 			}
@@ -82,7 +82,7 @@ func TestOffsetsAllowForPadding(t *testing.T) {
 		f.Blocks[i].Append(f.New(opcode))
 		f.Blocks[i].Alignment = 4
 	}
-	offsets := MeasureOffsets(f, ThumbExtent)
+	offsets := MeasureOffsets(f, ThumbSize)
 	// Nothing is known of the entry's address, and a t2B may yet shrink.
 	for i, want := range []int{0, 2 + 3, 9, 13 + 2} {
 		if got := offsets.Block(f.Blocks[i]); got != want {

@@ -2,8 +2,8 @@ package mir
 
 import "math/bits"
 
-// Extent is the room that an instruction takes.
-type Extent struct {
+// Size is the room that an instruction takes.
+type Size struct {
 	Bytes      int
 	MayShrink  bool // by halfwords, in a later pass, so the addresses below it are only known to be even
 	AlignAfter int  // the alignment that it gives the next block; 0 for none
@@ -12,12 +12,12 @@ type Extent struct {
 // Offsets places the blocks from the start of the function, with the most padding
 // that alignment may need. The blocks keep these places through later edits, as in LLVM.
 type Offsets struct {
-	extent func(*Instr) Extent
+	extent func(*Instr) Size
 	blocks []int
 }
 
 // MeasureOffsets lays out the function as it stands.
-func MeasureOffsets(f *Function, extent func(*Instr) Extent) *Offsets {
+func MeasureOffsets(f *Function, extent func(*Instr) Size) *Offsets {
 	o := &Offsets{extent: extent, blocks: make([]int, len(f.Blocks))}
 	zeroBits := 0 // low bits of the address that are known to be zero
 	for i := 1; i < len(f.Blocks); i++ {
@@ -33,10 +33,10 @@ func MeasureOffsets(f *Function, extent func(*Instr) Extent) *Offsets {
 	return o
 }
 
-func (o *Offsets) blockExtent(b *Block) (sum Extent) {
+func (o *Offsets) blockExtent(b *Block) (sum Size) {
 	for in := range b.Instrs() {
 		e := o.extent(in)
-		sum = Extent{sum.Bytes + e.Bytes, sum.MayShrink || e.MayShrink, e.AlignAfter}
+		sum = Size{sum.Bytes + e.Bytes, sum.MayShrink || e.MayShrink, e.AlignAfter}
 	}
 	return sum
 }

@@ -37,7 +37,7 @@ const (
 	EarlyClobber
 	Renamable
 	DebugUse
-	SpellsClass // the text gives the register's class here
+	PrintsClass // the text gives the register's class here
 )
 
 // FlagWords is how MIR spells the flags, in the order that it prints them.
@@ -69,8 +69,8 @@ func Use(r *Register, flags Flag) Operand { return Operand{Kind: Reg, Reg: r, Fl
 // Imm is an immediate operand.
 func Imm(value int64) Operand { return Operand{Kind: Immediate, Imm: value} }
 
-// Commented is an immediate with the comment that llc would put after it.
-func Commented(value int64, comment string) Operand {
+// CommentedImm is an immediate with the comment that llc would put after it.
+func CommentedImm(value int64, comment string) Operand {
 	return Operand{Kind: Immediate, Imm: value, Text: " /* " + comment + " */"}
 }
 

@@ -31,11 +31,11 @@ func (f *Function) Body() string {
 		for in := range block.Instrs() {
 			line := in.String() + in.opening()
 			if in.Source.Text == "" && in.Source.Comment != "" && strings.HasSuffix(line, "*/") {
-				line += "\n" + block.above(Source{}) // llc cannot read one kind of comment right after the other
+				line += "\n" + block.above(SourceLine{}) // llc cannot read one kind of comment right after the other
 			}
 			write(in.above(), line, in.Source.Comment)
 			if in.closesBundle() {
-				write(block.above(Source{}), "}", "")
+				write(block.above(SourceLine{}), "}", "")
 			}
 		}
 	}
@@ -43,7 +43,7 @@ func (f *Function) Body() string {
 }
 
 // above gives a line that a rewrite made the indentation of its block.
-func (b *Block) above(line Source) string {
+func (b *Block) above(line SourceLine) string {
 	if line.Number > 0 || line.Above != "" {
 		return line.Above
 	}
@@ -124,7 +124,7 @@ func (op Operand) flagWords(isResult bool) (words string) {
 }
 
 func (op Operand) class(isResult bool) string {
-	if r := op.Reg; r.Virtual() && r.Class != "" && (isResult || op.Is(SpellsClass) || r.defs == 0) {
+	if r := op.Reg; r.Virtual() && r.Class != "" && (isResult || op.Is(PrintsClass) || r.defs == 0) {
 		return ":" + r.Class
 	}
 	return ""

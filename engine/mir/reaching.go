@@ -6,11 +6,11 @@ import (
 	"sort"
 )
 
-// Reaching tells which instruction wrote a physical register, and which read it.
+// ReachingDefs tells which instruction wrote a physical register, and which read it.
 // It gives the answers of LLVM's ReachingDefAnalysis, blind spots included: a partial
 // write counts as the definition, a call's mask writes nothing, and an instruction
 // that is newer than its block's numbering stands, for the analysis, at the top.
-type Reaching struct {
+type ReachingDefs struct {
 	fn          *Function
 	numberings  map[*Block]*numbering
 	pinned      []*Block // since the last Renumber
@@ -27,16 +27,16 @@ type numbering struct {
 	writers map[int][]int // by register unit, ascending
 }
 
-// NewReaching prepares the analysis. Blocks are numbered as they are asked about.
-func NewReaching(f *Function) *Reaching {
-	return &Reaching{
+// NewReachingDefs prepares the analysis. Blocks are numbered as they are asked about.
+func NewReachingDefs(f *Function) *ReachingDefs {
+	return &ReachingDefs{
 		fn: f, numberings: map[*Block]*numbering{}, flows: map[*Register]*flow{},
 		calleeSaved: f.calleeSaved(), saved: f.savedRegisters(),
 	}
 }
 
-// Pin belongs before each insertion into a block or deletion from it. The block keeps its numbering until Renumber.
-func (d *Reaching) Pin(b *Block) {
+// KeepNumbering belongs before each insertion into a block or deletion from it. The block keeps its numbering until Renumber.
+func (d *ReachingDefs) KeepNumbering(b *Block) {
 	d.numbered(b)
 	if len(d.suspect) == 0 || d.suspect[len(d.suspect)-1] != b {
 		d.pinned, d.suspect = append(d.pinned, b), append(d.suspect, b)
@@ -44,7 +44,7 @@ func (d *Reaching) Pin(b *Block) {
 }
 
 // Renumber takes in all edits so far, and the new live-ins of some blocks.
-func (d *Reaching) Renumber(refreshed []*Block) {
+func (d *ReachingDefs) Renumber(refreshed []*Block) {
 	for _, b := range refreshed {
 		d.suspect = append(d.suspect, b.Preds...)
 	}
@@ -55,13 +55,13 @@ func (d *Reaching) Renumber(refreshed []*Block) {
 	d.dropStaleFlows()
 }
 
-func (d *Reaching) numbered(b *Block) *numbering {
+func (d *ReachingDefs) numbered(b *Block) *numbering {
 	if n := d.numberings[b]; n != nil {
 		return n
 	}
 	n := &numbering{number: map[*Instr]int{}, writers: map[int][]int{}}
 	for in := range b.Instrs() {
-		if in.Debug() {
+		if in.IsDebug() {
 			continue
 		}
 		for _, op := range in.Operands {
@@ -79,7 +79,7 @@ func (d *Reaching) numbered(b *Block) *numbering {
 }
 
 // writerAbove is LocalDef, even if that instruction has since been erased.
-func (d *Reaching) writerAbove(in *Instr, r *Register) *Instr {
+func (d *ReachingDefs) writerAbove(in *Instr, r *Register) *Instr {
 	if r == nil {
 		return nil
 	}
@@ -97,7 +97,7 @@ func (d *Reaching) writerAbove(in *Instr, r *Register) *Instr {
 }
 
 // LocalDef is the nearest instruction above in, within its block, that writes r; or nil.
-func (d *Reaching) LocalDef(in *Instr, r *Register) *Instr {
+func (d *ReachingDefs) LocalDef(in *Instr, r *Register) *Instr {
 	if def := d.writerAbove(in, r); def != nil && def.Block != nil {
 		return def
 	}
@@ -105,12 +105,12 @@ func (d *Reaching) LocalDef(in *Instr, r *Register) *Instr {
 }
 
 // SameDef reports whether two instructions are in one block, with no write of r from the upper to the lower.
-func (d *Reaching) SameDef(a, b *Instr, r *Register) bool {
+func (d *ReachingDefs) SameDef(a, b *Instr, r *Register) bool {
 	return a.Block == b.Block && d.writerAbove(a, r) == d.writerAbove(b, r)
 }
 
 // LiveOut reports whether a successor or the caller expects any part of r from the block.
-func (d *Reaching) LiveOut(b *Block, r *Register) bool {
+func (d *ReachingDefs) LiveOut(b *Block, r *Register) bool {
 	if r == nil {
 		return false
 	}
@@ -130,10 +130,10 @@ func (d *Reaching) LiveOut(b *Block, r *Register) bool {
 	})
 }
 
-// LastReal is the block's last instruction that is no debug instruction, or nil.
-func (b *Block) LastReal() *Instr {
+// LastNonDebug is the block's last instruction that is no debug instruction, or nil.
+func (b *Block) LastNonDebug() *Instr {
 	for in := range b.Backward() {
-		if !in.Debug() {
+		if !in.IsDebug() {
 			return in
 		}
 	}
@@ -141,8 +141,8 @@ func (b *Block) LastReal() *Instr {
 }
 
 // ExitDef is the instruction of the block whose r is live at its end, or nil.
-func (d *Reaching) ExitDef(b *Block, r *Register) *Instr {
-	switch last := b.LastReal(); {
+func (d *ReachingDefs) ExitDef(b *Block, r *Register) *Instr {
+	switch last := b.LastNonDebug(); {
 	case last == nil || !d.LiveOut(b, r):
 		return nil
 	case last.WritesPart(r):
@@ -152,14 +152,14 @@ func (d *Reaching) ExitDef(b *Block, r *Register) *Instr {
 	}
 }
 
-// Survives reports whether the value that r has at in is still there, and live, at the end of the block.
-func (d *Reaching) Survives(in *Instr, r *Register) bool {
-	last := in.Block.LastReal()
+// ReachesBlockEnd reports whether the value that r has at in is still there, and live, at the end of the block.
+func (d *ReachingDefs) ReachesBlockEnd(in *Instr, r *Register) bool {
+	last := in.Block.LastNonDebug()
 	return last != nil && d.LiveOut(in.Block, r) && d.SameDef(in, last, r) && !last.WritesPart(r)
 }
 
 // AllDefs lists the instructions whose r may reach in. A function's argument has none.
-func (d *Reaching) AllDefs(in *Instr, r *Register) []*Instr {
+func (d *ReachingDefs) AllDefs(in *Instr, r *Register) []*Instr {
 	if def := d.LocalDef(in, r); def != nil {
 		return []*Instr{def}
 	}
@@ -167,7 +167,7 @@ func (d *Reaching) AllDefs(in *Instr, r *Register) []*Instr {
 }
 
 // UniqueDef is the only one of AllDefs, unless it comes round a back edge to its own block; or nil.
-func (d *Reaching) UniqueDef(in *Instr, r *Register) *Instr {
+func (d *ReachingDefs) UniqueDef(in *Instr, r *Register) *Instr {
 	if def := d.LocalDef(in, r); def != nil {
 		return def
 	}
@@ -178,10 +178,10 @@ func (d *Reaching) UniqueDef(in *Instr, r *Register) *Instr {
 }
 
 // LocalUses yields the readers of what def writes to r, in its block and up to one that kills it.
-func (d *Reaching) LocalUses(def *Instr, r *Register) iter.Seq[*Instr] {
+func (d *ReachingDefs) LocalUses(def *Instr, r *Register) iter.Seq[*Instr] {
 	return func(yield func(*Instr) bool) {
 		for in := def.Next; in != nil; in = in.Next {
-			if in.Debug() {
+			if in.IsDebug() {
 				continue
 			}
 			if d.LocalDef(in, r) != def || in.ReadsPart(r) && (!yield(in) || in.anyOverlap(r, Def|Killed, Killed)) {
@@ -192,7 +192,7 @@ func (d *Reaching) LocalUses(def *Instr, r *Register) iter.Seq[*Instr] {
 }
 
 // GlobalUses adds to LocalUses the readers in the blocks that the value flows on to, nearest first.
-func (d *Reaching) GlobalUses(def *Instr, r *Register) iter.Seq[*Instr] {
+func (d *ReachingDefs) GlobalUses(def *Instr, r *Register) iter.Seq[*Instr] {
 	return func(yield func(*Instr) bool) {
 		for in := range d.LocalUses(def, r) {
 			if !yield(in) {
@@ -208,7 +208,7 @@ func (d *Reaching) GlobalUses(def *Instr, r *Register) iter.Seq[*Instr] {
 				return nil
 			}
 			for in := range b.Instrs() {
-				if in.Debug() || !in.ReadsPart(r) {
+				if in.IsDebug() || !in.ReadsPart(r) {
 					continue
 				}
 				if d.writerAbove(in, r) != nil {
@@ -218,7 +218,7 @@ func (d *Reaching) GlobalUses(def *Instr, r *Register) iter.Seq[*Instr] {
 					return nil
 				}
 			}
-			if last := b.LastReal(); last == nil || d.Survives(last, r) {
+			if last := b.LastNonDebug(); last == nil || d.ReachesBlockEnd(last, r) {
 				return b.Succs
 			}
 			return nil

@@ -69,7 +69,7 @@ func (r *Register) Def() *Instr {
 		return nil
 	}
 	if r.lastDef == nil {
-		mentions := r.Mentions()
+		mentions := r.MentionedBy()
 		r.lastDef = mentions[slices.IndexFunc(mentions, func(in *Instr) bool { return in.Defines(r) })]
 	}
 	return r.lastDef
@@ -81,16 +81,16 @@ func (r *Register) Defs() int { return r.defs }
 // Uses counts the operands that read a virtual register, those of debug instructions too.
 func (r *Register) Uses() int { return r.uses }
 
-// RealUses is Uses without debug instructions.
-func (r *Register) RealUses() int { return r.uses - r.debugUses }
+// NonDebugUses is Uses without debug instructions.
+func (r *Register) NonDebugUses() int { return r.uses - r.debugUses }
 
-// Mentions lists the instructions that name a virtual register. The list is
+// MentionedBy lists the instructions that name a virtual register. The list is
 // not to be changed, and does not follow later edits.
-func (r *Register) Mentions() []*Instr {
+func (r *Register) MentionedBy() []*Instr {
 	var current []*Instr
 	seen := make(map[*Instr]bool, len(r.mentions))
 	for _, in := range r.mentions {
-		if in.Block != nil && !seen[in] && in.Names(r) {
+		if in.Block != nil && !seen[in] && in.Mentions(r) {
 			seen[in] = true
 			current = append(current, in)
 		}
@@ -99,11 +99,11 @@ func (r *Register) Mentions() []*Instr {
 	return current
 }
 
-// Mentioning is Mentions for a caller that stops early and does not mind repeats. Later ones come first.
-func (r *Register) Mentioning() iter.Seq[*Instr] {
+// MentionedByNewestFirst is Mentions for a caller that stops early and does not mind repeats. Later ones come first.
+func (r *Register) MentionedByNewestFirst() iter.Seq[*Instr] {
 	return func(yield func(*Instr) bool) {
 		for _, in := range slices.Backward(r.mentions) {
-			if in.Block != nil && in.Names(r) && !yield(in) {
+			if in.Block != nil && in.Mentions(r) && !yield(in) {
 				return
 			}
 		}
@@ -142,7 +142,7 @@ func (in *Instr) count(sign int) {
 			continue
 		}
 		r.uses += sign
-		if in.Debug() {
+		if in.IsDebug() {
 			r.debugUses += sign
 		}
 		if op.Is(Killed) {

@@ -21,7 +21,7 @@ func annotateRISCV(line *trace.Line, _ *Block, in *Instr) {
 	if vtype, sets := in.SetsVType(); sets {
 		line.Margin = strings.ReplaceAll(vtype.String(), ",", "")
 	}
-	if in == nil || in.Desc == nil || in.Desc.Vector == nil || in.Misfit() != "" {
+	if in == nil || in.Desc == nil || in.Desc.Vector == nil || in.OperandMismatch() != "" {
 		return
 	}
 	v := in.Desc.Vector

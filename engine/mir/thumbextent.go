@@ -11,24 +11,24 @@ const (
 	asmStatement = 6
 )
 
-// ThumbExtent is the room that LLVM reckons for a Thumb instruction.
-func ThumbExtent(in *Instr) Extent {
+// ThumbSize is the room that LLVM reckons for a Thumb instruction.
+func ThumbSize(in *Instr) Size {
 	if in.Desc == nil {
-		return Extent{Bytes: widestThumb}
+		return Size{Bytes: widestThumb}
 	}
 	switch in.Opcode {
 	case "SPACE":
-		return Extent{Bytes: in.sizeOperand(1)}
+		return Size{Bytes: in.sizeOperand(1)}
 	case "CONSTPOOL_ENTRY", "JUMPTABLE_INSTS", "JUMPTABLE_ADDRS", "JUMPTABLE_TBB", "JUMPTABLE_TBH":
-		return Extent{Bytes: in.sizeOperand(2)}
+		return Size{Bytes: in.sizeOperand(2)}
 	case "INLINEASM", "INLINEASM_BR":
-		return Extent{Bytes: in.assemblyBytes(), MayShrink: true}
+		return Size{Bytes: in.assemblyBytes(), MayShrink: true}
 	case "t2LEApcrel", "t2LDRpci", "t2B", "t2Bcc", "tBcc", "t2BR_JT":
-		return Extent{Bytes: in.Desc.Size, MayShrink: true}
+		return Size{Bytes: in.Desc.Size, MayShrink: true}
 	case "tBR_JTr":
-		return Extent{Bytes: in.Desc.Size, MayShrink: true, AlignAfter: 4}
+		return Size{Bytes: in.Desc.Size, MayShrink: true, AlignAfter: 4}
 	}
-	return Extent{Bytes: in.Desc.Size}
+	return Size{Bytes: in.Desc.Size}
 }
 
 func (in *Instr) sizeOperand(index int) int {

@@ -37,7 +37,7 @@ var vsetvlis = []string{
 
 // SetsVType is the vtype of a vsetvli or vsetivli, whose first two operands are its result and its AVL.
 func (in *Instr) SetsVType() (VType, bool) {
-	if in == nil || !slices.Contains(vsetvlis, in.Opcode) || in.Misfit() != "" {
+	if in == nil || !slices.Contains(vsetvlis, in.Opcode) || in.OperandMismatch() != "" {
 		return VType{}, false
 	}
 	return DecodeVType(in.Operands[2].Imm), true

@@ -49,7 +49,7 @@ func readGraph(file, text string, d *dump, lastKey *trace.Key) (*dag.Graph, erro
 		}
 	}
 	r.chooseRoot(r.nodes[last], shown, d.whole)
-	r.graph.Cursor = dag.Source{}
+	r.graph.NextLocation = dag.Location{}
 	return r.graph, nil
 }
 
@@ -83,11 +83,11 @@ func (r *reader) declare(texts []*nodeText) []*dag.Node {
 	}
 	shown := make([]*dag.Node, len(texts))
 	for i, text := range texts {
-		r.graph.Cursor = dag.Source{Line: text.number, Origin: text.origin}
+		r.graph.NextLocation = dag.Location{Line: text.number, Origin: text.origin}
 		n := r.graph.Declare(text.name, text.shape)
 		shown[i], r.nodes[text.name], r.texts[n] = n, n, text
 	}
-	r.graph.Cursor = dag.Source{}
+	r.graph.NextLocation = dag.Location{}
 	return shown
 }
 
@@ -103,7 +103,7 @@ func (r *reader) connect(n *dag.Node) error {
 	}
 	n.Operands = operands
 	n.Memory = readMemory(n)
-	if err := n.Check(); err != nil {
+	if err := n.Validate(); err != nil {
 		return r.fault(text.offset, "%v", err)
 	}
 	r.graph.Connect(n, operands...)
@@ -138,7 +138,7 @@ func (r *reader) leaf(f field, shape dag.Shape) (dag.Value, error) {
 	n := r.nodes[f.text]
 	if n == nil {
 		n = r.graph.Declare("", shape)
-		if err := n.Check(); err != nil {
+		if err := n.Validate(); err != nil {
 			return dag.Value{}, r.fault(f.offset, "%v", err)
 		}
 		r.graph.Connect(n)

@@ -178,7 +178,7 @@ func (p *parser) expression(t *ir.Type) *ir.Const {
 			p.typ()
 		}
 	})
-	if fault := in.Fault(); fault != "" {
+	if fault := in.TypeError(); fault != "" {
 		panic(p.problemAt(start, "%s", fault))
 	}
 	if lane := ir.SplatOf(in); lane != nil { // how LLVM 19 spells a scalable splat

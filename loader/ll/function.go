@@ -43,7 +43,7 @@ func (m *Module) parseFunction(d *definition) (_ *ir.Function, err error) {
 	}
 	p.checkNames()
 	p.checkPhis()
-	f.Footer = ir.Place{Key: f.NewKey(), Number: p.lines.at(p.start), Lead: p.source[p.printed:p.start]}
+	f.Footer = ir.SourceLine{Key: f.NewKey(), Number: p.lines.at(p.start), Lead: p.source[p.printed:p.start]}
 	if p.advance(); p.kind != endToken {
 		panic(p.problem("expected the end of the function, found %s", p.found()))
 	}
@@ -62,15 +62,15 @@ func (p *bodyParser) header(d *definition) *ir.Function {
 		f.Args = append(f.Args, arg)
 	})
 	p.expect("{")
-	f.Header, f.Place = p.since(d.start), p.place(d.start)
+	f.Header, f.SourceLine = p.since(d.start), p.place(d.start)
 	f.Key = f.NewKey()
 	return f
 }
 
 // place accounts for the text from start to the last token read, and for what surrounds it.
-func (p *bodyParser) place(start int) ir.Place {
+func (p *bodyParser) place(start int) ir.SourceLine {
 	text := p.source
-	place := ir.Place{Number: p.lines.at(start), Lead: text[p.printed:start]}
+	place := ir.SourceLine{Number: p.lines.at(start), Lead: text[p.printed:start]}
 	p.printed = p.previousEnd
 	if p.first {
 		p.printed = lineEnd(text, p.previousEnd)
@@ -92,7 +92,7 @@ func (p *bodyParser) block() {
 		b = &ir.Block{}
 	}
 	if b.Labelled = name != ""; b.Labelled {
-		b.Place = p.place(label.start)
+		b.SourceLine = p.place(label.start)
 	}
 	p.function.AddBlock(b)
 	p.define(b, name, label.start)
@@ -181,7 +181,7 @@ func (p *bodyParser) checkNames() {
 
 func (p *bodyParser) checkPhis() {
 	for _, b := range p.function.Blocks {
-		if in, fault := b.PhiFault(); fault != "" {
+		if in, fault := b.PhiError(); fault != "" {
 			panic(p.problemAt(p.starts[in], "%s", fault))
 		}
 	}

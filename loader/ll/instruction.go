@@ -19,8 +19,8 @@ func (p *bodyParser) instruction() *ir.Instr {
 	in := &ir.Instr{Local: ir.Local{Ty: ir.Void}}
 	p.in, p.inStart = in, p.start
 	p.operation(name != "")
-	in.Text, in.Place = p.since(p.inStart), p.place(start)
-	if fault := in.Fault(); fault != "" {
+	in.Text, in.SourceLine = p.since(p.inStart), p.place(start)
+	if fault := in.TypeError(); fault != "" {
 		panic(p.problemAt(p.inStart, "%s", fault))
 	}
 	if in.Op == ir.Phi {

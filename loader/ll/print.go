@@ -28,7 +28,7 @@ func (s *openedText) Print(w io.Writer, programs iter.Seq2[rule.Program, error])
 		out.WriteString(s.text[written:d.start])
 		out.WriteString(f.Print())
 		written, renamed[f.Name] = d.end, f.Renumbering()
-		for _, need := range f.Needs {
+		for _, need := range f.NewDeclarations {
 			if _, present := s.globals[need.Name]; !present && !declared[need.Name] {
 				declared[need.Name] = true
 				declarations.WriteString("\n" + need.Text + "\n")

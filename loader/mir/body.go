@@ -71,7 +71,7 @@ func (p *parser) readLine() error {
 	}
 	rest := text[end:]
 	text = strings.TrimRight(text[:end], " \t")
-	source := mir.Source{Number: p.line.number, Above: p.doc.Text[p.unread:start], Text: text}
+	source := mir.SourceLine{Number: p.line.number, Above: p.doc.Text[p.unread:start], Text: text}
 	if comment := strings.IndexByte(rest, ';'); comment >= 0 {
 		source.Comment = strings.TrimRight(p.doc.Text[start+len(text):start+end], "{}") + rest[comment:]
 	}
@@ -87,13 +87,13 @@ func (p *parser) readLine() error {
 	return nil
 }
 
-func (p *parser) readStatement(source mir.Source, start int) error {
+func (p *parser) readStatement(source mir.SourceLine, start int) error {
 	if isLabel(source.Text) {
 		p.readLabel(source)
 		return nil
 	}
 	if p.block == nil { // a body pasted without its label
-		p.block = &mir.Block{Head: []mir.Source{{Number: p.entry.lastLine + 1, Text: "bb.0:"}}}
+		p.block = &mir.Block{Head: []mir.SourceLine{{Number: p.entry.lastLine + 1, Text: "bb.0:"}}}
 		p.fn.AddBlock(p.block)
 	}
 	if list, ok := strings.CutPrefix(source.Text, "successors:"); ok {
@@ -107,9 +107,9 @@ func (p *parser) readStatement(source mir.Source, start int) error {
 	return p.readInstruction(source, start)
 }
 
-func (p *parser) readLabel(source mir.Source) {
+func (p *parser) readLabel(source mir.SourceLine) {
 	p.block, p.inBundle = p.blocks[leadingNumber(source.Text[len("bb."):])], false
-	p.block.Head = []mir.Source{source}
+	p.block.Head = []mir.SourceLine{source}
 	if open, _ := mir.Scan(source.Text, "("); open < len(source.Text) {
 		attributes := source.Text[open:]
 		p.block.AddressTaken = strings.Contains(attributes, "address-taken")
@@ -177,7 +177,7 @@ func impliedSuccessors(block *mir.Block, below []*mir.Block) (successors []*mir.
 				add(op.Block)
 			}
 		}
-		if !in.Debug() {
+		if !in.IsDebug() {
 			fallsThrough = !in.Is(target.Barrier)
 		}
 	}

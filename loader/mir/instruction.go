@@ -20,7 +20,7 @@ var flagWords = []string{
 	"nuw", "nusw", "nsw", "exact", "nneg", "disjoint", "samesign", "inbounds", "nomerge", "unpredictable", "noconvergent",
 }
 
-func (p *parser) readInstruction(source mir.Source, start int) error {
+func (p *parser) readInstruction(source mir.SourceLine, start int) error {
 	in := &mir.Instr{Source: source, Bundled: p.inBundle}
 	p.operands = p.operands[:0]
 	text, err := p.readResults(source.Text)

@@ -110,7 +110,7 @@ func (p *parser) readRegister(text string, flags mir.Flag) (mir.Operand, error) 
 		op.SubReg = word()[1:]
 	}
 	if strings.HasPrefix(text, ":") && r.Virtual() {
-		r.Class, op.Flags = word()[1:], flags|mir.SpellsClass
+		r.Class, op.Flags = word()[1:], flags|mir.PrintsClass
 	}
 	if op.Text = text; err == nil && text != "" && !strings.ContainsAny(strings.TrimSpace(text)[:1], "(/") {
 		err = p.problemAt(text, "expected a comma after %s", op).Suggest("Operands are separated by commas.")

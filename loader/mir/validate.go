@@ -15,7 +15,7 @@ func (p *parser) validate() error {
 	for in := range p.fn.Instrs() {
 		for _, op := range in.Operands {
 			// llc takes a value from nowhere if it has a class and liveness is not tracked.
-			if r := op.Reg; r.Virtual() && r.Defs() == 0 && !op.Is(mir.Undef) && !in.Debug() && (r.Class == "" || p.fn.TracksLiveness) {
+			if r := op.Reg; r.Virtual() && r.Defs() == 0 && !op.Is(mir.Undef) && !in.IsDebug() && (r.Class == "" || p.fn.TracksLiveness) {
 				return p.undefined(r, in)
 			}
 		}
@@ -32,7 +32,7 @@ func (p *parser) looksCut() bool {
 	}
 	// A test may stop anywhere, but what llc printed ends in a terminator.
 	last, printed := p.block.Last, strings.Contains(p.headerText(p.entry), "exposesReturnsTwice:")
-	return last.Misfit() != "" || printed && !last.Is(target.Terminator|target.Call)
+	return last.OperandMismatch() != "" || printed && !last.Is(target.Terminator|target.Call)
 }
 
 func (p *parser) undefined(r *mir.Register, reader *mir.Instr) error {

@@ -24,7 +24,7 @@ var (
 // Draw lays out all of a view but its title. No line is wider than width.
 func Draw(v lanes.View, width int) (lines []Line) {
 	width = max(width, 1)
-	lines = flow(facts(v.Facts), "   ", width)
+	lines = flow(facts(v.Scalars), "   ", width)
 	spaced := len(lines) > 1
 	for i := 0; i < len(v.Tables); i++ {
 		table := drawTable(v.Tables[i], width)
@@ -73,7 +73,7 @@ func nameRole(name string) themes.Role {
 	return themes.Value
 }
 
-func facts(all []lanes.Fact) (items []Line) {
+func facts(all []lanes.Scalar) (items []Line) {
 	for _, f := range all {
 		item := Line{span(f.Name, nameRole(f.Name)), span(" = ", themes.Quiet), span(f.Text, markRoles[f.Mark])}
 		if f.Mark == lanes.Wrong {

@@ -26,7 +26,7 @@ func row(name, cells string) lanes.Row {
 
 func TestLayouts(t *testing.T) {
 	table := func(title string, body int, rows ...lanes.Row) lanes.Table {
-		return lanes.Table{Title: title, Columns: 4, Body: body, Rows: rows, Beside: title == "with"}
+		return lanes.Table{Title: title, Columns: 4, TailStart: body, Rows: rows, Beside: title == "with"}
 	}
 	pair := []lanes.Table{table("without", -1, row("m", "1 1 1 0"), row("q", "5 6 7 0")), table("with", -1, row("m", ""), row("q", "5 6 7 8X"))}
 	for name, c := range map[string]struct {
@@ -84,7 +84,7 @@ func TestNoLineIsTooWideAndNoWrongLaneIsLost(t *testing.T) {
 			if s := reel.At(i); s == nil || step.Routine || s.Step != i {
 				continue
 			}
-			for _, o := range []lanes.Options{{}, {File: true}, {As: lanes.Type{Format: lanes.Hex, Width: 8}}, {As: lanes.Type{Width: 64}, VLEN: 512}} {
+			for _, o := range []lanes.Options{{}, {AllRegisters: true}, {As: lanes.Type{Format: lanes.Hex, Width: 8}}, {As: lanes.Type{Width: 64}, VLEN: 512}} {
 				view, _ := lanes.OfStep(reel, i, o)
 				wrong := strings.Count(strings.Join(grid.Text(view, 1000), "\n"), "✗")
 				for width := 1; width <= 120; width += 1 + width/16 {
@@ -105,7 +105,7 @@ func TestNoLineIsTooWideAndNoWrongLaneIsLost(t *testing.T) {
 
 func TestNamesStayText(t *testing.T) {
 	const name = "%\x1b[2Ja\a"
-	view := lanes.View{Facts: []lanes.Fact{{Name: name, Text: name}}, Notes: []string{name}, Tables: []lanes.Table{{Title: name, Columns: 2, Body: -1, Rows: []lanes.Row{row(name, "1 2")}}}}
+	view := lanes.View{Scalars: []lanes.Scalar{{Name: name, Text: name}}, Notes: []string{name}, Tables: []lanes.Table{{Title: name, Columns: 2, TailStart: -1, Rows: []lanes.Row{row(name, "1 2")}}}}
 	if text := strings.Join(grid.Text(view, 80), " "); strings.ContainsAny(text, "\x1b\a") {
 		t.Errorf("got %q", text)
 	}

@@ -16,7 +16,7 @@ func drawPair(l, r lanes.Table, width int) (lines []Line) {
 		left.column, right.column = left.tightest, right.tightest
 	}
 	edge := max(left.widthOf(l.Columns), left.labels()+1+textWidth(l.Title)) + between
-	if l.Columns == 0 || r.Columns == 0 || l.More+r.More > 0 || edge+max(right.widthOf(r.Columns), 1+textWidth(r.Title)) > width {
+	if l.Columns == 0 || r.Columns == 0 || l.Omitted+r.Omitted > 0 || edge+max(right.widthOf(r.Columns), 1+textWidth(r.Title)) > width {
 		return nil
 	}
 	add := func(a, b []Line) {

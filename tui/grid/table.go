@@ -30,8 +30,8 @@ func drawTable(t lanes.Table, width int) (lines []Line) {
 	if t.Columns == 0 {
 		return append(lines, s.scalars()...)
 	}
-	if body := t.Body - t.First; s.widthOf(s.Columns) > width && body > 0 && s.labels()+body*s.column <= width && s.isDullFrom(body) {
-		tail := fmt.Sprintf("… and %d in the tail", t.Columns-body+t.More)
+	if body := t.TailStart - t.First; s.widthOf(s.Columns) > width && body > 0 && s.labels()+body*s.column <= width && s.isDullFrom(body) {
+		tail := fmt.Sprintf("… and %d in the tail", t.Columns-body+t.Omitted)
 		return append(append(lines, s.band(0, body)...), Line{gap(min(s.labels()+1, width-textWidth(tail))), span(tail, themes.Quiet)})
 	}
 	perBand := s.Columns
@@ -41,8 +41,8 @@ func drawTable(t lanes.Table, width int) (lines []Line) {
 	for first := 0; first < s.Columns; first += perBand {
 		lines = append(lines, s.band(first, min(first+perBand, s.Columns))...)
 	}
-	if t.More > 0 {
-		lines = append(lines, Line{gap(s.labels() + 1), span(fmt.Sprintf("… and %d more lanes", t.More), themes.Quiet)})
+	if t.Omitted > 0 {
+		lines = append(lines, Line{gap(s.labels() + 1), span(fmt.Sprintf("… and %d more lanes", t.Omitted), themes.Quiet)})
 	}
 	return lines
 }
@@ -88,10 +88,10 @@ func (s sheet) labels() int { return s.name + min(s.note, 1) + s.note }
 
 func (s sheet) widthOf(columns int) int {
 	width := s.labels() + columns*s.column
-	if s.Group > 0 {
-		width += 2 * ((columns - 1) / s.Group)
+	if s.LanesPerRegister > 0 {
+		width += 2 * ((columns - 1) / s.LanesPerRegister)
 	}
-	if s.First < s.Body && s.Body < s.First+s.Columns {
+	if s.First < s.TailStart && s.TailStart < s.First+s.Columns {
 		width += 2
 	}
 	return width
@@ -173,9 +173,9 @@ func (s sheet) across(start Line, first, end, each int, cell func(int) themes.Sp
 
 func (s sheet) ruleBefore(column int) string {
 	switch lane := s.First + column; {
-	case lane == s.Body:
+	case lane == s.TailStart:
 		return "│"
-	case s.Group > 0 && lane%s.Group == 0:
+	case s.LanesPerRegister > 0 && lane%s.LanesPerRegister == 0:
 		return "┆"
 	}
 	return ""
@@ -183,9 +183,9 @@ func (s sheet) ruleBefore(column int) string {
 
 // footer names the body and the tail, if the table has a tail.
 func (s sheet) footer(first, end int) []Line {
-	body := s.Body - s.First
+	body := s.TailStart - s.First
 	switch {
-	case s.Body < 0 || body >= end:
+	case s.TailStart < 0 || body >= end:
 		return nil
 	case body <= first:
 		return []Line{{gap(s.labels() + 1), span("tail", themes.Quiet)}}

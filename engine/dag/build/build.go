@@ -16,12 +16,12 @@ import (
 
 // Block is the graph of a block.
 type Block struct {
-	Graph  *dag.Graph
-	Absent []Absent
+	Graph          *dag.Graph
+	EarlyDecisions []EarlyDecision
 }
 
-// Absent is a freeze or an fpenv call that is not in the graph as it was written.
-type Absent struct {
+// EarlyDecision is a freeze or an fpenv call that is not in the graph as it was written.
+type EarlyDecision struct {
 	Name    string
 	At      trace.Key // the node nearest to it, if there is one
 	Verdict trace.Verdict
@@ -88,7 +88,7 @@ type builder struct {
 	*dag.Graph
 	block  *ir.Block
 	values map[ir.Value][]dag.Value // one for each scalar or vector within the value
-	absent []Absent
+	absent []EarlyDecision
 
 	loads, exports []dag.Value // chains that the root does not wait for yet
 	resultAddress  dag.Value   // the hidden argument, if the result goes through memory
@@ -98,29 +98,29 @@ type builder struct {
 
 func (f *function) build(block *ir.Block) *Block {
 	b := &builder{function: f, Graph: dag.New(&f.lastKey), block: block, values: map[ir.Value][]dag.Value{}, doubt: f.doubtOfBlock(block)}
-	b.Block, b.Target, b.Built = block.Name, f.Subtarget, true
+	b.Block, b.Target, b.BuiltByModel = block.Name, f.Subtarget, true
 	b.Root = b.Entry()
 	if block.Index == 0 {
-		b.Cursor = dag.Source{Line: f.Number}
+		b.NextLocation = dag.Location{Line: f.Number}
 		b.receiveArguments()
 	}
 	for in := range block.Instrs() {
-		b.Cursor = dag.Source{Line: in.Number, Origin: in.Origin}
+		b.NextLocation = dag.Location{Line: in.Number, Origin: in.Origin}
 		if results := b.instruction(in); len(results) > 0 {
 			b.define(in, results)
 		}
 	}
-	b.Cursor = dag.Source{}
+	b.NextLocation = dag.Location{}
 	b.dropUnused()
-	return &Block{Graph: b.Graph, Absent: b.absent}
+	return &Block{Graph: b.Graph, EarlyDecisions: b.absent}
 }
 
 // define records the nodes of a value, and hands them on if other blocks need them.
 func (b *builder) define(v ir.Value, results []dag.Value) {
 	b.values[v] = results
 	for _, result := range results {
-		if n := result.Node; n.Source.Value == "" && !n.Inline() {
-			n.Source.Value = v.String()
+		if n := result.Node; n.Location.Value == "" && !n.Inline() {
+			n.Location.Value = v.String()
 		}
 	}
 	b.export(v, results)
@@ -129,20 +129,20 @@ func (b *builder) define(v ir.Value, results []dag.Value) {
 func (b *builder) dropUnused() {
 	nodes := slices.Collect(b.Nodes())
 	for _, n := range nodes {
-		b.Sweep(n)
+		b.DeleteUnused(n)
 	}
 	for _, n := range nodes {
 		if n.Op == dag.Freeze && n.Deleted() {
-			b.absent = append(b.absent, Absent{Name: n.Source.Value, Verdict: trace.Rejected,
-				Reason: fmt.Sprintf("Nothing uses the freeze %s, so it is deleted before the combiner starts.", n.Source.Value)})
+			b.absent = append(b.absent, EarlyDecision{Name: n.Location.Value, Verdict: trace.Rejected,
+				Reason: fmt.Sprintf("Nothing uses the freeze %s, so it is deleted before the combiner starts.", n.Location.Value)})
 		}
 	}
 }
 
 // guess marks a value's node as one that LLVM may build differently.
 func guess(v dag.Value, format string, args ...any) dag.Value {
-	if v.Node.Guess == "" && !v.Node.Inline() {
-		v.Node.Guess = fmt.Sprintf(format, args...)
+	if v.Node.UnknownReason == "" && !v.Node.Inline() {
+		v.Node.UnknownReason = fmt.Sprintf(format, args...)
 	}
 	return v
 }

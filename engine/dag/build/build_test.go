@@ -25,7 +25,7 @@ func spell(v dag.Value) string {
 	case dag.CopyFromReg:
 		text = "reg"
 	}
-	if n.Guess != "" {
+	if n.UnknownReason != "" {
 		text += "?"
 	}
 	if _, chained := n.InChain(); chained || n.Inline() {
@@ -51,7 +51,7 @@ func stored(t *testing.T, flags, parameters, resultType, body string) string {
 	for block := range build.Blocks(functions[0], poison.Analysis{}) {
 		last = block.Graph
 		for n := range last.Nodes() {
-			if err := n.Check(); err != nil {
+			if err := n.Validate(); err != nil {
 				t.Error(err)
 			}
 		}

@@ -138,7 +138,7 @@ func (b *builder) convert(op dag.Op, t dag.Type, flags dag.Flags, v dag.Value) d
 		return b.Constant(t, known.Signed(value, v.Type().Bits()))
 	case value != nil && (isExtension(op) || op == "truncate"):
 		return b.Constant(t, value)
-	case v.Node.Guess != "":
+	case v.Node.UnknownReason != "":
 	case op == inner && (op == "bitcast" || op == "truncate"):
 		return b.convert(op, t, 0, v.Operand(0))
 	case isExtension(inner) && (op == inner || op == "any_extend" || op == "sign_extend" && inner == "zero_extend"):

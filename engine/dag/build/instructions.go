@@ -196,11 +196,11 @@ func (b *builder) member(in *ir.Instr) []dag.Value {
 func (b *builder) freezeInstruction(in *ir.Instr) []dag.Value {
 	if compare, side := frozenCompare(in); compare != nil && compare.Block == b.block {
 		sides := [...]dag.Value{b.value(compare.Operand(0)), b.value(compare.Operand(1))}
-		b.absent = append(b.absent, Absent{Name: in.Name, At: sides[side].Node.At(), Verdict: trace.Applied,
+		b.absent = append(b.absent, EarlyDecision{Name: in.Name, At: sides[side].Node.At(), Verdict: trace.Applied,
 			Reason: fmt.Sprintf("CodeGenPrepare moves the freeze %s from the compare %s to its operand %s.", in.Name, compare.Name, compare.Operand(side))})
 		sides[side] = b.freeze(in, sides[side])
 		moved := b.compare(compare, sides[0], sides[1])
-		moved.Node.Source.Value = compare.Name
+		moved.Node.Location.Value = compare.Name
 		return []dag.Value{moved}
 	}
 	frozen := slices.Clone(b.members(in.Operand(0)))
@@ -214,16 +214,16 @@ func (b *builder) freezeInstruction(in *ir.Instr) []dag.Value {
 func (b *builder) freeze(in *ir.Instr, v dag.Value) dag.Value {
 	proof, doubt := b.poison.WellDefined(v), b.doubtOfFreeze(in)
 	if proof.OK() && doubt == "" {
-		b.absent = append(b.absent, Absent{Name: in.Name, At: v.Node.At(), Verdict: trace.Applied, Proof: proof,
+		b.absent = append(b.absent, EarlyDecision{Name: in.Name, At: v.Node.At(), Verdict: trace.Applied, Proof: proof,
 			Reason: fmt.Sprintf("No node is built for the freeze %s, since its operand %s is neither undef nor poison.", in.Name, v)})
 		return v
 	}
 	frozen := guess(b.Make(dag.Freeze, v.Type(), v), "%s", cmp.Or(doubt, b.doubtOfKeptFreeze(in)))
-	if name := frozen.Node.Source.Value; name != "" && name != in.Name {
-		b.absent = append(b.absent, Absent{Name: in.Name, At: frozen.Node.At(), Verdict: trace.Applied,
+	if name := frozen.Node.Location.Value; name != "" && name != in.Name {
+		b.absent = append(b.absent, EarlyDecision{Name: in.Name, At: frozen.Node.At(), Verdict: trace.Applied,
 			Reason: fmt.Sprintf("%s is the same node as %s, which freezes the same value.", in.Name, name)})
 	} else {
-		frozen.Node.Source.Value = in.Name
+		frozen.Node.Location.Value = in.Name
 	}
 	return frozen
 }

@@ -175,7 +175,7 @@ func (b *builder) getEnvironment(in *ir.Instr) dag.Value {
 	} else {
 		slot, memory := b.newImageSlot(t)
 		saved := b.doubted(b.access(dag.GetFPEnv, []dag.Type{dag.Chain}, memory("store unknown-size into"), b.afterLoads(), slot))
-		saved.Node.Source.Value = in.Name
+		saved.Node.Location.Value = in.Name
 		image = b.load(t, saved, slot, memory("load SIZE from"))
 	}
 	b.Root = image.Node.OutChain()
@@ -195,6 +195,6 @@ func (b *builder) setEnvironment(in *ir.Instr) {
 }
 
 func (b *builder) noteRegisterEnvironment(in *ir.Instr, n *dag.Node, t dag.Type) {
-	b.absent = append(b.absent, Absent{Name: cmp.Or(in.Name, n.Name), At: n.At(), Verdict: trace.Rejected,
+	b.absent = append(b.absent, EarlyDecision{Name: cmp.Or(in.Name, n.Name), At: n.At(), Verdict: trace.Rejected,
 		Reason: fmt.Sprintf("This target moves an %s environment through a register, with %s. There is no stack slot, and so no copy to remove.", t, n.Op)})
 }

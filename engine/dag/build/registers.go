@@ -47,7 +47,7 @@ func (b *builder) imported(v ir.Value) (members []dag.Value) {
 			number++
 		}
 		member := b.assemble(t, c, parts, nil)
-		member.Node.Source.Value = v.String()
+		member.Node.Location.Value = v.String()
 		members = append(members, member)
 	}
 	return members

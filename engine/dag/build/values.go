@@ -150,7 +150,7 @@ func (b *builder) opaque(what string, types []dag.Type, operands []dag.Value, re
 	if len(operands) == 0 {
 		operands = []dag.Value{b.Entry()}
 	}
-	details := fmt.Sprintf("<line %d>", b.Cursor.Line)
+	details := fmt.Sprintf("<line %d>", b.NextLocation.Line)
 	n := guess(b.Get(dag.Shape{Op: dag.Op("ir." + what), Types: types, Operands: operands, Details: details}), "%s", reason).Node
 	results := make([]dag.Value, len(types))
 	for i := range results {

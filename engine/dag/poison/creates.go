@@ -12,7 +12,7 @@ import (
 func (q *query) creates(v dag.Value, asked lanes, flagsCount bool, depth int) *answer {
 	op, flags := v.Op(), v.Node.Flags&dag.PoisonFlags
 	switch {
-	case op == dag.Missing, v.Node.Guess != "":
+	case op == dag.Missing, v.Node.UnknownReason != "":
 		found, _ := judgeAtSight(v, depth)
 		return found
 	case flagsCount && flags != 0:
@@ -44,7 +44,7 @@ func (q *query) creates(v dag.Value, asked lanes, flagsCount bool, depth int) *a
 func (q *query) shiftCreates(v dag.Value, asked lanes, depth int) *answer {
 	amount := sameLanes(v.Operand(1), asked)
 	if largest := largestConstant(amount); largest != nil {
-		return below(v, "shift amount", amount.value, bits{Bits: known.Exactly(largest, amount.value.Type().Bits())}, v.Type().Bits())
+		return below(v, "shift amount", amount.value, bits{Bits: known.Constant(largest, amount.value.Type().Bits())}, v.Type().Bits())
 	}
 	return below(v, "shift amount", amount.value, q.knownBits(amount, depth+1), v.Type().Bits())
 }

@@ -49,8 +49,8 @@ func judgeAtSight(v dag.Value, depth int) (_ *answer, settled bool) {
 	switch op := v.Op(); {
 	case op == dag.Missing:
 		return unsure(v, "the text does not show it"), true
-	case v.Node.Guess != "":
-		return unsure(v, "%s", v.Node.Guess), true
+	case v.Node.UnknownReason != "":
+		return unsure(v, "%s", v.Node.UnknownReason), true
 	case op == dag.Freeze:
 		return safe(v, "it is a freeze"), true
 	case depth >= depthLimit:

@@ -26,13 +26,13 @@ func (q *query) knownBits(s source, depth int) bits {
 	width := v.Type().Bits()
 	switch value := v.Int(); {
 	case value != nil:
-		return bits{Bits: known.Exactly(value, width)}
+		return bits{Bits: known.Constant(value, width)}
 	case depth >= depthLimit:
-		return bits{Bits: known.Nothing(width)}
-	case v.Op() == dag.Missing, v.Node.Guess != "", v.Op().IsTarget(), width > widestFollowed:
-		return bits{known.Nothing(width), v.Node}
+		return bits{Bits: known.Unknown(width)}
+	case v.Op() == dag.Missing, v.Node.UnknownReason != "", v.Op().IsTarget(), width > widestFollowed:
+		return bits{known.Unknown(width), v.Node}
 	case width == 0:
-		return bits{Bits: known.Nothing(width)}
+		return bits{Bits: known.Unknown(width)}
 	}
 	key := question{v, s.lanes, depth}
 	found, seen := q.bits[key]
@@ -56,7 +56,7 @@ type derivation struct {
 func (d *derivation) of(s source) known.Bits {
 	found := d.knownBits(s, d.depth+1)
 	if d.rough = cmp.Or(d.rough, found.rough); found.Width == 0 {
-		return known.Nothing(d.width)
+		return known.Unknown(d.width)
 	}
 	return found.Bits
 }
@@ -72,7 +72,7 @@ func (d *derivation) roughly(found known.Bits) known.Bits {
 }
 
 func (d *derivation) derive() known.Bits {
-	v, nothing := d.value, known.Nothing(d.width)
+	v, nothing := d.value, known.Unknown(d.width)
 	if _, hole := holeIn(v, d.lanes); hole {
 		return nothing
 	}
@@ -91,13 +91,13 @@ func (d *derivation) derive() known.Bits {
 	case "AssertZext":
 		return d.raw(0).Resize(d.namedWidth()).ZeroExtend(d.width)
 	case "select", "vselect":
-		return d.operand(1).Either(d.operand(2))
+		return d.operand(1).IntersectWith(d.operand(2))
 	case "select_cc":
-		return d.operand(2).Either(d.operand(3))
+		return d.operand(2).IntersectWith(d.operand(3))
 	case "extract_vector_elt":
 		return d.of(whole(v.Operand(0)))
 	case "insert_vector_elt":
-		return d.operand(0).Either(d.operand(1))
+		return d.operand(0).IntersectWith(d.operand(1))
 	case dag.Freeze:
 		if d.defined(v.Operand(0), d.lanes, d.depth+1).status == trace.Holds {
 			return d.raw(0)
@@ -116,19 +116,19 @@ func (d *derivation) namedWidth() int {
 }
 
 func (d *derivation) ofAny(sources []source) known.Bits {
-	common := known.Nothing(d.width)
+	common := known.Unknown(d.width)
 	for i, s := range sources {
 		if found := d.of(s).Resize(d.width); i == 0 {
 			common = found
 		} else {
-			common = common.Either(found)
+			common = common.IntersectWith(found)
 		}
 	}
 	return common
 }
 
 func (d *derivation) ofLoad() known.Bits {
-	n, found := d.value.Node, known.Nothing(d.width)
+	n, found := d.value.Node, known.Unknown(d.width)
 	if n.Memory != nil && n.Memory.Extension == "zext" {
 		found = known.AtMost(known.Ones(min(d.width, n.Memory.Type.Bits())), d.width)
 	}
@@ -141,7 +141,7 @@ func (d *derivation) ofLoad() known.Bits {
 
 func (d *derivation) ofArithmetic() known.Bits {
 	flags := d.value.Node.Flags
-	promises := known.Promises{NUW: flags.Has(dag.NoUnsignedWrap), NSW: flags.Has(dag.NoSignedWrap), Exact: flags.Has(dag.Exact)}
+	promises := known.Flags{NUW: flags.Has(dag.NoUnsignedWrap), NSW: flags.Has(dag.NoSignedWrap), Exact: flags.Has(dag.Exact)}
 	switch d.value.Op() {
 	case "and":
 		return d.operand(0).And(d.operand(1))
@@ -154,7 +154,7 @@ func (d *derivation) ofArithmetic() known.Bits {
 	case "sub":
 		return d.operand(0).Sub(d.operand(1), promises)
 	case "mul":
-		return d.operand(0).Mul(d.operand(1), known.Promises{NSW: promises.NSW})
+		return d.operand(0).Mul(d.operand(1), known.Flags{NSW: promises.NSW})
 	case "udiv":
 		return d.operand(0).UDiv(d.operand(1), promises)
 	case "urem":
@@ -175,17 +175,17 @@ func (d *derivation) ofArithmetic() known.Bits {
 		return d.atBest(known.AtMost(big.NewInt(int64(d.width)), d.width))
 	case "setcc":
 		if d.width == 1 {
-			return known.Nothing(1)
+			return known.Unknown(1)
 		}
-		return d.roughly(known.Nothing(d.width)) // what true looks like is up to the target
+		return d.roughly(known.Unknown(d.width)) // what true looks like is up to the target
 	}
-	return d.atBest(known.Nothing(d.width))
+	return d.atBest(known.Unknown(d.width))
 }
 
 // atBest is all that LLVM finds, provided that it knows nothing of the operands.
 func (d *derivation) atBest(found known.Bits) known.Bits {
 	for i := range d.value.Node.Operands {
-		if !d.raw(i).Blank() {
+		if !d.raw(i).IsUnknown() {
 			return d.roughly(found)
 		}
 	}

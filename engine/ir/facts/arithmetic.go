@@ -26,7 +26,7 @@ func (q query) sum(in *ir.Instr) argument {
 		return yes("it adds two negative values, which are not both the least one")
 	case a.NonNegative() && q.powerOfTwo(y), b.NonNegative() && q.powerOfTwo(x):
 		return yes("it adds a power of two to a value that is not negative")
-	case a.Add(b, known.Promises{NSW: in.Flags.Has(ir.NSW) || in.Op == ir.Call}).NonZero():
+	case a.Add(b, known.Flags{NSW: in.Flags.Has(ir.NSW) || in.Op == ir.Call}).NonZero():
 		return yes("a bit of the sum is always set")
 	}
 	return found
@@ -75,7 +75,7 @@ func (q query) shift(in *ir.Instr) argument {
 	if in.Op == ir.Shl && value.Odd() || in.Op != ir.Shl && value.Negative() {
 		return yes(fmt.Sprintf("the last bit of %s to be shifted out is set", x))
 	}
-	if !value.Blank() && amount.Max().Cmp(big.NewInt(int64(width))) < 0 {
+	if !value.IsUnknown() && amount.Max().Cmp(big.NewInt(int64(width))) < 0 {
 		most := int(amount.Max().Int64())
 		if value.ShiftBy(direction(in.Op), most).NonZero() {
 			return yes(fmt.Sprintf("a set bit of %s survives a shift by up to %d", x, most))
@@ -94,10 +94,10 @@ func (q query) quotient(in *ir.Instr) argument {
 	x, y := in.Operand(0), in.Operand(1)
 	a, b := q.bits(x), q.bits(y)
 	if in.Op == ir.SDiv && (!a.NonNegative() || !b.NonNegative()) {
-		if !a.Blank() {
+		if !a.IsUnknown() {
 			q.noteGap(in)
 		}
-	} else if !a.Blank() && a.Min().Cmp(b.Max()) >= 0 {
+	} else if !a.IsUnknown() && a.Min().Cmp(b.Max()) >= 0 {
 		return yes(fmt.Sprintf("%s is never below %s", x, y))
 	}
 	return no(fmt.Sprintf("%s may be smaller than %s", x, y))
@@ -169,7 +169,7 @@ func (q query) differ(x, y ir.Value) bool {
 	if a, b := ir.As(x, ir.Phi), ir.As(y, ir.Phi); a != nil && b != nil && a.Block == b.Block {
 		q.noteGap(x)
 	}
-	return q.changes(x, y) || q.changes(y, x) || q.bits(x).Also(q.bits(y)).Contradictory() ||
+	return q.changes(x, y) || q.changes(y, x) || q.bits(x).UnionWith(q.bits(y)).HasConflict() ||
 		q.neitherArm(x, y) || q.neitherArm(y, x)
 }
 

@@ -17,23 +17,23 @@ func (q query) width(v ir.Value) int { return max(1, q.function.Layout.Bits(v.Ty
 func (q query) workOutBits(v ir.Value) known.Bits {
 	width, in := q.width(v), ir.Definition(v)
 	if value := ir.IntValue(v); value != nil {
-		return known.Exactly(value, width)
+		return known.Constant(value, width)
 	}
 	if v.Type().Kind != ir.IntKind || width > widest {
 		if !featureless(v) && q.depth < maxDepth {
 			q.noteGap(v)
 		}
-		return known.Nothing(width)
+		return known.Unknown(width)
 	}
 	if in != nil && q.depth >= maxDepth {
-		return known.Nothing(width)
+		return known.Unknown(width)
 	}
 	bits := rangeBits(v, width)
 	if in != nil {
-		bits = bits.Also(q.deeper().resultBits(in, width))
+		bits = bits.UnionWith(q.deeper().resultBits(in, width))
 	}
-	if bits.Contradictory() {
-		return known.Nothing(width)
+	if bits.HasConflict() {
+		return known.Unknown(width)
 	}
 	return bits
 }
@@ -57,13 +57,13 @@ func rangesOf(v ir.Value) []ir.Range {
 }
 
 func rangeBits(v ir.Value, width int) known.Bits {
-	bits := known.Nothing(width)
+	bits := known.Unknown(width)
 	for i, r := range rangesOf(v) {
 		last := new(big.Int).And(new(big.Int).Sub(r.High, big.NewInt(1)), known.Ones(width))
 		if within := known.Between(r.Low, last, width); i == 0 {
 			bits = within
 		} else {
-			bits = bits.Either(within)
+			bits = bits.IntersectWith(within)
 		}
 	}
 	return bits
@@ -89,13 +89,13 @@ func (q query) resultBits(in *ir.Instr, width int) known.Bits {
 	case ir.ZExt, ir.Trunc, ir.PtrToInt, ir.PtrToAddr:
 		source := operand(0)
 		if in.Flags.Has(ir.NNeg) && !source.Negative() {
-			source = source.Also(known.Sign(false, source.Width))
+			source = source.UnionWith(known.Sign(false, source.Width))
 		}
 		return source.ZeroExtend(width)
 	case ir.SExt:
 		return operand(0).SignExtend(width)
 	case ir.Select:
-		return q.armBits(in, true).Either(q.armBits(in, false))
+		return q.armBits(in, true).IntersectWith(q.armBits(in, false))
 	case ir.Phi:
 		return q.phiBits(in, width)
 	case ir.Freeze:
@@ -111,7 +111,7 @@ func (q query) resultBits(in *ir.Instr, width int) known.Bits {
 			q.gapUnlessBlank(in, call.Operands...)
 		}
 	}
-	return known.Nothing(width)
+	return known.Unknown(width)
 }
 
 // gapUnlessBlank is for an operation that LLVM follows and we do not. From nothing, it too learns nothing.
@@ -119,7 +119,7 @@ func (q query) gapUnlessBlank(in *ir.Instr, operands ...*ir.Use) {
 	if in.Op == ir.ExtractElement {
 		operands = operands[:1]
 	}
-	if slices.ContainsFunc(operands, func(operand *ir.Use) bool { return !q.bits(operand.Value).Blank() }) {
+	if slices.ContainsFunc(operands, func(operand *ir.Use) bool { return !q.bits(operand.Value).IsUnknown() }) {
 		q.noteGap(in)
 	}
 }
@@ -141,9 +141,9 @@ func (q query) logicBits(in *ir.Instr, a, b known.Bits) known.Bits {
 		if step := otherOperand(sum, in.Operand(1-i)); step != nil && q.bits(step).Odd() {
 			even := known.MultipleOf(1, a.Width)
 			if in.Op == ir.And {
-				return bits.Also(even)
+				return bits.UnionWith(even)
 			}
-			return bits.Also(even.Not())
+			return bits.UnionWith(even.Not())
 		}
 	}
 	return bits
@@ -152,7 +152,7 @@ func (q query) logicBits(in *ir.Instr, a, b known.Bits) known.Bits {
 func (q query) productBits(in *ir.Instr, a, b known.Bits) known.Bits {
 	bits := a.Mul(b, promises(in))
 	if in.Operand(0) == in.Operand(1) && in.Flags.Has(ir.NSW) && !bits.Negative() {
-		return bits.Also(known.Sign(false, a.Width))
+		return bits.UnionWith(known.Sign(false, a.Width))
 	}
 	return bits
 }
@@ -173,7 +173,7 @@ func (q query) shiftBits(in *ir.Instr, value, amount known.Bits) known.Bits {
 func (q query) armBits(in *ir.Instr, outcome bool) known.Bits {
 	arm := armOf(in, outcome)
 	bits := q.bits(arm)
-	if refined := bits.Also(q.impliedBits(in.Operand(0), outcome, arm)); !refined.Contradictory() && q.neverUndef(arm) {
+	if refined := bits.UnionWith(q.impliedBits(in.Operand(0), outcome, arm)); !refined.HasConflict() && q.neverUndef(arm) {
 		return refined
 	}
 	return bits
@@ -186,13 +186,13 @@ func (q query) impliedBits(condition ir.Value, outcome bool, v ir.Value) known.B
 	}
 	logic, ok := condition.(*ir.Instr)
 	if !ok || !isOneOf(logic.Op, ir.And, ir.Or) || q.depth >= maxDepth {
-		return known.Nothing(q.width(v))
+		return known.Unknown(q.width(v))
 	}
 	a, b := q.deeper().impliedBits(logic.Operand(0), outcome, v), q.deeper().impliedBits(logic.Operand(1), outcome, v)
 	if outcome == (logic.Op == ir.And) {
-		return a.Also(b)
+		return a.UnionWith(b)
 	}
-	return a.Either(b)
+	return a.IntersectWith(b)
 }
 
 func armOf(in *ir.Instr, outcome bool) ir.Value {
@@ -204,7 +204,7 @@ func armOf(in *ir.Instr, outcome bool) ir.Value {
 
 func (q query) phiBits(phi *ir.Instr, width int) known.Bits {
 	bits := q.recurrenceBits(phi, width)
-	if !bits.Blank() || q.depth >= maxDepth {
+	if !bits.IsUnknown() || q.depth >= maxDepth {
 		return bits
 	}
 	first := true
@@ -214,9 +214,9 @@ func (q query) phiBits(phi *ir.Instr, width int) known.Bits {
 		}
 		input := q.inputBits(phi, i)
 		if !first {
-			input = input.Either(bits)
+			input = input.IntersectWith(bits)
 		}
-		if bits, first = input, false; bits.Blank() {
+		if bits, first = input, false; bits.IsUnknown() {
 			break
 		}
 	}
@@ -233,9 +233,9 @@ func (q query) inputBits(phi *ir.Instr, i int) known.Bits {
 		return q.bits(otherOperand(inner, phi))
 	}
 	bits := q.bits(input)
-	if t, ok := testOnEdge(phi, i); ok && !bits.Constant() {
-		if bits = bits.Also(t.bits(bits.Width)); bits.Contradictory() {
-			return known.Nothing(bits.Width)
+	if t, ok := testOnEdge(phi, i); ok && !bits.IsConstant() {
+		if bits = bits.UnionWith(t.bits(bits.Width)); bits.HasConflict() {
+			return known.Unknown(bits.Width)
 		}
 	}
 	return bits
@@ -245,7 +245,7 @@ func (q query) inputBits(phi *ir.Instr, i int) known.Bits {
 func (q query) recurrenceBits(phi *ir.Instr, width int) known.Bits {
 	update, entry, step := recurrence(phi)
 	if update == nil {
-		return known.Nothing(width)
+		return known.Unknown(width)
 	}
 	q.at = phi.Target(entry).Terminator()
 	start, updatesPhi := q.bits(phi.Operand(entry)), update.Operand(0) == phi
@@ -257,9 +257,9 @@ func (q query) recurrenceBits(phi *ir.Instr, width int) known.Bits {
 	case isOneOf(op, ir.LShr, ir.UDiv) && updatesPhi, op == ir.URem:
 		return leading
 	case op == ir.AShr && updatesPhi:
-		return leading.Also(known.AtMost(start.Not().Max(), width).Not())
+		return leading.UnionWith(known.AtMost(start.Not().Max(), width).Not())
 	case !isOneOf(op, ir.Add, ir.Sub, ir.And, ir.Or, ir.Mul):
-		return known.Nothing(width)
+		return known.Unknown(width)
 	}
 	q.at = phi.Target(1 - entry).Terminator()
 	by := q.bits(step)
@@ -271,9 +271,9 @@ func (q query) recurrenceBits(phi *ir.Instr, width int) known.Bits {
 	switch {
 	case !update.Flags.Has(ir.NSW), update.Op == ir.Sub && !updatesPhi:
 	case start.NonNegative() && by.NonNegative():
-		return bits.Also(known.Sign(false, width))
+		return bits.UnionWith(known.Sign(false, width))
 	case start.Negative() && by.Negative() && update.Op != ir.Mul:
-		return bits.Also(known.Sign(true, width))
+		return bits.UnionWith(known.Sign(true, width))
 	}
 	return bits
 }

@@ -91,7 +91,7 @@ func (t test) bits(width int) known.Bits {
 	if first, last, ok := t.passing(); ok {
 		return known.Between(first, last, width)
 	}
-	return known.Nothing(width)
+	return known.Unknown(width)
 }
 
 // testOnEdge is what the branch into a phi's block has found out about its input i.

@@ -109,9 +109,9 @@ func goesOn(in *ir.Instr) bool {
 	return !isOneOf(in.Op, ir.Ret, ir.Unreachable, ir.Resume)
 }
 
-// Unheeded finds something that a reader would take as completing a proof, and
+// IgnoredEvidence finds something that a reader would take as completing a proof, and
 // that LLVM does not. It says what that is, as a sentence.
-func (p Proof) Unheeded() (*ir.Instr, string) {
+func (p Proof) IgnoredEvidence() (*ir.Instr, string) {
 	for _, v := range p.doubted {
 		if in, why := unheeded(v); in != nil {
 			return in, why

@@ -26,8 +26,8 @@ type Prover struct {
 	dominators *ir.Dominators
 }
 
-// For returns a prover. It does no work until it is asked.
-func For(f *ir.Function) *Prover { return &Prover{function: f} }
+// NewProver returns a prover. It does no work until it is asked.
+func NewProver(f *ir.Function) *Prover { return &Prover{function: f} }
 
 func (p *Prover) tree() *ir.Dominators {
 	if p.dominators == nil {
@@ -41,16 +41,16 @@ type Proof struct {
 	Holds bool
 	trace.Node
 	doubted []ir.Value // if it does not hold: the value, and those that the doubt stems from
-	// Gap is a value of which LLVM may know more than is worked out here. With
+	// Unmodelled is a value of which LLVM may know more than is worked out here. With
 	// one, a proof that does not hold says nothing about LLVM.
-	Gap ir.Value
+	Unmodelled ir.Value
 }
 
 // NonZero tries to prove that v is not zero when an instruction runs.
 func (p *Prover) NonZero(v ir.Value, at *ir.Instr) Proof {
 	q := p.ask(at)
 	proof := q.nonZero(v)
-	proof.Gap = q.gap
+	proof.Unmodelled = q.gap
 	return proof
 }
 
@@ -148,8 +148,8 @@ func operation(in *ir.Instr) ir.Op {
 
 func isOneOf(op ir.Op, ops ...ir.Op) bool { return slices.Contains(ops, op) }
 
-func promises(in *ir.Instr) known.Promises {
-	return known.Promises{NUW: in.Flags.Has(ir.NUW), NSW: in.Flags.Has(ir.NSW), Exact: in.Flags.Has(ir.Exact)}
+func promises(in *ir.Instr) known.Flags {
+	return known.Flags{NUW: in.Flags.Has(ir.NUW), NSW: in.Flags.Has(ir.NSW), Exact: in.Flags.Has(ir.Exact)}
 }
 
 // otherOperand is the operand of a two-operand instruction that is not v, or nil if neither is v.

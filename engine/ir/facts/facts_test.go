@@ -25,7 +25,7 @@ func lengthProof(t *testing.T, f *ir.Function) facts.Proof {
 	t.Helper()
 	for in := range f.Instrs() {
 		if in.Name == "%load" {
-			return facts.For(f).NonZero(in.Operand(len(in.Operands)-1), in)
+			return facts.NewProver(f).NonZero(in.Operand(len(in.Operands)-1), in)
 		}
 	}
 	t.Fatal("there is no %load")
@@ -58,7 +58,7 @@ func TestNonZero(t *testing.T) {
 				length = "%len"
 			}
 			f := parse(t, "define void @f(i32 %n, i64 %wide) {\n"+c.body+"\n%load = call i8 @use(i32 "+length+")\nret void\n}")[0]
-			if proof := lengthProof(t, f); !strings.Contains(proof.Text, c.want) || proof.Holds == strings.Contains(proof.Text, "may be zero:") || proof.Gap != nil {
+			if proof := lengthProof(t, f); !strings.Contains(proof.Text, c.want) || proof.Holds == strings.Contains(proof.Text, "may be zero:") || proof.Unmodelled != nil {
 				t.Errorf("got %+v, want %q", proof, c.want)
 			}
 		})
@@ -72,7 +72,7 @@ func TestWhatIsNotWorkedOutIsAGap(t *testing.T) {
   %load = call i8 @use(i32 %len)
   ret void
 }`)[0]
-	if proof := lengthProof(t, f); proof.Holds || proof.Gap == nil || proof.Gap.String() != "%odd" {
+	if proof := lengthProof(t, f); proof.Holds || proof.Unmodelled == nil || proof.Unmodelled.String() != "%odd" {
 		t.Errorf("got %+v", proof)
 	}
 }

@@ -54,7 +54,7 @@ func (q query) callBits(in *ir.Instr, width int) known.Bits {
 		"vector.reduce.umin", "vector.reduce.umax", "vector.reduce.smin", "vector.reduce.smax":
 		q.gapUnlessBlank(in, in.Operands...)
 	}
-	return known.Nothing(width)
+	return known.Unknown(width)
 }
 
 func returnedArgument(call *ir.Instr) ir.Value {
@@ -70,12 +70,12 @@ func (q query) magnitudeBits(in *ir.Instr, x known.Bits) known.Bits {
 	switch {
 	case x.NonNegative():
 		return x
-	case !x.Blank():
+	case !x.IsUnknown():
 		q.noteGap(in)
 	case !ir.IsZero(in.Operand(1)):
 		return known.Sign(false, x.Width)
 	}
-	return known.Nothing(x.Width)
+	return known.Unknown(x.Width)
 }
 
 // vscaleRange reads the function's attribute. The target's features play no part in it.
@@ -97,7 +97,7 @@ func (q query) lengthBits(in *ir.Instr, width int) known.Bits {
 	_, vscale := q.vscaleRange()
 	last := len(in.Operands) - 1
 	if last < 1 || ir.IntValue(in.Operand(last-1)) == nil || ir.IntValue(in.Operand(last)) == nil {
-		return known.Nothing(width)
+		return known.Unknown(width)
 	}
 	// Both are logarithms, as vtype encodes them.
 	sew, lmul := uint(3+ir.IntValue(in.Operand(last-1)).Uint64()%4), known.Signed(ir.IntValue(in.Operand(last)), 3).Int64()

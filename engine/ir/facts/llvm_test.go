@@ -36,7 +36,7 @@ func TestNonZeroAgreesWithLLVM(t *testing.T) {
 		body, _, _ := strings.Cut(rewritten[i], "\n}")
 		want, got := strings.Contains(body, "vp.merge"), lengthProof(t, f)
 		switch {
-		case !got.Holds && got.Gap != nil:
+		case !got.Holds && got.Unmodelled != nil:
 			gaps++
 		case got.Holds != want:
 			if wrong++; wrong <= 5 {

@@ -19,7 +19,7 @@ func predicateRows() rows {
 // confine spreads a bit for each element over its bytes, and clears those that the instruction does not work on.
 func (x *step) confine(bits machine.Vector) machine.Vector {
 	return machine.Build(1, vectorBytes, func(i int) machine.Lane {
-		return machine.And(bits.Lane(i*len(bits.Lanes)/vectorBytes), x.enabled(i), 1).In(x.role(i, 8))
+		return machine.And(bits.Lane(i*len(bits.Lanes)/vectorBytes), x.enabled(i), 1).WithRole(x.role(i, 8))
 	})
 }
 

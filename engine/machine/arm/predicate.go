@@ -49,7 +49,7 @@ func (p *predicate) enabled(byteIndex int) machine.Lane {
 	case byteIndex >= vectorBytes-p.tailBytes:
 		return zero
 	case p.masked():
-		return p.mask.Lane(byteIndex).In(machine.Active)
+		return p.mask.Lane(byteIndex).WithRole(machine.Active)
 	}
 	return one
 }

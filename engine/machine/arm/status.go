@@ -83,7 +83,7 @@ func (x *step) compute(active machine.Lane, work func() uint64, inputs ...machin
 		for bit, flag := range exceptionBits {
 			raised |= integer.Bit(x.env.Flags&flag != 0) << bit
 		}
-		x.raised = machine.Or(x.raised, machine.Select(active, machine.Partly(raised, ^x.possible, wordBits, result), zero, wordBits), wordBits)
+		x.raised = machine.Or(x.raised, machine.Select(active, machine.DerivePartial(raised, ^x.possible, wordBits, result), zero, wordBits), wordBits)
 	}
 	return result
 }

@@ -102,7 +102,7 @@ func (x *step) within(n, least, most int) int {
 
 // scalar reads the low bits of the nth source.
 func (x *step) scalar(n int, use machine.Use, width int) machine.Lane {
-	return x.Read(x.source(n), machine.Shape{Use: use, Width: width, Lanes: 1}).Field(0, width).In(machine.Active)
+	return x.Read(x.source(n), machine.Shape{Use: use, Width: width, Lanes: 1}).Field(0, width).WithRole(machine.Active)
 }
 
 // word reads the nth source as an integer.
@@ -112,7 +112,7 @@ func (x *step) word(n int) machine.Lane { return x.scalar(n, machine.Integer, wo
 func (x *step) pair(n int) machine.Lane { return join(wordBits, x.word(n), x.word(n+1)) }
 
 func (x *step) setWord(result int, use machine.Use, value machine.Lane) {
-	x.Write(result, use, machine.Scalar(wordBits, value.Field(0, wordBits).In(machine.Active)))
+	x.Write(result, use, machine.Scalar(wordBits, value.Field(0, wordBits).WithRole(machine.Active)))
 }
 
 // setResult writes the first result, or with a width of 64 the first two.
@@ -124,7 +124,7 @@ func (x *step) setResult(value machine.Lane, width int) {
 
 // join makes one lane of several, the first lowest.
 func join(width int, parts ...machine.Lane) machine.Lane {
-	return machine.Vector{Width: width, Lanes: parts}.Field(0, width*len(parts)).In(machine.Active)
+	return machine.Vector{Width: width, Lanes: parts}.Field(0, width*len(parts)).WithRole(machine.Active)
 }
 
 func extend(a machine.Lane, from, to int, signed bool) machine.Lane {

@@ -25,7 +25,7 @@ func systemRows() rows {
 }
 
 func (x *step) predicateWord(n int) machine.Lane {
-	return x.Read(x.source(n), predicateShape).Field(0, vectorBytes).ZeroExtend(vectorBytes, wordBits).In(machine.Active)
+	return x.Read(x.source(n), predicateShape).Field(0, vectorBytes).ZeroExtend(vectorBytes, wordBits).WithRole(machine.Active)
 }
 
 // apsrFlags is the special register that LLVM saves the flags through: APSR_nzcvq.

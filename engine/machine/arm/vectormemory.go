@@ -72,7 +72,7 @@ func loadLanes(size int, signed bool) semantics {
 			if active := x.active(i, width); active != zero {
 				lane = machine.Select(active, extend(x.Load(at(i), size, 1).Lane(0), size, width, signed), zero, width)
 			}
-			return lane.In(x.role(i, width))
+			return lane.WithRole(x.role(i, width))
 		}))
 		writeBack()
 	}

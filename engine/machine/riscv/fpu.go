@@ -39,7 +39,7 @@ func (u *fpu) apply(op func(*float.Env) uint64, inputs ...machine.Lane) machine.
 	if u.enabled != nil {
 		enabled = *u.enabled
 	}
-	u.flags = machine.Gather(u.flags, machine.Derive(uint64(env.Flags), result), enabled, flagsCSR[0].width)
+	u.flags = machine.AccumulateFlags(u.flags, machine.Derive(uint64(env.Flags), result), enabled, flagsCSR[0].width)
 	return result
 }
 

@@ -93,7 +93,7 @@ func (v *vector) active(i int) machine.Lane {
 	if !v.masked() {
 		return machine.Of(1)
 	}
-	return v.mask.Lanes[i].In(machine.Active)
+	return v.mask.Lanes[i].WithRole(machine.Active)
 }
 
 // source returns the nth source as VLMAX elements. A scalar or an immediate stands in every element.
@@ -164,27 +164,27 @@ func (v *vector) element(r *result, field, i int, old machine.Lane) machine.Lane
 	switch {
 	case v.vl == 0 && (i < r.end || v.follows(vtype)):
 		// A vl of 0 touches nothing. But until it has inserted vsetvli, LLVM feels free to change an agnostic tail even then.
-		return old.In(machine.Tail)
+		return old.WithRole(machine.Tail)
 	case i >= r.end: // the tail of a mask is agnostic whatever the policy
-		return leave(old, r.width, r.width == 1 || v.config.policy&mir.TailAgnostic != 0).In(machine.Tail)
+		return leave(old, r.width, r.width == 1 || v.config.policy&mir.TailAgnostic != 0).WithRole(machine.Tail)
 	case i < r.start:
-		return old.In(machine.MaskedOff)
+		return old.WithRole(machine.MaskedOff)
 	case r.unmasked:
-		return r.element(field, i).In(machine.Active)
+		return r.element(field, i).WithRole(machine.Active)
 	}
 	v.enabled = v.active(i)
 	off := leave(old, r.width, v.config.policy&mir.MaskAgnostic != 0)
 	if v.enabled == machine.Of(0) {
-		return off.In(machine.MaskedOff)
+		return off.WithRole(machine.MaskedOff)
 	}
-	return machine.Select(v.enabled, r.element(field, i), off, r.width).In(machine.Active)
+	return machine.Select(v.enabled, r.element(field, i), off, r.width).WithRole(machine.Active)
 }
 
 // leave returns an element that is not computed. The manual lets an agnostic one keep its value or
 // become all ones, and LLVM takes it for undefined.
 func leave(old machine.Lane, width int, agnostic bool) machine.Lane {
 	if agnostic {
-		return machine.Partly(^uint64(0), 0, width, machine.Lane{Kind: machine.Undefined})
+		return machine.DerivePartial(^uint64(0), 0, width, machine.Lane{Kind: machine.Undefined})
 	}
 	return old
 }

@@ -52,7 +52,7 @@ func (op fixedPoint) on(signed bool) func(*vector) {
 				return machine.Derive(rounded.Wrap(v.sew), x, y, mode)
 			}
 			bits, saturated := rounded.Clamp(v.sew, signed)
-			v.saturated = machine.Gather(v.saturated, machine.Derive(integer.Bit(saturated), x, y, mode), v.enabled, 1)
+			v.saturated = machine.AccumulateFlags(v.saturated, machine.Derive(integer.Bit(saturated), x, y, mode), v.enabled, 1)
 			return machine.Derive(bits, x, y, mode)
 		})
 	}

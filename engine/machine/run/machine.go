@@ -141,7 +141,7 @@ func (m *Machine) choose(phi *mir.Instr, from *mir.Block) {
 // Execute runs one instruction, wherever it is, and leaves Next alone.
 func (m *Machine) Execute(in *mir.Instr) *Step {
 	s := &Step{Machine: m, Instr: in}
-	if in.Debug() { // so that -g changes no run
+	if in.IsDebug() { // so that -g changes no run
 		s.Covered = true
 		return s
 	}
@@ -149,7 +149,7 @@ func (m *Machine) Execute(in *mir.Instr) *Step {
 		s.Stop(machine.Haltf(machine.OutOfSteps, "it is still running after %d instructions", m.Limit))
 		return s
 	}
-	if s.Covered = in.Misfit() == "" && s.dispatch() && !s.declined; !s.Covered {
+	if s.Covered = in.OperandMismatch() == "" && s.dispatch() && !s.declined; !s.Covered {
 		s.giveUp()
 	}
 	if m.Hook != nil {

@@ -74,7 +74,7 @@ func (s *Step) Stop(halt *machine.Halt) {
 
 // Need reports whether a lane is a value, and stops the run if not. What names the lane: "the address".
 func (s *Step) Need(lane machine.Lane, what string) bool {
-	s.Stop(machine.Need(lane, what))
+	s.Stop(machine.RequireValue(lane, what))
 	return lane.Known()
 }
 
@@ -109,7 +109,7 @@ func (s *Step) readsPartOf(whole Location) bool {
 
 // Scalar is Read for one lane.
 func (s *Step) Scalar(i int, use machine.Use, width int) machine.Lane {
-	return s.Read(i, machine.Shape{Use: use, Width: width, Lanes: 1}).Lanes[0].In(machine.Active)
+	return s.Read(i, machine.Shape{Use: use, Width: width, Lanes: 1}).Lanes[0].WithRole(machine.Active)
 }
 
 // ReadRaw returns all of a register operand, in the lanes that it was written in.
@@ -158,7 +158,7 @@ func (s *Step) Write(i int, use machine.Use, v machine.Vector) {
 		if size == 0 {
 			size = v.Size()
 		}
-		s.Machine.State.Regs[op.Reg.Name] = filled(size, undefined.In(machine.Tail))
+		s.Machine.State.Regs[op.Reg.Name] = filled(size, undefined.WithRole(machine.Tail))
 	}
 	at, known := s.Machine.locateOperand(op)
 	s.write(i, op.String(), at, known, use, v)

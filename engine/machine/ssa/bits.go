@@ -107,7 +107,7 @@ func choose(l *lane) Value {
 
 // pick selects by the lowest bit of a lane. Poison on the side that is not taken does no harm.
 func pick(condition machine.Lane, ifSet, ifClear Value) Value {
-	if condition.Kind == machine.Unknown && condition.Sure&1 == 0 {
+	if condition.Kind == machine.Unknown && condition.CertainBits&1 == 0 {
 		return ifSet.doubted(condition)
 	}
 	a, b := ifSet.Vector, ifClear.Vector

@@ -44,7 +44,7 @@ func (c *Core) Stop(halt *machine.Halt) {
 
 // Need reports whether a lane is a value, and stops the run if not. What names the lane: "the address".
 func (c *Core) Need(lane machine.Lane, what string) bool {
-	c.Stop(machine.Need(lane, what))
+	c.Stop(machine.RequireValue(lane, what))
 	return lane.Known()
 }
 

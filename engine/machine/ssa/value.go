@@ -154,7 +154,7 @@ func (v Value) doubted(chooser machine.Lane) Value {
 }
 
 func (v Value) in(role machine.Role) Value {
-	return v.each(func(l machine.Lane) machine.Lane { return l.In(role) })
+	return v.each(func(l machine.Lane) machine.Lane { return l.WithRole(role) })
 }
 
 // whole spreads poison over each element that has some.

@@ -56,7 +56,7 @@ func (in *instr) setFlags(changed flags) {
 		all = in.Machine.Register(eflags).As(1).Clone()
 	}
 	for which, value := range changed {
-		all.Lanes[which] = value.In(machine.Active)
+		all.Lanes[which] = value.WithRole(machine.Active)
 	}
 	in.Set(eflags, machine.Control, all)
 }

@@ -55,7 +55,7 @@ func (u *fpu) apply(i int, op func(*float.Env) uint64, inputs ...machine.Lane) m
 			raised |= 1 << bit
 		}
 	}
-	u.raised = machine.Gather(u.raised, machine.Derive(raised, result), u.in.active(i), exceptionBits)
+	u.raised = machine.AccumulateFlags(u.raised, machine.Derive(raised, result), u.in.active(i), exceptionBits)
 	return result
 }
 

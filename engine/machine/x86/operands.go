@@ -41,7 +41,7 @@ func (in *instr) source(n int, use machine.Use, width, lanes int) machine.Vector
 }
 
 func (in *instr) scalar(n int, use machine.Use, width int) machine.Lane {
-	return in.source(n, use, width, 1).Lanes[0].In(machine.Active)
+	return in.source(n, use, width, 1).Lanes[0].WithRole(machine.Active)
 }
 
 // pair reads the last two sources. For an operation that cancels equal operands, a register that is given twice reads as zero.

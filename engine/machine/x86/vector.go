@@ -30,7 +30,7 @@ func (in *instr) active(i int) machine.Lane {
 	if in.mask < 0 {
 		return machine.Of(1)
 	}
-	return in.enabled.Lane(i).In(machine.Active)
+	return in.enabled.Lane(i).WithRole(machine.Active)
 }
 
 // layOut reads the mask, and tells the runner how the instruction divides its lanes.
@@ -66,9 +66,9 @@ func (in *instr) masked(use machine.Use, width, lanes int, element func(i int) m
 	}
 	return machine.Build(width, lanes, func(i int) machine.Lane {
 		if in.active(i) == off {
-			return others.Lanes[i].In(machine.MaskedOff)
+			return others.Lanes[i].WithRole(machine.MaskedOff)
 		}
-		return machine.Select(in.active(i), element(i), others.Lanes[i], width).In(machine.Active)
+		return machine.Select(in.active(i), element(i), others.Lanes[i], width).WithRole(machine.Active)
 	})
 }
 
@@ -83,7 +83,7 @@ func (in *instr) deliver(use machine.Use, v machine.Vector) {
 	}
 	class := in.resultClass()
 	padding := max(classBits(class.Name)-v.Size(), 0) / v.Width
-	in.Write(0, use, machine.Concat(v, machine.Splat(v.Width, padding, off.In(machine.Tail))))
+	in.Write(0, use, machine.Concat(v, machine.Splat(v.Width, padding, off.WithRole(machine.Tail))))
 	if in.vex || strings.HasPrefix(class.Name, "gr") {
 		in.ClearAbove(0)
 	}
@@ -99,7 +99,7 @@ func (in *instr) writeLowest(use machine.Use, width, rest int, element func() ma
 	v := in.masked(use, width, 1, func(int) machine.Lane { return element() })
 	if strings.HasPrefix(in.resultClass().Name, "vr") {
 		upper := in.source(rest, use, width, blockBits/width)
-		v = machine.Build(width, len(upper.Lanes), func(i int) machine.Lane { return upper.Lanes[i].In(machine.Tail) }).Insert(0, v)
+		v = machine.Build(width, len(upper.Lanes), func(i int) machine.Lane { return upper.Lanes[i].WithRole(machine.Tail) }).Insert(0, v)
 	}
 	in.deliver(use, v)
 }

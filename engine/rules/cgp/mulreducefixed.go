@@ -39,7 +39,7 @@ func decideFixedProduct(try *rule.Attempt, c *candidate) {
 	if !ok {
 		return
 	}
-	b := ir.Above(c.Instr)
+	b := ir.InsertBefore(c.Instr)
 	if sub.MinVLEN == sub.MaxVLEN && lanes <= largestGroup*perRegister {
 		try.Apply(fmt.Sprintf("VLEN is exactly %d, so the %d registers of %s are multiplied in pairs, and only the last is reduced.",
 			sub.MinVLEN, lanes/perRegister, vector), func() { c.reduceInstead(productTree(b, vector, perRegister)) })

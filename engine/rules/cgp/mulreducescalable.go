@@ -51,7 +51,7 @@ func decideScalableProduct(try *rule.Attempt, c *candidate) {
 		try.GiveUp(fmt.Sprintf("%s does not fill whole registers. LLVM has no guard for that, and would lose the last lanes of %s.", t, vector))
 	}
 	try.Apply(fmt.Sprintf("The %d registers of %s are multiplied in pairs, and only the last is reduced.", pieces, vector), func() {
-		c.reduceInstead(productTree(ir.Above(c.Instr), vector, perRegister))
+		c.reduceInstead(productTree(ir.InsertBefore(c.Instr), vector, perRegister))
 	})
 }
 
@@ -63,6 +63,6 @@ func fixLength(try *rule.Attempt, c *candidate, vlen int) {
 		try.GiveUp(fmt.Sprintf("At a VLEN of %d, %s has %d lanes, and foldstep follows 1 to %d.", vlen, vector, lanes, mostLanes))
 	}
 	try.Apply(fmt.Sprintf("VLEN is exactly %d, so %s is reduced as a fixed vector of %d lanes.", vlen, vector, lanes), func() {
-		c.successor = c.reduceInstead(ir.Above(c.Instr).Subvector(ir.VectorType(lanes, c.Ty, false), vector, 0))
+		c.successor = c.reduceInstead(ir.InsertBefore(c.Instr).Subvector(ir.VectorType(lanes, c.Ty, false), vector, 0))
 	})
 }

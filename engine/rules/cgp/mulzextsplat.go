@@ -99,8 +99,8 @@ func narrowSplat(try *rule.Attempt, c *candidate, zext, splat *ir.Instr) {
 		"%s is in %s with the mul, where selection narrows it by itself.", splat, splat.Block).At(splat.Key))
 	try.Require(scalarFitsNarrow, c.fitsIn(scalar, half))
 	try.Apply(fmt.Sprintf("%s is splatted as %s and extended beside %s, which can now be a widening multiply.", scalar, narrow.Elem, c), func() {
-		b := ir.Above(splat)
-		splat.ReplaceWith(ir.Above(c.Instr).Resize(b.Splat(narrow, b.Resize(scalar, narrow.Elem)), c.Ty))
+		b := ir.InsertBefore(splat)
+		splat.ReplaceWith(ir.InsertBefore(c.Instr).Resize(b.Splat(narrow, b.Resize(scalar, narrow.Elem)), c.Ty))
 	})
 }
 

@@ -53,7 +53,7 @@ func run(program rule.Program, rec *rule.Recorder) {
 		rec.Event(rule.Subject{Name: function.String(), At: function.Key}, trace.Rejected, optnone)
 		return
 	}
-	prover := facts.For(function)
+	prover := facts.NewProver(function)
 	for in := range function.Instrs() {
 		for in != nil {
 			in = visit(rec, &candidate{Instr: in, function: function, prover: prover})

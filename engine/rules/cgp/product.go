@@ -51,7 +51,7 @@ func productTree(b ir.Builder, vector ir.Value, perRegister int) ir.Value {
 
 // reduceInstead replaces the candidate by the product of another vector.
 func (c *candidate) reduceInstead(vector ir.Value) *ir.Instr {
-	call := ir.Above(c.Instr).Intrinsic(c.Ty, productIntrinsic, []*ir.Type{vector.Type()}, vector)
+	call := ir.InsertBefore(c.Instr).Intrinsic(c.Ty, productIntrinsic, []*ir.Type{vector.Type()}, vector)
 	c.ReplaceWith(call)
 	return call
 }

@@ -93,10 +93,10 @@ func breaksModule(phi *ir.Instr) string {
 
 func carryInVector(call, phi *ir.Instr) {
 	t := call.Operand(1).Type()
-	carried := ir.Above(phi).Phi(t, phi.Targets())
+	carried := ir.InsertBefore(phi).Phi(t, phi.Targets())
 	for i, entry := range carried.Operands {
-		entry.Set(ir.Above(phi.Target(i).Terminator()).IntoFirstLane(t, phi.Operand(i)))
+		entry.Set(ir.InsertBefore(phi.Target(i).Terminator()).IntoFirstLane(t, phi.Operand(i)))
 	}
-	call.Operands[0].Set(ir.Above(call).FirstLane(carried))
+	call.Operands[0].Set(ir.InsertBefore(call).FirstLane(carried))
 	phi.Erase()
 }

@@ -97,8 +97,8 @@ func loopsBack(phi, root *ir.Instr) rule.Finding {
 
 func widen(root, call, phi *ir.Instr) {
 	bytes := root.Ty.WithScalar(ir.I8)
-	widePhi := ir.Above(phi).Phi(bytes, phi.Targets())
-	b := ir.Above(root)
+	widePhi := ir.InsertBefore(phi).Phi(bytes, phi.Targets())
+	b := ir.InsertBefore(root)
 	wide := merge(b, call.Operand(0), b.Resize(call.Operand(1), bytes), widePhi, call.Operand(3))
 	if root != call {
 		wide = b.Freeze(wide)

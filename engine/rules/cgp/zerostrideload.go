@@ -46,7 +46,7 @@ func decideZeroStrideLoad(try *rule.Attempt, c *candidate) {
 	try.Require(elementFitsXLEN, fitsRegister(c.Ty.Elem, c.function.Subtarget.PointerBits()))
 	try.Require(evlNonZero, c.nonZeroLength(length))
 	try.Apply(fmt.Sprintf("Every lane of %s reads the same %s at %s, so it is loaded once and splatted.", c, c.Ty.Elem, address), func() {
-		b := ir.Above(c.Instr)
+		b := ir.InsertBefore(c.Instr)
 		splat := b.Splat(c.Ty, b.Load(c.Ty.Elem, address))
 		c.ReplaceWith(merge(b, mask, splat, ir.Poison(c.Ty), length))
 	})
@@ -92,11 +92,11 @@ func (c *candidate) nonZeroLength(length ir.Value) rule.Finding {
 	switch {
 	case proof.Holds:
 		return rule.Holds("The length %s.", proof.Text).At(proof.At).Because(proof.Children...)
-	case proof.Gap != nil:
-		return beyondModel("the length "+length.String()+" is not zero", proof.Gap)
+	case proof.Unmodelled != nil:
+		return beyondModel("the length "+length.String()+" is not zero", proof.Unmodelled)
 	}
 	remark, lines := "No branch above the call rules 0 out.", []trace.Key{proof.At}
-	if in, why := proof.Unheeded(); in != nil {
+	if in, why := proof.IgnoredEvidence(); in != nil {
 		remark, lines = why, append(lines, in.Key)
 	}
 	return rule.Fails("The length %s. %s", proof.Text, remark).At(lines...).Because(proof.Children...).

@@ -28,7 +28,7 @@ func (c *combiner) rechain(access *dag.Node) bool {
 		return false
 	}
 	moved := c.like(access, func(s *dag.Shape) { s.Operands[0] = better })
-	c.graph.Cursor.Value = ""
+	c.graph.NextLocation.Value = ""
 	both := c.graph.Join(old, moved.Node.OutChain())
 	if access.Op == dag.Load {
 		c.replace(access, moved, both)
@@ -86,8 +86,8 @@ func (c *combiner) canPass(access, earlier *dag.Node) bool {
 		}
 		return relation == apart
 	}
-	if earlier.Guess != "" {
-		c.doubtOrder(access, "%s waits for %s, and %s", access, earlier, earlier.Guess)
+	if earlier.UnknownReason != "" {
+		c.doubtOrder(access, "%s waits for %s, and %s", access, earlier, earlier.UnknownReason)
 	}
 	return false
 }

@@ -37,7 +37,7 @@ func (s soundness) After(index int, step *trace.Step, p rule.Program) {
 		return
 	}
 	for n := range g.Nodes() {
-		if err := n.Check(); err != nil {
+		if err := n.Validate(); err != nil {
 			s.t.Errorf("after %s: %v", step.Rule, err)
 		}
 		if g.Unused(n) || slices.ContainsFunc(n.Operands, func(v dag.Value) bool { return v.Node.Deleted() }) {

@@ -45,7 +45,7 @@ func newCombiner(g *dag.Graph, recorder *rule.Recorder) *combiner {
 		refusals: map[attemptKey]*rule.Guard{},
 		doubts:   doubts{undecided: map[*dag.Node]bool{}, unsettled: map[*dag.Node]*dag.Node{}, order: map[dag.Value]string{}},
 	}
-	g.Orphaned = func(n *dag.Node) { c.orphans = append(c.orphans, n) }
+	g.OnOrphan = func(n *dag.Node) { c.orphans = append(c.orphans, n) }
 	return c
 }
 
@@ -94,9 +94,9 @@ func run(g *dag.Graph, recorder *rule.Recorder) {
 
 // standAt makes the nodes that are built next belong to the line of n.
 func (c *combiner) standAt(n *dag.Node) {
-	c.graph.Cursor = dag.Source{Line: n.Source.Line, Origin: n.Source.Origin}
-	if !c.graph.Built {
-		c.graph.Cursor.Line = 0 // a dump has one node on a line
+	c.graph.NextLocation = dag.Location{Line: n.Location.Line, Origin: n.Location.Origin}
+	if !c.graph.BuiltByModel {
+		c.graph.NextLocation.Line = 0 // a dump has one node on a line
 	}
 }
 
@@ -150,7 +150,7 @@ func (c *combiner) try(r *rule.Rule, n *dag.Node, body func(*rule.Attempt, *dag.
 	step := c.lastStep()
 	switch key := (attemptKey{n, r}); {
 	case step.Verdict == trace.Unknown:
-		if c.undecided[n] = true; c.graph.Built {
+		if c.undecided[n] = true; c.graph.BuiltByModel {
 			step.Detail.Notes = append(step.Detail.Notes, howToSeeTheRealGraph)
 		}
 	case step.Verdict == trace.Rejected && !step.Routine:
@@ -166,7 +166,7 @@ func (c *combiner) lastStep() *trace.Step {
 }
 
 func subject(n *dag.Node) rule.Subject {
-	return rule.Subject{Name: cmp.Or(n.Source.Value, n.Name), At: n.At()}
+	return rule.Subject{Name: cmp.Or(n.Location.Value, n.Name), At: n.At()}
 }
 
 // replace gives all uses of a node's results to others, and deletes it. The
@@ -189,7 +189,7 @@ func (c *combiner) sweep() {
 	for len(c.orphans) > 0 {
 		n := c.orphans[len(c.orphans)-1]
 		c.orphans = c.orphans[:len(c.orphans)-1]
-		for _, survivor := range c.graph.Sweep(n) {
+		for _, survivor := range c.graph.DeleteUnused(n) {
 			c.work.push(survivor)
 		}
 	}

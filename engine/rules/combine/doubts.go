@@ -25,7 +25,7 @@ type doubts struct {
 func (c *combiner) conclude(try *rule.Attempt, doubt, effect string, rewrite func()) {
 	switch {
 	case doubt == "" || !c.wholeRun:
-	case !c.graph.Built:
+	case !c.graph.BuiltByModel:
 		try.Note("This is the verdict on the graph as it stands. In a real run, " + doubt + ".")
 	case try.Unopposed():
 		try.GiveUp("Every guard holds on the graph that foldstep built, but " + doubt + ".")
@@ -36,8 +36,8 @@ func (c *combiner) conclude(try *rule.Attempt, doubt, effect string, rewrite fun
 }
 
 func (c *combiner) doubtOfFreeze(freeze *dag.Node) string {
-	if freeze.Guess != "" {
-		return freeze.Guess
+	if freeze.UnknownReason != "" {
+		return freeze.UnknownReason
 	}
 	x := freeze.Operands[0].Node
 	for _, v := range nearOperand(freeze) {
@@ -77,7 +77,7 @@ func (c *combiner) bypasser(freeze *dag.Node) (found *dag.Node) {
 
 // losesTrack stops following a pushed freeze where its next step is in doubt. The push itself is not.
 func (c *combiner) losesTrack(freeze *dag.Node) bool {
-	if !c.made[freeze] || !c.graph.Built {
+	if !c.made[freeze] || !c.graph.BuiltByModel {
 		return false
 	}
 	doubt := c.doubtOfFreeze(freeze)
@@ -117,7 +117,7 @@ func (c *combiner) foreseeRevisit(freeze *dag.Node) {
 		return
 	}
 	reason := fmt.Sprintf("LLVM visits %s later, and may rewrite it by a combine that is not modelled. It would then try the freeze again.", described{x})
-	if !c.graph.Built {
+	if !c.graph.BuiltByModel {
 		detail := c.lastStep().Detail
 		detail.Notes = append(detail.Notes, reason)
 		return
@@ -139,7 +139,7 @@ func (c *combiner) doubtOfFPEnv(env *dag.Node) string {
 	if c.graph.Target == nil && env.Op == dag.GetFPEnv && env.Memory.Type == x86Image && !c.made[env] {
 		return "a target with AVX retypes the copy first and stops the fold; -mtriple and -mattr say which target this is"
 	}
-	return cmp.Or(env.Guess, c.order[env.Address()])
+	return cmp.Or(env.UnknownReason, c.order[env.Address()])
 }
 
 // doubtOfImage is about the users of a loaded image, which may fold the load into themselves.
@@ -147,8 +147,8 @@ func (c *combiner) doubtOfImage(load *dag.Node) string {
 	if load == nil {
 		return ""
 	}
-	if load.Guess != "" {
-		return load.Guess
+	if load.UnknownReason != "" {
+		return load.UnknownReason
 	}
 	for use := range load.Value().Uses() {
 		if user := use.User; c.work.visited[user] && !isSink(user) && (changesWidth(user.Op) || !c.keepsUsing(user, load.Value())) {
@@ -167,8 +167,8 @@ func (c *combiner) doubtOfStored(store *dag.Node) string {
 	switch image, above := store.Operands[1].Node, store.Operands[0].Node; {
 	case above.Op == dag.Load && above.Memory.Volatile && image.Op == dag.Load && relate(above, image) == apart:
 		return c.doubtOfImage(above)
-	case image.Guess != "" && image.Op != dag.CopyFromReg:
-		return image.Guess
+	case image.UnknownReason != "" && image.Op != dag.CopyFromReg:
+		return image.UnknownReason
 	case image.Op != dag.Load && mayBeRewritten(image):
 		return fmt.Sprintf("LLVM may rewrite %s by a combine that is not modelled", described{image})
 	}

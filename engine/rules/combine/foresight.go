@@ -44,7 +44,7 @@ func mayBypass(user, freeze *dag.Node) bool {
 	switch {
 	case isSink(user):
 		return false
-	case user.Guess != "":
+	case user.UnknownReason != "":
 		return true
 	}
 	switch user.Op {
@@ -94,8 +94,8 @@ func feedsBranch(n *dag.Node) bool {
 
 // keepsUsing reports whether a user of x is sure to use it still when the visited node has its turn.
 func (c *combiner) keepsUsing(user *dag.Node, x dag.Value) bool {
-	if user.Guess != "" || isSink(user) {
-		return user.Guess == ""
+	if user.UnknownReason != "" || isSink(user) {
+		return user.UnknownReason == ""
 	}
 	for use := range user.Uses() {
 		if c.work.visited[use.User] && !isSink(use.User) && mayBeRewritten(use.User) {
@@ -110,7 +110,7 @@ func mayBeRewritten(n *dag.Node) bool {
 	operands := n.Operands
 	switch n.Op {
 	case dag.Load:
-		return n.Guess != "" || followsStoreToIt(n)
+		return n.UnknownReason != "" || followsStoreToIt(n)
 	case "add", "sub":
 		if slices.ContainsFunc(operands, isWidenedBool) {
 			return true
@@ -126,7 +126,7 @@ func mayBeRewritten(n *dag.Node) bool {
 	case "uint_to_fp", "sint_to_fp", "srl", "sra", dag.Shuffle, "bitcast":
 		return len(operands) > 0 && !isOpaque(operands[0])
 	}
-	return n.Guess != "" || sharesInputs(n) || stacksConstants(n) || reassociates(n)
+	return n.UnknownReason != "" || sharesInputs(n) || stacksConstants(n) || reassociates(n)
 }
 
 // reassociates holds where a constant may move outwards, as in (a + 1) + b.

@@ -95,8 +95,8 @@ func follows(later, earlier *dag.Node) rule.Finding {
 		return rule.Holds("Nothing that writes memory comes between %s and %s.", described{earlier}, described{later}).At(later.At(), earlier.At())
 	case stop.Op == dag.Missing:
 		finding = rule.CannotTell("The chain of %s leads to %s, which the text does not show.", later, stop.Name)
-	case stop.Guess != "":
-		finding = rule.CannotTell("The chain of %s leads to %s, and %s.", later, stop, stop.Guess)
+	case stop.UnknownReason != "":
+		finding = rule.CannotTell("The chain of %s leads to %s, and %s.", later, stop, stop.UnknownReason)
 	case stop == earlier.Operands[0].Node, stop.Op == dag.EntryToken:
 		finding = rule.Fails("%s does not wait for %s.", later, described{earlier})
 		if later.Op == dag.Store && isSlotAccess(earlier) {

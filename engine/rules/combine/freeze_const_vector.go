@@ -70,7 +70,7 @@ func allOnes(x dag.Value) bool {
 	found := false
 	for _, lane := range x.Node.Operands {
 		if value := lane.Int(); value != nil {
-			if found = known.Exactly(value, x.Type().Bits()).Zero.Sign() == 0; !found {
+			if found = known.Constant(value, x.Type().Bits()).Zero.Sign() == 0; !found {
 				return false
 			}
 		}

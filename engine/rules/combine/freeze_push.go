@@ -159,7 +159,7 @@ func pushEffect(x dag.Value, doubtful []dag.Value) string {
 func (c *combiner) freezeOperands(freeze *dag.Node, positions []int) {
 	frozen := func(v dag.Value) dag.Value {
 		f := c.graph.Make(dag.Freeze, v.Type(), v)
-		c.made[f.Node] = f.Node.Source.Value == ""
+		c.made[f.Node] = f.Node.Location.Value == ""
 		return f
 	}
 	for _, i := range positions {

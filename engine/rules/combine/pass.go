@@ -68,7 +68,7 @@ func runOnIR(f *ir.Function, recorder *rule.Recorder) {
 		recorder.Group(rule.Subject{Name: "block " + block.Graph.Block}, func(summary *rule.Summary) {
 			summary.Reason = "foldstep built this graph from the IR, and models the combiner's first run on it."
 			recorder.Show(block.Graph)
-			for _, absent := range block.Absent {
+			for _, absent := range block.EarlyDecisions {
 				recordAbsent(absent, recorder)
 			}
 			run(block.Graph, recorder)
@@ -102,7 +102,7 @@ func analysisFor(whatIf rule.WhatIf) poison.Analysis {
 }
 
 // recordAbsent explains a freeze or an fpenv call that the combiner never meets.
-func recordAbsent(absent build.Absent, recorder *rule.Recorder) {
+func recordAbsent(absent build.EarlyDecision, recorder *rule.Recorder) {
 	step := recorder.Event(rule.Subject{Name: absent.Name, At: absent.At}, absent.Verdict, absent.Reason)
 	if absent.Proof.Status == trace.Holds {
 		step.Detail.Checks = []trace.Check{{Guard: operandWellDefined, Finding: absent.Proof}}

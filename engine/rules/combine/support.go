@@ -38,7 +38,7 @@ func (c *combiner) like(n *dag.Node, change func(*dag.Shape)) dag.Value {
 	shape.Operands = slices.Clone(shape.Operands)
 	change(&shape)
 	c.standAt(n)
-	c.graph.Cursor.Value = n.Source.Value
+	c.graph.NextLocation.Value = n.Location.Value
 	return c.graph.Get(shape)
 }
 
@@ -47,7 +47,7 @@ func (c *combiner) unfreezeBranch(branch *dag.Node) {
 		return
 	}
 	frozen := branch.Operands[1]
-	if frozen.Op() != dag.Freeze || frozen.UseCount() > 1 || frozen.Node.Guess != "" {
+	if frozen.Op() != dag.Freeze || frozen.UseCount() > 1 || frozen.Node.UnknownReason != "" {
 		return
 	}
 	c.replace(branch, c.like(branch, func(s *dag.Shape) { s.Operands[1] = frozen.Operand(0) }))

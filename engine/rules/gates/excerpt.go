@@ -27,16 +27,16 @@ func (e excerpt) Listing() *trace.Listing {
 	listing := &trace.Listing{Form: trace.IR}
 	for _, part := range e {
 		l := part.loop
-		add := func(place ir.Place) {
+		add := func(place ir.SourceLine) {
 			line := *l.view.Lines[place.Number-1]
 			line.Key = l.keyBase + place.Key
 			listing.Lines = append(listing.Lines, &line)
 		}
 		listing.Lines = append(listing.Lines, &trace.Line{Key: l.keyBase + l.view.Code.Key, Text: "; the loop " + part.title})
 		for _, block := range l.own() {
-			add(block.Place)
+			add(block.SourceLine)
 			for in := range block.Instrs() {
-				add(in.Place)
+				add(in.SourceLine)
 			}
 		}
 	}

@@ -12,7 +12,7 @@ var noReg = mir.Use(nil, 0)
 
 func def(r *mir.Register) mir.Operand { return mir.Use(r, mir.Def) }
 
-func condition(code int64) mir.Operand { return mir.Commented(code, "CC::"+mir.ConditionName(code)) }
+func condition(code int64) mir.Operand { return mir.CommentedImm(code, "CC::"+mir.ConditionName(code)) }
 
 // always is the condition of an instruction that has none. It is followed by noReg.
 var always = condition(mir.CondAL)
@@ -30,20 +30,20 @@ func (f *function) insertAbove(at *mir.Instr, opcode string, operands ...mir.Ope
 		in.Trailer = at.Trailer[i:]
 	}
 	in.Origin = at.Origin
-	f.defs.Pin(at.Block)
+	f.defs.KeepNumbering(at.Block)
 	at.Block.Insert(in, at.Prev)
 	return in
 }
 
 func (f *function) erase(in *mir.Instr) {
-	f.defs.Pin(in.Block)
+	f.defs.KeepNumbering(in.Block)
 	in.Erase()
 }
 
 // doom deletes instructions the way LLVM does: they stay in view of the analyses until the loop is done.
 func (l *loop) doom(instrs ...*mir.Instr) {
 	for _, in := range instrs {
-		in.Strike()
+		in.MarkDeleted()
 	}
 	l.doomed = append(l.doomed, instrs...)
 }
@@ -54,7 +54,7 @@ func (l *loop) eraseDoomed() {
 			l.erase(in)
 		}
 	}
-	for _, head := range slices.DeleteFunc(l.remask, (*mir.Instr).Struck) {
+	for _, head := range slices.DeleteFunc(l.remask, (*mir.Instr).MarkedDeleted) {
 		fitMask(head) // a later block may have taken a member away
 	}
 }
@@ -71,7 +71,7 @@ func first(instrs iter.Seq[*mir.Instr], matches func(*mir.Instr) bool) *mir.Inst
 
 // below is the next instruction that is no debug instruction, or nil.
 func below(in *mir.Instr) *mir.Instr {
-	for in = in.Next; in != nil && in.Debug(); {
+	for in = in.Next; in != nil && in.IsDebug(); {
 		in = in.Next
 	}
 	return in

@@ -61,7 +61,7 @@ func (f *function) flagsReadFinding(dec, end *mir.Instr) rule.Finding {
 func (f *function) flagsWrittenFinding(dec, end *mir.Instr) rule.Finding {
 	// LLVM looks no further if the flags seem unchanged, and so misses a write by the block's last instruction.
 	leaving := f.defs.ExitDef(dec.Block, f.cpsr)
-	if !f.defs.SameDef(dec, dec.Block.LastReal(), f.cpsr) || leaving != nil && leaving == f.defs.LocalDef(dec, f.cpsr) {
+	if !f.defs.SameDef(dec, dec.Block.LastNonDebug(), f.cpsr) || leaving != nil && leaving == f.defs.LocalDef(dec, f.cpsr) {
 		for in := dec; in != nil; in = below(in) {
 			if in != end && in.WritesPart(f.cpsr) {
 				return rule.Fails("%s overwrites the flags below the decrement.", named(in)).At(in.Key, dec.Key)

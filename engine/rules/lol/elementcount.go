@@ -63,7 +63,7 @@ func (l *loop) redefinedFinding() rule.Finding {
 // findCountAtStart looks for a register that holds the count at the start, and makes that the elements.
 func (l *loop) findCountAtStart() rule.Finding {
 	late := l.defs.ExitDef(l.start.Block, l.count())
-	if late == nil || l.defs.Survives(l.start, l.count()) {
+	if late == nil || l.defs.ReachesBlockEnd(l.start, l.count()) {
 		return rule.Holds("Nothing below the start in its block writes %s.", l.count()).At(l.start.Key)
 	}
 	if isCopy(late) {

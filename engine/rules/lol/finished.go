@@ -25,7 +25,7 @@ func (l *loop) describeFinished(summary *rule.Summary) {
 	outcome, ending := "plain loop", "has no LE"
 	summary.Verdict = trace.Unknown
 	for _, block := range l.blocks {
-		if end := first(block.Instrs(), isFinishedEnd); end != nil && l.loops.Around(block) == l.natural {
+		if end := first(block.Instrs(), isFinishedEnd); end != nil && l.loops.LoopOf(block) == l.natural {
 			outcome, ending = "hardware loop", "ends in "+named(end)
 			if end.Opcode == "MVE_LETP" {
 				outcome = "tail-predicated"

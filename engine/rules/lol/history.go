@@ -56,7 +56,7 @@ func (f *function) readHistory() *history {
 	h := &history{loops: map[*mir.Loop][]string{}, stray: map[string]bool{}}
 	texts, placed := irBlocks(f.IR), map[string]bool{}
 	for _, block := range f.Blocks {
-		label, loop := mir.IRLabel(block.Head[0].Text), f.loops.Around(block)
+		label, loop := mir.IRLabel(block.Head[0].Text), f.loops.LoopOf(block)
 		if text, ok := texts[label]; ok && label != "" {
 			h.loops[loop], placed[label] = append(h.loops[loop], text), true
 		}

@@ -50,7 +50,7 @@ func makerFinding(maker *mir.Instr) rule.Finding {
 		return rule.Fails("No single instruction makes the mask of this VPST.")
 	case !isVCMP(maker):
 		return rule.Fails("The mask comes from %s, which is no VCMP.", named(maker)).At(maker.Key)
-	case maker.Struck():
+	case maker.MarkedDeleted():
 		return rule.Fails("The mask came from %s, which an earlier step has replaced.", named(maker))
 	}
 	return rule.Holds("The mask comes from %s.", named(maker)).At(maker.Key)

@@ -89,7 +89,7 @@ func isQ(r *mir.Register) bool {
 
 // vectorRelated reports whether tail predication could change what the instruction does or sees.
 func (f *function) vectorRelated(in *mir.Instr) bool {
-	return !in.Debug() && (isMVE(in) || in.Names(f.vpr))
+	return !in.IsDebug() && (isMVE(in) || in.Mentions(f.vpr))
 }
 
 func (f *function) masked(in *mir.Instr) bool {
@@ -122,7 +122,7 @@ func misfit(in *mir.Instr) string {
 	if !counts && !isMVE(in) && roleOf(in) == noRole {
 		return ""
 	}
-	if misfit := in.Misfit(); misfit != "" {
+	if misfit := in.OperandMismatch(); misfit != "" {
 		return misfit
 	}
 	if branches(in) && destination(in).Kind != mir.Label {

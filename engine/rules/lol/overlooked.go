@@ -20,10 +20,10 @@ func overlooked(p rule.Program, key trace.Key) []rule.Miss {
 		return nil
 	case !fn.Subtarget.Has("lob"):
 		return miss(nil, noLOB)
-	case in.Debug():
+	case in.IsDebug():
 		return miss(nil, "%s only informs a debugger, and the pass steps over it.", named(in))
 	}
-	natural := mir.FindLoops(fn).Around(in.Block)
+	natural := mir.FindLoops(fn).LoopOf(in.Block)
 	switch role := roleOf(in); {
 	case role == startRole:
 		return miss(hardwareLoop, "%s is judged with the loop that it leads to, and is reverted if there is none.", named(in))
@@ -31,7 +31,7 @@ func overlooked(p rule.Program, key trace.Key) []rule.Miss {
 		return miss(nil, "%s is in no loop, so the final sweep turns it into ordinary code.", named(in))
 	case natural == nil:
 		return miss(removeIterationCount, "%s is in no loop. Out here the pass only deletes code that did nothing but prepare a tail-predicated loop's counts.", named(in))
-	case isMVE(in) || in.Names(fn.Register("$vpr")):
+	case isMVE(in) || in.Mentions(fn.Register("$vpr")):
 		return miss(tailPredicate, "%s is judged with the whole of loop %s, not by itself.", named(in), natural.Header)
 	case role != noRole:
 		return miss(hardwareLoop, "%s is judged with the whole of loop %s, not by itself.", named(in), natural.Header)

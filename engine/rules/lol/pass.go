@@ -35,7 +35,7 @@ type function struct {
 	*mir.Function
 	rec       *rule.Recorder
 	loops     *mir.Loops
-	defs      *mir.Reaching
+	defs      *mir.ReachingDefs
 	offsets   *mir.Offsets
 	startless map[*mir.Block]bool // no start stands in them or on the single path to them
 	liveness  *mir.Liveness       // made when first needed
@@ -59,7 +59,7 @@ func run(p rule.Program, rec *rule.Recorder) {
 	}
 	f := &function{
 		Function: fn, rec: rec,
-		loops: mir.FindLoops(fn), defs: mir.NewReaching(fn), offsets: mir.MeasureOffsets(fn, mir.ThumbExtent),
+		loops: mir.FindLoops(fn), defs: mir.NewReachingDefs(fn), offsets: mir.MeasureOffsets(fn, mir.ThumbSize),
 		startless: map[*mir.Block]bool{},
 		lr:        fn.Register("$lr"), sp: fn.Register("$sp"), cpsr: fn.Register("$cpsr"), vpr: fn.Register("$vpr"), itstate: fn.Register("$itstate"),
 	}

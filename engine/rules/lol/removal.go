@@ -159,7 +159,7 @@ func (l *loop) remove(try *rule.Attempt, what string, r *mir.Register, root *mir
 	}
 	try.Require(usersRemovable, plan.usersFinding(what))
 	try.Require(itBlocksWhole, plan.itFinding())
-	fresh := slices.DeleteFunc(slices.Clone(plan.instrs), (*mir.Instr).Struck)
+	fresh := slices.DeleteFunc(slices.Clone(plan.instrs), (*mir.Instr).MarkedDeleted)
 	text := fmt.Sprintf("Nothing needs %s any more, which does away with %s.", what, listed(fresh))
 	if len(fresh) == 0 {
 		text = fmt.Sprintf("Nothing is left to delete of the code for %s.", what)

@@ -40,7 +40,7 @@ func (l *loop) scan(try *rule.Attempt) bool {
 	for _, in := range l.body {
 		switch {
 		case in.Desc == nil:
-			try.Require(opcodeAllowed, rule.CannotTell("%s %s.", named(in), in.Misfit()).At(in.Key))
+			try.Require(opcodeAllowed, rule.CannotTell("%s %s.", named(in), in.OperandMismatch()).At(in.Key))
 			continue
 		case in.Opcode == "MVE_VPSEL" || in.Opcode == "MVE_VPNOT":
 			try.Require(noVPSELOrVPNOT, maskAsData(in))

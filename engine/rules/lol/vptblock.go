@@ -104,7 +104,7 @@ func fitMask(head *mir.Instr) {
 // survivorBelow is below, without the instructions that are doomed.
 func survivorBelow(in *mir.Instr) *mir.Instr {
 	for in != nil {
-		if in = below(in); in != nil && !in.Struck() {
+		if in = below(in); in != nil && !in.MarkedDeleted() {
 			break
 		}
 	}

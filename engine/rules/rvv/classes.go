@@ -27,10 +27,10 @@ func relax(table *target.Table, r *mir.Register) {
 	if class == old {
 		return
 	}
-	for in := range r.Mentioning() {
+	for in := range r.MentionedByNewestFirst() {
 		for i, op := range in.Operands {
 			switch asked := classAsked(in, i); {
-			case op.Reg != r || in.Debug():
+			case op.Reg != r || in.IsDebug():
 			case op.SubReg != "":
 				class = table.WithSubRegister(class, op.SubReg, asked)
 			case asked != nil:

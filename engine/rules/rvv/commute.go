@@ -61,16 +61,16 @@ func (c commutation) do(p instr) {
 func passthruCanBe(p instr, has, want *mir.Register, role string) (commutation, rule.Finding) {
 	switch has {
 	case nil:
-		return commutation{}, rule.Holds("%s has no passthru to lose.", vector.Sentence(p.String())).At(p.Key)
+		return commutation{}, rule.Holds("%s has no passthru to lose.", vector.Capitalize(p.String())).At(p.Key)
 	case want:
 		return commutation{}, rule.Holds("The passthru of %s is already %s.", p, want).At(p.Key)
 	}
 	c, why := commuting(p, want)
 	if c.opcode != "" {
-		return c, rule.Holds("%s can swap its operands so that %s is the one it overwrites.", vector.Sentence(p.String()), want).At(p.Key)
+		return c, rule.Holds("%s can swap its operands so that %s is the one it overwrites.", vector.Capitalize(p.String()), want).At(p.Key)
 	}
 	f := rule.Fails("%s takes lanes from %s, and %s, %s, would have to replace it.%s",
-		vector.Sentence(p.String()), via(p.passthru()), role, want, why).At(p.Key)
+		vector.Capitalize(p.String()), via(p.passthru()), role, want, why).At(p.Key)
 	if p.computesFromPassthru() {
 		return c, f
 	}

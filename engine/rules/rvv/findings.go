@@ -24,14 +24,14 @@ func soleUse(r *mir.Register, user instr) rule.Finding {
 }
 
 func undefinedValue(r *mir.Register, user instr) rule.Finding {
-	return rule.Fails("%s reads %s, which no single instruction computes.", vector.Sentence(user.String()), r).At(user.Key)
+	return rule.Fails("%s reads %s, which no single instruction computes.", vector.Capitalize(user.String()), r).At(user.Key)
 }
 
 func otherUses(r *mir.Register, user instr) rule.Finding {
 	const named = 2
 	others := r.Readers(user.Instr, named+1)
 	if len(others) == 0 {
-		return rule.Fails("%s reads %s more than once, and each operand counts as a use.", vector.Sentence(user.String()), r).At(user.Key)
+		return rule.Fails("%s reads %s more than once, and each operand counts as a use.", vector.Capitalize(user.String()), r).At(user.Key)
 	}
 	var f rule.Finding
 	var names []string
@@ -43,7 +43,7 @@ func otherUses(r *mir.Register, user instr) rule.Finding {
 		list = fmt.Sprintf("%s and others (%d uses in all)", strings.Join(names, ", "), r.Uses())
 	}
 	f = rule.Fails("%s is also read by %s.", r, list).At(f.Lines...).At(r.Def().Key)
-	if r.RealUses() == 1 {
+	if r.NonDebugUses() == 1 {
 		return f.Try("compile without -g: LLVM counts a debug value as a use here.")
 	}
 	return f
@@ -51,11 +51,11 @@ func otherUses(r *mir.Register, user instr) rule.Finding {
 
 func sameBlock(p, user instr) rule.Finding {
 	if p.Block == user.Block {
-		return rule.Holds("%s is in the same block.", vector.Sentence(p.String())).At(p.Key)
+		return rule.Holds("%s is in the same block.", vector.Capitalize(p.String())).At(p.Key)
 	}
 	// What has no source line goes by its block already.
 	name := func(in instr) string { return strings.TrimSuffix(in.String(), " in "+in.Block.String()) }
-	return rule.Fails("%s is in %s, and %s is in %s.", vector.Sentence(name(p)), p.Block, name(user), user.Block).At(p.Key)
+	return rule.Fails("%s is in %s, and %s is in %s.", vector.Capitalize(name(p)), p.Block, name(user), user.Block).At(p.Key)
 }
 
 func sameWidth(p, user instr) rule.Finding {
@@ -63,19 +63,19 @@ func sameWidth(p, user instr) rule.Finding {
 		return rule.Holds("Both work on %s.", vector.WidthName(user.sew())).At(p.Key)
 	}
 	return rule.Fails("%s writes %s, but %s reads %s as %s.",
-		vector.Sentence(p.String()), vector.WidthName(p.resultWidth()), user, p.Name(), vector.WidthName(user.sew())).At(p.Key)
+		vector.Capitalize(p.String()), vector.WidthName(p.resultWidth()), user, p.Name(), vector.WidthName(user.sew())).At(p.Key)
 }
 
 func noSideEffects(p instr) rule.Finding {
 	if p.Is(target.SideEffects) {
-		return rule.Fails("%s has effects that LLVM does not model.", vector.Sentence(p.String())).At(p.Key)
+		return rule.Fails("%s has effects that LLVM does not model.", vector.Capitalize(p.String())).At(p.Key)
 	}
-	return rule.Holds("%s has no hidden effects.", vector.Sentence(p.String())).At(p.Key)
+	return rule.Holds("%s has no hidden effects.", vector.Capitalize(p.String())).At(p.Key)
 }
 
 func hasLength(p instr) rule.Finding {
 	if p.hasVL() {
-		return rule.Holds("%s has a VL operand, %s.", vector.Sentence(p.String()), vector.LengthName(p.vl())).At(p.Key)
+		return rule.Holds("%s has a VL operand, %s.", vector.Capitalize(p.String()), vector.LengthName(p.vl())).At(p.Key)
 	}
 	return rule.Fails("%s comes from %s, which has no VL operand.", p.Name(), p).At(p.Key)
 }

@@ -71,8 +71,8 @@ func keepTailByHand(p, move instr) string {
 }
 
 func shortenByHand(p, user instr) string {
-	if !p.hasVL() || p.resultWidth() != user.sew() || p.result().RealUses() != 1 || !oneResult(p).OK() {
+	if !p.hasVL() || p.resultWidth() != user.sew() || p.result().NonDebugUses() != 1 || !oneResult(p).OK() {
 		return ""
 	}
-	return vector.ShortenByHand(p.Instr, user.vl(), "the VL of "+user.String())
+	return vector.ShortenHint(p.Instr, user.vl(), "the VL of "+user.String())
 }

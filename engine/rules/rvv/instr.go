@@ -23,7 +23,7 @@ const (
 )
 
 // vector is nil unless the instruction is a vector pseudo.
-func (in instr) vector() *target.Vector { return vector.Facts(in.Instr) }
+func (in instr) vector() *target.Vector { return vector.Desc(in.Instr) }
 
 func (in instr) isMerge() bool  { return strings.HasPrefix(in.Opcode, "PseudoVMERGE_VVM_") }
 func (in instr) isMove() bool   { return strings.HasPrefix(in.Opcode, "PseudoVMV_V_V_") }
@@ -104,7 +104,7 @@ func (in instr) opcode(name string) *target.Opcode { return in.Block.Function.Ta
 
 func policyOperand(policy int64) mir.Operand {
 	tail, mask := mir.PolicyNames(policy)
-	return mir.Commented(policy, tail+", "+mask)
+	return mir.CommentedImm(policy, tail+", "+mask)
 }
 
 // beyondModel says why nothing can be told of the instruction, if that is so.
@@ -125,7 +125,7 @@ func (in instr) beyondModel() string {
 		case i == v.VL && op.Kind != mir.Immediate && !op.Reg.Virtual():
 			return fmt.Sprintf("The VL of %s is %s, where this pass expects a virtual register or an immediate.", in, op)
 		case (in.isMerge() || in.isMove()) && (physical || op.SubReg != "" || i == resultOperand && op.Reg == nil):
-			return fmt.Sprintf("%s names %s. The model only covers merges and moves of whole virtual registers.", vector.Sentence(in.String()), op)
+			return fmt.Sprintf("%s names %s. The model only covers merges and moves of whole virtual registers.", vector.Capitalize(in.String()), op)
 		}
 	}
 	return ""

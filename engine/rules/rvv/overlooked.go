@@ -15,8 +15,8 @@ func overlooked(program rule.Program, line trace.Key) []rule.Miss {
 	fn := program.(*mir.Function)
 	in := instr{fn.Find(line)}
 	switch {
-	case vector.Skipped(fn) != "":
-		return []rule.Miss{{Reason: vector.Skipped(fn)}}
+	case vector.WhySkipped(fn) != "":
+		return []rule.Miss{{Reason: vector.WhySkipped(fn)}}
 	case in.Instr == nil:
 		return nil
 	case in.beyondModel() != "":

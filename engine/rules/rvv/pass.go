@@ -54,7 +54,7 @@ func rules() (all []*rule.Rule) {
 func run(program rule.Program, rec *rule.Recorder) {
 	fn := program.(*mir.Function)
 	rec.Show(fn)
-	if vector.Declines(fn, Name, rec) {
+	if vector.SkipsFunction(fn, Name, rec) {
 		return
 	}
 	d := driver{rec: rec, doubted: map[*mir.Instr]bool{}}

@@ -118,7 +118,7 @@ func shorten(try *rule.Attempt, r *mir.Register, user instr) {
 	sink := sinkingFor(p, "the VL", vl)
 	try.Require(vlAvailable, sink.possible(user, byHand))
 	effect := fmt.Sprintf("%s runs at VL %s instead of %s, since %s reads no more.%s",
-		vector.Sentence(p.String()), vector.LengthName(vl), vector.LengthName(p.vl()), user, sink.effect())
+		vector.Capitalize(p.String()), vector.LengthName(vl), vector.LengthName(p.vl()), user, sink.effect())
 	try.Apply(effect, func() {
 		sink.do()
 		vl.Flags = 0
@@ -130,16 +130,16 @@ func oneResult(p instr) rule.Finding {
 	switch table := p.Block.Function.Target; {
 	case len(p.Desc.ImplicitDefs) > 0:
 		return rule.Fails("%s also writes $%s, and the dropped lanes have a say in that.",
-			vector.Sentence(p.String()), table.RegName(p.Desc.ImplicitDefs[0])).At(p.Key)
+			vector.Capitalize(p.String()), table.RegName(p.Desc.ImplicitDefs[0])).At(p.Key)
 	case len(p.Results()) > 1:
-		return rule.Fails("%s has a second result, %s, and the dropped lanes have a say in that.", vector.Sentence(p.String()), p.Operands[1]).At(p.Key)
+		return rule.Fails("%s has a second result, %s, and the dropped lanes have a say in that.", vector.Capitalize(p.String()), p.Operands[1]).At(p.Key)
 	}
-	return rule.Holds("%s writes only %s.", vector.Sentence(p.String()), p.Name()).At(p.Key)
+	return rule.Holds("%s writes only %s.", vector.Capitalize(p.String()), p.Name()).At(p.Key)
 }
 
 func differentLengths(p, user instr) rule.Finding {
 	if p.vl().Same(user.vl()) {
-		return rule.Fails("%s already runs at VL %s.", vector.Sentence(p.String()), vector.LengthName(p.vl())).At(p.Key)
+		return rule.Fails("%s already runs at VL %s.", vector.Capitalize(p.String()), vector.LengthName(p.vl())).At(p.Key)
 	}
-	return rule.Holds("%s runs at VL %s, and %s at %s.", vector.Sentence(p.String()), vector.LengthName(p.vl()), user, vector.LengthName(user.vl())).At(p.Key)
+	return rule.Holds("%s runs at VL %s, and %s at %s.", vector.Capitalize(p.String()), vector.LengthName(p.vl()), user, vector.LengthName(user.vl())).At(p.Key)
 }

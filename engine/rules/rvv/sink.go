@@ -24,7 +24,7 @@ func (s sinking) what() string { return s.role + " " + s.operand.String() }
 
 func sinkingFor(p instr, role string, x mir.Operand) sinking {
 	s := sinking{p: p, role: role, operand: x}
-	if def := p.definition(x.Reg); def != nil && def.Block == p.Block && p.Above(def) {
+	if def := p.definition(x.Reg); def != nil && def.Block == p.Block && p.Precedes(def) {
 		s.below = def
 	}
 	return s
@@ -48,7 +48,7 @@ func (s sinking) effect() string {
 // reader has the operand now, and byHand is how to do without the rule.
 func (s sinking) possible(reader instr, byHand string) rule.Finding {
 	if s.below == nil {
-		return rule.Holds("%s is ready before %s.", vector.Sentence(s.what()), s.p).At(s.p.Key)
+		return rule.Holds("%s is ready before %s.", vector.Capitalize(s.what()), s.p).At(s.p.Key)
 	}
 	f := s.obstacle()
 	lateness, written := s.lateness(reader)
@@ -57,7 +57,7 @@ func (s sinking) possible(reader instr, byHand string) rule.Finding {
 	}
 	f.Text = fmt.Sprintf("%s, so the %s would have to move down%s", lateness, s.p.mnemonic(), f.Text)
 	switch f = f.At(s.p.Key, s.below.Key); {
-	case s.p.result().RealUses() > 1: // the operand may well be computed from it
+	case s.p.result().NonDebugUses() > 1: // the operand may well be computed from it
 		return f
 	case written:
 		return f.Try("compute %s before %s.", s.what(), s.p)
@@ -70,16 +70,16 @@ func (s sinking) possible(reader instr, byHand string) rule.Finding {
 func (s sinking) lateness(reader instr) (text string, written bool) {
 	generated := s.p.Block.Function.Generated
 	origin, copies := throughCopies(s.operand.Reg, true)
-	if n, constant := vector.Loads(s.below); constant && generated {
+	if n, constant := vector.LoadedConstant(s.below); constant && generated {
 		return fmt.Sprintf("%s is the constant %d, which instruction selection puts in a register only for %s, after %s",
-			vector.Sentence(s.role), n, reader, s.p), false
+			vector.Capitalize(s.role), n, reader, s.p), false
 	}
 	if len(copies) == 0 {
 		place := s.below.Place()
 		if generated {
-			place = "by " + vector.AsWritten(s.below)
+			place = "by " + vector.AssemblyPhrase(s.below)
 		}
-		return fmt.Sprintf("%s is computed %s, after %s", vector.Sentence(s.what()), place, s.p), true
+		return fmt.Sprintf("%s is computed %s, after %s", vector.Capitalize(s.what()), place, s.p), true
 	}
 	source, what, made := "is undefined", "a copy of it", "is made "+s.below.Place()
 	if def := (instr{origin.Def()}); def.Instr != nil {
@@ -94,7 +94,7 @@ func (s sinking) lateness(reader instr) (text string, written bool) {
 		made = "instruction selection adds"
 	}
 	return fmt.Sprintf("%s %s %s, but the %s reads %s, %s, which %s after %s",
-		vector.Sentence(s.role), origin, source, reader.mnemonic(), s.operand, what, made, s.p), false
+		vector.Capitalize(s.role), origin, source, reader.mnemonic(), s.operand, what, made, s.p), false
 }
 
 // clearTheWay is the hint to move the stores that p cannot pass, if they are all that stops it.

@@ -73,13 +73,13 @@ func dropRepeatedMask(try *rule.Attempt, merge instr) {
 	try.Require(sameMask, masksAgree(p, merge))
 	try.Require(vlCovered, safely(suggest(noLonger(merge, p), "give both the same VL")))
 	try.Require(maskedPassthruCompatible, inactiveLanesCanBe(p, falseValue))
-	effect := fmt.Sprintf("%s already leaves %s in the lanes that the mask switches off, so the merge becomes a move.", vector.Sentence(p.String()), falseValue)
+	effect := fmt.Sprintf("%s already leaves %s in the lanes that the mask switches off, so the merge becomes a move.", vector.Capitalize(p.String()), falseValue)
 	changes := p.reg(passthruOperand) != falseValue
 	sink := sinkingFor(p, "the false value", merge.Operands[falseOperand])
 	if changes {
 		try.Require(maskedSingleUse, safely(soleUse(trueValue, merge)))
 		try.Require(falseAvailable, safely(sink.possible(merge, byHand)))
-		effect = fmt.Sprintf("%s takes %s as its passthru, so the merge becomes a move.%s", vector.Sentence(p.String()), falseValue, sink.effect())
+		effect = fmt.Sprintf("%s takes %s as its passthru, so the merge becomes a move.%s", vector.Capitalize(p.String()), falseValue, sink.effect())
 	}
 	if why := whyLanesAreUnkept(p); try.Unopposed() && falseValue != nil && why != "" {
 		try.Note(fmt.Sprintf("LLVM 22.1 is wrong here: %s is %s, so it does not have to leave %s in its inactive lanes.", p, why, falseValue))
@@ -96,7 +96,7 @@ func dropRepeatedMask(try *rule.Attempt, merge instr) {
 
 func masked(p instr) rule.Finding {
 	if p.isMasked() {
-		return rule.Holds("%s is masked.", vector.Sentence(p.String())).At(p.Key)
+		return rule.Holds("%s is masked.", vector.Capitalize(p.String())).At(p.Key)
 	}
 	return rule.Fails("The true value %s comes from %s, which has no mask.", p.Name(), p).At(p.Key)
 }
@@ -106,7 +106,7 @@ func masksAgree(p, merge instr) rule.Finding {
 	if root(own) == root(merges) {
 		return rule.Holds("Both masks are %s.", root(own)).At(p.Key)
 	}
-	return rule.Fails("%s runs under %s, and the merge under %s.", vector.Sentence(p.String()), via(own), via(merges)).At(p.Key)
+	return rule.Fails("%s runs under %s, and the merge under %s.", vector.Capitalize(p.String()), via(own), via(merges)).At(p.Key)
 }
 
 // inactiveLanesCanBe looks at operand 1, as LLVM does, even where that is not the passthru.
@@ -117,7 +117,7 @@ func inactiveLanesCanBe(p instr, falseValue *mir.Register) rule.Finding {
 	case p.Desc.Results > 1:
 		return rule.Fails("LLVM takes %s, the second result of %s, for its passthru.", has, p).At(p.Key)
 	default:
-		f := rule.Fails("%s takes its inactive lanes from %s, and the merge takes them from %s.", vector.Sentence(p.String()), has, falseValue).At(p.Key)
+		f := rule.Fails("%s takes its inactive lanes from %s, and the merge takes them from %s.", vector.Capitalize(p.String()), has, falseValue).At(p.Key)
 		if p.computesFromPassthru() {
 			return f
 		}

@@ -144,7 +144,7 @@ func (m *mergeFold) trueIsPrivate() rule.Finding {
 func (m *mergeFold) soleReader() rule.Finding {
 	reader := m.merge
 	for _, c := range m.copies {
-		if r := c.Operands[0].Reg; r.RealUses() != 1 {
+		if r := c.Operands[0].Reg; r.NonDebugUses() != 1 {
 			return otherUses(r, reader)
 		}
 		reader = instr{c}
@@ -156,9 +156,9 @@ func (m *mergeFold) maskable() rule.Finding {
 	p := m.p
 	switch {
 	case p.vector() != nil && p.vector().Masked != "":
-		return rule.Holds("%s has a masked form.", vector.Sentence(p.String())).At(p.Key)
+		return rule.Holds("%s has a masked form.", vector.Capitalize(p.String())).At(p.Key)
 	case p.isMasked():
-		f := rule.Fails("%s already has a mask, %s.", vector.Sentence(p.String()), p.mask()).At(p.Key)
+		f := rule.Fails("%s already has a mask, %s.", vector.Capitalize(p.String()), p.mask()).At(p.Key)
 		if masksAgree(p, m.merge).OK() || m.merge.passthru() != nil || !p.canTakePassthru(m.falseValue) || p.vector().DependsOnMask || p.resultWidth() != m.merge.sew() {
 			return f
 		}
@@ -198,12 +198,12 @@ func (m *mergeFold) smallerVL() (mir.Operand, rule.Finding) {
 		return m.merge.vl(), noLonger(m.merge, m.p)
 	}
 	return m.merge.vl(), rule.Fails("%s runs at VL %s and the merge at %s, and LLVM cannot tell which is smaller.",
-		vector.Sentence(m.p.String()), vector.LengthName(m.p.vl()), vector.LengthName(m.merge.vl())).At(m.p.Key).Try("give both the same VL.")
+		vector.Capitalize(m.p.String()), vector.LengthName(m.p.vl()), vector.LengthName(m.merge.vl())).At(m.p.Key).Try("give both the same VL.")
 }
 
 func (m *mergeFold) lengthHarmless() rule.Finding {
 	if m.vl.Same(m.p.vl()) {
-		return rule.Holds("%s keeps its VL.", vector.Sentence(m.p.String())).At(m.p.Key)
+		return rule.Holds("%s keeps its VL.", vector.Capitalize(m.p.String())).At(m.p.Key)
 	}
 	f := lengthIndependent(m.p)
 	if !f.OK() {
@@ -231,7 +231,7 @@ func (m *mergeFold) noteEarlyReads(try *rule.Attempt) {
 		lands = m.sinking.below
 	}
 	for _, r := range []*mir.Register{m.falseValue, m.vl.Reg} {
-		if def := r.Def(); def != nil && def.Block == lands.Block && lands.Above(def) {
+		if def := r.Def(); def != nil && def.Block == lands.Block && lands.Precedes(def) {
 			try.Note(fmt.Sprintf("LLVM 22.1 is wrong here: the masked %s reads %s before its definition %s.", m.p.mnemonic(), r, def.Place()))
 		}
 	}
@@ -239,7 +239,7 @@ func (m *mergeFold) noteEarlyReads(try *rule.Attempt) {
 
 func (m *mergeFold) effect() string {
 	return fmt.Sprintf("%s now runs under the mask %s and takes its other lanes from %s, so the merge is not needed.%s",
-		vector.Sentence(m.p.String()), m.merge.mask(), m.falseValue, m.sinking.effect())
+		vector.Capitalize(m.p.String()), m.merge.mask(), m.falseValue, m.sinking.effect())
 }
 
 func (m *mergeFold) rewrite() {
@@ -273,7 +273,7 @@ func (m *mergeFold) rewrite() {
 	}
 	merge.Erase()
 	for _, c := range m.copies {
-		if c.Operands[0].Reg.RealUses() == 0 { // a waiver may leave it other readers
+		if c.Operands[0].Reg.NonDebugUses() == 0 { // a waiver may leave it other readers
 			c.Erase()
 		}
 	}

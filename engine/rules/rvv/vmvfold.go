@@ -76,7 +76,7 @@ func foldMove(try *rule.Attempt, move instr) {
 	try.Require(vlWithin, suggest(noLonger(p, move), "give both the same VL"))
 	sink := sinkingFor(p, "the passthru", move.Operands[passthruOperand])
 	try.Require(passthruAvailable, sink.possible(move, byHand))
-	effect := fmt.Sprintf("%s takes its tail from %s itself, so the move is not needed.%s", vector.Sentence(p.String()), passthru, sink.effect())
+	effect := fmt.Sprintf("%s takes its tail from %s itself, so the move is not needed.%s", vector.Capitalize(p.String()), passthru, sink.effect())
 	try.Apply(effect, func() {
 		sink.do()
 		commutation.do(p)
@@ -86,7 +86,7 @@ func foldMove(try *rule.Attempt, move instr) {
 
 func hasPassthru(p instr) rule.Finding {
 	if passthruAt(p.Desc) >= 0 {
-		return rule.Holds("%s has a passthru operand.", vector.Sentence(p.String())).At(p.Key)
+		return rule.Holds("%s has a passthru operand.", vector.Capitalize(p.String())).At(p.Key)
 	}
 	return rule.Fails("%s comes from %s, which has no passthru to take the tail from.", p.Name(), p).At(p.Key)
 }

@@ -39,7 +39,7 @@ func removeMove(try *rule.Attempt, move instr) {
 	freesTail := ok && tailIsUnread(p, move)
 	effect := fmt.Sprintf("The move adds nothing to %s, so what read %s now reads %s.", source, move.result(), source)
 	if freesTail {
-		effect += fmt.Sprintf(" %s becomes tail agnostic.", vector.Sentence(p.String()))
+		effect += fmt.Sprintf(" %s becomes tail agnostic.", vector.Capitalize(p.String()))
 	}
 	try.Apply(effect, func() {
 		if freesTail {

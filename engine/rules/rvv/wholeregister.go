@@ -46,7 +46,7 @@ func transferWhole(try *rule.Attempt, in instr) {
 		return
 	}
 	opcode := wholeRegisterForm(in)
-	try.Apply(fmt.Sprintf("%s covers every lane, so it becomes %s, which needs no VL or SEW.", vector.Sentence(in.String()), opcode), func() {
+	try.Apply(fmt.Sprintf("%s covers every lane, so it becomes %s, which needs no VL or SEW.", vector.Capitalize(in.String()), opcode), func() {
 		in.Edit(func() {
 			in.Opcode, in.Operands = opcode, slices.Delete(in.Operands, in.vector().VL, len(in.Desc.Operands))
 			if at := passthruAt(in.Desc); at >= 0 {

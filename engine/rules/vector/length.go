@@ -12,11 +12,11 @@ func Constant(vl mir.Operand) (int64, bool) {
 	if vl.Kind == mir.Immediate {
 		return vl.Imm, true
 	}
-	return Loads(vl.Reg.Def())
+	return LoadedConstant(vl.Reg.Def())
 }
 
-// Loads is n, if the instruction is ADDI $x0, n.
-func Loads(in *mir.Instr) (int64, bool) {
+// LoadedConstant is n, if the instruction is ADDI $x0, n.
+func LoadedConstant(in *mir.Instr) (int64, bool) {
 	if in == nil || in.Opcode != "ADDI" || len(in.Operands) < 3 {
 		return 0, false
 	}

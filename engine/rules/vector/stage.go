@@ -9,15 +9,15 @@ import (
 	"foldstep/engine/trace"
 )
 
-// TooLate finds the first sign that the vector registers are allocated, which is after
+// FindAllocated finds the first sign that the vector registers are allocated, which is after
 // the pass of that name has run, and says how to get its input.
-func TooLate(fn *mir.Function, pass string) (*mir.Instr, string) {
+func FindAllocated(fn *mir.Function, pass string) (*mir.Instr, string) {
 	for in := range fn.Instrs() {
-		if Facts(in) == nil {
+		if Desc(in) == nil {
 			continue
 		}
 		for i, op := range in.Explicit() {
-			if i == Facts(in).Mask || op.Reg == nil || !strings.HasPrefix(op.Reg.Name, "$v") {
+			if i == Desc(in).Mask || op.Reg == nil || !strings.HasPrefix(op.Reg.Name, "$v") {
 				continue
 			}
 			const text = "This code is from a later stage than the pass: %s. Make the input with llc -stop-before=%s."
@@ -32,13 +32,13 @@ func TooLate(fn *mir.Function, pass string) (*mir.Instr, string) {
 	return nil, ""
 }
 
-// Declines records why a pass cannot run on a function, and reports whether that is so.
-func Declines(fn *mir.Function, pass string, rec *rule.Recorder) bool {
-	if reason := Skipped(fn); reason != "" {
+// SkipsFunction records why a pass cannot run on a function, and reports whether that is so.
+func SkipsFunction(fn *mir.Function, pass string, rec *rule.Recorder) bool {
+	if reason := WhySkipped(fn); reason != "" {
 		rec.Event(rule.Subject{Name: fn.Name}, trace.Rejected, reason)
 		return true
 	}
-	in, reason := TooLate(fn, pass)
+	in, reason := FindAllocated(fn, pass)
 	if in != nil {
 		rec.Event(rule.Subject{Name: fn.Name, At: in.Key}, trace.Unknown, reason)
 	}

@@ -65,7 +65,7 @@ func extractsLast(u use, vl mir.Operand) (mir.Operand, bool) {
 		return mir.Operand{}, false
 	}
 	def := u.in.Operands[3].Reg.Def()
-	if def == nil || def.Opcode != "ADDI" || def.Misfit() != "" || !def.Operands[2].IsImm(-1) || !def.Operands[1].Reg.Virtual() {
+	if def == nil || def.Opcode != "ADDI" || def.OperandMismatch() != "" || !def.Operands[2].IsImm(-1) || !def.Operands[1].Reg.Virtual() {
 		return mir.Operand{}, false
 	}
 	return mir.Use(def.Operands[1].Reg, 0), true
@@ -90,7 +90,7 @@ func reach(u use, length mir.Operand) mir.Operand {
 func (a *analysis) readWithoutVL(u use) mir.Operand {
 	source := u.in.Operands[u.operand]
 	switch {
-	case u.in.Debug():
+	case u.in.IsDebug():
 		return noLane
 	case is(u.in, "VMV_X_S", "VFMV_F_S"):
 		return mir.Imm(1)
@@ -100,7 +100,7 @@ func (a *analysis) readWithoutVL(u use) mir.Operand {
 	// A field of a tuple, or the low part of a group: lanes keep their numbers.
 	read := noLane
 	for _, next := range a.readersOf(u.in) {
-		if p := source.Reg.Def(); p == nil || vector.Facts(next.in) == nil || !sameWidth(p, next) {
+		if p := source.Reg.Def(); p == nil || vector.Desc(next.in) == nil || !sameWidth(p, next) {
 			return everyLane
 		}
 		read = longer(read, a.claim(next).read)
@@ -110,7 +110,7 @@ func (a *analysis) readWithoutVL(u use) mir.Operand {
 
 func sameWidth(p *mir.Instr, u use) bool {
 	written, ok := layoutOf(p, 0)
-	if v := vector.Facts(p); !ok && v != nil && isTuple(p.Operands[0].Reg) {
+	if v := vector.Desc(p); !ok && v != nil && isTuple(p.Operands[0].Reg) {
 		written.width, ok = int(p.Operands[v.SEW].Imm), true
 	}
 	read, readerKnown := layoutOf(u.in, u.operand)
@@ -119,7 +119,7 @@ func sameWidth(p *mir.Instr, u use) bool {
 
 // misreads is the guard that keeps the pass from taking the reader's lanes for the producer's, if one does.
 func misreads(p *mir.Instr, u use) *rule.Guard {
-	if vector.Facts(u.in) == nil {
+	if vector.Desc(u.in) == nil {
 		return readerHasVL
 	}
 	read, ok := layoutOf(u.in, u.operand)

@@ -34,7 +34,7 @@ func analyse(fn *mir.Function) *analysis {
 		vl: map[*mir.Instr]mir.Operand{}, demands: map[*mir.Instr]mir.Operand{},
 	}
 	for in := range fn.Instrs() {
-		if v := vector.Facts(in); v != nil && v.VL >= 0 {
+		if v := vector.Desc(in); v != nil && v.VL >= 0 {
 			a.vl[in] = in.Operands[v.VL]
 		}
 		for i, op := range in.Operands {
@@ -56,7 +56,7 @@ func (a *analysis) backward() (all []*mir.Instr) {
 	for _, block := range a.Postorder {
 		all = slices.AppendSeq(all, block.Backward())
 	}
-	return slices.DeleteFunc(all, (*mir.Instr).Debug)
+	return slices.DeleteFunc(all, (*mir.Instr).IsDebug)
 }
 
 // settle lets demands flow from readers to producers until none grows.

@@ -10,7 +10,7 @@ import (
 	"foldstep/engine/rules/vector"
 )
 
-func subject(in *mir.Instr) string { return vector.Sentence(vector.Phrase(in)) }
+func subject(in *mir.Instr) string { return vector.Capitalize(vector.Phrase(in)) }
 
 // byHand adds the hint to give p the length that its readers need, if one length is known to serve them all.
 func byHand(f rule.Finding, p *mir.Instr, claims []claim) rule.Finding {
@@ -25,7 +25,7 @@ func byHand(f rule.Finding, p *mir.Instr, claims []claim) rule.Finding {
 	if n, constant := vector.Constant(length); constant {
 		name = fmt.Sprintf("the length %d", n)
 	}
-	if hint := vector.ShortenByHand(p, length, name); hint != "" && f.Hint == "" {
+	if hint := vector.ShortenHint(p, length, name); hint != "" && f.Hint == "" {
 		return f.Try("%s.", hint)
 	}
 	return f
@@ -64,7 +64,7 @@ func (a *analysis) hindrance(p *mir.Instr, c claim) rule.Finding {
 		reads = "reads only " + vector.LengthName(c.read) + " lanes of it"
 	}
 	switch {
-	case c.in.Debug():
+	case c.in.IsDebug():
 		return rule.Fails("a debug value names it, and LLVM counts that as a reader of every lane.").Try("compile without -g.")
 	case c.obstacle == readerHasVL:
 		return rule.Fails("%s %s, but has no VL operand, so LLVM takes every lane to be needed.", reader, reads)
@@ -104,7 +104,7 @@ func (a *analysis) longest(p *mir.Instr, claims []claim) (mir.Operand, rule.Find
 				vector.Phrase(holder.in), vector.LengthName(length), vector.Phrase(c.in), vector.LengthName(c.length)).
 				At(holder.in.Key, c.in.Key, p.Key)
 			// Any other VL may be the larger already.
-			if vector.Facts(p).DependsOnVL || !a.vl[p].IsImm(mir.VLMax) {
+			if vector.Desc(p).DependsOnVL || !a.vl[p].IsImm(mir.VLMax) {
 				return next, f
 			}
 			return next, f.Try("work out the larger first, and pass it to the %s yourself (in C, as its intrinsic's vl).", vector.Mnemonic(p))
@@ -150,7 +150,7 @@ func shrinks(p *mir.Instr, own, length mir.Operand, claims []claim) rule.Finding
 	}
 	if def := own.Reg.Def(); def != nil && def.Opcode == "PseudoVSETVLIX0" {
 		return rule.Fails("%s runs at VL %s, which %s sets to VLMAX, and its readers need %s lanes. LLVM does not see that a length in a register is VLMAX.",
-			subject(p), b, vector.AsWritten(def), a).At(p.Key, def.Key).Try("give it the readers' length in place of vsetvlmax's.")
+			subject(p), b, vector.AssemblyPhrase(def), a).At(p.Key, def.Key).Try("give it the readers' length in place of vsetvlmax's.")
 	}
 	f := rule.Fails("%s runs at VL %s and its readers need %s lanes. LLVM cannot tell that this is fewer.", subject(p), b, a)
 	return byHand(f.At(p.Key), p, claims)
@@ -162,7 +162,7 @@ func (a *analysis) variesAfter(length mir.Operand, p *mir.Instr) bool {
 	if def == nil || a.Dominates(def, p) {
 		return false
 	}
-	loop := a.loops.Around(def.Block)
+	loop := a.loops.LoopOf(def.Block)
 	return loop != nil && !loop.Contains(p.Block)
 }
 
@@ -173,10 +173,10 @@ func (a *analysis) available(p *mir.Instr, length mir.Operand, claims []claim) r
 	}
 	if a.variesAfter(length, p) {
 		return rule.Fails("%s stays at %s: it serves every round of a loop, and each round has its own length, from %s.",
-			subject(p), lengthOf(p), vector.AsWritten(def)).At(def.Key, p.Key)
+			subject(p), lengthOf(p), vector.AssemblyPhrase(def)).At(def.Key, p.Key)
 	}
 	when, made := "only afterwards", "computed"
-	_, constant := vector.Loads(def)
+	_, constant := vector.LoadedConstant(def)
 	if constant {
 		made = "put in a register"
 	}
@@ -184,7 +184,7 @@ func (a *analysis) available(p *mir.Instr, length mir.Operand, claims []claim) r
 		when = "on only some of the paths to it"
 	}
 	f := rule.Fails("%s stays at %s, though %s than %s lanes: that length is %s %s, by %s, and this pass moves nothing.",
-		subject(p), lengthOf(p), needing(claims, length), vector.LengthName(length), made, when, vector.AsWritten(def))
+		subject(p), lengthOf(p), needing(claims, length), vector.LengthName(length), made, when, vector.AssemblyPhrase(def))
 	// To compute it earlier is not enough: LLVM sinks it to its first reader again.
 	if f = byHand(f.At(def.Key, p.Key), p, claims); f.Hint != "" && !constant {
 		f.Hint = "compute the length first, and " + f.Hint

@@ -20,7 +20,7 @@ var strangers = []string{
 }
 
 func base(in *mir.Instr) string {
-	if v := vector.Facts(in); v != nil {
+	if v := vector.Desc(in); v != nil {
 		return v.Base
 	}
 	return ""
@@ -43,7 +43,7 @@ func storesSegments(in *mir.Instr) bool { return is(in, "VSSEG", "VSSSEG", "VSOX
 
 // laneWise reports whether the instruction computes a vector, in lanes that a shorter VL would leave as they are.
 func laneWise(in *mir.Instr) bool {
-	v := vector.Facts(in)
+	v := vector.Desc(in)
 	if v == nil || v.VL < 0 || v.DependsOnVL || in.Desc.Results == 0 || is(in, "VMV_S_X", "VFMV_S_F") {
 		return false
 	}
@@ -89,7 +89,7 @@ func (l layout) fits(reader layout) bool {
 
 // layoutOf is what the pass takes an operand's layout to be. It knows that of a mask in v0 on any instruction.
 func layoutOf(in *mir.Instr, operand int) (_ layout, ok bool) {
-	v := vector.Facts(in)
+	v := vector.Desc(in)
 	if v == nil || v.SEW < 0 || operand != v.Mask && !known(in) {
 		return layout{}, false
 	}

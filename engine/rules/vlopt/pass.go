@@ -21,7 +21,7 @@ var Pass = &rule.Pass{Name: Name, Rules: []*rule.Rule{shortenRule}, Run: run, Wh
 func run(program rule.Program, rec *rule.Recorder) {
 	fn := program.(*mir.Function)
 	rec.Show(fn)
-	if vector.Declines(fn, Name, rec) {
+	if vector.SkipsFunction(fn, Name, rec) {
 		return
 	}
 	if in, reason := beyondModel(fn); in != nil {
@@ -39,14 +39,14 @@ func run(program rule.Program, rec *rule.Recorder) {
 // beyondModel finds an instruction that spoils the analysis. Demands travel far, so it does that for the whole function.
 func beyondModel(fn *mir.Function) (*mir.Instr, string) {
 	for in := range fn.Instrs() {
-		if !strings.HasPrefix(in.Opcode, "PseudoV") && vector.Facts(in) == nil {
+		if !strings.HasPrefix(in.Opcode, "PseudoV") && vector.Desc(in) == nil {
 			continue
 		}
 		if misfit := vector.OperandMismatch(in); misfit != "" {
 			return in, misfit
 		}
 		for i, op := range in.Explicit() {
-			switch v := vector.Facts(in); {
+			switch v := vector.Desc(in); {
 			case op.Reg.Virtual() && op.Reg.Defs() > 1:
 				return in, fmt.Sprintf("%s is set in several places, and this pass expects SSA form.", op.Reg)
 			case v != nil && i == v.VL && op.Kind != mir.Immediate && !op.Reg.Virtual():
@@ -60,11 +60,11 @@ func beyondModel(fn *mir.Function) (*mir.Instr, string) {
 func overlooked(program rule.Program, line trace.Key) []rule.Miss {
 	fn := program.(*mir.Function)
 	switch in := fn.Find(line); {
-	case vector.Skipped(fn) != "":
-		return []rule.Miss{{Reason: vector.Skipped(fn)}}
+	case vector.WhySkipped(fn) != "":
+		return []rule.Miss{{Reason: vector.WhySkipped(fn)}}
 	case in == nil || laneWise(in):
 		return nil
-	case vector.Facts(in) == nil:
+	case vector.Desc(in) == nil:
 		return []rule.Miss{{Reason: fmt.Sprintf("%s has no VL to shorten.", in.Opcode)}}
 	default:
 		return []rule.Miss{{Rule: shortenRule, Reason: fmt.Sprintf("A %s does not compute a vector lane by lane, so its VL has to stay.", vector.Mnemonic(in))}}

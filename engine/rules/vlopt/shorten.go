@@ -112,7 +112,7 @@ func (a *analysis) shorten(try *rule.Attempt, p *mir.Instr) {
 	try.Require(vlShrinks, shrinks(p, own, length, claims))
 	try.Require(vlAvailable, a.available(p, length, claims))
 	effect := fmt.Sprintf("%s runs at VL %s instead of %s, since %s.",
-		vector.Sentence(vector.Phrase(p)), vector.LengthName(length), vector.LengthName(own), needing(claims, length))
+		vector.Capitalize(vector.Phrase(p)), vector.LengthName(length), vector.LengthName(own), needing(claims, length))
 	try.Apply(effect, func() {
 		if length.Kind == mir.Immediate {
 			p.Set(p.Desc.Vector.VL, mir.Imm(length.Imm))

@@ -161,7 +161,7 @@ func (a *account) sideEffect(f field, old state) cause {
 
 // chooses reports whether the field's new value is what an instruction would pick, were it alone.
 func (a *account) chooses(d demand, f field) bool {
-	switch v := vector.Facts(d.in); {
+	switch v := vector.Desc(d.in); {
 	case f != avlField:
 		return f.of(d.own) == f.of(a.vtype)
 	case v == nil || v.VL < 0:

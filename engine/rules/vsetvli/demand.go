@@ -65,8 +65,8 @@ var ownWidth = lazy.Regexp(`^V[LS]S?E\d+_V$`)
 
 // demandOf is false for an instruction that does not look at the state.
 func demandOf(in *mir.Instr) (demand, bool) {
-	d, v := demand{in: in}, vector.Facts(in)
-	if v == nil || v.SEW < 0 || in.Misfit() != "" {
+	d, v := demand{in: in}, vector.Desc(in)
+	if v == nil || v.SEW < 0 || in.OperandMismatch() != "" {
 		d.own = mir.VType{SEW: 3, Policy: mir.TailAgnostic | mir.MaskAgnostic}
 		if in.Reads(in.Block.Function.Register("$vl")) {
 			d.fields[avlField] = exactly

@@ -123,7 +123,7 @@ func (a *account) need() (_ rule.Finding, remark string) {
 		}
 		return rule.Holds("The state before will not do."), remark
 	case a.reader != nil:
-		return rule.Holds("Its result is read by %s.", vector.AsWritten(a.reader)).At(a.reader.Key), ""
+		return rule.Holds("Its result is read by %s.", vector.AssemblyPhrase(a.reader)).At(a.reader.Key), ""
 	case len(a.demands) > 0 && slices.ContainsFunc(a.before, differs):
 		remark = fmt.Sprintf("Each state would do for %s, but LLVM forgets them where they meet.", vector.Phrase(a.demands[0].in))
 		return rule.Holds("%s", remark).At(a.demands[0].in.Key), remark
@@ -158,6 +158,6 @@ func (a *account) explained(f field) rule.Finding {
 	default:
 		phrases = []string{"the " + fieldNames[f] + " stays"}
 	}
-	finding.Text = vector.Sentence(strings.Join(phrases, "; or ")) + "."
+	finding.Text = vector.Capitalize(strings.Join(phrases, "; or ")) + "."
 	return finding
 }

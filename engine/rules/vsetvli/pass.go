@@ -51,12 +51,12 @@ func (a *account) adoptOrigin() {
 // beyondModel says that the code is not what riscv-insert-vsetvli of LLVM 22 leaves, if that is so.
 func beyondModel(fn *mir.Function) string {
 	for in := range fn.Instrs() {
-		if misfit := vector.OperandMismatch(in); misfit != "" && (vector.Facts(in) != nil || strings.HasPrefix(in.Opcode, "PseudoV")) {
+		if misfit := vector.OperandMismatch(in); misfit != "" && (vector.Desc(in) != nil || strings.HasPrefix(in.Opcode, "PseudoV")) {
 			return misfit
 		}
-		if vector.Facts(in) != nil && !in.Reads(fn.Register("$vtype")) {
+		if vector.Desc(in) != nil && !in.Reads(fn.Register("$vtype")) {
 			return fmt.Sprintf("%s does not read $vtype, so the vsetvlis are not in place yet. llc -stop-after=riscv-insert-vsetvli writes code that has them.",
-				vector.Sentence(vector.Phrase(in)))
+				vector.Capitalize(vector.Phrase(in)))
 		}
 	}
 	return ""

@@ -106,7 +106,7 @@ func constantIn(r *mir.Register, at point) (int64, bool) {
 		if constant = constant && in != nil; !constant || !in.WritesPart(*r) {
 			return constant
 		}
-		if n, ok := vector.Loads(in); ok {
+		if n, ok := vector.LoadedConstant(in); ok {
 			values = append(values, n)
 			return false
 		}
@@ -151,7 +151,7 @@ func writes(in *mir.Instr, name string) bool {
 }
 
 // trims holds for a fault-only-first load, which may lower VL and leaves vtype.
-func trims(in *mir.Instr) bool { return vector.Facts(in) != nil && writes(in, "$vl") }
+func trims(in *mir.Instr) bool { return vector.Desc(in) != nil && writes(in, "$vl") }
 
 // forgets holds for what is no setting, and may leave any state behind.
 func forgets(in *mir.Instr) bool {

@@ -38,7 +38,7 @@ func walkBack[S comparable](from point, learnt S, visit func(*mir.Instr, *S) (on
 			in = t.below.Prev
 		}
 		for ; in != nil; in = in.Prev {
-			if !in.Debug() && !visit(in, &t.learnt) {
+			if !in.IsDebug() && !visit(in, &t.learnt) {
 				return nil
 			}
 		}
@@ -60,7 +60,7 @@ func walkBack[S comparable](from point, learnt S, visit func(*mir.Instr, *S) (on
 func walkOn[S comparable](from *mir.Instr, learnt S, visit func(*mir.Instr, *S) (onward bool)) {
 	spread(trail[S]{point{from.Block, from.Next}, learnt}, func(t trail[S]) (next []trail[S]) {
 		for in := t.below; in != nil; in = in.Next {
-			if !in.Debug() && !visit(in, &t.learnt) {
+			if !in.IsDebug() && !visit(in, &t.learnt) {
 				return nil
 			}
 		}

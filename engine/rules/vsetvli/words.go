@@ -118,13 +118,13 @@ func (a *account) summary() string {
 		stories, edgesOf[story] = appendNew(stories, story), append(edgesOf[story], edge)
 	}
 	if a.reader != nil {
-		sentences = []string{fmt.Sprintf("It computes %s, which %s reads.", registerName(a.Operands[0].Reg), vector.AsWritten(a.reader))}
+		sentences = []string{fmt.Sprintf("It computes %s, which %s reads.", registerName(a.Operands[0].Reg), vector.AssemblyPhrase(a.reader))}
 	}
 	for _, story := range stories[:min(most, len(stories))] {
 		if len(stories) > 1 {
 			story = "from " + few(edgesOf[story]) + ": " + story
 		}
-		sentences = append(sentences, vector.Sentence(story)+".")
+		sentences = append(sentences, vector.Capitalize(story)+".")
 	}
 	if len(stories) > most {
 		sentences = append(sentences, fmt.Sprintf("And %s in.", words.Count(len(stories)-most, "more way")))
@@ -137,7 +137,7 @@ func (a *account) edge(s state) string {
 	if s.via == nil {
 		return "the entry"
 	}
-	if loop := a.loops.Around(s.join); loop != nil && loop.Header == s.join && loop.Contains(s.via) {
+	if loop := a.loops.LoopOf(s.join); loop != nil && loop.Header == s.join && loop.Contains(s.via) {
 		return "the loop's end"
 	}
 	return s.via.String()
