@@ -40,7 +40,7 @@ func loopScene(sides [2]*mir.Function, natural *mir.Loop, loops *mir.Loops) *Cas
 			}
 		}
 	}
-	l.findStart(natural.Preheader())
+	l.findStart(mir.Preheader(natural))
 	var cuts []cut
 	if leadIn := leadInFromEntry(natural, loops); leadIn != nil {
 		whole := l

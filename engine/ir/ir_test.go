@@ -44,7 +44,7 @@ func TestDominatorsMeetTheirDefinition(t *testing.T) {
 			text += fmt.Sprintf("b%d:\n  br i1 %%c, label %%b%d, label %%b%d\n", i, 1+r.IntN(blocks-1), 1+min(i+r.IntN(2), blocks-2))
 		}
 		f := parse(t, text+"}")
-		tree := f.Dominators()
+		tree := f.CFG().Dominators()
 		for _, a := range f.Blocks {
 			for _, b := range f.Blocks {
 				if got := tree.Dominates(a, b); got == reaches(f, b, a) {

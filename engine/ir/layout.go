@@ -21,30 +21,13 @@ type Layout struct {
 // NewLayout reads a datalayout string. An empty one stands for the triple's own.
 func NewLayout(spec string, settings target.Settings) *Layout {
 	if spec == "" {
-		spec = usualLayout(settings)
+		spec = settings.DataLayout()
 	}
 	l := &Layout{PointerBits: 64, abi: map[string]int{}, preferred: map[string]int{}}
 	for part := range strings.SplitSeq("i1:8-i8:8-i16:16-i32:32-i64:32:64-p:64:64-a:8:64-"+spec, "-") {
 		l.read(part)
 	}
 	return l
-}
-
-func usualLayout(settings target.Settings) string {
-	name, system, _ := strings.Cut(settings.Triple, "-")
-	switch arch := settings.Arch(); {
-	case arch == target.RISCV && strings.HasPrefix(name, "riscv32"):
-		return "p:32:32-i64:64-S128"
-	case arch == target.ARM:
-		return "p:32:32-i64:64-v128:64:128-a:0:32-S64"
-	case arch == target.X86 && !strings.Contains(name, "64") && strings.Contains(system, "win"):
-		return "p:32:32-i64:64-i128:128-f80:128-a:0:32-S32"
-	case arch == target.X86 && !strings.Contains(name, "64"):
-		return "p:32:32-i128:128-f64:32:64-f80:32-S128"
-	case strings.HasSuffix(system, "x32"):
-		return "p:32:32-i64:64-i128:128-f80:128-S128"
-	}
-	return "i64:64-i128:128-f80:128-S128"
 }
 
 func (l *Layout) read(part string) {

@@ -10,7 +10,6 @@ import (
 
 	"foldstep/engine/harness"
 	"foldstep/engine/machine"
-	"foldstep/engine/target"
 	"foldstep/engine/words"
 )
 
@@ -81,8 +80,8 @@ func findSlot(s *harness.Case, t harness.Trial, name string) (harness.Slot, erro
 // spellings lists what a name may stand for: a shell would have to be kept from a sigil, and assembly says a0 for $x10.
 func spellings(s *harness.Case, name string) []string {
 	names := []string{name, "%" + name, "$" + name}
-	if n := slices.Index(target.RISCVNames, strings.TrimPrefix(name, "$")); n >= 0 && s.Subtarget != nil && s.Subtarget.Arch() == target.RISCV {
-		names = append(names, "$x"+strconv.Itoa(n))
+	if inMIR, differs := s.Arch().Facts().AssemblyNames[strings.TrimPrefix(name, "$")]; differs {
+		names = append(names, inMIR)
 	}
 	return names
 }

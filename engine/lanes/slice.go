@@ -75,18 +75,13 @@ func (d *drawing) title(l run.Layout) string {
 
 // registerBits is the size of the target's vector registers, or 0.
 func (d *drawing) registerBits() int {
-	if d.scene.Scalable() {
+	switch {
+	case d.scene.Scalable():
 		return d.take.Trial.VLEN
+	case d.scene.Subtarget == nil:
+		return 0
 	}
-	for _, size := range []struct {
-		feature string
-		bits    int
-	}{{"avx512f", 512}, {"avx", 256}, {"sse", 128}, {"mve", 128}, {"neon", 128}} {
-		if d.scene.Subtarget != nil && d.scene.Subtarget.Has(size.feature) {
-			return size.bits
-		}
-	}
-	return 0
+	return d.scene.Subtarget.VectorBits()
 }
 
 // appendEvent adds an instruction's mask, its other operands and then its results.

@@ -5,7 +5,6 @@ import (
 
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/run"
-	"foldstep/engine/target"
 	"foldstep/engine/trace"
 )
 
@@ -49,7 +48,7 @@ func (d *drawing) operand(op run.Operand, l run.Layout) strip {
 func isActive(lane machine.Lane) bool { return lane.Role == machine.Active }
 
 func (d *drawing) hasByteMasks() bool {
-	return d.scene.Arch() == target.ARM && d.scene.Form == trace.MIR
+	return d.scene.Arch().Facts().ByteMasks && d.scene.Form == trace.MIR
 }
 
 func resample(v machine.Vector, n int) machine.Vector {

@@ -1,5 +1,7 @@
 package mir
 
+import "foldstep/engine/cfg"
+
 // A flow remembers which definitions of one register reach which blocks. Without it,
 // each loop of a long function would trace the same invariant all the way back to the entry.
 type flow struct {
@@ -33,7 +35,7 @@ func (d *ReachingDefs) dropStaleFlows() {
 }
 
 func (f *flow) forget(from []*Block) {
-	Flood(from, func(b *Block) []*Block {
+	cfg.BreadthFirst(from, func(b *Block) []*Block {
 		_, settled := f.arriving[b]
 		if delete(f.arriving, b); settled && f.basis[b].passesThrough() {
 			return b.Succs
@@ -57,7 +59,7 @@ func (d *ReachingDefs) incoming(b *Block, r *Register) []*Instr {
 	var defs []*Instr
 	sources := map[*Instr][]*Block{} // where the search met each definition
 	fresh := map[*Block]bool{b: true}
-	Flood(b.Preds, func(pred *Block) []*Block {
+	cfg.BreadthFirst(b.Preds, func(pred *Block) []*Block {
 		out := d.outflow(pred, r)
 		known.basis[pred] = out
 		found, settled := known.arriving[pred]
@@ -92,7 +94,7 @@ func (f *flow) remember(crossed map[*Block]bool, defs []*Instr, sources map[*Ins
 		f.arriving[b] = nil
 	}
 	for _, def := range defs {
-		Flood(sources[def], func(b *Block) []*Block {
+		cfg.BreadthFirst(sources[def], func(b *Block) []*Block {
 			if !crossed[b] {
 				return nil
 			}

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 	"sort"
+
+	"foldstep/engine/cfg"
 )
 
 // ReachingDefs tells which instruction wrote a physical register, and which read it.
@@ -203,7 +205,7 @@ func (d *ReachingDefs) GlobalUses(def *Instr, r *Register) iter.Seq[*Instr] {
 			return
 		}
 		wanted := true
-		Flood(def.Block.Succs, func(b *Block) []*Block {
+		cfg.BreadthFirst(def.Block.Succs, func(b *Block) []*Block {
 			if !wanted || !b.ListsLiveIn(r) {
 				return nil
 			}
@@ -223,16 +225,5 @@ func (d *ReachingDefs) GlobalUses(def *Instr, r *Register) iter.Seq[*Instr] {
 			}
 			return nil
 		})
-	}
-}
-
-// Flood visits blocks breadth first, each once. The visitor names those to go on to.
-func Flood(from []*Block, visit func(*Block) []*Block) {
-	seen := map[*Block]bool{}
-	for pending := slices.Clone(from); len(pending) > 0; pending = pending[1:] {
-		if b := pending[0]; !seen[b] {
-			seen[b] = true
-			pending = append(pending, visit(b)...)
-		}
 	}
 }

@@ -8,9 +8,6 @@ import (
 // Reg is a physical register, by LLVM's number. 0 is $noreg.
 type Reg uint16
 
-// RISCVNames has the names that assembly gives to $x0 to $x31.
-var RISCVNames = strings.Fields("zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 s2 s3 s4 s5 s6 s7 s8 s9 s10 s11 t3 t4 t5 t6")
-
 // Lanes is LLVM's lane mask: a bit for each smallest part of a register.
 type Lanes uint64
 

@@ -31,7 +31,7 @@ func NewProver(f *ir.Function) *Prover { return &Prover{function: f} }
 
 func (p *Prover) tree() *ir.Dominators {
 	if p.dominators == nil {
-		p.dominators = p.function.Dominators()
+		p.dominators = p.function.CFG().Dominators()
 	}
 	return p.dominators
 }

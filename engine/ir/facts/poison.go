@@ -151,7 +151,7 @@ func following(in *ir.Instr, acrossBlocks bool, visited map[*ir.Block]bool) *ir.
 
 // branchedOn reports whether a branch on every way here has depended on v.
 func (q query) branchedOn(v ir.Value, poison bool) bool {
-	if q.at == nil || !q.tree().Reached(q.at.Block) || !poison && v.Type().Kind != ir.IntKind {
+	if q.at == nil || !q.tree().Reachable(q.at.Block) || !poison && v.Type().Kind != ir.IntKind {
 		return false
 	}
 	above := func(in *ir.Instr) bool {

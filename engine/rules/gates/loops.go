@@ -35,11 +35,11 @@ func findLoops(v *View, keyBase trace.Key) *forest {
 	if v == nil {
 		return f
 	}
-	dominators := v.Code.Dominators()
+	dominators := v.Code.CFG().Dominators()
 	for _, block := range v.Code.Blocks {
 		f.byName[nameOf(block)] = block
 		latches := slices.DeleteFunc(block.Predecessors(), func(from *ir.Block) bool {
-			return !dominators.Reached(from) || !dominators.Dominates(block, from)
+			return !dominators.Reachable(from) || !dominators.Dominates(block, from)
 		})
 		if len(latches) > 0 {
 			f.loops = append(f.loops, &loop{forest: f, header: block, latch: latches[0], blocks: reaching(block, latches, dominators)})
@@ -69,7 +69,7 @@ func findLoops(v *View, keyBase trace.Key) *forest {
 func reaching(header *ir.Block, pending []*ir.Block, dominators *ir.Dominators) []*ir.Block {
 	blocks, seen := []*ir.Block{header}, map[*ir.Block]bool{header: true}
 	for pending = slices.Clone(pending); len(pending) > 0; pending = pending[1:] {
-		if block := pending[0]; !seen[block] && dominators.Reached(block) {
+		if block := pending[0]; !seen[block] && dominators.Reachable(block) {
 			seen[block], blocks, pending = true, append(blocks, block), append(pending, block.Predecessors()...)
 		}
 	}

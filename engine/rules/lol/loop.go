@@ -35,7 +35,7 @@ type loop struct {
 
 // survey finds the parts of a loop. Of two that have the same role, the later one counts.
 func (f *function) survey(natural *mir.Loop) *loop {
-	l := &loop{function: f, natural: natural, blocks: natural.Blocks(), preheader: natural.Preheader()}
+	l := &loop{function: f, natural: natural, blocks: natural.Blocks(), preheader: mir.Preheader(natural)}
 	for _, block := range l.blocks {
 		for in := range block.Instrs() {
 			l.note(in)

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"foldstep/engine/cfg"
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
 	"foldstep/engine/target"
@@ -174,7 +175,7 @@ func (l *loop) stackSlot(in *mir.Instr) int {
 
 // reloadAfterLoop finds a load of the slot that an exit leads to before the slot is spilled to again.
 func (l *loop) reloadAfterLoop(spill *mir.Instr, slot int) (reload *mir.Instr) {
-	mir.Flood(l.natural.Exits(), func(b *mir.Block) []*mir.Block {
+	cfg.BreadthFirst(l.natural.Exits(), func(b *mir.Block) []*mir.Block {
 		if b == spill.Block || reload != nil {
 			return nil
 		}

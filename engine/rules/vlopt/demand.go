@@ -3,6 +3,7 @@ package vlopt
 import (
 	"slices"
 
+	"foldstep/engine/cfg"
 	"foldstep/engine/mir"
 	"foldstep/engine/rules/vector"
 )
@@ -20,17 +21,17 @@ type use struct {
 
 // An analysis is how many lanes of each result LLVM takes to be needed. It speaks of the code before the pass.
 type analysis struct {
-	mir.Dominance
-	loops   *mir.Loops
-	uses    map[*mir.Register][]use
-	vl      map[*mir.Instr]mir.Operand
-	demands map[*mir.Instr]mir.Operand // none for a result that nothing reads
-	readers map[*mir.Instr][]use       // filled in on demand
+	dominators *cfg.Dominators[*mir.Block]
+	loops      *mir.Loops
+	uses       map[*mir.Register][]use
+	vl         map[*mir.Instr]mir.Operand
+	demands    map[*mir.Instr]mir.Operand // none for a result that nothing reads
+	readers    map[*mir.Instr][]use       // filled in on demand
 }
 
 func analyse(fn *mir.Function) *analysis {
 	a := &analysis{
-		Dominance: mir.FindDominance(fn), loops: mir.FindLoops(fn), uses: map[*mir.Register][]use{}, readers: map[*mir.Instr][]use{},
+		dominators: fn.CFG().Dominators(), loops: mir.FindLoops(fn), uses: map[*mir.Register][]use{}, readers: map[*mir.Instr][]use{},
 		vl: map[*mir.Instr]mir.Operand{}, demands: map[*mir.Instr]mir.Operand{},
 	}
 	for in := range fn.Instrs() {
@@ -53,7 +54,7 @@ func readsVector(op mir.Operand) bool {
 
 // backward lists the instructions that can be reached, with readers ahead of what they read where loops allow.
 func (a *analysis) backward() (all []*mir.Instr) {
-	for _, block := range a.Postorder {
+	for _, block := range a.dominators.Postorder {
 		all = slices.AppendSeq(all, block.Backward())
 	}
 	return slices.DeleteFunc(all, (*mir.Instr).IsDebug)
@@ -135,4 +136,8 @@ func (a *analysis) seesThrough(in *mir.Instr) bool {
 	}
 	return !insertsField(in) ||
 		!slices.ContainsFunc(a.uses[in.Operands[0].Reg], func(u use) bool { return !insertsField(u.in) && !storesSegments(u.in) })
+}
+
+func (a *analysis) dominates(first, second *mir.Instr) bool {
+	return first.Dominates(second, a.dominators)
 }

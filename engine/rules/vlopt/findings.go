@@ -159,7 +159,7 @@ func shrinks(p *mir.Instr, own, length mir.Operand, claims []claim) rule.Finding
 // variesAfter reports whether a length is computed in a loop that the instruction is not in.
 func (a *analysis) variesAfter(length mir.Operand, p *mir.Instr) bool {
 	def := length.Reg.Def()
-	if def == nil || a.Dominates(def, p) {
+	if def == nil || a.dominates(def, p) {
 		return false
 	}
 	loop := a.loops.LoopOf(def.Block)
@@ -168,7 +168,7 @@ func (a *analysis) variesAfter(length mir.Operand, p *mir.Instr) bool {
 
 func (a *analysis) available(p *mir.Instr, length mir.Operand, claims []claim) rule.Finding {
 	def := length.Reg.Def()
-	if def == nil || a.Dominates(def, p) {
+	if def == nil || a.dominates(def, p) {
 		return rule.Holds("The length %s is ready before %s.", vector.LengthName(length), vector.Phrase(p))
 	}
 	if a.variesAfter(length, p) {
@@ -180,7 +180,7 @@ func (a *analysis) available(p *mir.Instr, length mir.Operand, claims []claim) r
 	if constant {
 		made = "put in a register"
 	}
-	if def.Block != p.Block && !a.Dominates(p, def) {
+	if def.Block != p.Block && !a.dominates(p, def) {
 		when = "on only some of the paths to it"
 	}
 	f := rule.Fails("%s stays at %s, though %s than %s lanes: that length is %s %s, by %s, and this pass moves nothing.",

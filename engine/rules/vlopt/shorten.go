@@ -125,7 +125,7 @@ func (a *analysis) shorten(try *rule.Attempt, p *mir.Instr) {
 
 // beforeTrimming takes the length that a fault-only-first load is asked for, if the one that it reports comes too late.
 func (a *analysis) beforeTrimming(length mir.Operand, p *mir.Instr) mir.Operand {
-	if def := length.Reg.Def(); def != nil && faultOnlyFirst(def) && !a.Dominates(def, p) {
+	if def := length.Reg.Def(); def != nil && faultOnlyFirst(def) && !a.dominates(def, p) {
 		return a.vl[def]
 	}
 	return length
