@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,6 +23,9 @@ type Variant struct {
 	SkipCombines []int    `json:"skipCombines,omitzero"` // values of LLVM's dagcombine counter
 	Flags        []string `json:"flags,omitzero"`
 	Pragmas      []Pragma `json:"pragmas,omitzero"`
+	Features     []string // of the target, each with its sign: "+zba"
+	DropFlags    []string // words of the user's own command to leave out
+	Module       *Module  // compiled in place of the file; nil for the file itself
 
 	// Inside makes steps of LLVM's calls at a place, and Forced changes the answers of some of them.
 	Inside inside.Place   `json:"inside,omitzero"`
@@ -36,7 +40,7 @@ type Pragma struct {
 
 // Recompiles reports whether the variant needs LLVM to run again.
 func (v Variant) Recompiles() bool {
-	return len(v.SkipPasses)+len(v.SkipCombines)+len(v.Flags)+len(v.Pragmas) > 0
+	return len(v.SkipPasses)+len(v.SkipCombines)+len(v.Flags)+len(v.Pragmas)+len(v.Features)+len(v.DropFlags) > 0 || v.Module != nil
 }
 
 // Plus is v with another variant's changes too.
@@ -49,6 +53,7 @@ func (v Variant) Plus(other Variant) Variant {
 		ByInstruction: v.ByInstruction || other.ByInstruction,
 		SkipPasses:    union(v.SkipPasses, other.SkipPasses), SkipCombines: union(v.SkipCombines, other.SkipCombines),
 		Flags: slices.Concat(v.Flags, other.Flags), Pragmas: union(v.Pragmas, other.Pragmas),
+		Features: union(v.Features, other.Features), DropFlags: union(v.DropFlags, other.DropFlags), Module: cmp.Or(other.Module, v.Module),
 		Inside: v.Inside, Forced: union(v.Forced, other.Forced),
 	}
 }
@@ -72,6 +77,11 @@ func (v Variant) String() string {
 	parts = appendEach(parts, "skipping %s", v.SkipPasses)
 	parts = appendEach(parts, "skipping combine %d", v.SkipCombines)
 	parts = appendEach(parts, "with %s", v.Flags)
+	parts = appendEach(parts, "with %s", v.Features)
+	parts = appendEach(parts, "without %s", v.DropFlags)
+	if v.Module != nil {
+		parts = append(parts, v.Module.String())
+	}
 	for _, p := range v.Pragmas {
 		parts = append(parts, fmt.Sprintf("with %s above line %d", p.Text, p.Line))
 	}
