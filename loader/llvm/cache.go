@@ -15,18 +15,18 @@ import (
 // A cache saves runs of LLVM. Each compiles the whole file, since that is what
 // the user's command does, so it pays to watch several functions in one.
 type cache struct {
-	turn         turn
+	mutex        mutex
 	compilations []*compilation // the latest last
 	plugin       string
 	unprobed     string // why there is no probe, once that is known
 }
 
-func newCache() cache { return cache{turn: newTurn()} }
+func newCache() cache { return cache{mutex: newMutex()} }
 
 // A compilation is one variant of the command, with its latest runs.
 type compilation struct {
 	variant  string
-	command  *command
+	command  *Command
 	viewings []*viewing
 	stops    map[string]*stoppedModule
 }
@@ -41,11 +41,11 @@ const (
 
 // viewingOf gives a run that watched the function with that index.
 func (s *compiledFile) viewingOf(ctx context.Context, index int, v source.Variant) (*compilation, *viewing, error) {
-	if err := s.turn.take(ctx); err != nil {
+	if err := s.mutex.lock(ctx); err != nil {
 		return nil, nil, err
 	}
-	defer s.turn.pass()
-	c, err := s.compilationOf(v)
+	defer s.mutex.unlock()
+	c, err := s.compilationOf(ctx, v)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -62,13 +62,13 @@ func (s *compiledFile) viewingOf(ctx context.Context, index int, v source.Varian
 
 func latest[T any](items []T, most int) []T { return slices.Delete(items, 0, max(0, len(items)-most)) }
 
-func (s *compiledFile) compilationOf(v source.Variant) (*compilation, error) {
-	key := source.Variant{SkipPasses: v.SkipPasses, SkipCombines: v.SkipCombines, Flags: v.Flags, Pragmas: v.Pragmas}.String()
+func (s *compiledFile) compilationOf(ctx context.Context, v source.Variant) (*compilation, error) {
+	key := source.Variant{SkipPasses: v.SkipPasses, SkipCombines: v.SkipCombines, Flags: v.Flags, Pragmas: v.Pragmas, Features: v.Features, DropFlags: v.DropFlags, Module: v.Module}.String()
 	c := &compilation{variant: key, stops: map[string]*stoppedModule{}}
 	if i := slices.IndexFunc(s.compilations, func(c *compilation) bool { return c.variant == key }); i >= 0 {
 		c = s.compilations[i]
 		s.compilations = slices.Delete(s.compilations, i, i+1)
-	} else if varied, err := s.command.varied(v); err != nil {
+	} else if varied, err := s.command.With(ctx, v); err != nil {
 		return nil, err
 	} else {
 		c.command = varied
@@ -126,7 +126,7 @@ func (s *compiledFile) fitsOneRun() bool {
 func (s *compiledFile) view(ctx context.Context, c *compilation, functions []string) (*viewing, error) {
 	var err error
 	if s.plugin == "" && s.unprobed == "" {
-		s.plugin, err = s.toolchain.probeFor(ctx, c.command.tool, s.request.Progress)
+		s.plugin, err = c.command.toolchain.probeFor(ctx, c.command.tool, s.request.Progress)
 		if why, ok := errors.AsType[unavailable](err); ok {
 			s.unprobed = string(why)
 		} else if err != nil {
@@ -185,18 +185,18 @@ func firstDifferent(some, others map[string]*assembled) string {
 
 // stopped gives the module as the command prints it under a -stop switch.
 func (s *compiledFile) stopped(ctx context.Context, c *compilation, stop string) (*stoppedModule, error) {
-	if err := s.turn.take(ctx); err != nil {
+	if err := s.mutex.lock(ctx); err != nil {
 		return nil, err
 	}
-	defer s.turn.pass()
+	defer s.mutex.unlock()
 	if c.stops[stop] == nil {
 		s.request.Progress("Running LLVM with " + stop + "…")
 		defer s.request.Progress("")
-		result, err := c.command.run(ctx, c.command.llvm(strings.Replace(stop, "="+sharedSelector, "="+sharedSelectorArgument, 1)), nil)
+		result, err := c.command.run(ctx, Job{Places: LineTables, Switches: []string{strings.Replace(stop, "="+sharedSelector, "="+sharedSelectorArgument, 1)}})
 		if err != nil {
 			return nil, err
 		}
-		c.stops[stop] = indexModule(result.output)
+		c.stops[stop] = indexModule(result.Text)
 	}
 	return c.stops[stop], nil
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"foldstep/engine/source"
 	"foldstep/loader/problem"
 )
 
@@ -26,7 +27,7 @@ func isComplaint(line []byte) bool {
 func (o *outcome) report() []string {
 	const most = 8
 	var words, places []string
-	for _, line := range o.lastWords {
+	for _, line := range o.complaints {
 		if _, place, found := strings.Cut(line, "\tRunning pass"); found {
 			places = append(places, "It was running pass"+place)
 		} else if len(words) == 0 || !strings.Contains(line, "frontend command failed") {
@@ -40,8 +41,25 @@ func (o *outcome) report() []string {
 	return append(lines, places[max(0, len(places)-1):]...)
 }
 
+// gaveUp tells a tool that broke down from one that would not take its input.
+func (o *outcome) gaveUp() bool {
+	signs := []string{"LLVM ERROR", "error in backend", "Assertion", "UNREACHABLE", "Running pass", "Bad machine code", "No space left", "IO failure"}
+	return o.failure.crashed || o.failure.timedOut || len(o.complaints) == 0 || slices.ContainsFunc(o.complaints, func(line string) bool {
+		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(line, sign) })
+	})
+}
+
+// explainFailure is a *source.Failure or a *problem.Problem.
+func (c *Command) explainFailure(o *outcome) error {
+	if !o.gaveUp() {
+		return c.refusal(o)
+	}
+	lines := o.report()
+	return &source.Failure{Cause: "LLVM fails on " + c.path + ": " + lines[0], More: lines[1:]}
+}
+
 // refusal is the problem of a tool that would not take its input.
-func (c *command) refusal(o *outcome) *problem.Problem {
+func (c *Command) refusal(o *outcome) *problem.Problem {
 	lines := o.report()
 	place := regexp.MustCompile(`([^:]+):(\d+):(\d+): (?:fatal )?error: (.*)`).FindStringSubmatch(lines[0])
 	if place == nil {
@@ -63,7 +81,7 @@ func (c *command) refusal(o *outcome) *problem.Problem {
 	if c.clang && c.language == "c" && !strings.EqualFold(filepath.Ext(c.path), ".c") {
 		return p.Suggest("That is clang's message, on reading it as C. Give it the flags of your own build after --, and -x c++ for C++.")
 	}
-	if c.clang {
+	if c.request.Source {
 		return p.Suggest("That is clang's message. Give it the flags of your own build after --.")
 	}
 	return p.Suggest("That is LLVM %s's message.", c.tool.Version())

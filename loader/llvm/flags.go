@@ -5,95 +5,38 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"foldstep/engine/target"
-	"foldstep/loader/problem"
 )
 
-// The flags that choose what is written, or where. A user's command is watched
+// The flags of llc that choose what is written, or where. A user's command is watched
 // without them, so that none of the user's files is touched and the log is as it is expected.
 var (
-	outputSwitches = strings.Fields(`c S E M MM MD MMD MP MG MV emit-llvm emit-ast fsyntax-only save-temps save-stats
-		ftime-trace ftime-report time-passes fsave-optimization-record foptimization-record-file fproc-stat-report
-		fstack-usage gsplit-dwarf ftest-coverage fcrash-diagnostics-dir gen-reproducer fmodule-output time-trace v
-		g0 asm-verbose print-after-all print-before-all print-changed debug-pass fdebug-prefix-map`)
+	outputSwitches = strings.Fields(`S time-passes time-trace stats asm-verbose print-after-all print-before-all print-changed print-module-scope
+		print-after-isel print-isel-input`)
 	// The value of these may be the next word.
-	outputOptions = strings.Fields(`o output MF MT MQ MJ dumpdir serialize-diagnostics dependency-file dependency-dot
-		gen-cdb-fragment-path filetype stop-before stop-after pass-remarks-output split-dwarf-output split-dwarf-file
-		time-trace-file info-output-file stats-file ir-dump-directory opt-record-file stack-usage-file print-on-crash-path
-		print-after print-before filter-print-funcs`)
+	outputOptions = strings.Fields(`o x filetype stop-before stop-after split-dwarf-output split-dwarf-file time-trace-file info-output-file
+		stats-file ir-dump-directory print-on-crash-path print-after print-before filter-print-funcs filter-passes debug-pass
+		pass-remarks pass-remarks-missed pass-remarks-analysis pass-remarks-output pass-remarks-filter pass-remarks-format`)
 )
 
-// withoutOutputs is the user's command line less its outputs and its input file.
-func withoutOutputs(words []string, input string, forClang bool) ([]string, error) {
-	words, err := expandResponseFiles(words, 0)
-	if err != nil {
-		return nil, err
-	}
-	var kept []string
+// withoutLLCOutputs is a command line of llc less its outputs and its input file.
+func withoutLLCOutputs(words []string, input string) (kept []string) {
 	for len(words) > 0 {
-		width := 1 // in words: -mllvm and its like pass on the next one
-		if slices.Contains([]string{"-mllvm", "-Xclang", "-Xpreprocessor"}, words[0]) && len(words) > 1 {
-			width = 2
-		}
-		flag := words[width-1]
-		name, _, joined := strings.Cut(strings.TrimLeft(flag, "-"), "=")
+		word, width := words[0], 1
+		name, _, joined := strings.Cut(strings.TrimLeft(word, "-"), "=")
+		isFlag := strings.HasPrefix(word, "-")
 		switch {
-		case !strings.HasPrefix(flag, "-"):
-			if !sameFile(flag, input) {
-				kept = append(kept, words[:width]...)
-			}
-		case slices.Contains(outputOptions, name):
+		case word == "-", !isFlag && sameFile(word, input), isFlag && slices.Contains(outputSwitches, name):
+		case isFlag && slices.Contains(outputOptions, name):
 			if !joined {
-				width *= 2
+				width = 2
 			}
-		case slices.Contains(outputSwitches, name), forClang && width == 1 && joinsOutput(flag):
-		case forClang && name == "ffile-prefix-map": // the half that changes no code would hide the user's file
-			kept = append(kept, strings.Replace(flag, name, "fmacro-prefix-map", 1))
-		case forClang && name == "flto":
-			return nil, problem.New("with %s the back end runs in the linker, where foldstep cannot watch it", flag).
-				Suggest("Leave the flag out, or open the bitcode that the linker keeps under --save-temps.")
 		default:
-			kept = append(kept, words[:width]...)
+			kept = append(kept, word)
 		}
 		words = words[min(width, len(words)):]
 	}
-	return kept, nil
-}
-
-// joinsOutput holds for -ofile, -MFfile and -Wp,-MD,file.
-func joinsOutput(flag string) bool {
-	return !strings.HasPrefix(flag, "-obj") && slices.ContainsFunc([]string{"-o", "-MF", "-MT", "-MQ", "-MJ", "-Wp,-M"},
-		func(prefix string) bool { return strings.HasPrefix(flag, prefix) })
-}
-
-func expandResponseFiles(words []string, depth int) ([]string, error) {
-	const deepest = 8
-	var expanded []string
-	for _, word := range words {
-		path, isFile := strings.CutPrefix(word, "@")
-		if !isFile {
-			expanded = append(expanded, word)
-			continue
-		}
-		if depth == deepest {
-			return nil, problem.New("the response file %s leads back to itself", path)
-		}
-		text, err := os.ReadFile(path)
-		var inner []string
-		if err == nil {
-			inner, err = shellquote.Split(string(text))
-		}
-		if err != nil {
-			return nil, problem.New("cannot read the response file %s: %v", path, err)
-		}
-		if inner, err = expandResponseFiles(inner, depth+1); err != nil {
-			return nil, err
-		}
-		expanded = append(expanded, inner...)
-	}
-	return expanded, nil
+	return kept
 }
 
 func sameFile(a, b string) bool {
@@ -123,10 +66,14 @@ func clangFlags(s target.Settings) []string {
 	flags := prefixed(nil, "--target=", s.Triple)
 	flags = prefixed(flags, cpu, s.CPU)
 	flags = prefixed(flags, "-O", s.OptLevel)
-	for _, feature := range s.Features {
+	return slices.Concat(flags, clangFeatures(s.Features), throughClang(s.Flags))
+}
+
+func clangFeatures(features []string) (flags []string) {
+	for _, feature := range features {
 		flags = append(flags, "-Xclang", "-target-feature", "-Xclang", feature)
 	}
-	return append(flags, throughClang(s.Flags)...)
+	return flags
 }
 
 func throughClang(switches []string) []string {

@@ -54,7 +54,7 @@ func (b *builder) dossier() *gates.Dossier {
 		d.ForVectoriser = b.loopView(d, gates.Vectoriser, before)
 		d.FromVectoriser = &gates.View{Lines: after}
 	}
-	if b.command.clang {
+	if b.request.Source {
 		d.Input = &gates.View{Lines: t.stages[0].Observed.Code.Lines}
 	}
 	d.ForFinaliser, d.FromFinaliser = t.tellingAround(passes.LowOverheadLoops)

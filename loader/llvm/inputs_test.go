@@ -216,7 +216,7 @@ func TestACrossCompilersNameGivesTheTarget(t *testing.T) {
 	for more, want := range map[string]string{"": "rv64", " --target=x86_64": "x86_64"} {
 		input := open(t, "a.c", flags("ccache riscv64-linux-gnu-gcc -O2 -c ./a.c -o a.o"+more))
 		wantText(t, traceOf(t, input, "f", source.Variant{}).Target, want)
-		wantText(t, strings.Join(input.Notes, "\n"), "clang's work")
+		wantText(t, strings.Join(input.Notes, "\n"), "the work of clang 22", "not that of riscv64-linux-gnu-gcc")
 	}
 }
 

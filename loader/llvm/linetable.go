@@ -9,9 +9,13 @@ import (
 // withLineTable gives each instruction of an IR text its own line as its debug
 // location, so that it can be followed as a line of C is. Lines keep their
 // numbers. A text that has debug information is left as it is.
-func withLineTable(path string, text []byte) []byte {
-	if bytes.Contains(text, []byte("!dbg ")) || bytes.Contains(text, []byte("Debug Info Version")) {
+func withLineTable(path string, text []byte, places Places) []byte {
+	if hasDebugInfo(text) {
 		return text
+	}
+	emission := "NoDebug"
+	if places == LineTables {
+		emission = "LineTablesOnly"
 	}
 	const file, unit, signature, version, firstFree = 900_000_000, 900_000_001, 900_000_002, 900_000_003, 900_000_004
 	var out, nodes strings.Builder
@@ -44,11 +48,15 @@ func withLineTable(path string, text []byte) []byte {
 	fmt.Fprintf(&out, `!llvm.dbg.cu = !{!%[2]d}
 !llvm.module.flags = !{!%[4]d}
 !%[1]d = !DIFile(filename: "%[5]s", directory: "")
-!%[2]d = distinct !DICompileUnit(language: DW_LANG_C, file: !%[1]d, isOptimized: true, emissionKind: LineTablesOnly)
+!%[2]d = distinct !DICompileUnit(language: DW_LANG_C, file: !%[1]d, isOptimized: true, emissionKind: %[7]s)
 !%[3]d = !DISubroutineType(types: !{})
 !%[4]d = !{i32 2, !"Debug Info Version", i32 3}
-%[6]s`, file, unit, signature, version, strings.NewReplacer(`\`, `\5C`, `"`, `\22`).Replace(path), nodes.String())
+%[6]s`, file, unit, signature, version, strings.NewReplacer(`\`, `\5C`, `"`, `\22`).Replace(path), nodes.String(), emission)
 	return []byte(out.String())
+}
+
+func hasDebugInfo(ir []byte) bool {
+	return bytes.Contains(ir, []byte("!dbg ")) || bytes.Contains(ir, []byte("Debug Info Version"))
 }
 
 // codeOf is a line without its comment, and how many more brackets it opens than it closes.

@@ -18,7 +18,7 @@ type logReader struct {
 
 	banner  banner
 	gate    banner // the last pass announced as running, which gives its short name
-	remarks remarkReader
+	remarks remarkQueue
 	dump    *printout
 	probe   probeReader
 }
@@ -31,9 +31,9 @@ type printout struct {
 }
 
 func newLogReader(p places, functions []string) *logReader {
-	r := &logReader{lines: newLineReader(p), remarks: remarkReader{places: p}, timelines: map[string]*timeline{}, skipped: map[string]bool{}}
+	r := &logReader{lines: newLineReader(p), remarks: remarkQueue{reported: map[string][]trace.Remark{}}, timelines: map[string]*timeline{}, skipped: map[string]bool{}}
 	for _, name := range functions {
-		r.timelines[name] = &timeline{remarks: map[string][]trace.Remark{}, snapshots: map[string]string{}}
+		r.timelines[name] = &timeline{function: name, remarks: map[string][]trace.Remark{}, snapshots: map[string]string{}}
 		r.timelines["\x01"+name] = r.timelines[name] // as IR spells a name that is given with asm("name")
 	}
 	r.probe = probeReader{places: p, timelines: r.timelines}
@@ -45,6 +45,8 @@ func (r *logReader) read(line []byte) {
 	switch {
 	case r.dump != nil:
 		r.readCode(line)
+	case starts("@remark {"):
+		r.remarks.report(line[len("@remark "):], r.lines.places)
 	case r.probe.read(line):
 	case starts("*** IR "), starts("; *** IR "), starts("# *** IR "):
 		r.readBanner(string(line))
@@ -60,10 +62,8 @@ func (r *logReader) read(line []byte) {
 		r.banner = banner{}
 	case starts("OptDisable: "), starts("BISECT: "):
 		r.readGate(string(line))
-	case bytes.Contains(line, []byte("remark: ")), bytes.HasSuffix(line, []byte("[-Wpass-failed=transform-warning]")):
-		r.remarks.read(string(line))
-	case bytes.Contains(line, []byte(lostPlace)):
-		r.remarks.readNote(string(line))
+	case isPrintedRemark(line):
+		r.remarks.printed = append(r.remarks.printed, string(line))
 	}
 }
 
@@ -106,8 +106,8 @@ type banner struct {
 	kind            bannerKind
 	title, argument string
 	loop            string
-	functions       []string // none for a whole module, and where LLVM does not say
-	remarks         []trace.Remark
+	functions       []string                  // none for a whole module, and where LLVM does not say
+	remarks         map[string][]trace.Remark // by function
 }
 
 type bannerKind int
@@ -200,7 +200,7 @@ func (r *logReader) name(b banner) banner {
 		b.argument = sharedSelector
 	}
 	b.argument = cmp.Or(b.argument, hyphenated(b.title))
-	b.remarks, r.gate.argument = r.remarks.take(), ""
+	b.remarks, r.gate.argument = r.remarks.take(b.functions), ""
 	return b
 }
 
@@ -231,7 +231,7 @@ func (r *logReader) readGate(line string) {
 		gate.functions = r.gate.functions
 	}
 	if !slices.Equal(gate.functions, r.gate.functions) {
-		r.remarks.heard = nil
+		r.remarks.printed = nil
 	}
 	r.gate = gate
 	if strings.HasPrefix(line, "OptDisable: NOT") {

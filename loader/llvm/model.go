@@ -70,7 +70,7 @@ func versionGap(tool *Tool) string {
 func (b *builder) document(name string, form trace.Form, pass, text string) *source.Document {
 	doc := &source.Document{Name: b.function + " " + name, Form: form, Text: text, Settings: b.settings}
 	doc.Settings.Pass = pass
-	doc.Settings.Flags = slices.Concat(b.settings.Flags, readSettings(b.variant.Flags, b.command.clang).Flags)
+	doc.Settings.Flags = slices.Concat(b.settings.Flags, readSettings(b.variant.Flags, b.request.Source).Flags)
 	return doc
 }
 

@@ -20,9 +20,9 @@ import (
 type onePass struct {
 	source.Source
 	doc     *source.Document
-	command *command
+	command *Command
 
-	turn turn
+	mutex mutex
 	// As LLVM prints the file before and after the pass, so that no habit of the user's hand counts as a difference.
 	before, after *source.Document
 }
@@ -33,10 +33,10 @@ func (t *Toolchain) OpenPass(doc *source.Document, r Request) (source.Source, er
 	if err != nil {
 		return nil, err
 	}
-	tool, name := t.Opt, "opt"
+	name := "opt"
 	r.Path, r.Text, r.Settings = doc.Name, []byte(doc.Text), doc.Settings
 	if doc.Form == trace.MIR {
-		tool, name, r.Text = t.LLC, "llc", readableMIR(r.Text)
+		name, r.MIR, r.Text = "llc", true, readableMIR(r.Text)
 	}
 	if functions := model.Functions(); len(functions) > 0 {
 		// The reader may have had to work the target out.
@@ -45,11 +45,11 @@ func (t *Toolchain) OpenPass(doc *source.Document, r Request) (source.Source, er
 		}
 	}
 	r.Settings.Tool = name
-	c, err := newCommand(tool, name, r)
+	c, err := t.Command(context.Background(), r)
 	if err != nil {
 		return nil, err
 	}
-	return &onePass{Source: model, doc: doc, command: c, turn: newTurn()}, nil
+	return &onePass{Source: model, doc: doc, command: c, mutex: newMutex()}, nil
 }
 
 func settingsOf(program rule.Program) target.Settings {
@@ -100,10 +100,10 @@ func (p *onePass) Stages(ctx context.Context, function string, v source.Variant)
 
 // run has LLVM print the file before and after the pass, once.
 func (p *onePass) run(ctx context.Context, pass string) (err error) {
-	if err := p.turn.take(ctx); err != nil {
+	if err := p.mutex.lock(ctx); err != nil {
 		return err
 	}
-	defer p.turn.pass()
+	defer p.mutex.unlock()
 	if p.before == nil {
 		p.before, err = p.print(ctx, pass, false)
 	}
@@ -116,7 +116,7 @@ func (p *onePass) run(ctx context.Context, pass string) (err error) {
 func (p *onePass) print(ctx context.Context, pass string, run bool) (*source.Document, error) {
 	flags, chosen := []string{"-S"}, "-passes="+pass
 	if p.doc.Form == trace.MIR {
-		flags, chosen = []string{"-x=mir"}, "-run-pass="+pass
+		flags, chosen = nil, "-run-pass="+pass
 	}
 	switch {
 	case run:
@@ -124,14 +124,11 @@ func (p *onePass) print(ctx context.Context, pass string, run bool) (*source.Doc
 	case p.doc.Form == trace.MIR:
 		flags = append(flags, "-run-pass=none")
 	}
-	result, err := p.command.run(ctx, flags, nil)
+	result, err := p.command.Compile(ctx, Job{Switches: flags})
 	if err != nil {
 		return nil, err
 	}
-	if result.failure != nil {
-		return nil, p.command.refusal(result)
-	}
 	printed := *p.doc
-	printed.Name, printed.Text, printed.Settings.Pass = "LLVM's print of "+p.doc.Name, result.output, pass
+	printed.Name, printed.Text, printed.Settings.Pass = "LLVM's print of "+p.doc.Name, result.Text, pass
 	return &printed, nil
 }

@@ -112,7 +112,7 @@ func (t *Toolchain) buildProbe(ctx context.Context, flags []string, plugin strin
 		args = append(args, "-undefined", "dynamic_lookup") // LLVM's symbols come from the tool that loads it
 	}
 	var messages bytes.Buffer
-	if err := execute(ctx, patience, &messages, compiler[0], args...); err != nil {
+	if err := execute(ctx, patience, &messages, Invocation{Path: compiler[0], Args: args}); err != nil {
 		return buildFailure(err, messages.String())
 	}
 	if err := cmp.Or(os.Chmod(built, 0o700), os.Rename(built, plugin)); err != nil {

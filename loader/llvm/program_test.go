@@ -10,7 +10,7 @@ func TestTheHeadOfAPastedCommandIsDropped(t *testing.T) {
 		"":                                      {},
 		"distcc":                                {},
 		"ccache /usr/bin/clang-22":              {name: "clang-22"},
-		"env CC=/bin/gcc sccache c++":           {name: "c++", cxx: true},
+		"env CC=/bin/gcc sccache c++":           {name: "c++", cxx: true, gcc: true},
 		"llc-22":                                {name: "llc-22"},
 		"musl-gcc":                              {name: "musl-gcc", gcc: true},
 		"/opt/arm/arm-none-eabi-gcc.exe":        {name: "arm-none-eabi-gcc", triple: "arm-none-eabi", gcc: true},
@@ -19,7 +19,9 @@ func TestTheHeadOfAPastedCommandIsDropped(t *testing.T) {
 		"aarch64-linux-android21-clang++-trunk": {name: "aarch64-linux-android21-clang++-trunk", triple: "aarch64-linux-android21", cxx: true},
 	} {
 		const rest = "gcc-test.c -I gcc"
-		if got, flags := cutProgram(strings.Fields(head + " " + rest)); got != want || strings.Join(flags, " ") != rest {
+		got, flags := cutProgram(strings.Fields(head + " " + rest))
+		got.path = ""
+		if got != want || strings.Join(flags, " ") != rest {
 			t.Errorf("%s: got %+v and %q", head, got, flags)
 		}
 	}

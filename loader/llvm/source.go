@@ -22,6 +22,9 @@ type Request struct {
 	Path   string
 	Text   []byte // what is compiled, whatever the file holds
 	Source bool   // it is C or C++, not IR or bitcode
+	MIR    bool   // it is MIR, which only llc reads
+	// Dir is the folder that the user's flags are relative to, if that is not the current one. Path is not.
+	Dir string
 	// Settings come from foldstep's flags and the RUN line.
 	Settings target.Settings
 	// ClangFlags are the allowed flags of a clang RUN line, as clang spells them.
@@ -37,18 +40,28 @@ type Request struct {
 	Note func(string)
 }
 
+func (r Request) withDefaults() Request {
+	if r.Progress == nil {
+		r.Progress = func(string) {}
+	}
+	if r.Note == nil {
+		r.Note = func(string) {}
+	}
+	r.TimeLimit = cmp.Or(r.TimeLimit, DefaultTimeLimit)
+	return r
+}
+
 // DefaultTimeLimit is how long one run of a tool may take.
 const DefaultTimeLimit = 5 * time.Minute
 
 // A compiledFile is a file and the command that compiles it.
 type compiledFile struct {
-	toolchain *Toolchain
-	request   Request
-	command   *command
-	places    places
-	settings  target.Settings
-	header    string
-	pipeline  []string // the back end's passes
+	request  Request
+	command  *Command
+	places   places
+	settings target.Settings
+	header   string
+	pipeline []string // the back end's passes
 
 	functions []source.Function
 	real      map[string]*assembled // empty if LLVM fails on the file
@@ -59,34 +72,29 @@ type compiledFile struct {
 // Open compiles a file once, to list its functions. The result is an
 // source.Compiled, unless the file is for one pass of opt.
 func (t *Toolchain) Open(ctx context.Context, r Request) (source.Source, error) {
-	if r.Progress == nil {
-		r.Progress = func(string) {}
-	}
-	tool, name := t.LLC, "llc"
+	r = r.withDefaults()
 	switch {
 	case r.Source:
-		tool, name = t.Clang, "clang"
 	case r.Settings.Tool == "opt" && r.Settings.Pass != "" && !IsBitcode(r.Text):
 		return t.OpenPass(&source.Document{Name: r.Path, Form: trace.IR, Text: string(r.Text), Settings: r.Settings}, r)
 	case r.Settings.Tool == "opt":
 		r.Settings.Tool, r.Settings.Flags = "llc", nil
 	}
-	c, err := newCommand(tool, name, r)
+	c, err := t.Command(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	r.Progress("Compiling " + r.Path + "…")
 	defer r.Progress("")
-	s := &compiledFile{toolchain: t, request: r, command: c, places: newPlaces(r.Path), cache: newCache()}
+	s := &compiledFile{request: r, command: c, places: newPlaces(r.Path), cache: newCache()}
 	if err := s.survey(ctx); err != nil {
 		return nil, err
 	}
 	s.describeTarget(ctx)
 	switch {
-	case r.Note == nil:
 	case len(s.functions) == 0:
 		r.Note("LLVM makes code for no function of it; one that is static, inline or a template needs a caller")
-	case c.clang && s.settings.OptLevel == "":
+	case r.Source && s.settings.OptLevel == "":
 		r.Note("without an -O flag clang does not optimise; give your build's flags after --")
 	}
 	return s, nil
@@ -101,12 +109,9 @@ func (s *compiledFile) isIRText() bool { return !s.request.Source && !IsBitcode(
 
 // survey runs the user's command, for its functions, its assembly and its list of passes.
 func (s *compiledFile) survey(ctx context.Context) error {
-	if s.isIRText() {
-		s.command.text = withLineTable(s.request.Path, s.request.Text)
-	}
 	result, err := s.compile(ctx)
-	if err == nil && result.failure != nil && s.pipeline == nil && !bytes.Equal(s.command.text, s.request.Text) {
-		s.command.text = s.request.Text // the fault may be in the line table
+	if err == nil && result.failure != nil && !result.gaveUp() && s.command.ownLines {
+		s.command.ownLines = false // the fault may be in the line table
 		result, err = s.compile(ctx)
 	}
 	if err != nil {
@@ -115,7 +120,7 @@ func (s *compiledFile) survey(ctx context.Context) error {
 	if result.failure != nil {
 		return s.surveyBroken(ctx, result)
 	}
-	functions := readAssembly(result.output, s.places)
+	functions := readAssembly(result.Text, s.places)
 	s.real = byName(functions)
 	for _, f := range functions {
 		f.Demangled = source.Demangle(f.Name)
@@ -125,24 +130,20 @@ func (s *compiledFile) survey(ctx context.Context) error {
 }
 
 func (s *compiledFile) compile(ctx context.Context) (*outcome, error) {
-	return s.command.run(ctx, s.command.llvm("-debug-pass=Arguments"), func(line []byte) {
+	return s.command.run(ctx, Job{Places: LineTables, Switches: []string{"-debug-pass=Arguments"}, Log: func(line []byte) {
 		if passes, found := bytes.CutPrefix(line, []byte("Pass Arguments:")); found {
 			s.pipeline = append(s.pipeline, strings.Fields(strings.ReplaceAll(string(passes), " -", " "))...)
 		}
-	})
+	}})
 }
 
 // surveyBroken lists the functions of a file that LLVM reads and then fails on, so that the steps up to there can be seen.
 func (s *compiledFile) surveyBroken(ctx context.Context, failed *outcome) error {
-	flags := []string{"-stop-before=" + firstIRPass}
-	if s.command.clang {
-		flags = []string{"-emit-llvm", "-Xclang", "-disable-llvm-passes"}
-	}
-	module, err := s.command.run(ctx, flags, nil)
+	module, err := s.command.run(ctx, Job{Emit: InputIR})
 	if err != nil {
 		return err
 	}
-	for line := range strings.Lines(module.output) {
+	for line := range strings.Lines(module.Text) {
 		if line = strings.TrimSpace(line); strings.HasPrefix(line, "define ") {
 			name := strings.Clone(DefinedName(line))
 			s.functions = append(s.functions, source.Function{Name: name, Demangled: source.Demangle(name)})
@@ -156,11 +157,14 @@ func (s *compiledFile) surveyBroken(ctx context.Context, failed *outcome) error 
 
 // refusal lets the model take over IR that another release of LLVM cannot read.
 func (s *compiledFile) refusal(failed *outcome) error {
+	if failed.gaveUp() {
+		return s.command.explainFailure(failed)
+	}
 	p, tool := s.command.refusal(failed), s.command.tool
 	if !s.isIRText() || p.Line == 0 {
 		return p
 	}
-	if tool.Major() == Release || s.request.Note == nil {
+	if tool.Major() == Release {
 		if _, err := ll.Index(s.request.Path, string(s.request.Text)); err == nil {
 			p.Suggestion += " With --no-llvm foldstep reads the file itself, and is less strict."
 		}
@@ -171,7 +175,7 @@ func (s *compiledFile) refusal(failed *outcome) error {
 }
 
 func (s *compiledFile) describeTarget(ctx context.Context) {
-	s.settings = s.command.settings(ctx)
+	s.settings = s.command.Settings()
 	var attributes target.Attributes
 	if s.isIRText() {
 		if module, err := ll.Index(s.request.Path, string(s.request.Text)); err == nil && len(s.functions) > 0 {
@@ -181,8 +185,8 @@ func (s *compiledFile) describeTarget(ctx context.Context) {
 	}
 	if s.settings.Triple == "" {
 		// Only llc knows what bitcode is for, and what its own default is.
-		if stopped, err := s.command.run(ctx, []string{"-stop-before=" + firstIRPass}, nil); err == nil {
-			_, triple, _ := strings.Cut(stopped.output, `target triple = "`)
+		if stopped, err := s.command.run(ctx, Job{Emit: InputIR}); err == nil {
+			_, triple, _ := strings.Cut(stopped.Text, `target triple = "`)
 			triple, _, _ = strings.Cut(triple, `"`)
 			s.settings.Triple = strings.Clone(triple)
 		}
@@ -197,13 +201,7 @@ func (s *compiledFile) describeTarget(ctx context.Context) {
 
 func (s *compiledFile) Functions() []source.Function { return s.functions }
 
-func (s *compiledFile) Tools() []string {
-	name := "llc"
-	if s.command.clang {
-		name = "clang"
-	}
-	return []string{fmt.Sprintf("%s %s", name, s.command.tool.Version())}
-}
+func (s *compiledFile) Tools() []string { return []string{s.command.Tool()} }
 
 func (s *compiledFile) SourceFile() (name string, lines []string) {
 	if !IsBitcode(s.request.Text) {

@@ -12,9 +12,10 @@ import (
 
 // A timeline is what one run showed of one function.
 type timeline struct {
-	stages  []source.Stage
-	remarks map[string][]trace.Remark // by pass, with repeats
-	unshown []banner                  // the passes since the last dump that may have changed it
+	function string
+	stages   []source.Stage
+	remarks  map[string][]trace.Remark // by pass, with repeats
+	unshown  []banner                  // the passes since the last dump that may have changed it
 
 	// The rest comes from the probe.
 	snapshots map[string]string // by the -stop switch that would give the same
@@ -36,7 +37,7 @@ func (t *timeline) show(b banner, code *trace.Listing) {
 	case len(t.stages) == 0 && b.kind == before:
 		t.stages = []source.Stage{{Pass: source.InputStage, Observed: &source.Observation{Code: code}}}
 	case b.kind == before:
-		t.add(jointly(t.unshown), code)
+		t.add(t.jointly(t.unshown), code)
 		t.unshown = nil
 	default:
 		t.add(b, code)
@@ -45,11 +46,12 @@ func (t *timeline) show(b banner, code *trace.Listing) {
 }
 
 // jointly is one banner for passes that no dump tells apart.
-func jointly(names []banner) banner {
-	var joint banner
+func (t *timeline) jointly(names []banner) banner {
+	joint := banner{remarks: map[string][]trace.Remark{}}
 	var titles, arguments []string
 	for _, b := range names {
-		if joint.remarks = append(joint.remarks, b.remarks...); !slices.Contains(titles, b.title) {
+		joint.remarks[t.function] = append(joint.remarks[t.function], b.remarks[t.function]...)
+		if !slices.Contains(titles, b.title) {
 			titles, arguments = append(titles, b.title), append(arguments, b.argument)
 		}
 	}
@@ -61,7 +63,7 @@ func jointly(names []banner) banner {
 
 // add makes a stage of a pass that changed the code, remarked on it or is modelled.
 func (t *timeline) add(b banner, code *trace.Listing) {
-	last := t.code()
+	last, remarks := t.code(), b.remarks[t.function]
 	if code == nil || last != nil && last.Form == trace.MIR && code.Form == trace.IR {
 		return
 	}
@@ -69,12 +71,12 @@ func (t *timeline) add(b banner, code *trace.Listing) {
 		return // GlobalISel's machine function is there before anything is in it
 	}
 	if last != nil && (last == code || sameText(last, code)) {
-		if code = last; len(b.remarks) == 0 && passes.Find(b.argument) == nil || t.skipping(b.argument) {
+		if code = last; len(remarks) == 0 && passes.Find(b.argument) == nil || t.skipping(b.argument) {
 			return
 		}
 	}
-	seen := &source.Observation{Title: b.title, Loop: b.loop, Code: code, Remarks: b.remarks}
-	t.remarks[b.argument] = append(t.remarks[b.argument], b.remarks...)
+	seen := &source.Observation{Title: b.title, Loop: b.loop, Code: code, Remarks: remarks}
+	t.remarks[b.argument] = append(t.remarks[b.argument], remarks...)
 	t.stages = append(t.stages, source.Stage{Pass: b.argument, Observed: seen})
 }
 

@@ -27,6 +27,8 @@ var ErrNotInstalled = errors.New("found neither llc nor clang")
 // Toolchain is one installation of LLVM. A tool that it lacks is nil.
 type Toolchain struct {
 	LLC, Opt, Clang, Config *Tool
+
+	named bool // by the user, for this run: it is used even if a pasted command names another
 }
 
 // Tool is one of LLVM's programs.
@@ -34,12 +36,34 @@ type Tool struct {
 	Path string
 	// Version runs the program, once, and gives "22.1.8", or "" if it does not say.
 	Version func() string
+
+	isClang  bool
+	mutex    sync.Mutex
+	switches string // as it lists them, once it has been asked
+}
+
+// Takes reports whether the tool has one of LLVM's switches, such as "-opt-disable".
+// Builds differ in these, and not by their version alone, so the tool is asked.
+func (t *Tool) Takes(ctx context.Context, name string) bool {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.switches == "" {
+		question := []string{"--help-list-hidden"}
+		if t.isClang {
+			question = []string{"-cc1", "-mllvm", "--help-list-hidden", "-x", "c", os.DevNull}
+		}
+		if answer, err := ask(ctx, t.Path, question...); err == nil {
+			t.switches = answer
+		}
+	}
+	return strings.Contains(t.switches, "-"+name+" ") || strings.Contains(t.switches, "-"+name+"=")
 }
 
 // Find looks for LLVM in dir, else in the folder that DirVariable names, else
 // on PATH, where it prefers Release. It runs nothing.
 func Find(dir string) (*Toolchain, error) {
-	if dir == "" {
+	named := dir != ""
+	if !named {
 		dir = os.Getenv(DirVariable)
 	}
 	if dir == "" {
@@ -51,6 +75,7 @@ func Find(dir string) (*Toolchain, error) {
 	}
 	for _, folder := range []string{filepath.Join(absolute, "bin"), absolute} {
 		if t := toolsIn(folder); t.usable() {
+			t.named = named
 			return t, nil
 		}
 	}
@@ -101,10 +126,14 @@ func versioned(name string) string { return name + "-" + strconv.Itoa(Release) }
 func findTool(folder, name string) *Tool {
 	for _, spelling := range []string{versioned(name), name} {
 		if path, err := exec.LookPath(filepath.Join(folder, spelling)); err == nil {
-			return &Tool{Path: path, Version: sync.OnceValue(func() string { return askVersion(path) })}
+			return newTool(path, name)
 		}
 	}
 	return nil
+}
+
+func newTool(path, name string) *Tool {
+	return &Tool{Path: path, Version: sync.OnceValue(func() string { return askVersion(path) }), isClang: name == "clang"}
 }
 
 func askVersion(path string) string {

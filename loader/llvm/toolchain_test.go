@@ -98,7 +98,8 @@ func wantNoProbe(t *testing.T, options loader.Options, why ...string) *loader.In
 }
 
 func TestAnotherReleaseGivesPassesAndNamesTheGap(t *testing.T) {
-	older := standIn(t, `[ "$1" = --version ] && exec echo 'LLVM version 19.1.7'`)
+	older := standIn(t, `[ "$1" = --version ] && exec echo 'LLVM version 19.1.7'
+[ "$1" = --help-list-hidden ] && exec echo '  --print-changed - Print changed IRs'`)
 	input := wantNoProbe(t, older, "written for LLVM 22, and this is 19.1.7", "The model follows LLVM 22, and this is LLVM 19.1.7.")
 	_, err := engine.Trace(t.Context(), input.Source, "bump", source.Variant{SkipPasses: []string{"peephole-opt"}})
 	wantError(t, err, "LLVM 19.1.7 has no switch")

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -32,68 +33,85 @@ func (v *viewing) began() bool {
 const analysisRemarks = "loop|vector|pipeliner|inline"
 
 // watch runs a command with the probe, or if plugin is empty with LLVM's own switches.
-func (s *compiledFile) watch(ctx context.Context, c *command, functions []string, plugin string) (*viewing, error) {
-	flags := []string{"-pass-remarks=.*", "-pass-remarks-missed=.*", "-pass-remarks-analysis=" + analysisRemarks}
-	if c.clang {
-		flags = []string{"-Rpass=.*", "-Rpass-missed=.*", "-Rpass-analysis=" + analysisRemarks}
+func (s *compiledFile) watch(ctx context.Context, c *Command, functions []string, plugin string) (*viewing, error) {
+	job := c.probeJob(plugin, functions)
+	if plugin == "" {
+		job = s.dumpJob(ctx, c, functions)
 	}
-	if plugin != "" {
-		probed := *c // the user's own scheduler or counter, coming later, wins
-		probed.flags = slices.Concat(c.probeFlags(plugin, functions), c.flags)
-		c = &probed
-	} else {
-		flags = append(flags, c.llvm(s.dumpSwitches(ctx, functions)...)...)
-	}
-	log := newLogReader(s.places, functions)
-	result, err := c.run(ctx, flags, log.read)
+	job.Places = LineTables
+	run, err := c.start(ctx, job)
 	if err != nil {
 		return nil, err
 	}
-	v := &viewing{timelines: log.timelines, assembly: byName(readAssembly(result.output, s.places)), skipped: log.skipped}
-	if result.failure != nil {
-		v.failure, v.timedOut = result.report(), result.failure.timedOut
+	defer run.remove()
+	log := newLogReader(s.places, functions)
+	if job.Remarks != "" {
+		log.remarks.unclaimed, err = run.readRemarks(s.places, func(function string) bool { return log.timelines[function] != nil })
+	}
+	if err := cmp.Or(err, run.readLog(ctx, log.read)); err != nil {
+		return nil, err
+	}
+	v := &viewing{timelines: log.timelines, assembly: byName(readAssembly(run.Text, s.places)), skipped: log.skipped}
+	if run.failure != nil {
+		v.failure, v.timedOut = run.report(), run.failure.timedOut
 		log.probe.abandon()
 	}
 	return v, nil
 }
 
-func (c *command) probeFlags(plugin string, functions []string) []string {
-	load := []string{"-load=" + plugin}
+// probeJob has the probe report on the functions.
+func (c *Command) probeJob(plugin string, functions []string) Job {
+	job := Job{firstFlags: []string{"-load=" + plugin}}
 	if c.clang {
-		load = []string{"-fplugin=" + plugin, "-fpass-plugin=" + plugin}
+		job.firstFlags = []string{"-load", plugin, "-fpass-plugin=" + plugin}
 	}
-	switches := []string{"-print-inst-debug-locs", "-pre-RA-sched=foldstep", "-print-debug-counter-queries"}
-	if !slices.ContainsFunc(c.flags, func(flag string) bool { return strings.Contains(flag, "-debug-counter=dagcombine") }) {
-		switches = append(switches, combineCounter(nil))
+	job.Switches = []string{"-print-inst-debug-locs", "-print-debug-counter-queries", "-foldstep-analysis-remarks=" + analysisRemarks}
+	if !c.mentions("-pre-RA-sched") {
+		job.Switches = append(job.Switches, "-pre-RA-sched=foldstep")
+	}
+	if !c.mentions("-debug-counter=dagcombine") {
+		job.Switches = append(job.Switches, combineCounter(nil))
+	}
+	if c.mentions("-opt-disable=") {
+		job.Switches = append(job.Switches, "-opt-disable-enable-verbosity")
 	}
 	for _, pass := range passes.All {
-		switches = append(switches, "-foldstep-snapshot="+pass.Name)
+		job.Switches = append(job.Switches, "-foldstep-snapshot="+pass.Name)
 	}
 	for _, name := range functions {
-		switches = append(switches, "-foldstep-function="+name)
+		job.Switches = append(job.Switches, "-foldstep-function="+name)
 	}
-	return append(load, c.llvm(switches...)...)
+	return job
 }
 
-// dumpSwitches has a stock LLVM print the functions after each pass. -print-changed
+func (c *Command) mentions(text string) bool {
+	return slices.ContainsFunc(c.flags, func(flag string) bool { return strings.Contains(flag, text) })
+}
+
+// dumpJob has a stock LLVM print the functions after each pass. -print-changed
 // covers the optimiser and the machine passes, but not the back end's IR passes.
-func (s *compiledFile) dumpSwitches(ctx context.Context, functions []string) []string {
+func (s *compiledFile) dumpJob(ctx context.Context, c *Command, functions []string) Job {
+	job := Job{Remarks: ".*", firstFlags: []string{"-pass-remarks=.*", "-pass-remarks-missed=.*", "-pass-remarks-analysis=" + analysisRemarks}}
+	if c.clang {
+		job.firstFlags = []string{"-Rpass=.*", "-Rpass-missed=.*", "-Rpass-analysis=" + analysisRemarks}
+	}
 	irPasses := strings.Join(append([]string{firstIRPass}, s.irPasses()...), ",")
-	switches := []string{"-print-changed", "-print-before-changed", "-print-after=" + irPasses, "-filter-print-funcs=" + strings.Join(functions, ",")}
-	newer := []string{"-print-inst-debug-locs", "-print-loop-func-scope"}
-	if s.command.tool.Major() >= Release {
-		return slices.Concat(switches, newer, []string{"-print-before=" + firstIRPass, "-opt-disable=none", "-opt-disable-enable-verbosity"})
+	job.Switches = []string{"-print-changed", "-print-before-changed", "-print-after=" + irPasses, "-filter-print-funcs=" + strings.Join(functions, ",")}
+	for _, name := range []string{"-print-inst-debug-locs", "-print-loop-func-scope"} {
+		if c.tool.Takes(ctx, name) {
+			job.Switches = append(job.Switches, name)
+		}
 	}
-	if s.command.tool.Major() < firstToReportMachineChanges {
-		switches = append(switches, "-print-after-all", "-print-slotindexes=false")
+	if c.tool.Major() < firstToReportMachineChanges {
+		job.Switches = append(job.Switches, "-print-after-all", "-print-slotindexes=false")
 	}
-	help := []string{"--help-hidden"}
-	if s.command.clang {
-		help = []string{"-mllvm", "--help-hidden", "-x", "c", "-S", "-o", "-", "-"}
+	// Each of these has LLVM announce the passes as it runs them, and skips none.
+	if c.tool.Takes(ctx, "-opt-disable-enable-verbosity") {
+		job.Switches = append(job.Switches, "-print-before="+firstIRPass, "-opt-disable=none", "-opt-disable-enable-verbosity")
+	} else {
+		job.Switches = append(job.Switches, "-print-before="+irPasses, "-opt-bisect-limit=-1")
 	}
-	known, _ := ask(ctx, s.command.tool.Path, help...)
-	newer = slices.DeleteFunc(newer, func(name string) bool { return !strings.Contains(known, name) })
-	return slices.Concat(switches, newer, []string{"-print-before=" + irPasses, "-opt-bisect-limit=-1"})
+	return job
 }
 
 const (

@@ -40,7 +40,7 @@ struct Station {
 
   void after(const Function &F, const Twine &Unit) const {
     if (!watched(F))
-      return banner(Name, "[another function]", false);
+      return;
     delete SelectionWatch::Active;
     if (const MachineFunction *MF = MMI->getMachineFunction(F))
       dumpMachine(Name, *MF);

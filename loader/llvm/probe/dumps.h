@@ -1,7 +1,7 @@
 // Prints a function after a pass, in the words of -print-changed. That switch
 // prints it twice for every pass, and numbers the whole module each time.
 #pragma once
-#include "report.h"
+#include "remarks.h"
 #include "llvm/CodeGen/MIRPrinter.h"
 #include "llvm/CodeGen/MachineConstantPool.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
@@ -18,7 +18,7 @@ struct PassName {
   std::string Title, Argument;
 };
 
-// Every pass gets a banner on every function: it claims the remarks above it.
+// Every pass gets a banner on every watched function. It claims that function's remarks above it.
 inline void banner(const PassName &Pass, const Twine &Unit, bool Changed) {
   report() << "*** IR Dump After " << Pass.Title << " (" << Pass.Argument << ") on " << Unit
            << (Changed ? " ***\n" : " omitted because no change ***\n");
@@ -46,6 +46,7 @@ inline void dumpStart(const Module &M) {
   static bool Done;
   if (std::exchange(Done, true))
     return;
+  RemarkReporter::install(M.getContext());
   report() << "*** IR Dump At Start ***\n";
   for (const Function &F : M)
     if (watched(F)) {

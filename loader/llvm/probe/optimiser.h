@@ -11,7 +11,10 @@ namespace probe {
 class OptimiserWatch {
 public:
   explicit OptimiserWatch(PassInstrumentationCallbacks &Callbacks) : Callbacks(Callbacks) {
-    Callbacks.registerBeforeNonSkippedPassCallback([this](StringRef, Any Code) { Running.push_back(scopeOf(Code)); });
+    Callbacks.registerBeforeNonSkippedPassCallback([this](StringRef, Any Code) {
+      Running.push_back(scopeOf(Code));
+      RemarkReporter::Enabled = !Running.back().Functions.empty();
+    });
     Callbacks.registerBeforeNonSkippedPassCallback([](StringRef Class, Any Code) {
       if (Class == "LoopVectorizePass")
         describeLoops("loop-vectorize", *any_cast<const Function *>(Code));
@@ -50,13 +53,12 @@ private:
 
   void after(StringRef Class, const PreservedAnalyses &Kept) {
     Scope S = Running.pop_back_val();
+    RemarkReporter::Enabled = Running.empty() || !Running.back().Functions.empty();
     if (onlyRunsOthers(Class))
       return;
     PassName Pass{Class.str(), Callbacks.getPassNameForClassName(Class).str()};
     if (Pass.Argument == "argpromotion" && !Kept.areAllPreserved()) // it also rewrites the callers
       S.Functions = WatchedFunctions;
-    if (S.Functions.empty())
-      banner(Pass, "[another function]", false);
     for (const std::string &Name : S.Functions) {
       const Function *F = Whole->getFunction(Name);
       if (!F || F->isDeclaration())
