@@ -24,11 +24,11 @@ func (g *Graph) Replace(old, replacement Value) {
 			g.redirect(user, old, replacement)
 		}
 	}
-	g.orphan(old.Node)
+	g.noteOrphan(old.Node)
 }
 
 func (g *Graph) redirect(user *Node, old, replacement Value) {
-	g.unshare(user)
+	g.removeFromCSEMap(user)
 	for i, operand := range user.Operands {
 		if operand == old {
 			user.unlink(i)
@@ -37,13 +37,13 @@ func (g *Graph) redirect(user *Node, old, replacement Value) {
 		}
 	}
 	g.noteChanged(user)
-	twin := g.share(user)
-	if twin == nil {
+	equal := g.addToCSEMap(user)
+	if equal == nil {
 		return
 	}
-	g.KeepFlags(twin, user.Flags)
+	g.KeepFlags(equal, user.Flags)
 	for result := range user.Types {
-		g.Replace(Value{user, result}, Value{twin, result})
+		g.Replace(Value{user, result}, Value{equal, result})
 	}
 	g.Delete(user)
 }
@@ -58,12 +58,12 @@ func (g *Graph) Delete(n *Node) {
 	if !g.Unused(n) {
 		return
 	}
-	g.unshare(n)
+	g.removeFromCSEMap(n)
 	n.deleted = true
 	g.noteDeleted(n)
 	for i, operand := range n.Operands {
 		n.unlink(i)
-		g.orphan(operand.Node)
+		g.noteOrphan(operand.Node)
 	}
 }
 

@@ -49,7 +49,7 @@ func FlagNamed(word string) Flags {
 }
 
 // Has reports whether any of the flags is set.
-func (f Flags) Has(any Flags) bool { return f&any != 0 }
+func (f Flags) Has(some Flags) bool { return f&some != 0 }
 
 func (f Flags) String() string {
 	var words []string

@@ -29,7 +29,7 @@ type Graph struct {
 	OnOrphan func(*Node)
 
 	nodes      []*Node // deleted ones too
-	shared     map[string]*Node
+	cseMap     map[string]*Node
 	nextNumber int
 	lastKey    *trace.Key
 	journal    *trace.Journal
@@ -40,7 +40,7 @@ func New(lastKey *trace.Key) *Graph {
 	if lastKey == nil {
 		lastKey = new(trace.Key)
 	}
-	return &Graph{shared: map[string]*Node{}, lastKey: lastKey}
+	return &Graph{cseMap: map[string]*Node{}, lastKey: lastKey}
 }
 
 // Nodes yields the nodes in list order, which is that of their creation.
@@ -73,30 +73,31 @@ func (g *Graph) Declare(name string, shape Shape) *Node {
 	}
 	*g.lastKey++
 	shape.Operands = nil
-	n := &Node{Shape: shape, Name: name, Key: *g.lastKey, Location: g.NextLocation, serial: len(g.nodes), useCounts: make([]int, len(shape.Types))}
+	n := &Node{Shape: shape, Name: name, Key: *g.lastKey, Location: g.NextLocation, index: len(g.nodes), useCounts: make([]int, len(shape.Types))}
 	g.nodes = append(g.nodes, n)
 	return n
 }
 
 // Connect gives a declared node its operands. It is called once for each node.
 func (g *Graph) Connect(n *Node, operands ...Value) {
-	n.Operands, n.slots = slices.Clone(operands), make([]slot, len(operands))
+	n.Operands = slices.Clone(operands)
+	n.useLinks = make([]useLink, len(operands))
 	for i := range operands {
 		n.link(i)
 	}
-	g.share(n)
+	g.addToCSEMap(n)
 }
 
 // Get returns the node of that shape. If there is one already, it keeps only the flags that both have.
 func (g *Graph) Get(shape Shape) Value {
-	if twin := g.shared[shape.identify()]; twin != nil {
-		g.KeepFlags(twin, shape.Flags)
-		return twin.Value()
+	if equal := g.cseMap[shape.cseKey()]; equal != nil {
+		g.KeepFlags(equal, shape.Flags)
+		return equal.Value()
 	}
 	n := g.Declare("t"+strconv.Itoa(g.nextNumber), shape)
 	g.Connect(n, shape.Operands...)
 	g.noteInserted(n)
-	g.orphan(n)
+	g.noteOrphan(n)
 	return n.Value()
 }
 
@@ -142,8 +143,8 @@ func (g *Graph) Join(chains ...Value) Value {
 	return g.Make(TokenFactor, Chain, chains...)
 }
 
-// identify gives equal shapes equal strings. It is empty for one that is never shared.
-func (s *Shape) identify() string {
+// cseKey gives equal shapes equal strings. It is empty for one that is never shared.
+func (s *Shape) cseKey() string {
 	switch {
 	case s.Op == EntryToken:
 		return string(s.Op)
@@ -156,7 +157,7 @@ func (s *Shape) identify() string {
 	}
 	id = binary.AppendUvarint(append(id, 0), uint64(len(s.Operands)))
 	for _, v := range s.Operands {
-		id = binary.AppendUvarint(binary.AppendUvarint(id, uint64(v.Node.serial)), uint64(v.Result))
+		id = binary.AppendUvarint(binary.AppendUvarint(id, uint64(v.Node.index)), uint64(v.Result))
 	}
 	if m := s.Memory; m != nil && m.Plain() {
 		// Two accesses are equal whatever names their memory operands use for the address.
@@ -165,21 +166,23 @@ func (s *Shape) identify() string {
 	return string(append(id, s.Details...))
 }
 
-// share enters a node in the table of shared nodes, or returns the equal that is there.
-func (g *Graph) share(n *Node) (twin *Node) {
-	identity := n.identify()
-	if twin = g.shared[identity]; twin == nil && identity != "" {
-		g.shared[identity], n.identity = n, identity
+// addToCSEMap enters a node in the table of shared nodes, or returns the equal that is there.
+func (g *Graph) addToCSEMap(n *Node) (equal *Node) {
+	key := n.cseKey()
+	equal = g.cseMap[key]
+	if equal == nil && key != "" {
+		g.cseMap[key] = n
+		n.cseKeyInUse = key
 	}
-	return twin
+	return equal
 }
 
-func (g *Graph) unshare(n *Node) {
-	delete(g.shared, n.identity)
-	n.identity = ""
+func (g *Graph) removeFromCSEMap(n *Node) {
+	delete(g.cseMap, n.cseKeyInUse)
+	n.cseKeyInUse = ""
 }
 
-func (g *Graph) orphan(n *Node) {
+func (g *Graph) noteOrphan(n *Node) {
 	if g.OnOrphan != nil {
 		g.OnOrphan(n)
 	}

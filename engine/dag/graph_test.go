@@ -22,7 +22,8 @@ func add(g *dag.Graph, flags dag.Flags, x, y dag.Value) dag.Value {
 func TestEqualNodesAreSharedWithTheFlagsOfBoth(t *testing.T) {
 	g := dag.New(nil)
 	x := argument(g, "%0")
-	first, second := add(g, dag.NoSignedWrap|dag.NoUnsignedWrap, x, x), add(g, dag.NoSignedWrap, x, x)
+	first := add(g, dag.NoSignedWrap|dag.NoUnsignedWrap, x, x)
+	second := add(g, dag.NoSignedWrap, x, x)
 	if first != second || first.Node.Text() != "t3: i32 = add nsw t2, t2" || x.UseCount() != 2 {
 		t.Errorf("got\n%s", g)
 	}
@@ -30,7 +31,9 @@ func TestEqualNodesAreSharedWithTheFlagsOfBoth(t *testing.T) {
 
 func TestReplacingMergesUsersThatBecomeEqual(t *testing.T) {
 	g := dag.New(nil)
-	x, y, one := argument(g, "%0"), argument(g, "%1"), g.Constant("i32", big.NewInt(1<<32-1))
+	x := argument(g, "%0")
+	y := argument(g, "%1")
+	one := g.Constant("i32", big.NewInt(1<<32-1))
 	g.Root = g.Make("mul", "i32", add(g, dag.NoSignedWrap, x, one), add(g, 0, y, one))
 	g.Replace(y, x)
 	g.DeleteUnused(y.Node)

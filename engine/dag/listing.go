@@ -2,7 +2,7 @@ package dag
 
 import "foldstep/engine/trace"
 
-func (n *Node) listed() bool { return n.At() != trace.NoKey }
+func (n *Node) hasLine() bool { return n.At() != trace.NoKey }
 
 // Line is the node as the debugger shows it.
 func (n *Node) Line() *trace.Line {
@@ -14,7 +14,7 @@ func (n *Node) Line() *trace.Line {
 		line.Defines = append(line.Defines, n.Location.Value)
 	}
 	for _, operand := range n.Operands {
-		if t := operand.Type(); operand.Node.listed() {
+		if t := operand.Type(); operand.Node.hasLine() {
 			line.Reads = append(line.Reads, trace.Read{Key: operand.Node.Key, Chain: t == Chain || t == Glue})
 		}
 	}
@@ -29,15 +29,15 @@ func (g *Graph) Listing() *trace.Listing {
 	seen := make([]bool, len(g.nodes))
 	var list func(n *Node)
 	list = func(n *Node) {
-		if seen[n.serial] || !n.listed() {
+		if seen[n.index] || !n.hasLine() {
 			return
 		}
-		seen[n.serial] = true
+		seen[n.index] = true
 		for _, operand := range n.Operands {
 			list(operand.Node)
 		}
 		listing.Lines = append(listing.Lines, n.Line())
-		n.rank = len(listing.Lines)
+		n.listingIndex = len(listing.Lines)
 	}
 	for n := range g.Nodes() {
 		list(n)
@@ -50,26 +50,27 @@ func (g *Graph) Edits() []trace.Edit { return g.journal.Take() }
 
 // noteInserted lists a new node below the last of its operands.
 func (g *Graph) noteInserted(n *Node) {
-	if g.journal == nil || !n.listed() {
+	if g.journal == nil || !n.hasLine() {
 		return
 	}
 	after := trace.NoKey
 	for _, operand := range n.Operands {
-		if o := operand.Node; o.listed() && (o.rank > n.rank || o.rank == n.rank && o.Key > after) {
-			n.rank, after = o.rank, o.Key
+		if o := operand.Node; o.hasLine() && (o.listingIndex > n.listingIndex || o.listingIndex == n.listingIndex && o.Key > after) {
+			n.listingIndex = o.listingIndex
+			after = o.Key
 		}
 	}
 	g.journal.Inserted(n.Key, n, after)
 }
 
 func (g *Graph) noteChanged(n *Node) {
-	if n.listed() {
+	if n.hasLine() {
 		g.journal.Changed(n.Key, n)
 	}
 }
 
 func (g *Graph) noteDeleted(n *Node) {
-	if n.listed() {
+	if n.hasLine() {
 		g.journal.Deleted(n.Key)
 	}
 }

@@ -57,13 +57,13 @@ type Node struct {
 	// UnknownReason says why LLVM's graph may hold something else here. It is empty in a real graph.
 	UnknownReason string
 
-	serial    int    // its place in the graph's list
-	rank      int    // its place in the listing
-	slots     []slot // one for each operand
-	firstUse  *slot
-	useCounts []int // one for each result
-	identity  string
-	deleted   bool
+	index        int       // its place in the graph's list
+	listingIndex int       // its place in the listing
+	useLinks     []useLink // one for each operand
+	firstUse     *useLink
+	useCounts    []int // one for each result
+	cseKeyInUse  string
+	deleted      bool
 }
 
 // Location is where a node came from.
@@ -85,10 +85,10 @@ type Use struct {
 	Index int
 }
 
-// A slot is a use, linked to the other uses of the same node.
-type slot struct {
+// A useLink is a use, linked to the other uses of the same node.
+type useLink struct {
 	Use
-	previous, next *slot
+	previous, next *useLink
 }
 
 // Value is the operand that fills the slot.
@@ -202,8 +202,8 @@ func (n *Node) At() trace.Key {
 }
 
 func (n *Node) link(index int) {
-	v, s := n.Operands[index], &n.slots[index]
-	*s = slot{Use: Use{n, index}, next: v.Node.firstUse}
+	v, s := n.Operands[index], &n.useLinks[index]
+	*s = useLink{Use: Use{n, index}, next: v.Node.firstUse}
 	if s.next != nil {
 		s.next.previous = s
 	}
@@ -212,7 +212,7 @@ func (n *Node) link(index int) {
 }
 
 func (n *Node) unlink(index int) {
-	v, s := n.Operands[index], &n.slots[index]
+	v, s := n.Operands[index], &n.useLinks[index]
 	if s.previous != nil {
 		s.previous.next = s.next
 	} else {

@@ -50,7 +50,7 @@ func (g *Graph) String() string {
 	var dump func(n *Node, depth int)
 	dump = func(n *Node, depth int) {
 		for _, operand := range n.Operands {
-			if o := operand.Node; o.listed() && o.UseCount() == 1 && o != g.Root.Node {
+			if o := operand.Node; o.hasLine() && o.UseCount() == 1 && o != g.Root.Node {
 				dump(o, depth+1)
 			}
 		}
@@ -59,7 +59,7 @@ func (g *Graph) String() string {
 		}
 	}
 	for n := range g.Nodes() {
-		if n != g.Root.Node && (n.UseCount() == 0 && n.Name != "" || n.UseCount() > 1 && n.listed()) {
+		if n != g.Root.Node && (n.UseCount() == 0 && n.Name != "" || n.UseCount() > 1 && n.hasLine()) {
 			dump(n, 1)
 		}
 	}

@@ -10,12 +10,12 @@ import (
 // Builder puts new instructions above one place, with that place's debug
 // location. Like LLVM's, it folds constants and simplifies nothing else.
 type Builder struct {
-	below *Instr
-	name  string
+	before *Instr
+	name   string
 }
 
 // InsertBefore returns a builder for the place above an instruction.
-func InsertBefore(in *Instr) Builder { return Builder{below: in} }
+func InsertBefore(in *Instr) Builder { return Builder{before: in} }
 
 // Named is a builder whose values take a name, or one like it, instead of a number.
 func (b Builder) Named(name string) Builder {
@@ -52,18 +52,21 @@ func (b Builder) emit(in *Instr, parts ...any) *Instr {
 			in.Operands = append(in.Operands, refer(part))
 		}
 	}
-	if location, located := b.below.Metadata["dbg"]; located {
+	if location, located := b.before.Metadata["dbg"]; located {
 		text.WriteString(", !dbg " + location)
-		in.Metadata, in.Origin = map[string]string{"dbg": location}, b.below.Origin
+		in.Metadata = map[string]string{"dbg": location}
+		in.Origin = b.before.Origin
 	}
-	in.Text, in.Lead, in.Name = text.String(), "\n  ", b.below.Block.Function.freshName(b.name)
-	in.insertAbove(b.below)
+	in.Text = text.String()
+	in.Lead = "\n  "
+	in.Name = b.before.Block.Function.freshName(b.name)
+	in.insertAbove(b.before)
 	return in
 }
 
-func giving(op Op, t *Type) *Instr { return &Instr{Op: op, Local: Local{Ty: t}} }
+func newInstr(op Op, t *Type) *Instr { return &Instr{Op: op, Local: Local{Ty: t}} }
 
-func listed(operands ...Value) (parts []any) {
+func typedList(operands ...Value) (parts []any) {
 	for _, operand := range operands {
 		parts = append(parts, ", ", typed{operand})
 	}
@@ -74,20 +77,21 @@ func listed(operands ...Value) (parts []any) {
 func (b Builder) Phi(t *Type, from []*Block) *Instr {
 	parts, separator := []any{t}, " [ "
 	for _, block := range from {
-		parts, separator = append(parts, separator, Poison(t), ", ", block, " ]"), ", [ "
+		parts = append(parts, separator, Poison(t), ", ", block, " ]")
+		separator = ", [ "
 	}
-	return b.emit(giving(Phi, t), parts...)
+	return b.emit(newInstr(Phi, t), parts...)
 }
 
 // Load reads a type at its ABI alignment.
 func (b Builder) Load(t *Type, address Value) Value {
-	in := giving(Load, t)
-	in.Align = b.below.Block.Function.Layout.Align(t)
+	in := newInstr(Load, t)
+	in.Align = b.before.Block.Function.Layout.Align(t)
 	return b.emit(in, t, ", ", typed{address}, ", align "+strconv.Itoa(in.Align))
 }
 
 // Freeze is a freeze.
-func (b Builder) Freeze(v Value) Value { return b.emit(giving(Freeze, v.Type()), typed{v}) }
+func (b Builder) Freeze(v Value) Value { return b.emit(newInstr(Freeze, v.Type()), typed{v}) }
 
 // Resize is a zext or a trunc, whichever leads to the type.
 func (b Builder) Resize(v Value, to *Type) Value {
@@ -106,7 +110,7 @@ func (b Builder) Resize(v Value, to *Type) Value {
 	}); folded != nil {
 		return folded
 	}
-	return b.emit(giving(op, to), typed{v}, " to ", to)
+	return b.emit(newInstr(op, to), typed{v}, " to ", to)
 }
 
 // Mul is a mul without flags.
@@ -122,7 +126,7 @@ func (b Builder) Mul(x, y Value) Value {
 	}); folded != nil {
 		return folded
 	}
-	return b.emit(giving(Mul, x.Type()), typed{x}, ", ", y)
+	return b.emit(newInstr(Mul, x.Type()), typed{x}, ", ", y)
 }
 
 // foldLanes applies an operation to two constants, lane by lane. It shows the
@@ -137,7 +141,8 @@ func foldLanes(t *Type, x, y Value, operation func(x, y *Const) *Const) Value {
 	lanes := make([]Value, max(len(xs), len(ys)))
 	for i := range lanes {
 		a, b := xs[i%len(xs)].(*Const), ys[i%len(ys)].(*Const)
-		if lanes[i] = Poison(t.Scalar()); a.Kind != PoisonConst && b.Kind != PoisonConst {
+		lanes[i] = Poison(t.Scalar())
+		if a.Kind != PoisonConst && b.Kind != PoisonConst {
 			lanes[i] = operation(a, b)
 		}
 	}
@@ -149,15 +154,15 @@ func foldLanes(t *Type, x, y Value, operation func(x, y *Const) *Const) Value {
 
 // IntoFirstLane is a vector that has v in lane 0, and poison in the others.
 func (b Builder) IntoFirstLane(t *Type, v Value) Value {
-	in, operands := giving(InsertElement, t), []Value{Poison(t), v, Int(I64, 0)}
+	in, operands := newInstr(InsertElement, t), []Value{Poison(t), v, Int(I64, 0)}
 	switch {
 	case !IsConstant(v):
-		return b.emit(in, listed(operands...)...)
+		return b.emit(in, typedList(operands...)...)
 	case t.Scalable:
 		for _, operand := range operands {
 			in.Operands = append(in.Operands, &Use{Value: operand, User: in})
 		}
-		return &Const{Kind: ExprConst, Ty: t, Expr: in, Text: "insertelement (" + joined(operands, Typed) + ")"}
+		return &Const{Kind: ExprConst, Ty: t, Expr: in, Text: "insertelement (" + joinWith(operands, Typed) + ")"}
 	}
 	lanes := slices.Repeat([]Value{Poison(t.Elem)}, t.Len)
 	lanes[0] = v
@@ -166,7 +171,7 @@ func (b Builder) IntoFirstLane(t *Type, v Value) Value {
 
 // FirstLane is an extractelement of lane 0.
 func (b Builder) FirstLane(vector Value) Value {
-	return b.emit(giving(ExtractElement, vector.Type().Elem), listed(vector, Int(I64, 0))...)
+	return b.emit(newInstr(ExtractElement, vector.Type().Elem), typedList(vector, Int(I64, 0))...)
 }
 
 // Splat is a vector that has v in every lane.
@@ -175,7 +180,7 @@ func (b Builder) Splat(t *Type, v Value) Value {
 		return Splat(t, v)
 	}
 	first := b.Named(".splatinsert").IntoFirstLane(t, v)
-	return b.Named(".splat").emit(giving(ShuffleVector, t), listed(first, Poison(t), Zero(t.WithScalar(I32)))...)
+	return b.Named(".splat").emit(newInstr(ShuffleVector, t), typedList(first, Poison(t), Zero(t.WithScalar(I32)))...)
 }
 
 // SlideDown is a shuffle of a fixed vector whose first n lanes are the n after them, and whose other lanes are poison.
@@ -192,7 +197,7 @@ func (b Builder) SlideDown(v Value, n int) Value {
 		return slide(Undef(t.Elem), v.(*Const).Lane) // LLVM's folder gives undef for a poison index
 	}
 	mask := slide(Poison(I32), func(i int) Value { return Int(I32, int64(i)) })
-	return b.emit(giving(ShuffleVector, t), listed(v, Poison(t), mask)...)
+	return b.emit(newInstr(ShuffleVector, t), typedList(v, Poison(t), mask)...)
 }
 
 // callee marks the function that is called.
@@ -204,14 +209,14 @@ func (b Builder) Intrinsic(result *Type, name string, overloads []*Type, argumen
 	for _, t := range overloads {
 		name += "." + t.Suffix()
 	}
-	f := b.below.Block.Function
+	f := b.before.Block.Function
 	if !slices.ContainsFunc(f.NewDeclarations, func(need Declaration) bool { return need.Name == name }) {
-		parameters := joined(arguments, func(v Value) string { return v.Type().String() })
+		parameters := joinWith(arguments, func(v Value) string { return v.Type().String() })
 		f.NewDeclarations = append(f.NewDeclarations, Declaration{name, "declare " + result.String() + " @" + name + "(" + parameters + ")"})
 	}
 	function := &Global{Name: name, Spelling: "@" + name, Pointer: Ptr, IsFunction: true, Content: result}
-	parts := append([]any{result, " ", callee{function}, "("}, listed(arguments...)...)
-	return b.emit(giving(Call, result), append(parts, ")")...)
+	parts := append([]any{result, " ", callee{function}, "("}, typedList(arguments...)...)
+	return b.emit(newInstr(Call, result), append(parts, ")")...)
 }
 
 // Subvector is a call of llvm.vector.extract.

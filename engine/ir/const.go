@@ -96,7 +96,7 @@ func Vector(t *Type, lanes []Value) *Const {
 	if !slices.ContainsFunc(lanes, func(lane Value) bool { return lane.String() != lanes[0].String() }) {
 		return Splat(t, lanes[0])
 	}
-	return &Const{Kind: ListConst, Ty: t, Elems: lanes, Text: "<" + joined(lanes, Typed) + ">"}
+	return &Const{Kind: ListConst, Ty: t, Elems: lanes, Text: "<" + joinWith(lanes, Typed) + ">"}
 }
 
 // IsZero reports whether no bit of the constant is set.

@@ -27,7 +27,7 @@ type Function struct {
 	edited  bool
 	journal *trace.Journal
 	keys    trace.Key
-	names   *names
+	names   *nameTable
 }
 
 // Declaration is a function that the module has to declare.
@@ -51,13 +51,18 @@ func (f *Function) NewKey() trace.Key {
 
 // AddBlock puts a block at the end of a function that is being read.
 func (f *Function) AddBlock(b *Block) {
-	b.Ty, b.Function, b.Index, b.Key = Label, f, len(f.Blocks), f.NewKey()
+	b.Ty = Label
+	b.Function = f
+	b.Index = len(f.Blocks)
+	b.Key = f.NewKey()
 	f.Blocks = append(f.Blocks, b)
 }
 
 // Append puts an instruction at the end of a block that is being read.
 func (b *Block) Append(in *Instr) {
-	in.Block, in.Key, in.prev = b, b.Function.NewKey(), b.last
+	in.Block = b
+	in.Key = b.Function.NewKey()
+	in.prev = b.last
 	in.position = int(in.Key)
 	if b.last == nil {
 		b.first = in
@@ -130,7 +135,7 @@ func (b *Block) Predecessors() []*Block {
 // Edited reports whether the function has changed since it was read.
 func (f *Function) Edited() bool { return f.edited }
 
-func (f *Function) changed(in *Instr) {
+func (f *Function) noteChanged(in *Instr) {
 	if in.Key != trace.NoKey && f.Footer.Key != trace.NoKey {
 		f.edited = true
 		f.journal.Changed(in.Key, in)
@@ -139,18 +144,23 @@ func (f *Function) changed(in *Instr) {
 
 func (in *Instr) insertAbove(below *Instr) {
 	b, f := below.Block, below.Block.Function
-	in.Block, in.Key, in.position = b, f.NewKey(), below.position
+	in.Block = b
+	in.Key = f.NewKey()
+	in.position = below.position
 	in.prev, in.next, below.prev = below.prev, below, in
 	above := b.Key
 	switch {
 	case in.prev != nil:
-		in.prev.next, above = in, in.prev.Key
+		in.prev.next = in
+		above = in.prev.Key
 	case b.Labelled:
 		b.first = in
 	case b.Index > 0:
-		b.first, above = in, f.Blocks[b.Index-1].last.Key
+		b.first = in
+		above = f.Blocks[b.Index-1].last.Key
 	default:
-		b.first, above = in, f.Key
+		b.first = in
+		above = f.Key
 	}
 	f.edited = true
 	f.journal.Inserted(in.Key, in, above)
@@ -170,7 +180,8 @@ func (in *Instr) Erase() {
 	for _, use := range in.refs {
 		use.unlink()
 	}
-	if in.next.prev = in.prev; in.prev == nil {
+	in.next.prev = in.prev
+	if in.prev == nil {
 		b.first = in.next
 	} else {
 		in.prev.next = in.next
@@ -179,8 +190,8 @@ func (in *Instr) Erase() {
 	b.Function.journal.Deleted(in.Key)
 }
 
-// names hands out the names of new values.
-type names struct {
+// nameTable hands out the names of new values.
+type nameTable struct {
 	taken          map[string]bool
 	number, suffix int
 }
@@ -189,7 +200,7 @@ type names struct {
 // all others, so that the user's values keep theirs until the function is printed.
 func (f *Function) freshName(wanted string) string {
 	if f.names == nil {
-		f.names = &names{taken: map[string]bool{}}
+		f.names = &nameTable{taken: map[string]bool{}}
 		for l := range f.locals() {
 			if n, ok := numberOf(l.Name); ok {
 				f.names.number = max(f.names.number, n+1)

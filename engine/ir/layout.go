@@ -44,9 +44,11 @@ func (l *Layout) read(part string) {
 		l.StackAlign = number(0) / 8
 	case (name == "p" || name == "p0") && number(1) > 0:
 		l.PointerBits = number(1)
-		l.abi["p"], l.preferred["p"] = max(1, number(2)/8), max(1, number(3)/8)
+		l.abi["p"] = max(1, number(2)/8)
+		l.preferred["p"] = max(1, number(3)/8)
 	case len(fields) > 1:
-		l.abi[name], l.preferred[name] = max(1, number(1)/8), max(1, number(2)/8)
+		l.abi[name] = max(1, number(1)/8)
+		l.preferred[name] = max(1, number(2)/8)
 	}
 }
 
@@ -130,7 +132,8 @@ func intAlign(width int, stated map[string]int) int {
 	align := 1
 	for _, size := range [...]int{1, 8, 16, 32, 64, 128, 256} {
 		if known, ok := stated["i"+strconv.Itoa(size)]; ok {
-			if align = known; size >= width {
+			align = known
+			if size >= width {
 				break
 			}
 		}

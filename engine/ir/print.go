@@ -136,5 +136,5 @@ func (r Renaming) inPredecessors(comment string) string {
 	if !ok {
 		return comment
 	}
-	return space + marker + joined(strings.Split(list, ", "), r.Of)
+	return space + marker + joinWith(strings.Split(list, ", "), r.Of)
 }

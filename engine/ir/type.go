@@ -92,7 +92,7 @@ func ArrayType(length int, elem *Type) *Type {
 func StructType(fields []*Type, packed bool) *Type {
 	text := "{}"
 	if len(fields) > 0 {
-		text = "{ " + joined(fields, (*Type).String) + " }"
+		text = "{ " + joinWith(fields, (*Type).String) + " }"
 	}
 	if packed {
 		text = "<" + text + ">"
@@ -168,7 +168,7 @@ func (t *Type) Suffix() string {
 	return t.text
 }
 
-func joined[T any](items []T, spell func(T) string) string {
+func joinWith[T any](items []T, spell func(T) string) string {
 	words := make([]string, len(items))
 	for i, item := range items {
 		words[i] = spell(item)

@@ -63,11 +63,11 @@ func (g *Global) String() string { return g.Spelling }
 
 // Local is what arguments, instructions and blocks have in common.
 type Local struct {
-	Name   string // as spelled: %x, %7, %"a b"; empty if there is no result
-	Ty     *Type
-	Ranges []Range // from a range attribute or !range
-	newest *Use
-	uses   int
+	Name      string // as spelled: %x, %7, %"a b"; empty if there is no result
+	Ty        *Type
+	Ranges    []Range // from a range attribute or !range
+	newestUse *Use
+	uses      int
 }
 
 // Type is the value's type.
@@ -81,7 +81,7 @@ func (l *Local) NumUses() int { return l.uses }
 // Uses gives the operands that read the value, newest first, as LLVM keeps them.
 func (l *Local) Uses() iter.Seq[*Use] {
 	return func(yield func(*Use) bool) {
-		for use := l.newest; use != nil; use = use.older {
+		for use := l.newestUse; use != nil; use = use.older {
 			if !use.Debug && !yield(use) {
 				return
 			}
@@ -121,7 +121,7 @@ func (u *Use) Set(v Value) {
 	u.Value = v
 	u.link()
 	if block := u.User.Block; block != nil && v != nil {
-		block.Function.changed(u.User)
+		block.Function.noteChanged(u.User)
 	}
 }
 
@@ -130,10 +130,11 @@ func (u *Use) link() {
 	if l == nil {
 		return
 	}
-	if u.older = l.newest; u.older != nil {
+	u.older = l.newestUse
+	if u.older != nil {
 		u.older.newer = u
 	}
-	l.newest = u
+	l.newestUse = u
 	if !u.Debug {
 		l.uses++
 	}
@@ -150,9 +151,10 @@ func (u *Use) unlink() {
 	if u.newer != nil {
 		u.newer.older = u.older
 	} else {
-		l.newest = u.older
+		l.newestUse = u.older
 	}
-	u.older, u.newer = nil, nil
+	u.older = nil
+	u.newer = nil
 	if !u.Debug {
 		l.uses--
 	}
@@ -160,7 +162,7 @@ func (u *Use) unlink() {
 
 // ReplaceUses makes all that read the value read another one.
 func (l *Local) ReplaceUses(with Value) {
-	for l.newest != nil && LocalOf(with) != l {
-		l.newest.Set(with)
+	for l.newestUse != nil && LocalOf(with) != l {
+		l.newestUse.Set(with)
 	}
 }

@@ -18,16 +18,16 @@ func clamp(x, least, most *big.Int) *big.Int {
 	return x
 }
 
-// orZero settles a result that can only be poison, as LLVM does.
-func (b Bits) orZero() Bits {
+// zeroIfConflict settles a result that can only be poison, as LLVM does.
+func (b Bits) zeroIfConflict() Bits {
 	if b.HasConflict() {
 		return Constant(new(big.Int), b.Width)
 	}
 	return b
 }
 
-// plus knows a bit of the sum where both operands' bits and the carry into it are known.
-func (b Bits) plus(other Bits, carry int64) Bits {
+// addWithCarry knows a bit of the sum where both operands' bits and the carry into it are known.
+func (b Bits) addWithCarry(other Bits, carry int64) Bits {
 	carries := func(x, y *big.Int) *big.Int {
 		return new(big.Int).Xor(sum(sum(x, y), big.NewInt(carry)), new(big.Int).Xor(x, y))
 	}
@@ -36,39 +36,39 @@ func (b Bits) plus(other Bits, carry int64) Bits {
 }
 
 // Add is b + other.
-func (b Bits) Add(other Bits, p Flags) Bits {
-	result, all := b.plus(other, 0), Ones(b.Width)
-	if p.NUW {
+func (b Bits) Add(other Bits, flags Flags) Bits {
+	result, all := b.addWithCarry(other, 0), Ones(b.Width)
+	if flags.NUW {
 		least := clamp(sum(b.Min(), other.Min()), new(big.Int), all)
 		result = result.UnionWith(Between(least, all, b.Width))
-		if p.NSW {
+		if flags.NSW {
 			result = result.UnionWith(Between(and(least, Ones(b.Width-1)), Ones(b.Width-1), b.Width-1).Resize(b.Width))
 		}
 	}
-	if p.NSW {
+	if flags.NSW {
 		least, most := b.signedBounds()
 		otherLeast, otherMost := other.signedBounds()
 		result = result.UnionWith(signedBetween(sum(least, otherLeast), sum(most, otherMost), b.Width))
 	}
-	return result.orZero()
+	return result.zeroIfConflict()
 }
 
 // Sub is b - other.
-func (b Bits) Sub(other Bits, p Flags) Bits {
-	result := b.plus(other.Not(), 1)
-	if p.NUW {
+func (b Bits) Sub(other Bits, flags Flags) Bits {
+	result := b.addWithCarry(other.Not(), 1)
+	if flags.NUW {
 		most := clamp(difference(b.Max(), other.Min()), new(big.Int), Ones(b.Width))
 		result = result.UnionWith(AtMost(most, b.Width))
-		if p.NSW {
+		if flags.NSW {
 			result = result.UnionWith(AtMost(and(most, Ones(b.Width-1)), b.Width-1).Resize(b.Width))
 		}
 	}
-	if p.NSW {
+	if flags.NSW {
 		least, most := b.signedBounds()
 		otherLeast, otherMost := other.signedBounds()
 		result = result.UnionWith(signedBetween(difference(least, otherMost), difference(most, otherLeast), b.Width))
 	}
-	return result.orZero()
+	return result.zeroIfConflict()
 }
 
 // signedBetween is what a result that does not overflow owes to bounds that lie on one side of zero.
@@ -85,10 +85,10 @@ func signedBetween(least, most *big.Int, width int) Bits {
 }
 
 // Mul is b * other.
-func (b Bits) Mul(other Bits, p Flags) Bits {
+func (b Bits) Mul(other Bits, flags Flags) Bits {
 	zeros, _ := b.TrailingZeros()
 	otherZeros, _ := other.TrailingZeros()
-	low := Ones(min(b.Width, zeros+otherZeros+min(b.lowKnown()-zeros, other.lowKnown()-otherZeros)))
+	low := Ones(min(b.Width, zeros+otherZeros+min(b.knownLowBits()-zeros, other.knownLowBits()-otherZeros)))
 	product := new(big.Int).Mul(b.One, other.One)
 	result := Bits{b.Width, and(not(product, b.Width), low), and(product, low)}.
 		UnionWith(AtMost(new(big.Int).Mul(b.Max(), other.Max()), b.Width))
@@ -96,8 +96,8 @@ func (b Bits) Mul(other Bits, p Flags) Bits {
 	positive := func(x Bits) bool { return x.NonNegative() && x.NonZero() }
 	aboveOne := func(x Bits) bool { least, _ := x.signedBounds(); return least.Cmp(big.NewInt(1)) > 0 }
 	switch {
-	case !p.NSW, result.Negative(), result.NonNegative():
-	case b.Negative() && other.Negative(), b.NonNegative() && other.NonNegative(), p.NUW && (aboveOne(b) || aboveOne(other)):
+	case !flags.NSW, result.Negative(), result.NonNegative():
+	case b.Negative() && other.Negative(), b.NonNegative() && other.NonNegative(), flags.NUW && (aboveOne(b) || aboveOne(other)):
 		return result.UnionWith(Sign(false, b.Width))
 	case b.Negative() && positive(other), other.Negative() && positive(b):
 		return result.UnionWith(Sign(true, b.Width))
@@ -105,28 +105,29 @@ func (b Bits) Mul(other Bits, p Flags) Bits {
 	return result
 }
 
-// lowKnown counts the known bits below the lowest unknown one.
-func (b Bits) lowKnown() int { return trailingZeros(not(or(b.Zero, b.One), b.Width), b.Width) }
+// knownLowBits counts the known bits below the lowest unknown one.
+func (b Bits) knownLowBits() int { return trailingZeros(not(or(b.Zero, b.One), b.Width), b.Width) }
 
 // UDiv is b / other, unsigned.
-func (b Bits) UDiv(other Bits, p Flags) Bits {
+func (b Bits) UDiv(other Bits, flags Flags) Bits {
 	if other.Max().Sign() == 0 {
 		return Constant(new(big.Int), b.Width)
 	}
 	result := AtMost(new(big.Int).Div(b.Max(), clamp(other.Min(), big.NewInt(1), other.Max())), b.Width)
-	if !p.Exact || b.Max().Sign() == 0 {
+	if !flags.Exact || b.Max().Sign() == 0 {
 		return result
 	}
 	least, most := b.TrailingZeros()
 	otherLeast, otherMost := other.TrailingZeros()
-	if least, most = least-otherMost, most-otherLeast; most < 0 {
+	least, most = least-otherMost, most-otherLeast
+	if most < 0 {
 		return Constant(new(big.Int), b.Width)
 	}
 	result = result.UnionWith(MultipleOf(max(0, least), b.Width))
 	if b.Odd() || least == most {
 		result.One = new(big.Int).SetBit(result.One, most, 1)
 	}
-	return result.orZero()
+	return result.zeroIfConflict()
 }
 
 // URem is b % other, unsigned.
@@ -192,33 +193,33 @@ func (b Bits) ShiftBy(d Direction, amount int) Bits {
 }
 
 // Shift tries every amount from least upwards that fits the bits and keeps the promises.
-func (b Bits) Shift(d Direction, amount Bits, least int, p Flags) Bits {
+func (b Bits) Shift(d Direction, amount Bits, least int, flags Flags) Bits {
 	result := Bits{b.Width, Ones(b.Width), Ones(b.Width)}
 	for n := least; n < b.Width && !result.IsUnknown(); n++ {
 		if !amount.Allows(big.NewInt(int64(n))) {
 			continue
 		}
-		if source := b.keeping(d, n, p); !source.HasConflict() {
+		if source := b.assumingFlags(d, n, flags); !source.HasConflict() {
 			result = result.IntersectWith(source.ShiftBy(d, n))
 		}
 	}
-	return result.orZero()
+	return result.zeroIfConflict()
 }
 
-// keeping adds what the promises say of the bits that a shift by n drops.
-func (b Bits) keeping(d Direction, n int, p Flags) Bits {
+// assumingFlags adds what the promises say of the bits that a shift by n drops.
+func (b Bits) assumingFlags(d Direction, n int, flags Flags) Bits {
 	if d != Left {
-		if p.Exact {
+		if flags.Exact {
 			return b.UnionWith(MultipleOf(n, b.Width))
 		}
 		return b
 	}
-	if p.NUW {
+	if flags.NUW {
 		b = b.UnionWith(AtMost(Ones(b.Width-n), b.Width))
 	}
-	if signs := AtMost(Ones(b.Width-n-1), b.Width); p.NSW && b.UnionWith(signs.Not()).HasConflict() {
+	if signs := AtMost(Ones(b.Width-n-1), b.Width); flags.NSW && b.UnionWith(signs.Not()).HasConflict() {
 		return b.UnionWith(signs)
-	} else if p.NSW && b.UnionWith(signs).HasConflict() {
+	} else if flags.NSW && b.UnionWith(signs).HasConflict() {
 		return b.UnionWith(signs.Not())
 	}
 	return b

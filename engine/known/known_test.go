@@ -20,7 +20,8 @@ func patterns() (all []Bits, fitting [][]int64) {
 					values = append(values, x)
 				}
 			}
-			all, fitting = append(all, Bits{width, big.NewInt(zero), big.NewInt(one)}), append(fitting, values)
+			all = append(all, Bits{width, big.NewInt(zero), big.NewInt(one)})
+			fitting = append(fitting, values)
 		}
 	}
 	return all, fitting
@@ -29,13 +30,13 @@ func patterns() (all []Bits, fitting [][]int64) {
 func sign(x int64) int64 { return x << (64 - width) >> (64 - width) }
 
 // keeps reports whether exact results, read as unsigned and as signed, keep the promises.
-func keeps(p Flags, unsigned, signed int64) bool {
-	return (!p.NUW || unsigned>>width == 0) && (!p.NSW || sign(signed) == signed)
+func keeps(flags Flags, unsigned, signed int64) bool {
+	return (!flags.NUW || unsigned>>width == 0) && (!flags.NSW || sign(signed) == signed)
 }
 
 type operation struct {
-	bits  func(a, b Bits, p Flags) Bits
-	value func(x, y int64, p Flags) (result int64, defined bool)
+	bits  func(a, b Bits, flags Flags) Bits
+	value func(x, y int64, flags Flags) (result int64, defined bool)
 }
 
 func plain(bits func(a, b Bits) Bits, value func(x, y int64) int64) operation {
@@ -45,27 +46,29 @@ func plain(bits func(a, b Bits) Bits, value func(x, y int64) int64) operation {
 	}
 }
 
-func shift(d Direction) func(a, b Bits, p Flags) Bits {
-	return func(a, b Bits, p Flags) Bits { return a.Shift(d, b, 0, p) }
+func shift(d Direction) func(a, b Bits, flags Flags) Bits {
+	return func(a, b Bits, flags Flags) Bits { return a.Shift(d, b, 0, flags) }
 }
 
 var operations = map[string]operation{
-	"add": {Bits.Add, func(x, y int64, p Flags) (int64, bool) { return x + y, keeps(p, x+y, sign(x)+sign(y)) }},
-	"sub": {Bits.Sub, func(x, y int64, p Flags) (int64, bool) { return x - y, keeps(p, x-y, sign(x)-sign(y)) }},
-	"mul": {Bits.Mul, func(x, y int64, p Flags) (int64, bool) { return x * y, keeps(p, x*y, sign(x)*sign(y)) }},
-	"udiv": {Bits.UDiv, func(x, y int64, p Flags) (int64, bool) {
-		return x / max(1, y), y != 0 && (!p.Exact || x%y == 0)
+	"add": {Bits.Add, func(x, y int64, flags Flags) (int64, bool) { return x + y, keeps(flags, x+y, sign(x)+sign(y)) }},
+	"sub": {Bits.Sub, func(x, y int64, flags Flags) (int64, bool) { return x - y, keeps(flags, x-y, sign(x)-sign(y)) }},
+	"mul": {Bits.Mul, func(x, y int64, flags Flags) (int64, bool) { return x * y, keeps(flags, x*y, sign(x)*sign(y)) }},
+	"udiv": {Bits.UDiv, func(x, y int64, flags Flags) (int64, bool) {
+		return x / max(1, y), y != 0 && (!flags.Exact || x%y == 0)
 	}},
 	"urem": {
 		func(a, b Bits, _ Flags) Bits { return a.URem(b) },
 		func(x, y int64, _ Flags) (int64, bool) { return x % max(1, y), y != 0 },
 	},
-	"shl": {shift(Left), func(x, y int64, p Flags) (int64, bool) { return x << y, y < width && keeps(p, x<<y, sign(x)<<y) }},
-	"lshr": {shift(Right), func(x, y int64, p Flags) (int64, bool) {
-		return x >> y, y < width && (!p.Exact || x>>y<<y == x)
+	"shl": {shift(Left), func(x, y int64, flags Flags) (int64, bool) {
+		return x << y, y < width && keeps(flags, x<<y, sign(x)<<y)
 	}},
-	"ashr": {shift(RightSigned), func(x, y int64, p Flags) (int64, bool) {
-		return sign(x) >> y, y < width && (!p.Exact || x>>y<<y == x)
+	"lshr": {shift(Right), func(x, y int64, flags Flags) (int64, bool) {
+		return x >> y, y < width && (!flags.Exact || x>>y<<y == x)
+	}},
+	"ashr": {shift(RightSigned), func(x, y int64, flags Flags) (int64, bool) {
+		return sign(x) >> y, y < width && (!flags.Exact || x>>y<<y == x)
 	}},
 	"and":  plain(Bits.And, func(x, y int64) int64 { return x & y }),
 	"or":   plain(Bits.Or, func(x, y int64) int64 { return x | y }),
@@ -79,15 +82,15 @@ var operations = map[string]operation{
 func TestEveryResultFitsAndConstantsStayKnown(t *testing.T) {
 	all, fitting := patterns()
 	for name, op := range operations {
-		for _, p := range []Flags{{}, {NUW: true, Exact: true}, {NSW: true}, {NUW: true, NSW: true}} {
+		for _, flags := range []Flags{{}, {NUW: true, Exact: true}, {NSW: true}, {NUW: true, NSW: true}} {
 			for pair := range len(all) * len(all) {
 				i, j := pair/len(all), pair%len(all)
-				got := op.bits(all[i], all[j], p)
+				got := op.bits(all[i], all[j], flags)
 				zero, one := got.Zero.Int64(), got.One.Int64()
 				for _, x := range fitting[i] {
 					for _, y := range fitting[j] {
-						if result, defined := op.value(x, y, p); defined && (result&zero != 0 || result&one != one) {
-							t.Fatalf("%s %+v of %v and %v is %v, but %d and %d give %d", name, p, all[i], all[j], got, x, y, result)
+						if result, defined := op.value(x, y, flags); defined && (result&zero != 0 || result&one != one) {
+							t.Fatalf("%s %+v of %v and %v is %v, but %d and %d give %d", name, flags, all[i], all[j], got, x, y, result)
 						}
 					}
 				}

@@ -16,11 +16,11 @@ import (
 )
 
 func show(s *harness.Case, request string, sets ...string) (string, error) {
-	take, err := lanes.Run(s, lanes.Options{Sets: sets})
+	result, err := lanes.Run(s, lanes.Options{Sets: sets})
 	if err != nil {
 		return "", err
 	}
-	line, _, err := lanes.Show(s, take, request)
+	line, _, err := lanes.Show(s, result, request)
 	return line, err
 }
 
@@ -101,7 +101,8 @@ func TestViews(t *testing.T) {
 	step := func(file, subject string, waivers ...string) *harness.Case {
 		return harnesstest.Of(t, harnesstest.Example(t, file, waivers...), subject)
 	}
-	miscompile, loop := step("rvv-miscompile.mir", "rvv.vmerge-same-mask"), step("arm-tail.mir", "lol.tail-predicate")
+	miscompile := step("rvv-miscompile.mir", "rvv.vmerge-same-mask")
+	loop := step("arm-tail.mir", "lol.tail-predicate")
 	floats := harnesstest.Reel(t, "f.mir", harnesstest.RISCV(`
 %q:vrnov0 = nofpexcept PseudoVFMUL_VV_M1_E32 $noreg, %a:vrnov0, %a, 0, 3, 5, 3
 %r:vrnov0 = PseudoVMERGE_VVM_M1 $noreg, %old:vrnov0, %q, %m:vmv0, 3, 5
@@ -151,16 +152,16 @@ CMP32ri $esi, 3, implicit-def $eflags`))
 }
 
 func TestEveryDemoIsDrawnWholeAndAgainFromItsInputs(t *testing.T) {
-	for _, reel := range harnesstest.All(t, "examples/inputs/*") {
-		for i := range reel.Trace.Steps {
-			s := reel.At(i)
+	for _, cases := range harnesstest.All(t, "examples/inputs/*") {
+		for i := range cases.Trace.Steps {
+			s := cases.At(i)
 			if s == nil {
 				continue
 			}
 			view, err := lanes.Of(s, lanes.Options{})
 			again, _ := lanes.Of(s, lanes.Options{Sets: view.Inputs})
 			if err != nil || view.Incomplete || !reflect.DeepEqual(view.Tables, again.Tables) {
-				t.Errorf("%s, step %d: %v\n%s\nand with %q\n%s", reel.Trace.Function, i, err, flat(view), view.Inputs, flat(again))
+				t.Errorf("%s, step %d: %v\n%s\nand with %q\n%s", cases.Trace.Function, i, err, flat(view), view.Inputs, flat(again))
 			}
 		}
 	}

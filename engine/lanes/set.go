@@ -19,7 +19,8 @@ var ErrNoSuchInput = errors.New("is no input here")
 // assign applies one of $x12=3, $v8=i32:1,2,3,4 and [$x10]=f32:1.5,2.
 func assign(s *harness.Case, t harness.Trial, text string) (harness.Trial, error) {
 	name, value, found := strings.Cut(text, "=")
-	if name = strings.TrimSpace(name); !found || name == "" {
+	name = strings.TrimSpace(name)
+	if !found || name == "" {
 		return t, fmt.Errorf("%q sets nothing: write a name and a value, as in '$x12=3' or '$v8=i32:1,2,3,4'", text)
 	}
 	if strings.HasPrefix(name, "[") {
@@ -32,7 +33,7 @@ func assign(s *harness.Case, t harness.Trial, text string) (harness.Trial, error
 		if err == nil && v.Width%8 != 0 {
 			err = errors.New("memory takes whole bytes")
 		}
-		return t.WithMemory(address, v), about(name, err)
+		return t.WithMemory(address, v), valueError(name, err)
 	}
 	slot, err := findSlot(s, t, name)
 	if err != nil {
@@ -41,7 +42,7 @@ func assign(s *harness.Case, t harness.Trial, text string) (harness.Trial, error
 	v, typed, err := parseValue(value, slot.Use, slot.Width)
 	switch {
 	case err != nil:
-		return t, about(name, err)
+		return t, valueError(name, err)
 	case v.Size() > slot.Size():
 		return t, fmt.Errorf("%s of %s do not fit in %s, which has %s", words.Count(len(v.Lanes), "lane"), words.Count(v.Width, "bit"), name, words.Count(slot.Size(), "bit"))
 	case len(v.Lanes) == 1 && !typed:
@@ -50,7 +51,7 @@ func assign(s *harness.Case, t harness.Trial, text string) (harness.Trial, error
 	return slot.Fill(machine.Splat(1, slot.Size(), machine.Of(0)).Insert(0, v).Slice(0, slot.Size())), nil
 }
 
-func about(name string, err error) error {
+func valueError(name string, err error) error {
 	if err != nil {
 		return fmt.Errorf("in the value for %s, %w", name, err)
 	}
@@ -58,16 +59,17 @@ func about(name string, err error) error {
 }
 
 func findSlot(s *harness.Case, t harness.Trial, name string) (harness.Slot, error) {
-	for _, spelling := range spellings(s, name) {
+	for _, spelling := range possibleNames(s, name) {
 		if slot, found := s.Slot(t, spelling); found {
 			return slot, nil
 		}
 	}
-	const most = 12
+	const limit = 12
 	var names []string
 	for _, input := range s.Run(t).Inputs {
-		if names = append(names, input.Name); len(names) > most {
-			names[most] = "…"
+		names = append(names, input.Name)
+		if len(names) > limit {
+			names[limit] = "…"
 			break
 		}
 	}
@@ -77,8 +79,8 @@ func findSlot(s *harness.Case, t harness.Trial, name string) (harness.Slot, erro
 	return harness.Slot{}, fmt.Errorf("%s %w: the inputs are %s", name, ErrNoSuchInput, strings.Join(names, ", "))
 }
 
-// spellings lists what a name may stand for: a shell would have to be kept from a sigil, and assembly says a0 for $x10.
-func spellings(s *harness.Case, name string) []string {
+// possibleNames lists what a name may stand for: a shell would have to be kept from a sigil, and assembly says a0 for $x10.
+func possibleNames(s *harness.Case, name string) []string {
 	names := []string{name, "%" + name, "$" + name}
 	if inMIR, differs := s.Arch().Facts().AssemblyNames[strings.TrimPrefix(name, "$")]; differs {
 		names = append(names, inMIR)
@@ -97,16 +99,16 @@ func addressOf(s *harness.Case, t harness.Trial, text string) (address uint64, e
 			inner, address = inner[:i], -n
 		}
 	}
-	take := s.Run(t)
+	result := s.Run(t)
 	for term := range strings.SplitSeq(inner, "+") {
 		term = strings.TrimSpace(term)
 		n, err := strconv.ParseUint(term, 0, 64)
-		switch stack := take.Before.Stack; {
+		switch stack := result.Before.Stack; {
 		case err == nil:
 		case stack.Top != 0 && "$"+strings.TrimPrefix(term, "$") == stack.Register:
 			n = stack.Top
 		case strings.HasPrefix(term, "@"):
-			n = take.Initial().Global(term)
+			n = result.Initial().Global(term)
 		default:
 			slot, err := findSlot(s, t, term)
 			if err != nil {
@@ -123,7 +125,8 @@ func addressOf(s *harness.Case, t harness.Trial, text string) (address uint64, e
 func parseValue(text string, use machine.Use, width int) (v machine.Vector, typed bool, err error) {
 	t := Type{Format: Signed}
 	if prefix, rest, found := strings.Cut(text, ":"); found {
-		if t, err = ParseType(strings.TrimSpace(prefix)); err != nil {
+		t, err = ParseType(strings.TrimSpace(prefix))
+		if err != nil {
 			return v, false, err
 		}
 		text, typed = rest, true
@@ -146,28 +149,30 @@ func parseValue(text string, use machine.Use, width int) (v machine.Vector, type
 }
 
 // Inputs spells the inputs of a take and the memory that it read, each as Options.Sets takes it.
-func Inputs(s *harness.Case, take *harness.Result) (sets []string) {
-	const mostStretches, longest = 16, 1024
-	for _, input := range take.Inputs {
-		sets = append(sets, input.Name+"="+spell(input.Use, input.Vector, len(input.Lanes) > 1))
+func Inputs(s *harness.Case, result *harness.Result) (sets []string) {
+	const maxRanges, maxBytes = 16, 1024
+	for _, input := range result.Inputs {
+		sets = append(sets, input.Name+"="+formatValue(input.Use, input.Vector, len(input.Lanes) > 1))
 	}
-	initial, read := take.Initial(), stretches(false, take.Before, take.After)
+	initial := result.Initial()
+	read := accessedRanges(false, result.Before, result.After)
 	read = slices.DeleteFunc(read, func(a machine.Access) bool {
-		return a.Address >= machine.Globals && a.Address < cmp.Or(take.Before.Stack.Top, machine.StackPointer)
+		return a.Address >= machine.Globals && a.Address < cmp.Or(result.Before.Stack.Top, machine.StackPointer)
 	})
-	for _, a := range read[:min(len(read), mostStretches)] {
-		element := s.ElementAt(take.Trial.VLEN, a.Address)
-		v := initial.Peek(a.Address, element.Width, (8*min(a.Size, longest)+element.Width-1)/element.Width)
-		sets = append(sets, fmt.Sprintf("[%#x]=%s", a.Address, spell(element.Use, v, true)))
+	for _, a := range read[:min(len(read), maxRanges)] {
+		element := s.ElementAt(result.Trial.VLEN, a.Address)
+		v := initial.Peek(a.Address, element.Width, (8*min(a.Size, maxBytes)+element.Width-1)/element.Width)
+		sets = append(sets, fmt.Sprintf("[%#x]=%s", a.Address, formatValue(element.Use, v, true)))
 	}
 	return sets
 }
 
-func spell(use machine.Use, v machine.Vector, typed bool) string {
+func formatValue(use machine.Use, v machine.Vector, typed bool) string {
 	t := Type{}.For(use, v.Width)
 	texts := make([]string, len(v.Lanes))
 	for i, lane := range v.Lanes {
-		if texts[i] = t.Text(lane); texts[i] == "nan" {
+		texts[i] = t.Text(lane)
+		if texts[i] == "nan" {
 			texts[i] = Type{Hex, t.Width}.Text(lane)
 		}
 	}

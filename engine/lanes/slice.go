@@ -11,81 +11,81 @@ import (
 	"foldstep/engine/words"
 )
 
-// slice shows the operands and results of the instructions in focus, and below them what the step makes of the results.
-func (d *drawing) slice() {
-	events := d.inFocus(d.take.Before)
-	layout := d.leadingLayout(events)
-	d.view.Title = d.title(layout)
-	var strips []strip
+// addSlice shows the operands and results of the instructions in focus, and below them what the step makes of the results.
+func (b *builder) addSlice() {
+	events := b.focusEvents(b.result.Before)
+	layout := b.leadingLayout(events)
+	b.view.Title = b.title(layout)
+	var rows []rowData
 	for _, e := range events {
-		strips = d.appendEvent(strips, e)
+		rows = b.appendEvent(rows, e)
 	}
-	if d.take.After != nil {
-		strips = d.withAfter(strips)
+	if b.result.After != nil {
+		rows = b.withAfter(rows)
 	}
-	hasVectors := slices.ContainsFunc(strips, func(s strip) bool { return len(s.Lanes) > 1 })
-	strips = slices.DeleteFunc(strips, func(s strip) bool {
-		isFact := d.isStatus(s) || hasVectors && len(s.Lanes) == 1 && s.note == ""
-		if isFact {
-			d.fact(s)
+	hasVectors := slices.ContainsFunc(rows, func(s rowData) bool { return len(s.Lanes) > 1 })
+	rows = slices.DeleteFunc(rows, func(s rowData) bool {
+		isScalar := b.isStatus(s) || hasVectors && len(s.Lanes) == 1 && s.note == ""
+		if isScalar {
+			b.addScalar(s)
 		}
-		return isFact
+		return isScalar
 	})
-	t := d.table("", strips, layout)
-	if bits := d.registerBits(); d.scene.Form != trace.MIR && bits > 0 && layout.Lanes*layout.Width > bits && layout.Width >= 8 {
+	t := b.table("", rows, layout)
+	if bits := b.registerBits(); b.code.Form != trace.MIR && bits > 0 && layout.Lanes*layout.Width > bits && layout.Width >= 8 {
 		t.LanesPerRegister = max(bits*(t.Columns+t.Omitted+t.First)/(layout.Lanes*layout.Width), 1)
 	}
-	d.add(t)
-	d.memory(false)
-	d.flags()
-	if len(d.view.Tables)+len(d.view.Scalars) == 0 && d.take.Before.Halt == nil {
-		d.note("It reads and writes no register.")
+	b.addTable(t)
+	b.addMemory(false)
+	b.addFlags()
+	if len(b.view.Tables)+len(b.view.Scalars) == 0 && b.result.Before.Halt == nil {
+		b.addNote("It reads and writes no register.")
 	}
 }
 
-// inFocus is the last execution of each instruction in focus. Copies say nothing new, unless they are the subject.
-func (d *drawing) inFocus(r *harness.Run) (events []harness.Event) {
+// focusEvents is the last execution of each instruction in focus. Copies say nothing new, unless they are the subject.
+func (b *builder) focusEvents(r *harness.Run) (events []harness.Event) {
 	for _, e := range r.Events {
-		if slices.Contains(d.scene.Focus, e.Key) && (e.Opcode != "COPY" || e.Key == d.scene.Subject) {
+		if slices.Contains(b.code.Focus, e.Key) && (e.Opcode != "COPY" || e.Key == b.code.Subject) {
 			events = append(slices.DeleteFunc(events, func(old harness.Event) bool { return old.Key == e.Key }), e)
 		}
 	}
 	return events
 }
 
-func (d *drawing) leadingLayout(events []harness.Event) (l run.Layout) {
+func (b *builder) leadingLayout(events []harness.Event) (l run.Layout) {
 	for _, e := range events {
-		if e.Layout.Lanes > 0 && (l.Lanes == 0 || e.Key == d.scene.Subject) {
+		if e.Layout.Lanes > 0 && (l.Lanes == 0 || e.Key == b.code.Subject) {
 			l = e.Layout
 		}
 	}
 	return l
 }
 
-func (d *drawing) title(l run.Layout) string {
+func (b *builder) title(l run.Layout) string {
 	title := l.Title
-	if l.Lanes > 0 && (l.VL < l.Lanes || d.scene.Scalable() && d.scene.Form == trace.MIR) {
+	if l.Lanes > 0 && (l.VL < l.Lanes || b.code.Scalable() && b.code.Form == trace.MIR) {
 		title += fmt.Sprintf(", vl %d of %d", l.VL, l.Lanes)
 	}
-	if bits := d.registerBits(); d.scene.Form != trace.MIR && bits > 0 && l.Lanes > 1 && l.Width >= 8 {
+	if bits := b.registerBits(); b.code.Form != trace.MIR && bits > 0 && l.Lanes > 1 && l.Width >= 8 {
 		title += fmt.Sprintf(", in %s of %d bits", words.Count((l.Lanes*l.Width+bits-1)/bits, "register"), bits)
 	}
 	return title
 }
 
 // registerBits is the size of the target's vector registers, or 0.
-func (d *drawing) registerBits() int {
+func (b *builder) registerBits() int {
 	switch {
-	case d.scene.Scalable():
-		return d.take.Trial.VLEN
-	case d.scene.Subtarget == nil:
+	case b.code.Scalable():
+		return b.result.Trial.VLEN
+	case b.code.Subtarget == nil:
 		return 0
 	}
-	return d.scene.Subtarget.VectorBits()
+	return b.code.Subtarget.VectorBits()
 }
 
 // appendEvent adds an instruction's mask, its other operands and then its results.
-func (d *drawing) appendEvent(strips []strip, e harness.Event) []strip {
+func (b *builder) appendEvent(rows []rowData, e harness.Event) []rowData {
 	operands := slices.Clone(e.Operands)
 	rank := func(op run.Operand) int {
 		switch {
@@ -96,27 +96,27 @@ func (d *drawing) appendEvent(strips []strip, e harness.Event) []strip {
 		}
 		return 1
 	}
-	slices.SortStableFunc(operands, func(a, b run.Operand) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(operands, func(a, other run.Operand) int { return rank(a) - rank(other) })
 	for _, op := range operands {
-		s, i := d.operand(op, e.Layout), indexOf(strips, op.Name)
+		s, i := b.operand(op, e.Layout), indexOf(rows, op.Name)
 		switch {
 		case op.Name == "$x0" || len(s.Lanes) == 0:
 			continue
 		case i >= 0 && !op.Written:
 			continue
 		case i >= 0: // it is overwritten
-			s.was = strips[i].Vector
+			s.previous = rows[i].Vector
 		}
-		if op.Written && (d.take.After == nil || i >= 0) && op.Shape.Use != machine.Control && (len(s.Lanes) == 1 || i >= 0) {
+		if op.Written && (b.result.After == nil || i >= 0) && op.Shape.Use != machine.Control && (len(s.Lanes) == 1 || i >= 0) {
 			s.note = "result"
 		}
-		strips = append(strips, s)
+		rows = append(rows, s)
 	}
-	return strips
+	return rows
 }
 
-func indexOf(strips []strip, name string) int {
-	for i, s := range slices.Backward(strips) {
+func indexOf(rows []rowData, name string) int {
+	for i, s := range slices.Backward(rows) {
 		if s.name == name {
 			return i
 		}
@@ -125,45 +125,49 @@ func indexOf(strips []strip, name string) int {
 }
 
 // withAfter puts what is different after the step below what it takes the place of.
-func (d *drawing) withAfter(strips []strip) []strip {
+func (b *builder) withAfter(rows []rowData) []rowData {
 	shown := map[string]bool{}
-	pair := func(before string, after strip) {
-		i := indexOf(strips, before)
+	pair := func(before string, after rowData) {
+		i := indexOf(rows, before)
 		if i < 0 {
-			strips = append(strips, after)
+			rows = append(rows, after)
 			return
 		}
-		after.use, after.element, after.was = strips[i].use, strips[i].element, strips[i].Vector
-		after.Vector = after.View(0, strips[i].Width, len(strips[i].Lanes))
-		strips[i].note, strips[i].was = "before", machine.Vector{}
-		strips = slices.Insert(strips, i+1, after)
+		after.use = rows[i].use
+		after.maskedWidth = rows[i].maskedWidth
+		after.previous = rows[i].Vector
+		after.Vector = after.View(0, rows[i].Width, len(rows[i].Lanes))
+		rows[i].note = "before"
+		rows[i].previous = machine.Vector{}
+		rows = slices.Insert(rows, i+1, after)
 	}
-	for n, is := range d.take.After.Outputs {
-		was := d.take.Before.Outputs[n]
-		i := indexOf(strips, was.Name)
+	for n, is := range b.result.After.Outputs {
+		was := b.result.Before.Outputs[n]
+		i := indexOf(rows, was.Name)
 		if i < 0 {
-			strips, i = append(strips, strip{name: was.Name, use: was.Use, Vector: was.Vector}), len(strips)
+			i = len(rows)
+			rows = append(rows, rowData{name: was.Name, use: was.Use, Vector: was.Vector})
 		}
-		if difference := machine.CompareVectors("", was.Vector, is.Vector); difference.Verdict == machine.Differs && difference.Lane*was.Width >= strips[i].Size() {
-			strips[i].Vector = was.As(strips[i].Width) // the fault is beyond the instruction's reach
+		if difference := machine.CompareVectors("", was.Vector, is.Vector); difference.Verdict == machine.Differs && difference.Lane*was.Width >= rows[i].Size() {
+			rows[i].Vector = was.As(rows[i].Width) // the fault is beyond the instruction's reach
 		}
-		pair(was.Name, strip{name: is.Name, note: "after", Vector: is.Vector, seen: true})
+		pair(was.Name, rowData{name: is.Name, note: "after", Vector: is.Vector, observable: true})
 		shown[is.Name] = true
 	}
-	for _, e := range d.inFocus(d.take.After) {
+	for _, e := range b.focusEvents(b.result.After) {
 		for _, op := range e.Operands {
-			s := d.operand(op, e.Layout)
-			if i := indexOf(strips, op.Name); op.Written && !shown[op.Name] && op.Shape.Use != machine.Control && (i < 0 || !alike(strips[i].Vector, s.Vector)) {
+			s := b.operand(op, e.Layout)
+			if i := indexOf(rows, op.Name); op.Written && !shown[op.Name] && op.Shape.Use != machine.Control && (i < 0 || !sameLanes(rows[i].Vector, s.Vector)) {
 				s.note = "after"
 				pair(op.Name, s)
 			}
 		}
 	}
-	return strips
+	return rows
 }
 
-func alike(a, b machine.Vector) bool {
-	s := strip{Vector: b.View(0, a.Width, len(a.Lanes)), was: a}
+func sameLanes(a, other machine.Vector) bool {
+	s := rowData{Vector: other.View(0, a.Width, len(a.Lanes)), previous: a}
 	for i := range s.Lanes {
 		if s.mark(i) != Same {
 			return false

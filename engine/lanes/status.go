@@ -49,39 +49,41 @@ func Change(s *harness.Case, name string, before, after machine.Vector) (field, 
 	return "", "", "", false
 }
 
-func (d *drawing) isStatus(s strip) bool { return len(fields(d.scene, s.name, s.Vector)) > 0 }
+func (b *builder) isStatus(s rowData) bool { return len(fields(b.code, s.name, s.Vector)) > 0 }
 
-// fact adds a scalar, or the fields of a status register.
-func (d *drawing) fact(s strip) {
-	if !d.isStatus(s) {
-		f := Scalar{Name: s.name, Text: d.text(s.use, s.Width, s.Lane(0))}
-		if s.was.Size() > 0 && s.mark(0) != Same {
-			f.Mark, f.Text = s.mark(0), d.text(s.use, s.Width, s.was.Field(0, s.Width))+" → "+f.Text
+// addScalar adds a scalar, or the fields of a status register.
+func (b *builder) addScalar(s rowData) {
+	if !b.isStatus(s) {
+		f := Scalar{Name: s.name, Text: b.text(s.use, s.Width, s.Lane(0))}
+		if s.previous.Size() > 0 && s.mark(0) != Same {
+			f.Mark = s.mark(0)
+			f.Text = b.text(s.use, s.Width, s.previous.Field(0, s.Width)) + " → " + f.Text
 		}
-		d.state(f)
+		b.setScalar(f)
 		return
 	}
-	earlier := fields(d.scene, s.name, s.was)
-	for i, field := range fields(d.scene, s.name, s.Vector) {
+	earlier := fields(b.code, s.name, s.previous)
+	for i, field := range fields(b.code, s.name, s.Vector) {
 		f := Scalar{Name: strings.TrimSpace(strings.TrimPrefix(s.name+" "+field.Name, fpenv.Cell+" ")), Text: field.Text}
 		if i < len(earlier) && earlier[i] != field {
-			f.Mark, f.Text = Changed, earlier[i].Text+" → "+f.Text
-			if s.seen && machine.CompareVectors("", s.was, s.Vector).Verdict == machine.Differs {
+			f.Mark = Changed
+			f.Text = earlier[i].Text + " → " + f.Text
+			if s.observable && machine.CompareVectors("", s.previous, s.Vector).Verdict == machine.Differs {
 				f.Mark = Wrong
 			}
 		}
 		// Among the operands of an instruction, a field that is off is only noise.
-		if i == 0 || d.AllRegisters || s.name == fpenv.Cell || !slices.Contains([]string{"off", "no", "none", "0"}, f.Text) {
-			d.state(f)
+		if i == 0 || b.AllRegisters || s.name == fpenv.Cell || !slices.Contains([]string{"off", "no", "none", "0"}, f.Text) {
+			b.setScalar(f)
 		}
 	}
 }
 
-// state adds a fact, or replaces one of the same name that has less to say.
-func (d *drawing) state(f Scalar) {
-	if i := slices.IndexFunc(d.view.Scalars, func(other Scalar) bool { return other.Name == f.Name }); i < 0 {
-		d.view.Scalars = append(d.view.Scalars, f)
-	} else if f.Mark > d.view.Scalars[i].Mark {
-		d.view.Scalars[i] = f
+// setScalar adds a fact, or replaces one of the same name that has less to say.
+func (b *builder) setScalar(f Scalar) {
+	if i := slices.IndexFunc(b.view.Scalars, func(other Scalar) bool { return other.Name == f.Name }); i < 0 {
+		b.view.Scalars = append(b.view.Scalars, f)
+	} else if f.Mark > b.view.Scalars[i].Mark {
+		b.view.Scalars[i] = f
 	}
 }

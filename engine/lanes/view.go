@@ -81,10 +81,10 @@ const (
 )
 
 // OfStep shows a step of a trace. An error is about one of the options.
-func OfStep(reel *harness.Cases, step int, o Options) (View, error) {
-	s := reel.At(step)
+func OfStep(cases *harness.Cases, step int, o Options) (View, error) {
+	s := cases.At(step)
 	if s == nil {
-		return View{Notes: []string{WhyNone(reel.Trace, step)}}, nil
+		return View{Notes: []string{WhyNone(cases.Trace, step)}}, nil
 	}
 	return Of(s, o)
 }
@@ -104,25 +104,25 @@ func WhyNone(t *trace.Trace, index int) string {
 
 // Of shows a scene.
 func Of(s *harness.Case, o Options) (View, error) {
-	take, err := Run(s, o)
+	result, err := Run(s, o)
 	if err != nil {
 		return View{}, err
 	}
-	d := &drawing{scene: s, take: take, Options: o, floats: floatsIn(take.Before)}
+	b := &builder{code: s, result: result, Options: o, floats: floatsIn(result.Before)}
 	switch {
 	case o.AllRegisters || s.Kind == harness.Whole && !s.Rewrite:
-		d.file()
+		b.addAllRegisters()
 	case s.Kind == harness.Whole:
-		d.given(true)
-		d.outcome("At the return")
+		b.addInputs(true)
+		b.addOutputs("At the return")
 	case s.Kind == harness.Loop:
-		d.loop()
+		b.addLoop()
 	default:
-		d.slice()
+		b.addSlice()
 	}
-	d.view.Inputs = Inputs(s, take)
-	d.remarks()
-	return d.view, nil
+	b.view.Inputs = Inputs(s, result)
+	b.addWarnings()
+	return b.view, nil
 }
 
 // Run runs a scene on the inputs that the options ask for.
@@ -140,7 +140,8 @@ func Run(s *harness.Case, o Options) (*harness.Result, error) {
 				continue
 			}
 			var err error
-			if trial, err = assign(s, trial, text); err != nil {
+			trial, err = assign(s, trial, text)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -148,55 +149,55 @@ func Run(s *harness.Case, o Options) (*harness.Result, error) {
 	return s.Watch(trial), nil
 }
 
-// A drawing is a view in the making.
-type drawing struct {
+// A builder is a view in the making.
+type builder struct {
 	Options
-	scene  *harness.Case
-	take   *harness.Result
+	code   *harness.Case
+	result *harness.Result
 	view   View
 	floats map[string]int
 }
 
-func (d *drawing) add(t Table) {
+func (b *builder) addTable(t Table) {
 	if slices.ContainsFunc(t.Rows, func(r Row) bool { return len(r.Cells) > 0 }) {
-		d.view.Tables = append(d.view.Tables, t)
+		b.view.Tables = append(b.view.Tables, t)
 	}
 }
 
-func (d *drawing) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(d.view.Notes, text) {
-		d.view.Notes = append(d.view.Notes, text)
+func (b *builder) addNote(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(b.view.Notes, text) {
+		b.view.Notes = append(b.view.Notes, text)
 	}
 }
 
-// remarks says what kept the run from being whole.
-func (d *drawing) remarks() {
-	if vlen := d.take.Trial.VLEN; !d.scene.Allows(vlen) {
-		d.note("The code is compiled for %s, and need not work at %d.", VLENs(d.scene), vlen)
+// addWarnings says what kept the run from being whole.
+func (b *builder) addWarnings() {
+	if vlen := b.result.Trial.VLEN; !b.code.Allows(vlen) {
+		b.addNote("The code is compiled for %s, and need not work at %d.", VLENs(b.code), vlen)
 	}
-	for side, r := range []*harness.Run{d.take.Before, d.take.After} {
+	for side, r := range []*harness.Run{b.result.Before, b.result.After} {
 		if r == nil {
 			continue
 		}
 		if r.Halt != nil {
 			which := "The run"
-			if d.scene.Rewrite {
+			if b.code.Rewrite {
 				which = fmt.Sprintf("The run %s the rewrite", harness.Side(side))
 			}
-			d.note("%s stops early: %s.", which, r.Halt.Reason)
-			d.view.Incomplete = true
+			b.addNote("%s stops early: %s.", which, r.Halt.Reason)
+			b.view.Incomplete = true
 		}
-		if cause := r.Unknown(); cause != "" && d.shows(machine.Unknown) {
-			d.note("foldstep does not cover %s, so what comes of it is unknown.", cause)
-			d.view.Incomplete = true
+		if cause := r.Unknown(); cause != "" && b.shows(machine.Unknown) {
+			b.addNote("foldstep does not cover %s, so what comes of it is unknown.", cause)
+			b.view.Incomplete = true
 		}
 	}
 }
 
-func (d *drawing) shows(kind machine.Kind) bool {
+func (b *builder) shows(kind machine.Kind) bool {
 	symbol := machine.Lane{Kind: kind}.Symbol()
-	return d.view.Has(func(c Cell) bool { return c.Kind == kind }) ||
-		slices.ContainsFunc(d.view.Scalars, func(f Scalar) bool { return f.Text == symbol })
+	return b.view.Has(func(c Cell) bool { return c.Kind == kind }) ||
+		slices.ContainsFunc(b.view.Scalars, func(f Scalar) bool { return f.Text == symbol })
 }
 
 // Has reports whether any cell passes a test.
@@ -208,12 +209,12 @@ func (v View) Has(test func(Cell) bool) bool {
 
 // VLENs words the range that a scene is compiled for: "a VLEN of 128 or more".
 func VLENs(s *harness.Case) string {
-	switch least, most := s.Subtarget.MinVLEN, s.Subtarget.MaxVLEN; {
-	case least == most:
+	switch least, limit := s.Subtarget.MinVLEN, s.Subtarget.MaxVLEN; {
+	case least == limit:
 		return fmt.Sprintf("a VLEN of %d", least)
-	case most >= harness.MostVLEN:
+	case limit >= harness.MostVLEN:
 		return fmt.Sprintf("a VLEN of %d or more", least)
 	default:
-		return fmt.Sprintf("a VLEN from %d to %d", least, most)
+		return fmt.Sprintf("a VLEN from %d to %d", least, limit)
 	}
 }

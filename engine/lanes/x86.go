@@ -10,13 +10,13 @@ import (
 
 // partsInUse gives each of x86's vector and mask registers as the run last wrote it or, failing that, first read it:
 // $xmm0 of floats, say, where the machine has 512 bits of $zmm0.
-func (d *drawing) partsInUse(r *harness.Run) map[string]strip {
-	parts := map[string]strip{}
+func (b *builder) partsInUse(r *harness.Run) map[string]rowData {
+	parts := map[string]rowData{}
 	for _, e := range r.Events {
 		for _, op := range e.Operands {
 			cell := strings.NewReplacer("$xmm", "$zmm", "$ymm", "$zmm").Replace(op.Name)
 			if _, met := parts[cell]; op.Shape.Use != machine.Raw && (op.Written || !met) && isX86Vector(cell, op) {
-				parts[cell] = d.operand(op, e.Layout)
+				parts[cell] = b.operand(op, e.Layout)
 			} else if op.Written {
 				delete(parts, cell)
 			}

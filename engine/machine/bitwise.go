@@ -7,14 +7,14 @@ import "foldstep/engine/machine/integer"
 
 // And is a & b.
 func And(a, b Lane, width int) Lane {
-	sure := a.Certain()&b.Certain() | a.Certain()&^a.Bits | b.Certain()&^b.Bits
-	return DerivePartial(a.Bits&b.Bits, sure, width, a, b)
+	certain := a.Certain()&b.Certain() | a.Certain()&^a.Bits | b.Certain()&^b.Bits
+	return DerivePartial(a.Bits&b.Bits, certain, width, a, b)
 }
 
 // Or is a | b.
 func Or(a, b Lane, width int) Lane {
-	sure := a.Certain()&b.Certain() | a.Certain()&a.Bits | b.Certain()&b.Bits
-	return DerivePartial(a.Bits|b.Bits, sure, width, a, b)
+	certain := a.Certain()&b.Certain() | a.Certain()&a.Bits | b.Certain()&b.Bits
+	return DerivePartial(a.Bits|b.Bits, certain, width, a, b)
 }
 
 // Xor is a ^ b.
@@ -42,8 +42,8 @@ func (l Lane) SignExtend(from, to int) Lane {
 
 // Shift applies an operation that only moves bits (a shift or a rotation) by a known amount.
 func (l Lane) Shift(op integer.Op, amount uint64, width int) Lane {
-	doubtful := op(^l.Certain()&integer.Ones(width), amount, width)
-	return DerivePartial(op(l.Bits, amount, width), ^doubtful, width, l)
+	uncertain := op(^l.Certain()&integer.Ones(width), amount, width)
+	return DerivePartial(op(l.Bits, amount, width), ^uncertain, width, l)
 }
 
 // Select picks by the lowest bit of cond. If that is in doubt, only what both sides agree on is certain.
@@ -69,15 +69,15 @@ func Equal(a, b Lane, _ int) Lane {
 func Unequal(a, b Lane, width int) Lane { return Not(Equal(a, b, width), 1) }
 
 // Add is a + b. Like Sub and Mul it is certain up to the lowest bit that is in doubt.
-func Add(a, b Lane, width int) Lane { return carried(a.Bits+b.Bits, a, b, width) }
+func Add(a, b Lane, width int) Lane { return withCarries(a.Bits+b.Bits, a, b, width) }
 
 // Sub is a - b.
-func Sub(a, b Lane, width int) Lane { return carried(a.Bits-b.Bits, a, b, width) }
+func Sub(a, b Lane, width int) Lane { return withCarries(a.Bits-b.Bits, a, b, width) }
 
 // Mul is a * b.
-func Mul(a, b Lane, width int) Lane { return carried(a.Bits*b.Bits, a, b, width) }
+func Mul(a, b Lane, width int) Lane { return withCarries(a.Bits*b.Bits, a, b, width) }
 
-func carried(bits uint64, a, b Lane, width int) Lane {
+func withCarries(bits uint64, a, b Lane, width int) Lane {
 	certain := a.Certain() & b.Certain()
 	return DerivePartial(bits, certain&^(certain+1), width, a, b)
 }

@@ -101,22 +101,23 @@ func Derive(bits uint64, inputs ...Lane) Lane {
 	result := Lane{Bits: bits}
 	for _, in := range inputs {
 		if in.Kind > result.Kind {
-			result.Kind, result.cause = in.Kind, in.cause
+			result.Kind = in.Kind
+			result.cause = in.cause
 		}
 	}
 	return result
 }
 
 // DerivePartial is Derive for a result of which some bits are certain whatever the inputs hold. Poison spares no bit.
-func DerivePartial(bits, sure uint64, width int, inputs ...Lane) Lane {
+func DerivePartial(bits, certain uint64, width int, inputs ...Lane) Lane {
 	all := integer.Ones(width)
 	result := Derive(bits&all, inputs...)
 	switch {
 	case result.Kind == Value, result.Kind == Poison:
-	case sure&all == all:
+	case certain&all == all:
 		return Of(result.Bits)
 	default:
-		result.CertainBits = sure & all
+		result.CertainBits = certain & all
 	}
 	return result
 }

@@ -12,7 +12,7 @@ const (
 	StackPointer = 0x7ff0_0000 // on entry
 
 	slotsEnd   = 0x7f00_0000
-	cellSize   = 1 << 14
+	chunkSize  = 1 << 14
 	globalSize = 1 << 18 // the room for a global, whose size is seldom known
 )
 
@@ -33,46 +33,46 @@ func (m *Memory) Slot(name string, size int) uint64 {
 func (m *Memory) ObjectAt(address uint64) (name string, offset uint64, found bool) {
 	m.layout.Lock()
 	defer m.layout.Unlock()
-	name, found = m.layout.cells[address/cellSize]
+	name, found = m.layout.chunks[address/chunkSize]
 	return name, address - m.layout.addresses[name], found
 }
 
-// layout places objects by the hash of their names, so that an address seldom depends on the order of asking.
-type layout struct {
+// objectLayout places objects by the hash of their names, so that an address seldom depends on the order of asking.
+type objectLayout struct {
 	sync.Mutex
 	addresses map[string]uint64
-	cells     map[uint64]string
+	chunks    map[uint64]string
 }
 
-func newLayout() *layout {
-	return &layout{addresses: map[string]uint64{}, cells: map[uint64]string{}}
+func newLayout() *objectLayout {
+	return &objectLayout{addresses: map[string]uint64{}, chunks: map[uint64]string{}}
 }
 
-func (l *layout) place(name string, size, low, high uint64) uint64 {
+func (l *objectLayout) place(name string, size, low, high uint64) uint64 {
 	l.Lock()
 	defer l.Unlock()
 	if address, placed := l.addresses[name]; placed {
 		return address
 	}
-	room := (high - low) / cellSize
-	need := min((size+cellSize-1)/cellSize, room/8)
+	room := (high - low) / chunkSize
+	need := min((size+chunkSize-1)/chunkSize, room/8)
 	var first uint64
 	for attempt := range uint64(64) { // in a crowded region objects overlap
-		first = low/cellSize + Mix(Hash(name), attempt)%(room-need)
+		first = low/chunkSize + Mix(Hash(name), attempt)%(room-need)
 		if l.free(first, need) {
 			break
 		}
 	}
 	for i := range need {
-		l.cells[first+i] = name
+		l.chunks[first+i] = name
 	}
-	l.addresses[name] = first * cellSize
-	return first * cellSize
+	l.addresses[name] = first * chunkSize
+	return first * chunkSize
 }
 
-func (l *layout) free(first, n uint64) bool {
+func (l *objectLayout) free(first, n uint64) bool {
 	for i := range n {
-		if _, taken := l.cells[first+i]; taken {
+		if _, taken := l.chunks[first+i]; taken {
 			return false
 		}
 	}

@@ -37,10 +37,10 @@ type Memory struct {
 	// Log lists the accesses in order. One that continues the previous one is joined to it.
 	Log []Access
 
-	pages  map[uint64]*page
-	fresh  []uint64 // the pages that have been copied since the last checkpoint
-	layout *layout
-	logged int // how much of Log is shared with a clone
+	pages     map[uint64]*page
+	copied    []uint64 // the pages that have been copied since the last checkpoint
+	layout    *objectLayout
+	sharedLog int // how much of Log is shared with a clone
 }
 
 // NewMemory returns a memory whose contents follow from the seed.
@@ -57,23 +57,26 @@ func (m *Memory) Clone() *Memory {
 			p.owner = nil
 		}
 	}
-	if m.logged != len(m.Log) {
-		m.logged = len(m.Log)
+	if m.sharedLog != len(m.Log) {
+		m.sharedLog = len(m.Log)
 	}
 	clone := *m
-	clone.pages, clone.fresh, clone.Log = maps.Clone(m.pages), slices.Clip(m.fresh), slices.Clip(m.Log)
+	clone.pages = maps.Clone(m.pages)
+	clone.copied = slices.Clip(m.copied)
+	clone.Log = slices.Clip(m.Log)
 	return &clone
 }
 
 // checkpoint returns the pages that have changed since the last one. They will not change again.
 func (m *Memory) checkpoint() map[uint64]*page {
 	changed := map[uint64]*page{}
-	for _, number := range m.fresh {
-		if changed[number] = m.pages[number]; changed[number].owner == m {
+	for _, number := range m.copied {
+		changed[number] = m.pages[number]
+		if changed[number].owner == m {
 			changed[number].owner = nil
 		}
 	}
-	m.fresh = nil
+	m.copied = nil
 	return changed
 }
 
@@ -145,12 +148,14 @@ func (m *Memory) ownPage(number uint64) *page {
 			p.bytes[i] = m.byteAt(number*pageSize + uint64(i))
 		}
 	}
-	p.owner, m.pages[number], m.fresh = m, p, append(m.fresh, number)
+	p.owner = m
+	m.pages[number] = p
+	m.copied = append(m.copied, number)
 	return p
 }
 
 func (m *Memory) record(a Access) {
-	if n := len(m.Log); n == m.logged || !m.Log[n-1].Extend(a) {
+	if n := len(m.Log); n == m.sharedLog || !m.Log[n-1].Extend(a) {
 		m.Log = append(m.Log, a)
 	}
 }

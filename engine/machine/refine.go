@@ -67,10 +67,10 @@ func (d Difference) Worse(other Difference) Difference {
 // CompareVectors compares a register lane by lane, at the width that it had before.
 func CompareVectors(name string, before, after Vector) Difference {
 	var worst Difference
-	for i, was := range before.Lanes {
-		is := after.Field(i*before.Width, before.Width)
-		if verdict := Refine(was, is, before.Width); verdict > worst.Verdict {
-			worst = Difference{Verdict: verdict, Name: name, Lane: i, Width: before.Width, Before: was, After: is}
+	for i, old := range before.Lanes {
+		current := after.Field(i*before.Width, before.Width)
+		if verdict := Refine(old, current, before.Width); verdict > worst.Verdict {
+			worst = Difference{Verdict: verdict, Name: name, Lane: i, Width: before.Width, Before: old, After: current}
 		}
 	}
 	return worst
@@ -100,9 +100,9 @@ func compareMemory(before, after *Memory, ownStack bool, pages, otherPages map[u
 		if OwnStack(address) && !ownStack {
 			continue
 		}
-		was, is := before.byteAt(address), after.byteAt(address)
-		if verdict := Refine(was, is, 8); verdict > worst.Verdict || verdict == Differs && address < worst.Address {
-			worst = Difference{Verdict: verdict, Place: InMemory, Address: address, Width: 8, Before: was, After: is}
+		old, current := before.byteAt(address), after.byteAt(address)
+		if verdict := Refine(old, current, 8); verdict > worst.Verdict || verdict == Differs && address < worst.Address {
+			worst = Difference{Verdict: verdict, Place: InMemory, Address: address, Width: 8, Before: old, After: current}
 		}
 	}
 	return worst
@@ -111,8 +111,8 @@ func compareMemory(before, after *Memory, ownStack bool, pages, otherPages map[u
 func compareFlags(before, after map[string]Lane) Difference {
 	var worst Difference
 	for _, name := range append(slices.Sorted(maps.Keys(before)), slices.Sorted(maps.Keys(after))...) {
-		was, is := before[name], after[name]
-		worst = worst.Worse(Difference{Verdict: Refine(was, is, 64), Place: InFlags, Name: name, Width: 64, Before: was, After: is})
+		old, current := before[name], after[name]
+		worst = worst.Worse(Difference{Verdict: Refine(old, current, 64), Place: InFlags, Name: name, Width: 64, Before: old, After: current})
 	}
 	return worst
 }
@@ -122,21 +122,22 @@ func compareCalls(before, after []Call, contents func(uint64) byte) Difference {
 		return Difference{Verdict: Differs, Place: InCall, Name: fmt.Sprintf("the number of calls, %d before and %d after", len(before), len(after))}
 	}
 	var worst Difference
-	seenBefore, seenAfter := &Memory{Contents: contents, pages: map[uint64]*page{}}, &Memory{Contents: contents, pages: map[uint64]*page{}}
-	for i, was := range before {
-		is := after[i]
-		if was.Callee != is.Callee || len(was.Arguments) != len(is.Arguments) {
-			return Difference{Verdict: Differs, Place: InCall, Name: fmt.Sprintf("call %d, to %s before and %s after", i+1, was.Callee, is.Callee)}
+	seenBefore := &Memory{Contents: contents, pages: map[uint64]*page{}}
+	seenAfter := &Memory{Contents: contents, pages: map[uint64]*page{}}
+	for i, old := range before {
+		current := after[i]
+		if old.Callee != current.Callee || len(old.Arguments) != len(current.Arguments) {
+			return Difference{Verdict: Differs, Place: InCall, Name: fmt.Sprintf("call %d, to %s before and %s after", i+1, old.Callee, current.Callee)}
 		}
-		for n := range was.Arguments {
-			d := CompareVectors(fmt.Sprintf("argument %d of %s", n+1, was.Callee), was.Arguments[n], is.Arguments[n])
+		for n := range old.Arguments {
+			d := CompareVectors(fmt.Sprintf("argument %d of %s", n+1, old.Callee), old.Arguments[n], current.Arguments[n])
 			d.Place = InCall
 			worst = worst.Worse(d)
 		}
-		maps.Copy(seenBefore.pages, was.changed)
-		maps.Copy(seenAfter.pages, is.changed)
-		d := compareMemory(seenBefore, seenAfter, false, was.changed, is.changed)
-		d.Name = "at the call of " + was.Callee
+		maps.Copy(seenBefore.pages, old.changed)
+		maps.Copy(seenAfter.pages, current.changed)
+		d := compareMemory(seenBefore, seenAfter, false, old.changed, current.changed)
+		d.Name = "at the call of " + old.Callee
 		worst = worst.Worse(d)
 	}
 	return worst

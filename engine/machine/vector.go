@@ -72,16 +72,16 @@ func (v Vector) Field(low, width int) Lane {
 		return v.Lane(first)
 	}
 	var worst Lane
-	var bits, sure uint64
+	var bits, certain uint64
 	for i, done := first, 0; done < width; i, skip = i+1, 0 {
 		n := min(v.Width-skip, width-done)
 		part := v.Lane(i).Field(skip, n)
 		bits |= part.Bits << done
-		sure |= part.Certain() & integer.Ones(n) << done
+		certain |= part.Certain() & integer.Ones(n) << done
 		worst = Derive(0, worst, part)
 		done += n
 	}
-	return DerivePartial(bits, sure, width, worst).WithRole(v.Lane(first).Role)
+	return DerivePartial(bits, certain, width, worst).WithRole(v.Lane(first).Role)
 }
 
 // View returns n lanes of any width, starting at bit low.

@@ -26,21 +26,22 @@ func (in *Instr) Accesses() []Access {
 				a.Place = strings.TrimSuffix(words[min(i+1, len(words)-1)], ",")
 				break
 			}
-			a.note(strings.TrimSuffix(word, ","))
+			a.readWord(strings.TrimSuffix(word, ","))
 		}
 		accesses = append(accesses, a)
 	}
 	return accesses
 }
 
-func (a *Access) note(word string) {
+func (a *Access) readWord(word string) {
 	switch word {
 	case "load":
 		a.Load = true
 	case "store":
 		a.Store = true
 	case "volatile":
-		a.Volatile, a.Ordered = true, true
+		a.Volatile = true
+		a.Ordered = true
 	case "monotonic", "acquire", "release", "acq_rel", "seq_cst":
 		a.Ordered = true
 	case "dereferenceable":

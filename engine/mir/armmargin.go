@@ -72,7 +72,8 @@ func newARMAnnotator(f *Function) annotator {
 			line.Loop = loop.Number
 		}
 		if in != nil && in.OperandMismatch() == "" {
-			line.Slot, line.Margin = in.slot(), strings.TrimSpace(in.armGuardWord()+" "+in.armOperandWords())
+			line.Slot = in.slot()
+			line.Margin = strings.TrimSpace(in.armConditionText() + " " + in.armOperandText())
 		}
 	}
 }
@@ -89,8 +90,8 @@ func (in *Instr) slot() trace.Slot {
 	return trace.NoSlot
 }
 
-// armGuardWord says when the instruction runs, if not always.
-func (in *Instr) armGuardWord() string {
+// armConditionText says when the instruction runs, if not always.
+func (in *Instr) armConditionText() string {
 	switch in.VPTCode() {
 	case VPTThen:
 		return "then"
@@ -105,8 +106,8 @@ func (in *Instr) armGuardWord() string {
 	return ""
 }
 
-// armOperandWords decodes the masks, conditions and widths that particular opcodes carry.
-func (in *Instr) armOperandWords() string {
+// armOperandText decodes the masks, conditions and widths that particular opcodes carry.
+func (in *Instr) armOperandText() string {
 	is := func(prefix string) bool { return strings.HasPrefix(in.Opcode, prefix) }
 	condition := func(index int) string { return ConditionName(in.Operands[index].Imm) }
 	switch {

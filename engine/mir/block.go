@@ -61,7 +61,8 @@ func walk(first *Instr, step func(*Instr) *Instr) iter.Seq[*Instr] {
 
 // AddBlock appends a block, for a reader.
 func (f *Function) AddBlock(b *Block) {
-	b.Function, b.Index = f, len(f.Blocks)
+	b.Function = f
+	b.Index = len(f.Blocks)
 	f.Blocks = append(f.Blocks, b)
 }
 
@@ -69,23 +70,25 @@ func (f *Function) AddBlock(b *Block) {
 func (b *Block) Append(in *Instr) {
 	in.Key = trace.Key(in.Source.Number)
 	b.link(in, b.Last)
-	in.count(+1)
+	in.countOperands(+1)
 }
 
 // link puts in below prev, or with nil at the top.
 func (b *Block) link(in, prev *Instr) {
-	in.Block, in.Prev = b, prev
+	in.Block = b
+	in.Prev = prev
 	above := &b.First
 	if prev != nil {
 		above = &prev.Next
 	}
-	in.Next, *above = *above, in
+	in.Next = *above
+	*above = in
 	if in.Next != nil {
 		in.Next.Prev = in
 	} else {
 		b.Last = in
 	}
-	in.takePosition()
+	in.assignPosition()
 }
 
 func (in *Instr) unlink() {
@@ -97,11 +100,13 @@ func (in *Instr) unlink() {
 		below = &in.Next.Prev
 	}
 	*above, *below = in.Next, in.Prev
-	in.Block, in.Prev, in.Next = nil, nil, nil
+	in.Block = nil
+	in.Prev = nil
+	in.Next = nil
 }
 
-// takePosition numbers in between its neighbours, pushing down those that leave no room.
-func (in *Instr) takePosition() {
+// assignPosition numbers in between its neighbours, pushing down those that leave no room.
+func (in *Instr) assignPosition() {
 	const gap = 1 << 20
 	var above int64
 	if in.Prev != nil {

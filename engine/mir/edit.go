@@ -15,11 +15,11 @@ func (f *Function) New(opcode string, operands ...Operand) *Instr {
 // Edit runs a change to the instruction's opcode, operands or other fields.
 func (in *Instr) Edit(change func()) {
 	f := in.Block.Function
-	in.count(-1)
+	in.countOperands(-1)
 	in.Operands = slices.Clone(in.Operands) // a snapshot may share them
 	change()
 	in.Desc = f.Target.Opcode(in.Opcode)
-	in.count(+1)
+	in.countOperands(+1)
 	in.reprint()
 }
 
@@ -31,14 +31,15 @@ func (in *Instr) SetRegister(index int, r *Register) { in.Edit(func() { in.Opera
 
 func (in *Instr) reprint() {
 	f := in.Block.Function
-	in.Source.Text, f.edited = "", true
+	in.Source.Text = ""
+	f.edited = true
 	in.Reannotate()
 }
 
 // Insert puts a new instruction below prev, or with nil at the top of the block.
 func (b *Block) Insert(in, prev *Instr) {
 	b.place(in, prev)
-	in.count(+1)
+	in.countOperands(+1)
 }
 
 // Move puts an instruction below prev, or with nil at the top of the block.
@@ -63,7 +64,7 @@ func (in *Instr) MarkedDeleted() bool { return in.markedDeleted }
 
 // Erase takes the instruction out of its function.
 func (in *Instr) Erase() {
-	in.count(-1)
+	in.countOperands(-1)
 	in.remove()
 	for _, op := range in.Results() {
 		if op.Reg.Virtual() && op.Reg.defs == 0 && op.Reg.uses > 0 {
@@ -92,7 +93,7 @@ func (in *Instr) remove() {
 	// Comments stay where they were.
 	lines := strings.LastIndexByte(in.Source.Above, '\n') + 1
 	if in.Next != nil {
-		in.Next.Source.Above = in.Source.Above[:lines] + in.Next.above()
+		in.Next.Source.Above = in.Source.Above[:lines] + in.Next.leadingText()
 		in.Source.Above = in.Source.Above[lines:]
 	}
 	f.edited = true
@@ -117,7 +118,8 @@ func (r *Register) ClearKills() {
 // SetClass changes a virtual register's class.
 func (r *Register) SetClass(class string) {
 	if r.Class != class {
-		r.Class, r.fn.edited = class, true
+		r.Class = class
+		r.fn.edited = true
 		r.editOperands(func(*Operand) {}, func(op Operand) bool { return op.Is(Def | PrintsClass) })
 	}
 }
@@ -154,8 +156,11 @@ func (b *Block) SetLiveIns(liveIns []LiveIn) {
 		return
 	}
 	f, key := b.Function, b.liveInsKey()
-	b.LiveIns, b.liveInKey, f.edited = liveIns, key, true
-	if b.LiveInLines = b.LiveInLines[:min(1, len(b.LiveInLines))]; len(b.LiveInLines) > 0 {
+	b.LiveIns = liveIns
+	b.liveInKey = key
+	f.edited = true
+	b.LiveInLines = b.LiveInLines[:min(1, len(b.LiveInLines))]
+	if len(b.LiveInLines) > 0 {
 		b.LiveInLines = []SourceLine{{Number: b.LiveInLines[0].Number, Above: b.LiveInLines[0].Above}}
 	}
 	if key != 0 {
@@ -163,6 +168,7 @@ func (b *Block) SetLiveIns(liveIns []LiveIn) {
 		return
 	}
 	after := b.lastHeadKey()
-	b.liveInKey, b.LiveInLines = f.newKey(), []SourceLine{{}}
+	b.liveInKey = f.newKey()
+	b.LiveInLines = []SourceLine{{}}
 	f.journal.Inserted(b.liveInKey, liveInLine{b}, after)
 }

@@ -2,42 +2,43 @@ package mir
 
 import "foldstep/engine/cfg"
 
-// A flow remembers which definitions of one register reach which blocks. Without it,
+// An incomingCache remembers which definitions of one register reach which blocks. Without it,
 // each loop of a long function would trace the same invariant all the way back to the entry.
-type flow struct {
-	arriving map[*Block][]*Instr
-	basis    map[*Block]outflow // what arriving was worked out from
+type incomingCache struct {
+	reachingTop map[*Block][]*Instr
+	outflows    map[*Block]blockExit // what arriving was worked out from
 }
 
-// An outflow is what one block passes on in a register.
-type outflow struct {
+// A blockExit is what one block passes on in a register.
+type blockExit struct {
 	def  *Instr
 	live bool
 }
 
-func (o outflow) passesThrough() bool { return o.live && o.def == nil }
+func (o blockExit) passesThrough() bool { return o.live && o.def == nil }
 
-func (d *ReachingDefs) outflow(b *Block, r *Register) outflow {
-	return outflow{d.ExitDef(b, r), d.LiveOut(b, r)}
+func (d *ReachingDefs) exitOf(b *Block, r *Register) blockExit {
+	return blockExit{d.ExitDef(b, r), d.LiveOut(b, r)}
 }
 
-// dropStaleFlows forgets what followed from the old outflow of a block that has changed.
-func (d *ReachingDefs) dropStaleFlows() {
-	for r, known := range d.flows {
-		for _, b := range d.suspect {
-			if before, used := known.basis[b]; used && before != d.outflow(b, r) {
-				delete(known.basis, b)
-				known.forget(b.Succs)
+// dropStaleCaches forgets what followed from the old outflow of a block that has changed.
+func (d *ReachingDefs) dropStaleCaches() {
+	for r, cache := range d.caches {
+		for _, b := range d.changedBlocks {
+			if before, used := cache.outflows[b]; used && before != d.exitOf(b, r) {
+				delete(cache.outflows, b)
+				cache.forget(b.Succs)
 			}
 		}
 	}
-	d.suspect = nil
+	d.changedBlocks = nil
 }
 
-func (f *flow) forget(from []*Block) {
+func (f *incomingCache) forget(from []*Block) {
 	cfg.BreadthFirst(from, func(b *Block) []*Block {
-		_, settled := f.arriving[b]
-		if delete(f.arriving, b); settled && f.basis[b].passesThrough() {
+		_, settled := f.reachingTop[b]
+		delete(f.reachingTop, b)
+		if settled && f.outflows[b].passesThrough() {
 			return b.Succs
 		}
 		return nil
@@ -46,30 +47,30 @@ func (f *flow) forget(from []*Block) {
 
 // incoming lists the definitions of r that reach the top of a block. The list is not to be changed.
 func (d *ReachingDefs) incoming(b *Block, r *Register) []*Instr {
-	if len(d.suspect) > 0 {
-		d.dropStaleFlows()
+	if len(d.changedBlocks) > 0 {
+		d.dropStaleCaches()
 	}
-	if d.flows[r] == nil {
-		d.flows[r] = &flow{map[*Block][]*Instr{}, map[*Block]outflow{}}
+	if d.caches[r] == nil {
+		d.caches[r] = &incomingCache{map[*Block][]*Instr{}, map[*Block]blockExit{}}
 	}
-	known := d.flows[r]
-	if defs, ok := known.arriving[b]; ok {
+	cache := d.caches[r]
+	if defs, ok := cache.reachingTop[b]; ok {
 		return defs
 	}
 	var defs []*Instr
 	sources := map[*Instr][]*Block{} // where the search met each definition
-	fresh := map[*Block]bool{b: true}
+	crossed := map[*Block]bool{b: true}
 	cfg.BreadthFirst(b.Preds, func(pred *Block) []*Block {
-		out := d.outflow(pred, r)
-		known.basis[pred] = out
-		found, settled := known.arriving[pred]
+		out := d.exitOf(pred, r)
+		cache.outflows[pred] = out
+		found, settled := cache.reachingTop[pred]
 		switch {
 		case out.def != nil:
 			found = []*Instr{out.def}
 		case !out.live:
 			return nil
 		case !settled:
-			fresh[pred] = true
+			crossed[pred] = true
 			return pred.Preds
 		}
 		for _, def := range found {
@@ -80,25 +81,26 @@ func (d *ReachingDefs) incoming(b *Block, r *Register) []*Instr {
 		}
 		return nil
 	})
-	known.remember(fresh, defs, sources)
+	cache.remember(crossed, defs, sources)
 	return defs
 }
 
 // remember carries each definition forwards again, through the blocks that a search has just crossed.
-func (f *flow) remember(crossed map[*Block]bool, defs []*Instr, sources map[*Instr][]*Block) {
-	const mostDefs = 8 // beyond that, the lists would cost more than the searches
-	if len(defs) > mostDefs {
+func (f *incomingCache) remember(crossed map[*Block]bool, defs []*Instr, sources map[*Instr][]*Block) {
+	const maxDefs = 8 // beyond that, the lists would cost more than the searches
+	if len(defs) > maxDefs {
 		return
 	}
 	for b := range crossed {
-		f.arriving[b] = nil
+		f.reachingTop[b] = nil
 	}
 	for _, def := range defs {
 		cfg.BreadthFirst(sources[def], func(b *Block) []*Block {
 			if !crossed[b] {
 				return nil
 			}
-			if f.arriving[b] = append(f.arriving[b], def); f.basis[b].passesThrough() {
+			f.reachingTop[b] = append(f.reachingTop[b], def)
+			if f.outflows[b].passesThrough() {
 				return b.Succs
 			}
 			return nil

@@ -44,7 +44,7 @@ func (l *Liveness) Refresh(blocks []*Block) {
 }
 
 func (l *Liveness) liveIns(b *Block) []LiveIn {
-	l.startBelow(b, b) // its own list counts as empty
+	l.startAtBottom(b, b) // its own list counts as empty
 	for in := range b.Backward() {
 		l.removeResults(in)
 		l.addReads(in)
@@ -60,19 +60,19 @@ func (l *Liveness) liveIns(b *Block) []LiveIn {
 }
 
 func (l *Liveness) refreshFlags(b *Block) {
-	l.startBelow(b, nil)
+	l.startAtBottom(b, nil)
 	for in := range b.Backward() {
 		if in.IsDebug() {
 			continue
 		}
-		in.flagWhere(Dead, writesPhysical, func(r *Register) bool {
+		in.updateFlag(Dead, writesPhysical, func(r *Register) bool {
 			if restored, saved := l.saved[r]; saved && in.Is(target.Return) {
 				return !restored
 			}
-			return l.free(r.Physical)
+			return l.isFree(r.Physical)
 		})
 		l.removeResults(in)
-		in.flagWhere(Killed, readsPhysical, func(r *Register) bool { return l.free(r.Physical) })
+		in.updateFlag(Killed, readsPhysical, func(r *Register) bool { return l.isFree(r.Physical) })
 		l.addReads(in)
 	}
 }
@@ -83,8 +83,8 @@ func readsPhysical(op *Operand) bool {
 	return op.Reg != nil && op.Reg.Physical != 0 && !op.Is(Def|Undef|Internal)
 }
 
-// flagWhere sets or clears a flag on the chosen operands. It edits only where that changes something.
-func (in *Instr) flagWhere(flag Flag, chosen func(*Operand) bool, on func(*Register) bool) {
+// updateFlag sets or clears a flag on the chosen operands. It edits only where that changes something.
+func (in *Instr) updateFlag(flag Flag, chosen func(*Operand) bool, on func(*Register) bool) {
 	for i := range in.Operands {
 		if op := &in.Operands[i]; chosen(op) && op.Is(flag) != on(op.Reg) {
 			in.Edit(func() { in.Operands[i].Flags ^= flag })
@@ -92,8 +92,8 @@ func (in *Instr) flagWhere(flag Flag, chosen func(*Operand) bool, on func(*Regis
 	}
 }
 
-// startBelow makes the live set that at the bottom of a block, leaving out one successor.
-func (l *Liveness) startBelow(b, except *Block) {
+// startAtBottom makes the live set that at the bottom of a block, leaving out one successor.
+func (l *Liveness) startAtBottom(b, except *Block) {
 	clear(l.live)
 	for _, succ := range b.Succs {
 		if succ == except {
@@ -159,7 +159,7 @@ func (l *Liveness) keepOnly(preserved []target.Reg) {
 	}
 }
 
-func (l *Liveness) free(r target.Reg) bool {
+func (l *Liveness) isFree(r target.Reg) bool {
 	return !l.reserved[r] && !slices.ContainsFunc(l.aliasesOf(r), func(alias target.Reg) bool { return l.live[alias] })
 }
 

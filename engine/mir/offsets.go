@@ -12,16 +12,16 @@ type Size struct {
 // Offsets places the blocks from the start of the function, with the most padding
 // that alignment may need. The blocks keep these places through later edits, as in LLVM.
 type Offsets struct {
-	extent func(*Instr) Size
+	size   func(*Instr) Size
 	blocks []int
 }
 
 // MeasureOffsets lays out the function as it stands.
-func MeasureOffsets(f *Function, extent func(*Instr) Size) *Offsets {
-	o := &Offsets{extent: extent, blocks: make([]int, len(f.Blocks))}
+func MeasureOffsets(f *Function, size func(*Instr) Size) *Offsets {
+	o := &Offsets{size: size, blocks: make([]int, len(f.Blocks))}
 	zeroBits := 0 // low bits of the address that are known to be zero
 	for i := 1; i < len(f.Blocks); i++ {
-		above := o.blockExtent(f.Blocks[i-1])
+		above := o.blockSize(f.Blocks[i-1])
 		if above.MayShrink {
 			zeroBits = 1
 		}
@@ -33,9 +33,9 @@ func MeasureOffsets(f *Function, extent func(*Instr) Size) *Offsets {
 	return o
 }
 
-func (o *Offsets) blockExtent(b *Block) (sum Size) {
+func (o *Offsets) blockSize(b *Block) (sum Size) {
 	for in := range b.Instrs() {
-		e := o.extent(in)
+		e := o.size(in)
 		sum = Size{sum.Bytes + e.Bytes, sum.MayShrink || e.MayShrink, e.AlignAfter}
 	}
 	return sum
@@ -48,7 +48,7 @@ func (o *Offsets) Block(b *Block) int { return o.blocks[b.Index] }
 func (o *Offsets) Instr(in *Instr) int {
 	offset := o.Block(in.Block)
 	for above := in.Prev; above != nil; above = above.Prev {
-		offset += o.extent(above).Bytes
+		offset += o.size(above).Bytes
 	}
 	return offset
 }

@@ -25,25 +25,25 @@ func (f *Function) Body() string {
 			case line.Text != "":
 				write(line.Above, line.Text, line.Comment)
 			case len(block.LiveIns) > 0:
-				write(block.above(line), block.liveInText(), "")
+				write(block.leadingText(line), block.liveInText(), "")
 			}
 		}
 		for in := range block.Instrs() {
-			line := in.String() + in.opening()
+			line := in.String() + in.bundleOpener()
 			if in.Source.Text == "" && in.Source.Comment != "" && strings.HasSuffix(line, "*/") {
-				line += "\n" + block.above(SourceLine{}) // llc cannot read one kind of comment right after the other
+				line += "\n" + block.leadingText(SourceLine{}) // llc cannot read one kind of comment right after the other
 			}
-			write(in.above(), line, in.Source.Comment)
+			write(in.leadingText(), line, in.Source.Comment)
 			if in.closesBundle() {
-				write(block.above(SourceLine{}), "}", "")
+				write(block.leadingText(SourceLine{}), "}", "")
 			}
 		}
 	}
 	return text.String() + f.Below
 }
 
-// above gives a line that a rewrite made the indentation of its block.
-func (b *Block) above(line SourceLine) string {
+// leadingText gives a line that a rewrite made the indentation of its block.
+func (b *Block) leadingText(line SourceLine) string {
 	if line.Number > 0 || line.Above != "" {
 		return line.Above
 	}
@@ -51,9 +51,9 @@ func (b *Block) above(line SourceLine) string {
 	return label[strings.LastIndexByte(label, '\n')+1:] + indentation[:2]
 }
 
-func (in *Instr) above() string { return in.Block.above(in.Source) }
+func (in *Instr) leadingText() string { return in.Block.leadingText(in.Source) }
 
-func (in *Instr) opening() string {
+func (in *Instr) bundleOpener() string {
 	if !in.Bundled && in.Next != nil && in.Next.Bundled {
 		return " {"
 	}
@@ -78,9 +78,9 @@ func (in *Instr) String() string {
 	var results, rest []string
 	for i, op := range in.Operands {
 		if i < len(in.Results()) {
-			results = append(results, op.spell(true))
+			results = append(results, op.print(true))
 		} else {
-			rest = append(rest, op.spell(false))
+			rest = append(rest, op.print(false))
 		}
 	}
 	if in.Trailer != "" {
@@ -100,7 +100,7 @@ func (in *Instr) String() string {
 	return strings.Join(words, " ")
 }
 
-func (op Operand) spell(isResult bool) string {
+func (op Operand) print(isResult bool) string {
 	switch op.Kind {
 	case Immediate:
 		return op.String() + op.Text

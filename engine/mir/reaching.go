@@ -13,13 +13,13 @@ import (
 // write counts as the definition, a call's mask writes nothing, and an instruction
 // that is newer than its block's numbering stands, for the analysis, at the top.
 type ReachingDefs struct {
-	fn          *Function
-	numberings  map[*Block]*numbering
-	pinned      []*Block // since the last Renumber
-	flows       map[*Register]*flow
-	suspect     []*Block // may have changed since the flows were checked
-	calleeSaved []*Register
-	saved       map[*Register]bool
+	fn             *Function
+	numberings     map[*Block]*numbering
+	keptNumberings []*Block // since the last Renumber
+	caches         map[*Register]*incomingCache
+	changedBlocks  []*Block // may have changed since the flows were checked
+	calleeSaved    []*Register
+	saved          map[*Register]bool
 }
 
 // A numbering is one block as it stood when the analysis first looked at it.
@@ -32,32 +32,34 @@ type numbering struct {
 // NewReachingDefs prepares the analysis. Blocks are numbered as they are asked about.
 func NewReachingDefs(f *Function) *ReachingDefs {
 	return &ReachingDefs{
-		fn: f, numberings: map[*Block]*numbering{}, flows: map[*Register]*flow{},
+		fn: f, numberings: map[*Block]*numbering{}, caches: map[*Register]*incomingCache{},
 		calleeSaved: f.calleeSaved(), saved: f.savedRegisters(),
 	}
 }
 
 // KeepNumbering belongs before each insertion into a block or deletion from it. The block keeps its numbering until Renumber.
 func (d *ReachingDefs) KeepNumbering(b *Block) {
-	d.numbered(b)
-	if len(d.suspect) == 0 || d.suspect[len(d.suspect)-1] != b {
-		d.pinned, d.suspect = append(d.pinned, b), append(d.suspect, b)
+	d.numberingOf(b)
+	if len(d.changedBlocks) == 0 || d.changedBlocks[len(d.changedBlocks)-1] != b {
+		d.keptNumberings = append(d.keptNumberings, b)
+		d.changedBlocks = append(d.changedBlocks, b)
 	}
 }
 
 // Renumber takes in all edits so far, and the new live-ins of some blocks.
 func (d *ReachingDefs) Renumber(refreshed []*Block) {
 	for _, b := range refreshed {
-		d.suspect = append(d.suspect, b.Preds...)
+		d.changedBlocks = append(d.changedBlocks, b.Preds...)
 	}
-	for _, b := range d.pinned {
+	for _, b := range d.keptNumberings {
 		delete(d.numberings, b)
 	}
-	d.suspect, d.pinned = append(d.suspect, d.pinned...), nil
-	d.dropStaleFlows()
+	d.changedBlocks = append(d.changedBlocks, d.keptNumberings...)
+	d.keptNumberings = nil
+	d.dropStaleCaches()
 }
 
-func (d *ReachingDefs) numbered(b *Block) *numbering {
+func (d *ReachingDefs) numberingOf(b *Block) *numbering {
 	if n := d.numberings[b]; n != nil {
 		return n
 	}
@@ -85,7 +87,7 @@ func (d *ReachingDefs) writerAbove(in *Instr, r *Register) *Instr {
 	if r == nil {
 		return nil
 	}
-	n, latest := d.numbered(in.Block), -1
+	n, latest := d.numberingOf(in.Block), -1
 	for _, unit := range d.fn.Target.Register(r.Physical).Units {
 		writers := n.writers[unit.Number]
 		if above := sort.SearchInts(writers, n.number[in]); above > 0 {
@@ -216,7 +218,8 @@ func (d *ReachingDefs) GlobalUses(def *Instr, r *Register) iter.Seq[*Instr] {
 				if d.writerAbove(in, r) != nil {
 					return nil
 				}
-				if wanted = yield(in); !wanted {
+				wanted = yield(in)
+				if !wanted {
 					return nil
 				}
 			}

@@ -111,11 +111,12 @@ func (r *Register) MentionedByNewestFirst() iter.Seq[*Instr] {
 }
 
 // Readers lists a few of the instructions that read a virtual register, leaving one out.
-func (r *Register) Readers(except *Instr, most int) []*Instr {
+func (r *Register) Readers(except *Instr, limit int) []*Instr {
 	var readers []*Instr
 	for _, in := range r.mentions {
 		if in != except && in.Block != nil && in.Reads(r) && !slices.Contains(readers, in) {
-			if readers = append(readers, in); len(readers) == most {
+			readers = append(readers, in)
+			if len(readers) == limit {
 				break
 			}
 		}
@@ -123,8 +124,8 @@ func (r *Register) Readers(except *Instr, most int) []*Instr {
 	return readers
 }
 
-// count adds an instruction's operands to their registers' books, or with -1 takes them off.
-func (in *Instr) count(sign int) {
+// countOperands adds an instruction's operands to their registers' books, or with -1 takes them off.
+func (in *Instr) countOperands(sign int) {
 	for i := range in.Operands {
 		op := &in.Operands[i]
 		r := op.Reg
@@ -135,7 +136,8 @@ func (in *Instr) count(sign int) {
 			r.mentions = append(r.mentions, in)
 		}
 		if op.Is(Def) {
-			r.defs, r.lastDef = r.defs+sign, nil
+			r.defs = r.defs + sign
+			r.lastDef = nil
 			if sign > 0 {
 				r.lastDef = in
 			}

@@ -42,7 +42,8 @@ func annotateRISCV(line *trace.Line, _ *Block, in *Instr) {
 			policy = TailAgnostic | MaskAgnostic
 		}
 		tail, mask := PolicyNames(policy)
-		if words = append(words, tail); v.Mask >= 0 {
+		words = append(words, tail)
+		if v.Mask >= 0 {
 			words = append(words, mask)
 		}
 	}

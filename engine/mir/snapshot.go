@@ -6,7 +6,8 @@ import "slices"
 // its registers and its Block with the original, and has no neighbours.
 func (in *Instr) Snapshot() *Instr {
 	snapshot := *in
-	snapshot.Prev, snapshot.Next = nil, nil
+	snapshot.Prev = nil
+	snapshot.Next = nil
 	return &snapshot
 }
 
@@ -14,41 +15,44 @@ func (in *Instr) Snapshot() *Instr {
 // its registers with the original, so their definitions and uses are the original's.
 func (f *Function) Snapshot() *Function {
 	snapshot := *f
-	snapshot.Blocks, snapshot.journal = nil, nil
+	snapshot.Blocks = nil
+	snapshot.journal = nil
 	for _, block := range f.Blocks {
-		twin := *block
-		twin.First, twin.Last = nil, nil
-		snapshot.AddBlock(&twin)
+		copied := *block
+		copied.First = nil
+		copied.Last = nil
+		snapshot.AddBlock(&copied)
 	}
-	twins := func(blocks []*Block) []*Block {
+	copiesOf := func(blocks []*Block) []*Block {
 		found := make([]*Block, len(blocks))
 		for i, block := range blocks {
 			found[i] = snapshot.Blocks[block.Index]
 		}
 		return found
 	}
-	for i, twin := range snapshot.Blocks {
-		twin.Succs, twin.Preds = twins(twin.Succs), twins(twin.Preds)
+	for i, copied := range snapshot.Blocks {
+		copied.Succs = copiesOf(copied.Succs)
+		copied.Preds = copiesOf(copied.Preds)
 		for in := range f.Blocks[i].Instrs() {
-			twin.link(in.retargeted(snapshot.Blocks), twin.Last)
+			copied.link(in.copyWithBlocks(snapshot.Blocks), copied.Last)
 		}
 	}
 	snapshot.JumpTables = map[int][]*Block{}
 	for id, table := range f.JumpTables {
-		snapshot.JumpTables[id] = twins(table)
+		snapshot.JumpTables[id] = copiesOf(table)
 	}
 	return &snapshot
 }
 
-func (in *Instr) retargeted(blocks []*Block) *Instr {
-	twin := in.Snapshot()
+func (in *Instr) copyWithBlocks(blocks []*Block) *Instr {
+	copied := in.Snapshot()
 	for i, op := range in.Operands {
 		if op.Kind == Label {
-			if &twin.Operands[0] == &in.Operands[0] {
-				twin.Operands = slices.Clone(in.Operands)
+			if &copied.Operands[0] == &in.Operands[0] {
+				copied.Operands = slices.Clone(in.Operands)
 			}
-			twin.Operands[i].Block = blocks[op.Block.Index]
+			copied.Operands[i].Block = blocks[op.Block.Index]
 		}
 	}
-	return twin
+	return copied
 }

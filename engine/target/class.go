@@ -71,12 +71,12 @@ func (t *Table) WithSubRegister(c *Class, index string, part *Class) *Class {
 	if t == nil || c == nil {
 		return nil
 	}
-	misfit := func(r Reg) bool {
+	lacksPart := func(r Reg) bool {
 		sub := t.SubRegister(r, index)
 		return sub == 0 || part != nil && !part.Contains(sub)
 	}
 	for _, id := range c.within {
-		if candidate := t.classes()[id]; !slices.ContainsFunc(candidate.Members, misfit) {
+		if candidate := t.classes()[id]; !slices.ContainsFunc(candidate.Members, lacksPart) {
 			return candidate
 		}
 	}

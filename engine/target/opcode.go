@@ -115,7 +115,8 @@ func (t *Table) Opcode(name string) *Opcode {
 func (t *Table) OpcodeNames() []string { return t.keys("op") }
 
 func (t *Table) decodeOpcode(name string, record *fields) *Opcode {
-	operands, effects := t.records.find("operands", record.text()), t.records.find("effects", record.text())
+	operands := t.records.find("operands", record.text())
+	effects := t.records.find("effects", record.text())
 	o := &Opcode{Name: name, Results: operands.number(), Size: effects.number()}
 	for _, word := range operands.words() {
 		o.Operands = append(o.Operands, t.decodeOperand(word))
@@ -123,7 +124,8 @@ func (t *Table) decodeOpcode(name string, record *fields) *Opcode {
 	for _, letter := range effects.text() {
 		o.Properties |= 1 << strings.IndexRune(propertyLetters, letter)
 	}
-	o.ImplicitUses, o.ImplicitDefs = numbers[Reg](effects), numbers[Reg](effects)
+	o.ImplicitUses = numbers[Reg](effects)
+	o.ImplicitDefs = numbers[Reg](effects)
 	switch key := record.text(); {
 	case key == "":
 	case t.Arch == RISCV:

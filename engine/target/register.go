@@ -58,9 +58,11 @@ func (t *Table) decodeRegisters() *registerFile {
 func decodeRegister(f *fields) Register {
 	r := Register{Name: f.text(), Encoding: f.number()}
 	is := f.flags()
-	r.Reserved, r.CalleeSaved = is.has('r'), is.has('s')
+	r.Reserved = is.has('r')
+	r.CalleeSaved = is.has('s')
 	units := f.text()
-	r.Units, r.parts = make([]Unit, 0, strings.Count(units, ":")), f.text()
+	r.Units = make([]Unit, 0, strings.Count(units, ":"))
+	r.parts = f.text()
 	for word := range strings.FieldsSeq(units) {
 		unit, lanes, _ := strings.Cut(word, ":")
 		r.Units = append(r.Units, Unit{number(unit), laneMask(lanes)})
@@ -68,18 +70,18 @@ func decodeRegister(f *fields) Register {
 	return r
 }
 
-// kin is a register's relatives. They take longer to decode than a small file takes to trace, and few need them.
-type kin struct {
+// relatives is a register's relatives. They take longer to decode than a small file takes to trace, and few need them.
+type relatives struct {
 	parts  []Part
 	supers []Reg
 }
 
-func (t *Table) decodeKin() []kin {
+func (t *Table) decodeRelatives() []relatives {
 	indices := []Part{{}}
 	for _, f := range t.records.all("part") {
 		indices = append(indices, Part{Index: f.text(), Lanes: laneMask(f.text())})
 	}
-	all := make([]kin, len(t.Registers()))
+	all := make([]relatives, len(t.Registers()))
 	for super, r := range t.Registers() {
 		all[super].parts = make([]Part, 0, strings.Count(r.parts, ":"))
 		for word := range strings.FieldsSeq(r.parts) {
@@ -93,18 +95,18 @@ func (t *Table) decodeKin() []kin {
 	return all
 }
 
-func (t *Table) kinOf(r Reg) kin {
+func (t *Table) relativesOf(r Reg) relatives {
 	if int(r) < len(t.Registers()) {
-		return t.kin()[r]
+		return t.relatives()[r]
 	}
-	return kin{}
+	return relatives{}
 }
 
 // Parts lists every sub-register of r, however deep.
-func (t *Table) Parts(r Reg) []Part { return t.kinOf(r).parts }
+func (t *Table) Parts(r Reg) []Part { return t.relativesOf(r).parts }
 
 // Supers lists every register that has r as a part.
-func (t *Table) Supers(r Reg) []Reg { return t.kinOf(r).supers }
+func (t *Table) Supers(r Reg) []Reg { return t.relativesOf(r).supers }
 
 // Registers lists all registers, indexed by Reg.
 func (t *Table) Registers() []Register {

@@ -27,7 +27,7 @@ type Table struct {
 	opcodes   sync.Map // name to *Opcode
 	masks     sync.Map // name to []Reg
 	registers func() *registerFile
-	kin       func() []kin
+	relatives func() []relatives
 	classes   func() []*Class // in LLVM's order: a class comes before those within it
 	features  func() map[string][]string
 }
@@ -38,7 +38,7 @@ func For(arch Arch) *Table { return tables[arch] }
 func newTable(arch Arch, text string) *Table {
 	t := &Table{Arch: arch, records: records(text)}
 	t.registers = sync.OnceValue(t.decodeRegisters)
-	t.kin = sync.OnceValue(t.decodeKin)
+	t.relatives = sync.OnceValue(t.decodeRelatives)
 	t.classes = sync.OnceValue(t.decodeClasses)
 	t.features = sync.OnceValue(t.decodeFeatures)
 	return t

@@ -11,8 +11,8 @@ import (
 	"foldstep/loader/problem"
 )
 
-// mostMissingResults bounds the result number of a node that is named but not shown.
-const mostMissingResults = 64
+// maxMissingResults bounds the result number of a node that is named but not shown.
+const maxMissingResults = 64
 
 // A reader turns one dump into a graph.
 type reader struct {
@@ -22,13 +22,14 @@ type reader struct {
 	nodes      map[string]*dag.Node // by name, and leaves by their text
 }
 
-func (r *reader) fault(offset int, format string, args ...any) *problem.Problem {
+func (r *reader) problem(offset int, format string, args ...any) *problem.Problem {
 	return problem.At(r.file, r.text, offset, format, args...)
 }
 
 func readGraph(file, text string, d *dump, lastKey *trace.Key) (*dag.Graph, error) {
 	r := &reader{file: file, text: text, graph: dag.New(lastKey), texts: map[*dag.Node]*nodeText{}, nodes: map[string]*dag.Node{}}
-	r.graph.Block, r.graph.Phase = d.block, d.phase
+	r.graph.Block = d.block
+	r.graph.Phase = d.phase
 	texts, err := r.readLines(d.lines)
 	if err != nil {
 		return nil, err
@@ -45,7 +46,7 @@ func readGraph(file, text string, d *dump, lastKey *trace.Key) (*dag.Graph, erro
 	}
 	for _, n := range shown {
 		if (n.Op == dag.GetFPEnv || n.Op == dag.SetFPEnv) && n.Memory.Type == "" && d.phase == dag.Initial {
-			inferImageType(n)
+			inferEnvironmentType(n)
 		}
 	}
 	r.chooseRoot(r.nodes[last], shown, d.whole)
@@ -64,9 +65,10 @@ func (r *reader) readLines(lines []line) ([]*nodeText, error) {
 		}
 		switch first, seen := earlier[text.name]; {
 		case !seen:
-			earlier[text.name], texts = text.line, append(texts, text)
+			earlier[text.name] = text.line
+			texts = append(texts, text)
 		case first.text != text.text:
-			return nil, r.fault(l.offset, "%s was defined differently on line %d", text.name, first.number).
+			return nil, r.problem(l.offset, "%s was defined differently on line %d", text.name, first.number).
 				Suggest("If these are two graphs, put a line `SelectionDAG has N nodes:` above each.")
 		}
 	}
@@ -85,7 +87,9 @@ func (r *reader) declare(texts []*nodeText) []*dag.Node {
 	for i, text := range texts {
 		r.graph.NextLocation = dag.Location{Line: text.number, Origin: text.origin}
 		n := r.graph.Declare(text.name, text.shape)
-		shown[i], r.nodes[text.name], r.texts[n] = n, n, text
+		shown[i] = n
+		r.nodes[text.name] = n
+		r.texts[n] = text
 	}
 	r.graph.NextLocation = dag.Location{}
 	return shown
@@ -97,14 +101,15 @@ func (r *reader) connect(n *dag.Node) error {
 	for i, f := range text.operands {
 		chain := n.Op == dag.TokenFactor || i == 0 && slices.Contains(n.Types, dag.Chain)
 		var err error
-		if operands[i], err = r.operand(f, chain); err != nil {
+		operands[i], err = r.operand(f, chain)
+		if err != nil {
 			return err
 		}
 	}
 	n.Operands = operands
 	n.Memory = readMemory(n)
 	if err := n.Validate(); err != nil {
-		return r.fault(text.offset, "%v", err)
+		return r.problem(text.offset, "%v", err)
 	}
 	r.graph.Connect(n, operands...)
 	return nil
@@ -117,16 +122,16 @@ func (r *reader) operand(f field, chain bool) (dag.Value, error) {
 	name, digits, numbered := strings.Cut(f.text, ":")
 	result, err := strconv.ParseUint(digits, 10, 16)
 	if !isName(name) || numbered && err != nil {
-		return dag.Value{}, r.fault(f.offset, "%q is not an operand", f.text).
+		return dag.Value{}, r.problem(f.offset, "%q is not an operand", f.text).
 			Suggest("Operands read like t5, t5:1 or Constant:i32<1>, with commas between them.")
 	}
 	n := r.nodes[name]
 	if n == nil {
-		n = r.graph.Declare(name, dag.Shape{Op: dag.Missing, Types: slices.Repeat([]dag.Type{"?"}, mostMissingResults)})
+		n = r.graph.Declare(name, dag.Shape{Op: dag.Missing, Types: slices.Repeat([]dag.Type{"?"}, maxMissingResults)})
 		r.nodes[name] = n
 	}
 	if int(result) >= len(n.Types) {
-		return dag.Value{}, r.fault(f.offset, "%s has no result %d", name, result).Suggest("Results are numbered from 0.")
+		return dag.Value{}, r.problem(f.offset, "%s has no result %d", name, result).Suggest("Results are numbered from 0.")
 	}
 	if n.Op == dag.Missing && chain {
 		n.Types[result] = dag.Chain
@@ -139,7 +144,7 @@ func (r *reader) leaf(f field, shape dag.Shape) (dag.Value, error) {
 	if n == nil {
 		n = r.graph.Declare("", shape)
 		if err := n.Validate(); err != nil {
-			return dag.Value{}, r.fault(f.offset, "%v", err)
+			return dag.Value{}, r.problem(f.offset, "%v", err)
 		}
 		r.graph.Connect(n)
 		r.nodes[f.text] = n
@@ -168,7 +173,7 @@ func (r *reader) refuseCycles(shown []*dag.Node) error {
 	}
 	for _, n := range shown {
 		if found := cyclic(n); found != nil {
-			return r.fault(r.texts[found].offset, "%s depends on itself, and a DAG has no cycles", found.Name)
+			return r.problem(r.texts[found].offset, "%s depends on itself, and a DAG has no cycles", found.Name)
 		}
 	}
 	return nil

@@ -9,8 +9,8 @@ import (
 
 // The most that is read. LLVM itself takes minutes over a block a tenth of this size.
 const (
-	mostNodes   = 1_000_000 // in one graph
-	longestLine = 1 << 20
+	maxNodes     = 1_000_000 // in one graph
+	maxLineBytes = 1 << 20
 )
 
 // unnamed is the function of a dump that has no heading.
@@ -55,13 +55,15 @@ func findDumps(file, text string) ([]*dump, error) {
 		case isNodeLine(l.text):
 			into := excerpt
 			if open != nil {
-				if into = open; len(open.lines) == 0 {
+				into = open
+				if len(open.lines) == 0 {
 					whole = append(whole, open)
 				}
 			}
-			if into.lines = append(into.lines, l); len(into.lines) > mostNodes || len(l.text) > longestLine {
+			into.lines = append(into.lines, l)
+			if len(into.lines) > maxNodes || len(l.text) > maxLineBytes {
 				return nil, problem.At(file, text, l.offset, "this graph is too large").
-					Suggest("foldstep reads up to %d nodes in a graph, and %d bytes in a line.", mostNodes, longestLine)
+					Suggest("foldstep reads up to %d nodes in a graph, and %d bytes in a line.", maxNodes, maxLineBytes)
 			}
 		case l.text != "" && l.text != "..." && l.text[0] != ';' && l.text[0] != '#':
 			open = nil
@@ -71,7 +73,7 @@ func findDumps(file, text string) ([]*dump, error) {
 	case len(whole) > 0:
 		return whole, nil
 	case len(excerpt.lines) > 0:
-		if name, found := functionAtFault(text); found {
+		if name, found := functionInError(text); found {
 			excerpt.function = name
 		}
 		return []*dump{excerpt}, nil
@@ -100,13 +102,14 @@ func readHeading(text string) *dump {
 	names := strings.Trim(quoted, "'")
 	d.block = number
 	if colon := strings.LastIndexByte(names, ':'); colon > 0 {
-		d.function, d.block = names[:colon], strings.TrimSpace(number+" "+names[colon+1:])
+		d.function = names[:colon]
+		d.block = strings.TrimSpace(number + " " + names[colon+1:])
 	}
 	return d
 }
 
-// functionAtFault finds the name that LLVM prints below a "Cannot select" error.
-func functionAtFault(text string) (string, bool) {
+// functionInError finds the name that LLVM prints below a "Cannot select" error.
+func functionInError(text string) (string, bool) {
 	_, rest, _ := strings.Cut(text, "In function: ")
 	name, _, _ := strings.Cut(rest, "\n")
 	name = strings.TrimSpace(name)

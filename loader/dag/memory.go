@@ -28,7 +28,8 @@ func readMemory(n *dag.Node) *dag.Memory {
 	}
 	for remark := range strings.SplitSeq(text[end:], ", ") {
 		if extension, t, found := strings.Cut(remark, " from "); found {
-			m.Extension, m.Type = extension, dag.Type(t)
+			m.Extension = extension
+			m.Type = dag.Type(t)
 		}
 		// "as" is not LLVM's: foldstep's probe adds it for an fpenv node.
 		for _, prefix := range []string{"trunc to ", "as "} {
@@ -44,7 +45,8 @@ func readMemory(n *dag.Node) *dag.Memory {
 // readAccess reads the words in front of the address, and returns the size in bits if it is stated.
 func readAccess(m *dag.Memory) (size int) {
 	for word := range strings.FieldsSeq(m.Operand) {
-		switch word = strings.Trim(word, "(),"); {
+		word = strings.Trim(word, "(),")
+		switch {
 		case word == "from", word == "into", word == "on":
 			return size
 		case word == "volatile":
@@ -52,7 +54,8 @@ func readAccess(m *dag.Memory) (size int) {
 		case word == "unordered":
 			m.Atomic = true
 		case slices.Contains([]string{"monotonic", "acquire", "release", "acq_rel", "seq_cst"}, word):
-			m.Atomic, m.Ordered = true, true
+			m.Atomic = true
+			m.Ordered = true
 		case strings.HasPrefix(word, "s") && isNumber(word[1:]):
 			size, _ = strconv.Atoi(word[1:])
 		}
@@ -60,9 +63,9 @@ func readAccess(m *dag.Memory) (size int) {
 	return size
 }
 
-// inferImageType gives an fpenv node the memory type that LLVM does not print.
+// inferEnvironmentType gives an fpenv node the memory type that LLVM does not print.
 // In a fresh graph it is that of the integer which passes through the node's slot.
-func inferImageType(n *dag.Node) {
+func inferEnvironmentType(n *dag.Node) {
 	for use := range n.Address().Uses() {
 		if m := use.User.Memory; m != nil && m.Type.IsInteger() && !m.Type.IsVector() {
 			n.Memory.Type = m.Type

@@ -33,19 +33,21 @@ func (r *reader) readNode(l line) (*nodeText, error) {
 	offsetOf := func(tail string) int { return l.offset + len(l.text) - len(tail) }
 	op, rest := cutOpcode(strings.TrimLeft(rest, " "))
 	if !found || op == "" {
-		return nil, r.fault(l.offset+len(name)+2, "expected the types of %s, an = and an opcode", name).
+		return nil, r.problem(l.offset+len(name)+2, "expected the types of %s, an = and an opcode", name).
 			Suggest("A node reads like `t5: i32 = add t2, t4`.")
 	}
-	n.name, n.shape.Op = name, dag.Op(op)
-	if n.shape.Types = readTypes(types); n.shape.Types == nil {
-		return nil, r.fault(l.offset+len(name)+2, "%q is not a list of types", types).Suggest("Types read like i32,ch.")
+	n.name = name
+	n.shape.Op = dag.Op(op)
+	n.shape.Types = readTypes(types)
+	if n.shape.Types == nil {
+		return nil, r.problem(l.offset+len(name)+2, "%q is not a list of types", types).Suggest("Types read like i32,ch.")
 	}
 	n.shape.Flags, rest = cutFlags(rest)
 
 	for first := true; rest != ""; first = false {
 		end, closed := scanTo(rest, ',')
 		if !closed {
-			return nil, r.fault(offsetOf(rest), "a bracket or quote that opens after this point is never closed").
+			return nil, r.problem(offsetOf(rest), "a bracket or quote that opens after this point is never closed").
 				Suggest("If the line was wrapped when it was pasted, join it again.")
 		}
 		part := rest[:end]

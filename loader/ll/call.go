@@ -13,12 +13,15 @@ func (p *bodyParser) call() {
 		// The next instruction may start with a word too.
 		return p.kind == wordToken && (p.first || p.at("to") || p.at("tail") || formOf(ir.Op(p.text)) != nil)
 	})
-	if in.Bundles = p.at("["); in.Bundles {
+	in.Bundles = p.at("[")
+	if in.Bundles {
 		arguments := len(in.Operands)
-		p.skip(func() { p.mention(false) })
+		p.skip(func() { p.noteOperand(false) })
 		in.Operands = in.Operands[:arguments]
 	}
-	in.Attributes, in.Result, in.Ranges = joinAttributes(withoutResult(front.all), own.all), front.all, front.ranges
+	in.Attributes = joinAttributes(withoutResult(front.all), own.all)
+	in.Result = front.all
+	in.Ranges = front.ranges
 	if g, direct := in.Callee.Value.(*ir.Global); direct {
 		inherit(in, g)
 	}
@@ -33,7 +36,8 @@ func (p *bodyParser) callee(otherSpace bool) *ir.Use {
 
 // inherit adds what the callee is declared with.
 func inherit(call *ir.Instr, callee *ir.Global) {
-	call.Attributes, call.Result = joinAttributes(callee.Attributes, call.Attributes), joinAttributes(callee.Result, call.Result)
+	call.Attributes = joinAttributes(callee.Attributes, call.Attributes)
+	call.Result = joinAttributes(callee.Result, call.Result)
 	if call.Ranges == nil && callee.Content != nil && callee.Content.Equal(call.Ty) {
 		call.Ranges = callee.Ranges
 	}
@@ -60,7 +64,7 @@ func (p *bodyParser) argument() {
 func (p *bodyParser) metadataArgument(t *ir.Type) {
 	start := p.start
 	for !p.at(",") && !p.at(")") {
-		p.skip(func() { p.mention(true) })
+		p.skip(func() { p.noteOperand(true) })
 	}
 	text := p.source[start:max(start, p.previousEnd)]
 	p.in.Operands = append(p.in.Operands, &ir.Use{Value: &ir.Const{Ty: t, Text: text}, User: p.in})

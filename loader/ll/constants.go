@@ -44,7 +44,8 @@ func (p *parser) constant(t *ir.Type) ir.Value {
 	defer p.descend()()
 	start := p.start
 	c := p.literal(t)
-	c.Ty, c.Text = t, p.since(start)
+	c.Ty = t
+	c.Text = p.since(start)
 	return c
 }
 
@@ -55,11 +56,11 @@ func (p *parser) literal(t *ir.Type) *ir.Const {
 	case p.kind == numberToken, p.kind == wordToken && strings.HasPrefix(word[1:], "0x"):
 		return p.number(t)
 	case p.at("true"), p.at("false"):
-		p.demand(t.IsInt(1), t)
+		p.checkConstantType(t.IsInt(1), t)
 		p.advance()
 		return ir.Int(t, int64(strings.Count(word, "true")))
 	case p.at("null"):
-		p.demand(t.Kind == ir.PointerKind, t)
+		p.checkConstantType(t.Kind == ir.PointerKind, t)
 		fallthrough
 	case p.at("zeroinitializer"):
 		p.advance()
@@ -69,10 +70,10 @@ func (p *parser) literal(t *ir.Type) *ir.Const {
 	case p.take("poison"):
 		return ir.Poison(t)
 	case p.at("splat"):
-		p.demand(t.IsVector(), t)
+		p.checkConstantType(t.IsVector(), t)
 		p.advance()
 		p.expect("(")
-		lane := p.part(t.Elem)
+		lane := p.element(t.Elem)
 		p.expect(")")
 		return ir.Splat(t, lane)
 	case p.nesting() > 0 && !p.at("("):
@@ -84,8 +85,8 @@ func (p *parser) literal(t *ir.Type) *ir.Const {
 	return &ir.Const{}
 }
 
-// demand refuses a constant that the type cannot have.
-func (p *parser) demand(fits bool, t *ir.Type) {
+// checkConstantType refuses a constant that the type cannot have.
+func (p *parser) checkConstantType(fits bool, t *ir.Type) {
 	if !fits {
 		panic(p.problem("%s is no value of type %s", p.found(), t))
 	}
@@ -108,17 +109,17 @@ func (p *parser) opaqueConstant(t *ir.Type) {
 		p.expect(",")
 		p.need(stringToken, "the constraints")
 	default:
-		fault := p.missing("a value of type " + t.String())
+		invalid := p.missing("a value of type " + t.String())
 		if p.kind == wordToken && !p.first {
-			fault = fault.Suggest("The name of a local value starts with %%.").
+			invalid = invalid.Suggest("The name of a local value starts with %%.").
 				DidYouMean(p.text, []string{"poison", "undef", "zeroinitializer", "splat"})
 		}
-		panic(fault)
+		panic(invalid)
 	}
 }
 
-// part reads a lane or field, with its type in front. A nil want takes any type.
-func (p *parser) part(want *ir.Type) ir.Value {
+// element reads a lane or field, with its type in front. A nil want takes any type.
+func (p *parser) element(want *ir.Type) ir.Value {
 	start := p.start
 	part := p.typedConstant()
 	if want != nil && !part.Type().Equal(want) {
@@ -139,9 +140,9 @@ func (p *parser) aggregate(t *ir.Type) *ir.Const {
 	} else if p.at("[") {
 		kind, closer, length = ir.ArrayKind, "]", t.Len
 	}
-	p.demand(t.Kind == kind && !t.Scalable || t.Kind == ir.OpaqueKind, t)
+	p.checkConstantType(t.Kind == kind && !t.Scalable || t.Kind == ir.OpaqueKind, t)
 	p.advance()
-	p.list(closer, func() { c.Elems = append(c.Elems, p.part(t.Member(len(c.Elems)))) })
+	p.list(closer, func() { c.Elems = append(c.Elems, p.element(t.Member(len(c.Elems)))) })
 	if packed {
 		p.expect(">")
 	}
@@ -178,8 +179,8 @@ func (p *parser) expression(t *ir.Type) *ir.Const {
 			p.typ()
 		}
 	})
-	if fault := in.TypeError(); fault != "" {
-		panic(p.problemAt(start, "%s", fault))
+	if invalid := in.TypeError(); invalid != "" {
+		panic(p.problemAt(start, "%s", invalid))
 	}
 	if lane := ir.SplatOf(in); lane != nil { // how LLVM 19 spells a scalable splat
 		return ir.Splat(t, lane)
@@ -201,7 +202,7 @@ func (p *parser) number(t *ir.Type) *ir.Const {
 	case ir.VectorKind:
 		panic(p.problem("%s is no value of type %s", p.found(), t).Suggest("Write splat (%s %s).", t.Elem, p.text))
 	}
-	p.demand(c != nil, t)
+	p.checkConstantType(c != nil, t)
 	p.advance()
 	return c
 }

@@ -134,7 +134,8 @@ func (p *bodyParser) leadingType() *ir.Type {
 func (p *bodyParser) alloca() {
 	p.take("inalloca")
 	p.take("swifterror")
-	p.in.Ty, p.in.Elem = ir.Ptr, p.typ()
+	p.in.Elem = p.typ()
+	p.in.Ty = ir.Ptr
 	if p.more() {
 		p.typedOperands(1)
 	}

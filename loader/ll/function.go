@@ -16,17 +16,17 @@ type bodyParser struct {
 	lines    lineCounter
 	printed  int // where the text ends that the lines so far account for
 
-	defined map[string]ir.Value
-	awaited map[string]awaited
-	number  int // of the next value without a name
-	starts  map[*ir.Instr]int
+	defined     map[string]ir.Value
+	forwardRefs map[string]forwardRef
+	number      int // of the next value without a name
+	starts      map[*ir.Instr]int
 
 	in      *ir.Instr // being read
 	inStart int       // where its text starts
 }
 
-// awaited stands for a value that is used above its definition.
-type awaited struct {
+// forwardRef stands for a value that is used above its definition.
+type forwardRef struct {
 	ir.Value
 	firstUse int
 }
@@ -35,7 +35,7 @@ func (m *Module) parseFunction(d *definition) (_ *ir.Function, err error) {
 	defer catch(&err)
 	p := &bodyParser{
 		parser: m.reader(d.span), lines: lineCounter{m.text, d.start, d.firstLine},
-		defined: map[string]ir.Value{}, awaited: map[string]awaited{}, starts: map[*ir.Instr]int{},
+		defined: map[string]ir.Value{}, forwardRefs: map[string]forwardRef{}, starts: map[*ir.Instr]int{},
 	}
 	f := p.header(d)
 	for !p.at("}") || len(f.Blocks) == 0 {
@@ -44,7 +44,8 @@ func (m *Module) parseFunction(d *definition) (_ *ir.Function, err error) {
 	p.checkNames()
 	p.checkPhis()
 	f.Footer = ir.SourceLine{Key: f.NewKey(), Number: p.lines.at(p.start), Lead: p.source[p.printed:p.start]}
-	if p.advance(); p.kind != endToken {
+	p.advance()
+	if p.kind != endToken {
 		panic(p.problem("expected the end of the function, found %s", p.found()))
 	}
 	return f, nil
@@ -52,7 +53,8 @@ func (m *Module) parseFunction(d *definition) (_ *ir.Function, err error) {
 
 func (p *bodyParser) header(d *definition) *ir.Function {
 	f := &ir.Function{Global: &ir.Global{Name: d.name, Spelling: d.spelling, Pointer: ir.Ptr, Declared: true}}
-	p.function, p.printed = f, d.start
+	p.function = f
+	p.printed = d.start
 	f.Variadic = p.signature(f.Global, func(name token, t *ir.Type, list attributeList) {
 		arg := &ir.Arg{Local: ir.Local{Ty: t, Ranges: list.ranges}, Index: len(f.Args), Attributes: list.all}
 		if name.kind != localToken {
@@ -62,7 +64,8 @@ func (p *bodyParser) header(d *definition) *ir.Function {
 		f.Args = append(f.Args, arg)
 	})
 	p.expect("{")
-	f.Header, f.SourceLine = p.since(d.start), p.place(d.start)
+	f.Header = p.since(d.start)
+	f.SourceLine = p.place(d.start)
 	f.Key = f.NewKey()
 	return f
 }
@@ -74,8 +77,10 @@ func (p *bodyParser) place(start int) ir.SourceLine {
 	p.printed = p.previousEnd
 	if p.first {
 		p.printed = lineEnd(text, p.previousEnd)
-		if place.Trail = text[p.previousEnd:p.printed]; strings.Contains(place.Trail, "/*") {
-			place.Trail, p.printed = "", p.previousEnd
+		place.Trail = text[p.previousEnd:p.printed]
+		if strings.Contains(place.Trail, "/*") {
+			place.Trail = ""
+			p.printed = p.previousEnd
 		}
 	}
 	return place
@@ -87,11 +92,12 @@ func (p *bodyParser) block() {
 		name = localName("%" + label.text)
 		p.advance()
 	}
-	b, used := p.awaited[p.nameOrNumber(name)].Value.(*ir.Block)
+	b, used := p.forwardRefs[p.nameOrNumber(name)].Value.(*ir.Block)
 	if !used {
 		b = &ir.Block{}
 	}
-	if b.Labelled = name != ""; b.Labelled {
+	b.Labelled = name != ""
+	if b.Labelled {
 		b.SourceLine = p.place(label.start)
 	}
 	p.function.AddBlock(b)
@@ -128,11 +134,12 @@ func (p *bodyParser) define(v ir.Value, name string, at int) {
 		}
 		p.number = int(n) + 1
 	}
-	ir.LocalOf(v).Name, p.defined[name] = name, v
-	if early, used := p.awaited[name]; used {
+	ir.LocalOf(v).Name = name
+	p.defined[name] = v
+	if early, used := p.forwardRefs[name]; used {
 		p.checkType(v, early.Type(), early.firstUse)
 		ir.LocalOf(early.Value).ReplaceUses(v)
-		delete(p.awaited, name)
+		delete(p.forwardRefs, name)
 	}
 }
 
@@ -144,14 +151,14 @@ func (p *bodyParser) local(name token, t *ir.Type) ir.Value {
 	key := localName(name.text)
 	v := p.defined[key]
 	if v == nil {
-		v = p.awaited[key].Value
+		v = p.forwardRefs[key].Value
 	}
 	if v == nil {
 		v = &ir.Arg{Local: ir.Local{Name: key, Ty: t}}
 		if t == ir.Label {
 			v = &ir.Block{Local: ir.Local{Name: key, Ty: t}}
 		}
-		p.awaited[key] = awaited{v, name.start}
+		p.forwardRefs[key] = forwardRef{v, name.start}
 	}
 	p.checkType(v, t, name.start)
 	return v
@@ -171,18 +178,18 @@ func (p *bodyParser) checkType(v ir.Value, usedAs *ir.Type, at int) {
 }
 
 func (p *bodyParser) checkNames() {
-	if len(p.awaited) == 0 {
+	if len(p.forwardRefs) == 0 {
 		return
 	}
-	first := slices.MinFunc(slices.Collect(maps.Values(p.awaited)), func(a, b awaited) int { return a.firstUse - b.firstUse })
+	first := slices.MinFunc(slices.Collect(maps.Values(p.forwardRefs)), func(a, b forwardRef) int { return a.firstUse - b.firstUse })
 	panic(p.problemAt(first.firstUse, "%s is never defined in %s", first, p.function).
 		DidYouMean(first.String(), slices.Sorted(maps.Keys(p.defined))))
 }
 
 func (p *bodyParser) checkPhis() {
 	for _, b := range p.function.Blocks {
-		if in, fault := b.PhiError(); fault != "" {
-			panic(p.problemAt(p.starts[in], "%s", fault))
+		if in, invalid := b.PhiError(); invalid != "" {
+			panic(p.problemAt(p.starts[in], "%s", invalid))
 		}
 	}
 }

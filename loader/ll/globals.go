@@ -54,17 +54,21 @@ func (p *parser) variable(g *ir.Global) {
 // signature reads a function's header, up to its body. It shows each parameter to define, if there is one.
 func (p *parser) signature(g *ir.Global, define func(name token, t *ir.Type, list attributeList)) (variadic bool) {
 	start := p.start
-	g.IsFunction, g.Defined = true, p.at("define")
+	g.IsFunction = true
+	g.Defined = p.at("define")
 	for p.advance(); p.kind == metaToken; {
 		p.advance()
 		p.metadata(nil)
 	}
 	front := p.attributes(p.atType)
-	g.Content, g.Result, g.Ranges = p.typ(), front.all, front.ranges
+	g.Content = p.typ()
+	g.Result = front.all
+	g.Ranges = front.ranges
 	p.need(globalToken, "the function's name")
 	p.expect("(")
 	p.list(")", func() {
-		if variadic = p.take("..."); variadic {
+		variadic = p.take("...")
+		if variadic {
 			return
 		}
 		t := p.typ()

@@ -127,7 +127,8 @@ func (m *Module) indexFunction(p *parser, lines *lineCounter) int {
 	}
 	f.firstLine, f.lastLine = lines.at(f.start), lines.at(f.end)
 	m.functions = append(m.functions, f)
-	m.byName[f.name], m.globals[f.name] = f, f.span
+	m.byName[f.name] = f
+	m.globals[f.name] = f.span
 	return f.end
 }
 
@@ -171,7 +172,8 @@ func (m *Module) closingBrace(at int) (end int, closed bool) {
 		case ')':
 			depth = max(0, depth-1)
 		case '}':
-			if depth--; depth <= 0 || text[at-1] == '\n' {
+			depth--
+			if depth <= 0 || text[at-1] == '\n' {
 				return at + 1, true
 			}
 		case '\n':
@@ -197,7 +199,7 @@ func (m *Module) statementEnd(at int, mayGoOn bool) int {
 			if depth > 0 && strings.HasPrefix(text[at+1:], "define ") {
 				panic(problem.At(m.name, text, start, "a bracket that opens here is never closed"))
 			}
-			if depth <= 0 && (!mayGoOn || !goesOn(text, at)) {
+			if depth <= 0 && (!mayGoOn || !continuesOnNextLine(text, at)) {
 				return at
 			}
 		default:
@@ -207,7 +209,7 @@ func (m *Module) statementEnd(at int, mayGoOn bool) int {
 	return len(m.text)
 }
 
-func goesOn(text string, newline int) bool {
+func continuesOnNextLine(text string, newline int) bool {
 	rest := strings.TrimLeft(text[newline+1:], " \t")
 	if len(rest) == len(text)-newline-1 || rest == "" || rest[0] == ';' || rest[0] == '\n' {
 		return false

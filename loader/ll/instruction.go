@@ -17,11 +17,13 @@ func (p *bodyParser) instruction() *ir.Instr {
 		p.expect("=")
 	}
 	in := &ir.Instr{Local: ir.Local{Ty: ir.Void}}
-	p.in, p.inStart = in, p.start
+	p.in = in
+	p.inStart = p.start
 	p.operation(name != "")
-	in.Text, in.SourceLine = p.since(p.inStart), p.place(start)
-	if fault := in.TypeError(); fault != "" {
-		panic(p.problemAt(p.inStart, "%s", fault))
+	in.Text = p.since(p.inStart)
+	in.SourceLine = p.place(start)
+	if invalid := in.TypeError(); invalid != "" {
+		panic(p.problemAt(p.inStart, "%s", invalid))
 	}
 	if in.Op == ir.Phi {
 		p.starts[in] = start
@@ -40,7 +42,7 @@ func (p *bodyParser) operation(named bool) {
 	if p.kind == hashToken && strings.HasPrefix(p.text, "#dbg_") {
 		in.Op = ir.DebugRecord
 		p.advance()
-		p.skip(func() { p.mention(true) })
+		p.skip(func() { p.noteOperand(true) })
 		return
 	}
 	in.Flags = p.flags()
@@ -72,16 +74,17 @@ func (p *parser) flags() (flags ir.Flags) {
 
 // opaque reads the rest of the line. Any local that it names is an operand.
 func (p *bodyParser) opaque(named bool) {
-	if p.in.Opaque = true; named {
+	p.in.Opaque = true
+	if named {
 		p.in.Ty = unknownType
 	}
 	for !p.first && !p.at("}") {
-		p.skip(func() { p.mention(false) })
+		p.skip(func() { p.noteOperand(false) })
 	}
 }
 
-// mention notes the token if it names a value, in text that has no structure for us.
-func (p *bodyParser) mention(debug bool) {
+// noteOperand notes the token if it names a value, in text that has no structure for us.
+func (p *bodyParser) noteOperand(debug bool) {
 	if _, isType := p.module.entities[localName(p.text)]; p.kind != localToken || isType {
 		return
 	}

@@ -11,21 +11,21 @@ import (
 // for IR that goes to llc, which would take all memory over such a type.
 func CheckSizes(name, text string) error {
 	for l := lexAt(text, 0); l.kind != endToken; l.advance() {
-		var fault error
+		var invalid error
 		switch {
 		case l.kind == wordToken && isIntType(l.text):
-			_, fault = intBits(l.text)
+			_, invalid = intBits(l.text)
 		case l.kind == markToken && l.text == "<":
 			count := l
 			for count.advance(); count.text == "vscale" || count.text == "x"; {
 				count.advance()
 			}
 			if lanes, err := strconv.Atoi(count.text); err == nil {
-				fault = checkLanes(lanes)
+				invalid = checkLanes(lanes)
 			}
 		}
-		if fault != nil {
-			return problem.At(name, text, l.start, "%v", fault)
+		if invalid != nil {
+			return problem.At(name, text, l.start, "%v", invalid)
 		}
 	}
 	return nil

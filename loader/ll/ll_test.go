@@ -118,7 +118,8 @@ func TestPrintChangesOnlyWhatWasRewritten(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	start, end := strings.Index(text, "  %2 = call <2 x i8>"), strings.Index(text, "  ret i8 %3")
+	start := strings.Index(text, "  %2 = call <2 x i8>")
+	end := strings.Index(text, "  ret i8 %3")
 	want := strings.Replace(text[:start], "blockaddress(@jumps, %4)", "blockaddress(@jumps, %5)", 1) + `  %2 = load i8, ptr %0, align 1
   %.splatinsert = insertelement <2 x i8> poison, i8 %2, i64 0
   %.splat = shufflevector <2 x i8> %.splatinsert, <2 x i8> poison, <2 x i32> zeroinitializer
@@ -172,7 +173,8 @@ func TestStages(t *testing.T) {
 		stages, _ := s.Stages(t.Context(), "f", source.Variant{})
 		got := stages[0].Target + ":"
 		for i, stage := range stages {
-			if got += " " + stage.Pass; stage.Chained != (i > 0) || stage.Chained == (stage.Parse != nil) {
+			got += " " + stage.Pass
+			if stage.Chained != (i > 0) || stage.Chained == (stage.Parse != nil) {
 				t.Errorf("%s: stage %d is %+v", c.want, i, stage)
 			}
 		}
@@ -217,7 +219,7 @@ func body(text string) string { return "define void @f(i32 %n) {\n  " + text + "
 func TestFaults(t *testing.T) {
 	for text, want := range faults {
 		_, err := Parse(document(text))
-		if fault := (*problem.Problem)(nil); !errors.As(err, &fault) || !strings.Contains(err.Error(), want) {
+		if invalid := (*problem.Problem)(nil); !errors.As(err, &invalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q: got %v, want %q", text, err, want)
 		}
 	}
@@ -247,7 +249,7 @@ func FuzzOpen(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		refused := func(err error) bool {
-			if fault := (*problem.Problem)(nil); err != nil && !errors.As(err, &fault) {
+			if invalid := (*problem.Problem)(nil); err != nil && !errors.As(err, &invalid) {
 				t.Fatal(err)
 			}
 			return err != nil

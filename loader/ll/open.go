@@ -41,7 +41,8 @@ func Parse(doc *source.Document) ([]*ir.Function, error) {
 	}
 	functions := make([]*ir.Function, len(s.functions))
 	for i, d := range s.functions {
-		if functions[i], err = s.parse(d); err != nil {
+		functions[i], err = s.parse(d)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -57,7 +58,8 @@ func open(doc *source.Document) (*openedText, error) {
 	if s.settings.Triple == "" {
 		s.settings.Triple = m.triple
 	}
-	if s.assumed = s.settings.Triple == ""; s.assumed {
+	s.assumed = s.settings.Triple == ""
+	if s.assumed {
 		s.settings.Triple = likelyTriple(doc)
 	}
 	return s, s.checkPass()
@@ -121,7 +123,8 @@ func (s *openedText) Stages(_ context.Context, function string, _ source.Variant
 		stages = append(stages, source.Stage{Pass: pass, Target: header, Chained: true})
 	}
 	first := &stages[0]
-	first.Chained, first.Document = false, s.document
+	first.Chained = false
+	first.Document = s.document
 	first.Parse = func() (rule.Program, error) {
 		f, err := s.parse(d)
 		if err != nil {
@@ -152,6 +155,7 @@ func (s *openedText) parse(d *definition) (*ir.Function, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.Subtarget, f.Layout = s.settings.Subtarget(f.Attributes), ir.NewLayout(s.layout, s.settings)
+	f.Subtarget = s.settings.Subtarget(f.Attributes)
+	f.Layout = ir.NewLayout(s.layout, s.settings)
 	return f, nil
 }

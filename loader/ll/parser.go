@@ -19,13 +19,13 @@ const (
 // stops at the first fault by panicking with a *problem.Problem, which catch receives.
 type parser struct {
 	lexer
-	*memo
+	*moduleCache
 	module *Module
 	depth  int
 }
 
-// memo holds what has been read of the module for one function.
-type memo struct {
+// moduleCache holds what has been read of the module for one function.
+type moduleCache struct {
 	globals   map[string]*ir.Global
 	types     map[string]namedType
 	groups    map[string]ir.Attributes
@@ -39,7 +39,7 @@ func (m *Module) parserAt(offset int) *parser {
 
 // reader is a parser that can follow names into the rest of the module.
 func (m *Module) reader(s span) *parser {
-	return (&parser{module: m, memo: &memo{
+	return (&parser{module: m, moduleCache: &moduleCache{
 		globals: map[string]*ir.Global{}, types: map[string]namedType{},
 		groups: map[string]ir.Attributes{}, files: map[string]string{},
 	}}).within(s)
@@ -47,16 +47,16 @@ func (m *Module) reader(s span) *parser {
 
 // within is a parser for another part of the module.
 func (p *parser) within(s span) *parser {
-	return &parser{lexer: lexAt(p.module.text[:s.end], s.start), module: p.module, memo: p.memo, depth: p.depth}
+	return &parser{lexer: lexAt(p.module.text[:s.end], s.start), module: p.module, moduleCache: p.moduleCache, depth: p.depth}
 }
 
 func catch(err *error) {
-	switch fault := recover().(type) {
+	switch recovered := recover().(type) {
 	case nil:
 	case *problem.Problem:
-		*err = fault
+		*err = recovered
 	default:
-		panic(fault)
+		panic(recovered)
 	}
 }
 
@@ -143,7 +143,8 @@ func (p *parser) skip(visit func()) {
 			visit()
 		}
 		depth += p.nesting()
-		if p.advance(); depth <= 0 {
+		p.advance()
+		if depth <= 0 {
 			return
 		}
 	}
@@ -154,7 +155,8 @@ func (p *parser) since(start int) string { return p.source[start:p.previousEnd] 
 
 // descend counts a level of nesting, until the function that it returns is called.
 func (p *parser) descend() (ascend func()) {
-	if p.depth++; p.depth > MaxNesting {
+	p.depth++
+	if p.depth > MaxNesting {
 		panic(p.problem("this is nested more than %d deep, which is foldstep's limit", MaxNesting))
 	}
 	return func() { p.depth-- }

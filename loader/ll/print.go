@@ -27,7 +27,8 @@ func (s *openedText) Print(w io.Writer, programs iter.Seq2[rule.Program, error])
 		}
 		out.WriteString(s.text[written:d.start])
 		out.WriteString(f.Print())
-		written, renamed[f.Name] = d.end, f.Renumbering()
+		written = d.end
+		renamed[f.Name] = f.Renumbering()
 		for _, need := range f.NewDeclarations {
 			if _, present := s.globals[need.Name]; !present && !declared[need.Name] {
 				declared[need.Name] = true
@@ -59,7 +60,8 @@ func renameBlockAddresses(text string, renamed map[string]ir.Renaming) string {
 		l.advance()
 		function := l.token
 		l.advance()
-		if l.advance(); function.kind == globalToken && l.kind == localToken {
+		l.advance()
+		if function.kind == globalToken && l.kind == localToken {
 			out.WriteString(text[written:l.start] + renamed[unquote(function.text[1:])].Of(l.text))
 			written = l.end
 		}

@@ -15,13 +15,13 @@ type parser struct {
 	entry *entry
 	fn    *mir.Function
 
-	blocks   map[int]*mir.Block  // by number
-	listed   map[*mir.Block]bool // its successors are written out
-	block    *mir.Block          // the one being read
-	line     line
-	unread   int // the offset up to which the text has been handed to a line
-	inBundle bool
-	operands []mir.Operand // scratch
+	blocks           map[int]*mir.Block  // by number
+	hasSuccessorList map[*mir.Block]bool // its successors are written out
+	block            *mir.Block          // the one being read
+	line             line
+	unread           int // the offset up to which the text has been handed to a line
+	inBundle         bool
+	operands         []mir.Operand // scratch
 }
 
 func (p *parser) parse() error {
@@ -46,9 +46,10 @@ func (p *parser) parse() error {
 
 // declareBlocks reads the labels first, since a branch may name a block below it.
 func (p *parser) declareBlocks() error {
-	p.blocks, p.listed = map[int]*mir.Block{}, map[*mir.Block]bool{}
+	p.blocks = map[int]*mir.Block{}
+	p.hasSuccessorList = map[*mir.Block]bool{}
 	for l := range p.entry.body.lines(p.doc.Text) {
-		if label := withoutSlot(l.bare()); isLabel(label) {
+		if label := withoutSlotIndex(l.trimmed()); isLabel(label) {
 			block := &mir.Block{Number: leadingNumber(label[len("bb."):])}
 			if p.blocks[block.Number] != nil {
 				return p.problem(l.offset+l.indent(), "bb.%d is defined twice", block.Number).Suggest("Give each block its own number.")
@@ -60,14 +61,14 @@ func (p *parser) declareBlocks() error {
 }
 
 func (p *parser) readLine() error {
-	text := withoutSlot(p.line.bare())
+	text := withoutSlotIndex(p.line.trimmed())
 	if text == "" || text[0] == ';' || text[0] == '#' {
 		return nil
 	}
 	start := p.line.offset + len(strings.TrimRight(p.line.text, " \t")) - len(text)
 	end, closed := mir.Scan(text, ";{}")
 	if !closed {
-		return p.problem(start+len(text), "the line ends inside a bracket, quote or comment").Suggest("%s", p.advice("Close it."))
+		return p.problem(start+len(text), "the line ends inside a bracket, quote or comment").Suggest("%s", p.withTruncatedHint("Close it."))
 	}
 	rest := text[end:]
 	text = strings.TrimRight(text[:end], " \t")
@@ -97,7 +98,8 @@ func (p *parser) readStatement(source mir.SourceLine, start int) error {
 		p.fn.AddBlock(p.block)
 	}
 	if list, ok := strings.CutPrefix(source.Text, "successors:"); ok {
-		p.block.Head, p.listed[p.block] = append(p.block.Head, source), true
+		p.block.Head = append(p.block.Head, source)
+		p.hasSuccessorList[p.block] = true
 		return p.readSuccessors(list)
 	}
 	if list, ok := strings.CutPrefix(source.Text, "liveins:"); ok {
@@ -108,7 +110,8 @@ func (p *parser) readStatement(source mir.SourceLine, start int) error {
 }
 
 func (p *parser) readLabel(source mir.SourceLine) {
-	p.block, p.inBundle = p.blocks[leadingNumber(source.Text[len("bb."):])], false
+	p.block = p.blocks[leadingNumber(source.Text[len("bb."):])]
+	p.inBundle = false
 	p.block.Head = []mir.SourceLine{source}
 	if open, _ := mir.Scan(source.Text, "("); open < len(source.Text) {
 		attributes := source.Text[open:]
@@ -149,13 +152,13 @@ func (p *parser) blockNamed(name string) (*mir.Block, error) {
 	if block := p.blocks[leadingNumber(strings.TrimPrefix(name, "%bb."))]; block != nil {
 		return block, nil
 	}
-	return nil, p.problemAt(name, "%s is not a block of %s", name, p.fn.Name).Suggest("%s", p.advice("Add the block, or mend the number."))
+	return nil, p.problemAt(name, "%s is not a block of %s", name, p.fn.Name).Suggest("%s", p.withTruncatedHint("Add the block, or mend the number."))
 }
 
 // linkBlocks works out the successors that are not written, and all predecessors.
 func (p *parser) linkBlocks() {
 	for i, block := range p.fn.Blocks {
-		if !p.listed[block] {
+		if !p.hasSuccessorList[block] {
 			block.Succs = impliedSuccessors(block, p.fn.Blocks[i+1:])
 		}
 		for _, successor := range block.Succs {
@@ -191,8 +194,8 @@ func isLabel(text string) bool {
 	return strings.HasPrefix(text, "bb.") && leadingNumber(text[len("bb."):]) >= 0
 }
 
-// withoutSlot drops the "64B" that dumps put before a line once it has a slot index.
-func withoutSlot(text string) string {
+// withoutSlotIndex drops the "64B" that dumps put before a line once it has a slot index.
+func withoutSlotIndex(text string) string {
 	if n := digits(text); n > 0 && strings.HasPrefix(text[n:], "B") {
 		return strings.TrimSpace(text[n+1:])
 	}

@@ -14,10 +14,10 @@ type listedClass struct {
 	line, column    int // from 0
 }
 
-// takePrinted reads the entries that stand as llc prints them, and blanks their
+// cutPrintedClasses reads the entries that stand as llc prints them, and blanks their
 // lines. They are a third of a large file, and the YAML parser would take longer
 // over them than all else does together.
-func takePrinted(header string) (listed []listedClass, rest string) {
+func cutPrintedClasses(header string) (listed []listedClass, rest string) {
 	var left strings.Builder
 	number := 0
 	for line := range strings.Lines(header) {
@@ -34,13 +34,13 @@ func takePrinted(header string) (listed []listedClass, rest string) {
 	return listed, left.String()
 }
 
-// listedByHand is the entries in any other spelling.
-type listedByHand []struct {
+// yamlRegisters is the entries in any other spelling.
+type yamlRegisters []struct {
 	ID    string
 	Class yaml.Node
 }
 
-func (entries listedByHand) classes() (listed []listedClass) {
+func (entries yamlRegisters) classes() (listed []listedClass) {
 	for _, e := range entries {
 		if e.Class.Line > 0 {
 			listed = append(listed, listedClass{"%" + e.ID, e.Class.Value, e.Class.Line - 1, e.Class.Column - 1})
@@ -51,8 +51,8 @@ func (entries listedByHand) classes() (listed []listedClass) {
 
 // withClasses brings the registers key of a header up to date, and touches nothing else.
 func withClasses(header string, fn *mir.Function) string {
-	listed, rest := takePrinted(header)
-	var others struct{ Registers listedByHand }
+	listed, rest := cutPrintedClasses(header)
+	var others struct{ Registers yamlRegisters }
 	if strings.Contains(rest, "class:") && yaml.Unmarshal([]byte(rest), &others) == nil {
 		listed = append(listed, others.Registers.classes()...)
 	}

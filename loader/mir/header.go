@@ -15,7 +15,7 @@ import (
 type header struct {
 	Alignment      int
 	TracksLiveness bool `yaml:"tracksRegLiveness"`
-	Registers      listedByHand
+	Registers      yamlRegisters
 	CalleeSaved    *[]string `yaml:"calleeSavedRegisters"`
 	Stack          []stackObject
 	FixedStack     []stackObject `yaml:"fixedStack"`
@@ -64,12 +64,13 @@ func (p *parser) readHeader() (h header, err error) {
 	if !p.entry.yaml {
 		return h, nil
 	}
-	listed, rest := takePrinted(p.headerText(p.entry))
+	listed, rest := cutPrintedClasses(p.headerText(p.entry))
 	if err := yaml.Unmarshal([]byte(rest), &h); err != nil {
 		return h, p.yamlProblem(err)
 	}
 	fn := p.fn
-	fn.Alignment, fn.TracksLiveness = h.Alignment, h.TracksLiveness
+	fn.Alignment = h.Alignment
+	fn.TracksLiveness = h.TracksLiveness
 	for _, r := range append(listed, h.Registers.classes()...) {
 		fn.Register(r.register).Class = r.class
 	}

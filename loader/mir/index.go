@@ -22,19 +22,21 @@ type line struct {
 	offset, number int
 }
 
-func (l line) indent() int  { return len(l.text) - len(strings.TrimLeft(l.text, " \t")) }
-func (l line) next() span   { return span{start: l.offset + len(l.text) + 1, line: l.number + 1} }
-func (l line) here() span   { return span{start: l.offset, line: l.number} }
-func (l line) bare() string { return strings.TrimSpace(l.text) }
+func (l line) indent() int     { return len(l.text) - len(strings.TrimLeft(l.text, " \t")) }
+func (l line) next() span      { return span{start: l.offset + len(l.text) + 1, line: l.number + 1} }
+func (l line) here() span      { return span{start: l.offset, line: l.number} }
+func (l line) trimmed() string { return strings.TrimSpace(l.text) }
 
 func (s span) lines(text string) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		l := line{offset: s.start, number: s.line}
 		for text := range strings.Lines(text[min(s.start, s.end):s.end]) {
-			if l.text = strings.TrimSuffix(text, "\n"); !yield(l) {
+			l.text = strings.TrimSuffix(text, "\n")
+			if !yield(l) {
 				return
 			}
-			l.offset, l.number = l.offset+len(text), l.number+1
+			l.offset = l.offset + len(text)
+			l.number = l.number + 1
 		}
 	}
 }
@@ -60,7 +62,8 @@ func (m *Module) index() error {
 	text := m.doc.Text
 	current, inIR, last := span{line: 1}, false, 0
 	finish := func(end int, closed bool) error {
-		if current.end = end; inIR {
+		current.end = end
+		if inIR {
 			m.embedded = current
 			return nil
 		}
@@ -72,7 +75,9 @@ func (m *Module) index() error {
 			if err := finish(l.offset, true); err != nil {
 				return err
 			}
-			if current, inIR = l.next(), strings.HasPrefix(l.text, "---") && strings.HasPrefix(strings.TrimSpace(l.text[3:]), "|"); opensDump {
+			current = l.next()
+			inIR = strings.HasPrefix(l.text, "---") && strings.HasPrefix(strings.TrimSpace(l.text[3:]), "|")
+			if opensDump {
 				current = l.here()
 			}
 		}
@@ -82,13 +87,13 @@ func (m *Module) index() error {
 		return err
 	}
 	if inIR {
-		return m.problem(len(text)-1, "the file ends inside its embedded IR, before any machine function").Suggest(cutShort)
+		return m.problem(len(text)-1, "the file ends inside its embedded IR, before any machine function").Suggest(truncatedHint)
 	}
 	return m.problem(0, "this is not MIR: it has no function and no basic block").
 		Suggest("llc -stop-before=PASS -o FILE.mir writes MIR.")
 }
 
-const cutShort = "The file may have been cut short. Write it again with llc -stop-before=PASS."
+const truncatedHint = "The file may have been cut short. Write it again with llc -stop-before=PASS."
 
 func (m *Module) addEntry(e entry) error {
 	found, err := m.locate(&e)
@@ -98,7 +103,8 @@ func (m *Module) addEntry(e entry) error {
 	for base, n := e.name, 2; m.byName[e.name] != nil; n++ {
 		e.name = fmt.Sprintf("%s#%d", base, n)
 	}
-	m.entries, m.byName[e.name] = append(m.entries, &e), &e
+	m.entries = append(m.entries, &e)
+	m.byName[e.name] = &e
 	return nil
 }
 
@@ -106,29 +112,31 @@ func (m *Module) addEntry(e entry) error {
 func (m *Module) locate(e *entry) (found bool, err error) {
 	var first, name line
 	for l := range e.whole.lines(m.doc.Text) {
-		bare := l.bare()
+		trimmed := l.trimmed()
 		if dumped, ok := strings.CutPrefix(l.text, dumpStart); ok {
 			e.name = dumped[:max(0, strings.LastIndex(dumped, ":"))]
 		}
-		if bare == "" || bare[0] == '#' || bare[0] == ';' {
+		if trimmed == "" || trimmed[0] == '#' || trimmed[0] == ';' {
 			continue
 		}
 		if first.number == 0 {
 			first = l
 		}
 		switch topLevel := l.indent() <= first.indent(); {
-		case topLevel && strings.HasPrefix(bare, "name:"):
+		case topLevel && strings.HasPrefix(trimmed, "name:"):
 			name = l
-		case topLevel && strings.HasPrefix(bare, "body:"):
-			e.yaml, e.body = true, m.bodyBelow(l, e.whole.end)
+		case topLevel && strings.HasPrefix(trimmed, "body:"):
+			e.body = m.bodyBelow(l, e.whole.end)
+			e.yaml = true
 			return true, m.readName(e, name)
-		case name.number == 0 && (isLabel(withoutSlot(bare)) || l == first && e.name == "" && looksLikeInstruction(bare)):
-			e.body, e.body.end, e.closed = l.here(), e.whole.end, true
+		case name.number == 0 && (isLabel(withoutSlotIndex(trimmed)) || l == first && e.name == "" && looksLikeInstruction(trimmed)):
+			e.body = span{start: l.offset, end: e.whole.end, line: l.number}
+			e.closed = true
 			return true, m.readName(e, name)
 		}
 	}
 	if name.number > 0 {
-		return false, m.problem(name.offset+name.indent(), "this function has no body").Suggest(cutShort)
+		return false, m.problem(name.offset+name.indent(), "this function has no body").Suggest(truncatedHint)
 	}
 	return false, nil
 }
@@ -136,9 +144,10 @@ func (m *Module) locate(e *entry) (found bool, err error) {
 // bodyBelow is the block scalar that a key opens.
 func (m *Module) bodyBelow(key line, end int) span {
 	body := key.next()
-	body.start, body.end = min(body.start, end), end
+	body.start = min(body.start, end)
+	body.end = end
 	for l := range body.lines(m.doc.Text) {
-		if l.indent() <= key.indent() && l.bare() != "" && l.bare()[0] != '#' && !isLabel(l.bare()) && isKey(l.bare()) {
+		if l.indent() <= key.indent() && l.trimmed() != "" && l.trimmed()[0] != '#' && !isLabel(l.trimmed()) && isKey(l.trimmed()) {
 			body.end = l.offset
 			break
 		}

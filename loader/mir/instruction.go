@@ -27,9 +27,10 @@ func (p *parser) readInstruction(source mir.SourceLine, start int) error {
 	if err != nil {
 		return err
 	}
-	if text = readOpcode(in, text); in.Opcode == "" {
+	text = readOpcode(in, text)
+	if in.Opcode == "" {
 		return p.problem(start+len(source.Text)-len(text), "expected an opcode here").
-			Suggest("%s", p.advice("An instruction reads: results = OPCODE operands."))
+			Suggest("%s", p.withTruncatedHint("An instruction reads: results = OPCODE operands."))
 	}
 	in.Desc = p.fn.Target.Opcode(in.Opcode)
 	if err := p.readOperands(in, text); err != nil {
@@ -51,7 +52,7 @@ func (p *parser) readResults(text string) (rest string, err error) {
 	equals, _ := mir.Scan(text, "=")
 	if equals == len(text) {
 		return "", p.problem(p.line.offset+len(p.line.text), "expected = and an opcode after the results").
-			Suggest("%s", p.advice("An instruction reads: results = OPCODE operands."))
+			Suggest("%s", p.withTruncatedHint("An instruction reads: results = OPCODE operands."))
 	}
 	for item := range mir.Split(text[:equals]) {
 		op, err := p.readOperand(item)
@@ -89,7 +90,7 @@ func (p *parser) readOperands(in *mir.Instr, text string) error {
 		return nil
 	}
 	if strings.HasSuffix(text, ",") {
-		return p.problem(p.line.offset+len(p.line.text), "expected an operand after the comma").Suggest("%s", p.advice("Remove the comma."))
+		return p.problem(p.line.offset+len(p.line.text), "expected an operand after the comma").Suggest("%s", p.withTruncatedHint("Remove the comma."))
 	}
 	var trailer []string
 	for item := range mir.Split(text) {
@@ -113,7 +114,8 @@ func cutMemory(text string) (operands, memory string) {
 	}
 	for at := 0; at < len(text); at++ {
 		colon, _ := mir.Scan(text[at:], ":")
-		if at += colon; strings.HasPrefix(text[at:], "::") {
+		at += colon
+		if strings.HasPrefix(text[at:], "::") {
 			return strings.TrimSpace(text[:at]), strings.TrimSpace(text[at+2:])
 		}
 	}
@@ -130,10 +132,10 @@ func (p *parser) problemAt(part, format string, args ...any) *problem.Problem {
 	return p.problem(p.line.offset+max(0, strings.Index(p.line.text, part)), format, args...)
 }
 
-// advice blames a cut instead, if nothing marks the function's end.
-func (p *parser) advice(usual string) string {
+// withTruncatedHint blames a cut instead, if nothing marks the function's end.
+func (p *parser) withTruncatedHint(usual string) string {
 	if p.entry.closed {
 		return usual
 	}
-	return usual + " " + cutShort
+	return usual + " " + truncatedHint
 }

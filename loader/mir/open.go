@@ -32,7 +32,7 @@ func Open(doc *source.Document) (*Module, error) {
 	if err := m.indexIR(); err != nil {
 		return nil, err
 	}
-	return m, m.settleTarget()
+	return m, m.resolveTarget()
 }
 
 // Functions lists the functions in the file's order.

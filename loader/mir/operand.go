@@ -20,7 +20,7 @@ func (p *parser) readOperand(text string) (mir.Operand, error) {
 	if flags, rest := readFlags(text); isRegister(rest) {
 		return p.readRegister(rest, flags)
 	} else if flags != 0 || text == "" {
-		return mir.Operand{}, p.problemAt(text, "expected a register here").Suggest("%s", p.advice("Registers are spelt %name or $name."))
+		return mir.Operand{}, p.problemAt(text, "expected a register here").Suggest("%s", p.withTruncatedHint("Registers are spelt %name or $name."))
 	}
 	op := mir.Operand{Text: text}
 	number, _, _ := strings.Cut(text, " ")
@@ -54,7 +54,8 @@ func parseImmediate(text string) (int64, bool) {
 }
 
 func (p *parser) readNumbered(op mir.Operand, kind mir.Kind, name, id string) (_ mir.Operand, err error) {
-	switch op.Kind = kind; kind {
+	op.Kind = kind
+	switch kind {
 	case mir.Label:
 		op.Block, err = p.blockNamed(name)
 	case mir.SubRegIndex:
@@ -110,9 +111,11 @@ func (p *parser) readRegister(text string, flags mir.Flag) (mir.Operand, error) 
 		op.SubReg = word()[1:]
 	}
 	if strings.HasPrefix(text, ":") && r.Virtual() {
-		r.Class, op.Flags = word()[1:], flags|mir.PrintsClass
+		r.Class = word()[1:]
+		op.Flags = flags | mir.PrintsClass
 	}
-	if op.Text = text; err == nil && text != "" && !strings.ContainsAny(strings.TrimSpace(text)[:1], "(/") {
+	op.Text = text
+	if err == nil && text != "" && !strings.ContainsAny(strings.TrimSpace(text)[:1], "(/") {
 		err = p.problemAt(text, "expected a comma after %s", op).Suggest("Operands are separated by commas.")
 	}
 	return op, err
@@ -120,7 +123,7 @@ func (p *parser) readRegister(text string, flags mir.Flag) (mir.Operand, error) 
 
 func (p *parser) register(name string) (*mir.Register, error) {
 	if len(name) < 2 || name[0] != '$' && name[0] != '%' {
-		return nil, p.problemAt(name, "expected a register here").Suggest("%s", p.advice("Registers are spelt %name or $name."))
+		return nil, p.problemAt(name, "expected a register here").Suggest("%s", p.withTruncatedHint("Registers are spelt %name or $name."))
 	}
 	r := p.fn.Register(name)
 	if r != nil && !r.Virtual() && r.Physical == 0 && p.fn.Target != nil {

@@ -24,7 +24,9 @@ func (m *Module) Print(w io.Writer, programs iter.Seq2[rule.Program, error]) err
 		if fn, _ := program.(*mir.Function); fn != nil {
 			above, body, below := text[e.whole.start:e.body.start], text[e.body.start:e.body.end], text[e.body.end:e.whole.end]
 			if fn.Edited() {
-				above, body, below = withClasses(above, fn), fn.Body(), withClasses(below, fn)
+				above = withClasses(above, fn)
+				body = fn.Body()
+				below = withClasses(below, fn)
 			}
 			fmt.Fprint(out, text[written:e.whole.start], above, withRescaledWeights(body, fn), below)
 			written = e.whole.end

@@ -32,8 +32,8 @@ func familyOf(arch target.Arch) family {
 	return family{passes: []string{passes.None}}
 }
 
-// settleTarget fills in the triple, and refuses a pass of another target.
-func (m *Module) settleTarget() error {
+// resolveTarget fills in the triple, and refuses a pass of another target.
+func (m *Module) resolveTarget() error {
 	s := &m.settings
 	if s.Triple == "" {
 		s.Triple = m.ir.Triple()
@@ -64,7 +64,7 @@ func (m *Module) familyByOpcodes() (best family) {
 	var words []string
 	for _, e := range m.entries {
 		for l := range e.body.lines(m.doc.Text) {
-			if len(words) < enough && !strings.HasPrefix(l.bare(), ";") {
+			if len(words) < enough && !strings.HasPrefix(l.trimmed(), ";") {
 				words = append(words, strings.Fields(l.text)...)
 			}
 		}

@@ -9,8 +9,8 @@ import (
 
 // validate rejects what only shows once the whole function is read.
 func (p *parser) validate() error {
-	if p.looksCut() {
-		return p.problem(len(strings.TrimRight(p.doc.Text, " \n")), "the file ends in the middle of %s", p.fn.Name).Suggest(cutShort)
+	if p.looksTruncated() {
+		return p.problem(len(strings.TrimRight(p.doc.Text, " \n")), "the file ends in the middle of %s", p.fn.Name).Suggest(truncatedHint)
 	}
 	for in := range p.fn.Instrs() {
 		for _, op := range in.Operands {
@@ -23,7 +23,7 @@ func (p *parser) validate() error {
 	return nil
 }
 
-func (p *parser) looksCut() bool {
+func (p *parser) looksTruncated() bool {
 	if p.entry.closed || p.fn.Target == nil {
 		return false
 	}
@@ -31,7 +31,8 @@ func (p *parser) looksCut() bool {
 		return true
 	}
 	// A test may stop anywhere, but what llc printed ends in a terminator.
-	last, printed := p.block.Last, strings.Contains(p.headerText(p.entry), "exposesReturnsTwice:")
+	last := p.block.Last
+	printed := strings.Contains(p.headerText(p.entry), "exposesReturnsTwice:")
 	return last.OperandMismatch() != "" || printed && !last.Is(target.Terminator|target.Call)
 }
 
@@ -47,12 +48,12 @@ func (p *parser) undefined(r *mir.Register, reader *mir.Instr) error {
 			break
 		}
 	}
-	return p.problem(p.line.offset+wholeName(p.line.text, r.Name), "%s is read, but nothing in %s defines it", r, p.fn.Name).
-		Suggest("%s", p.advice("Define it above, for instance with IMPLICIT_DEF.")).DidYouMean(r.Name, defined)
+	return p.problem(p.line.offset+indexOfName(p.line.text, r.Name), "%s is read, but nothing in %s defines it", r, p.fn.Name).
+		Suggest("%s", p.withTruncatedHint("Define it above, for instance with IMPLICIT_DEF.")).DidYouMean(r.Name, defined)
 }
 
-// wholeName finds a name where it is not the start of a longer one.
-func wholeName(text, name string) int {
+// indexOfName finds a name where it is not the start of a longer one.
+func indexOfName(text, name string) int {
 	for at := range text {
 		if strings.HasPrefix(text[at:], name) && nameLength(text[at+len(name):]) == 0 {
 			return at

@@ -35,7 +35,8 @@ func rescaleLine(line string) (rescaled string, drifts bool) {
 		if err != nil {
 			return "", false
 		}
-		names, weights = append(names, name), append(weights, weight)
+		names = append(names, name)
+		weights = append(weights, weight)
 	}
 	once := rescale(weights)
 	if slices.Equal(once, rescale(once)) {

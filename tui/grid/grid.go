@@ -24,7 +24,7 @@ var (
 // Draw lays out all of a view but its title. No line is wider than width.
 func Draw(v lanes.View, width int) (lines []Line) {
 	width = max(width, 1)
-	lines = flow(facts(v.Scalars), "   ", width)
+	lines = flow(scalarItems(v.Scalars), "   ", width)
 	spaced := len(lines) > 1
 	for i := 0; i < len(v.Tables); i++ {
 		table := drawTable(v.Tables[i], width)
@@ -36,7 +36,8 @@ func Draw(v lanes.View, width int) (lines []Line) {
 		if spaced {
 			lines = append(lines, nil)
 		}
-		lines, spaced = append(lines, table...), true
+		lines = append(lines, table...)
+		spaced = true
 	}
 	for _, note := range v.Notes {
 		lines = append(lines, flow(words(note, themes.Text), " ", width)...)
@@ -73,7 +74,7 @@ func nameRole(name string) themes.Role {
 	return themes.Value
 }
 
-func facts(all []lanes.Scalar) (items []Line) {
+func scalarItems(all []lanes.Scalar) (items []Line) {
 	for _, f := range all {
 		item := Line{span(f.Name, nameRole(f.Name)), span(" = ", themes.Quiet), span(f.Text, markRoles[f.Mark])}
 		if f.Mark == lanes.Wrong {
@@ -138,7 +139,8 @@ func widthOf(line Line) (width int) {
 
 func cut(line Line, width int) Line {
 	for i, s := range line {
-		if width -= ansi.StringWidth(s.Text); width < 0 {
+		width -= ansi.StringWidth(s.Text)
+		if width < 0 {
 			s.Text = ansi.Truncate(s.Text, ansi.StringWidth(s.Text)+width, "…")
 			return append(line[:i:i], s)
 		}

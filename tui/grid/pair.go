@@ -11,9 +11,10 @@ import (
 func drawPair(l, r lanes.Table, width int) (lines []Line) {
 	const between = 3
 	left, right := measure(l, width), measure(r, width)
-	right.name, right.note = 0, 0
+	right.name = 0
+	right.note = 0
 	if left.widthOf(l.Columns)+between+right.widthOf(r.Columns) > width {
-		left.column, right.column = left.tightest, right.tightest
+		left.column, right.column = left.minColumn, right.minColumn
 	}
 	edge := max(left.widthOf(l.Columns), left.labels()+1+textWidth(l.Title)) + between
 	if l.Columns == 0 || r.Columns == 0 || l.Omitted+r.Omitted > 0 || edge+max(right.widthOf(r.Columns), 1+textWidth(r.Title)) > width {
@@ -36,7 +37,7 @@ func drawPair(l, r lanes.Table, width int) (lines []Line) {
 	return lines
 }
 
-func (s sheet) rowOrAbsent(r lanes.Row) []Line {
+func (s measuredTable) rowOrAbsent(r lanes.Row) []Line {
 	if len(r.Cells) == 0 {
 		return []Line{append(s.label(r), gap(s.column-1), span("(not there)", themes.Quiet))}
 	}

@@ -13,13 +13,13 @@ import (
 	"foldstep/themes"
 )
 
-// A sheet is a table with its measures.
-type sheet struct {
+// A measuredTable is a table with its measures.
+type measuredTable struct {
 	lanes.Table
 	name, note int // the widths of the two labels
 	column     int // with the space before it
-	tightest   int // the least that column can be
-	unit       int // the most columns that a cell spans
+	minColumn  int // the least that column can be
+	maxSpan    int // the most columns that a cell spans
 }
 
 func drawTable(t lanes.Table, width int) (lines []Line) {
@@ -30,13 +30,13 @@ func drawTable(t lanes.Table, width int) (lines []Line) {
 	if t.Columns == 0 {
 		return append(lines, s.scalars()...)
 	}
-	if body := t.TailStart - t.First; s.widthOf(s.Columns) > width && body > 0 && s.labels()+body*s.column <= width && s.isDullFrom(body) {
+	if body := t.TailStart - t.First; s.widthOf(s.Columns) > width && body > 0 && s.labels()+body*s.column <= width && s.canOmitFrom(body) {
 		tail := fmt.Sprintf("… and %d in the tail", t.Columns-body+t.Omitted)
 		return append(append(lines, s.band(0, body)...), Line{gap(min(s.labels()+1, width-textWidth(tail))), span(tail, themes.Quiet)})
 	}
 	perBand := s.Columns
-	for perBand > s.unit && s.widthOf(perBand) > width {
-		perBand = narrower(perBand, s.unit)
+	for perBand > s.maxSpan && s.widthOf(perBand) > width {
+		perBand = narrower(perBand, s.maxSpan)
 	}
 	for first := 0; first < s.Columns; first += perBand {
 		lines = append(lines, s.band(first, min(first+perBand, s.Columns))...)
@@ -47,9 +47,9 @@ func drawTable(t lanes.Table, width int) (lines []Line) {
 	return lines
 }
 
-// isDullFrom reports whether the columns from one on can be left out: no cell there is marked, or reaches across.
-func (s sheet) isDullFrom(column int) bool {
-	return column < s.Columns && column%s.unit == 0 && !slices.ContainsFunc(s.Rows, func(r lanes.Row) bool {
+// canOmitFrom reports whether the columns from one on can be left out: no cell there is marked, or reaches across.
+func (s measuredTable) canOmitFrom(column int) bool {
+	return column < s.Columns && column%s.maxSpan == 0 && !slices.ContainsFunc(s.Rows, func(r lanes.Row) bool {
 		return slices.ContainsFunc(r.Cells[min(column/r.Span, len(r.Cells)):], isMarked)
 	})
 }
@@ -66,17 +66,21 @@ func narrower(n, unit int) int {
 	return max(below, unit)
 }
 
-func measure(t lanes.Table, width int) sheet {
-	s := sheet{Table: t, unit: 1, column: max(len(strconv.Itoa(t.First+t.Columns-1))+1, 3)}
+func measure(t lanes.Table, width int) measuredTable {
+	s := measuredTable{Table: t, maxSpan: 1, column: max(len(strconv.Itoa(t.First+t.Columns-1))+1, 3)}
 	for _, r := range t.Rows {
-		s.name, s.note, s.unit = max(s.name, textWidth(r.Name)), max(s.note, textWidth(r.Note)), max(s.unit, r.Span)
+		s.name = max(s.name, textWidth(r.Name))
+		s.note = max(s.note, textWidth(r.Note))
+		s.maxSpan = max(s.maxSpan, r.Span)
 		for _, c := range r.Cells {
 			s.column = max(s.column, (textWidth(c.Text)+r.Span)/r.Span)
 		}
 	}
-	s.name, s.note = min(s.name, max(width/4, 6)), min(s.note, max(width/5, 6))
-	s.tightest = s.column
-	if s.column++; s.widthOf(s.Columns) > width { // the extra space is a luxury
+	s.name = min(s.name, max(width/4, 6))
+	s.note = min(s.note, max(width/5, 6))
+	s.minColumn = s.column
+	s.column++
+	if s.widthOf(s.Columns) > width { // the extra space is a luxury
 		s.column--
 	}
 	return s
@@ -84,9 +88,9 @@ func measure(t lanes.Table, width int) sheet {
 
 func textWidth(text string) int { return ansi.StringWidth(trace.Printable(text)) }
 
-func (s sheet) labels() int { return s.name + min(s.note, 1) + s.note }
+func (s measuredTable) labels() int { return s.name + min(s.note, 1) + s.note }
 
-func (s sheet) widthOf(columns int) int {
+func (s measuredTable) widthOf(columns int) int {
 	width := s.labels() + columns*s.column
 	if s.LanesPerRegister > 0 {
 		width += 2 * ((columns - 1) / s.LanesPerRegister)
@@ -97,7 +101,7 @@ func (s sheet) widthOf(columns int) int {
 	return width
 }
 
-func (s sheet) label(r lanes.Row) Line {
+func (s measuredTable) label(r lanes.Row) Line {
 	if s.labels() == 0 {
 		return nil
 	}
@@ -107,7 +111,7 @@ func (s sheet) label(r lanes.Row) Line {
 	return append(line, gap(s.labels()-widthOf(line)))
 }
 
-func (s sheet) scalars() (lines []Line) {
+func (s measuredTable) scalars() (lines []Line) {
 	for _, r := range s.Rows {
 		if len(r.Cells) == 0 {
 			continue
@@ -123,7 +127,7 @@ func (s sheet) scalars() (lines []Line) {
 }
 
 // band draws the columns from first up to end.
-func (s sheet) band(first, end int) []Line {
+func (s measuredTable) band(first, end int) []Line {
 	lines := []Line{s.header(first, end)}
 	for _, r := range s.Rows {
 		lines = append(lines, s.row(r, first, end)...)
@@ -131,22 +135,22 @@ func (s sheet) band(first, end int) []Line {
 	return append(lines, s.footer(first, end)...)
 }
 
-func (s sheet) header(first, end int) Line {
-	return s.across(Line{gap(s.labels())}, first, end, 1, func(i int) themes.Span { return span(strconv.Itoa(s.First+i), themes.Quiet) })
+func (s measuredTable) header(first, end int) Line {
+	return s.cellLine(Line{gap(s.labels())}, first, end, 1, func(i int) themes.Span { return span(strconv.Itoa(s.First+i), themes.Quiet) })
 }
 
 // row is a line of cells, with their marks below if they have any. It is empty if the row ends before first.
-func (s sheet) row(r lanes.Row, first, end int) []Line {
+func (s measuredTable) row(r lanes.Row, first, end int) []Line {
 	cells := r.Cells[min(first/r.Span, len(r.Cells)):min((end+r.Span-1)/r.Span, len(r.Cells))]
 	if len(cells) == 0 {
 		return nil
 	}
 	last := min(end, first+len(cells)*r.Span)
-	lines := []Line{s.across(s.label(r), first, last, r.Span, func(i int) themes.Span {
+	lines := []Line{s.cellLine(s.label(r), first, last, r.Span, func(i int) themes.Span {
 		return span(r.Cells[i].Text, cellRole(r.Cells[i]))
 	})}
 	if slices.ContainsFunc(cells, isMarked) {
-		lines = append(lines, s.across(Line{gap(s.labels())}, first, last, r.Span, func(i int) themes.Span {
+		lines = append(lines, s.cellLine(Line{gap(s.labels())}, first, last, r.Span, func(i int) themes.Span {
 			return span(markSigns[r.Cells[i].Mark], markRoles[r.Cells[i].Mark])
 		}))
 	}
@@ -155,23 +159,23 @@ func (s sheet) row(r lanes.Row, first, end int) []Line {
 
 func isMarked(c lanes.Cell) bool { return c.Mark != lanes.Same }
 
-// across writes one cell for every few columns, to the right of the last of them.
-func (s sheet) across(start Line, first, end, each int, cell func(int) themes.Span) Line {
+// cellLine writes one cell for every few columns, to the right of the last of them.
+func (s measuredTable) cellLine(start Line, first, end, each int, cell func(int) themes.Span) Line {
 	line := slices.Clone(start)
 	for column := first; column < end; column += each {
-		if rule := s.ruleBefore(column); rule != "" && column > first {
+		if rule := s.separatorBefore(column); rule != "" && column > first {
 			line = append(line, span(" "+rule, themes.Border))
 		}
 		room, text := each*s.column, cell(column/each)
 		for inner := column + 1; inner < column+each; inner++ {
-			room += 2 * textWidth(s.ruleBefore(inner))
+			room += 2 * textWidth(s.separatorBefore(inner))
 		}
 		line = append(line, gap(room-textWidth(text.Text)), text)
 	}
 	return line
 }
 
-func (s sheet) ruleBefore(column int) string {
+func (s measuredTable) separatorBefore(column int) string {
 	switch lane := s.First + column; {
 	case lane == s.TailStart:
 		return "│"
@@ -182,7 +186,7 @@ func (s sheet) ruleBefore(column int) string {
 }
 
 // footer names the body and the tail, if the table has a tail.
-func (s sheet) footer(first, end int) []Line {
+func (s measuredTable) footer(first, end int) []Line {
 	body := s.TailStart - s.First
 	switch {
 	case s.TailStart < 0 || body >= end:
@@ -190,7 +194,7 @@ func (s sheet) footer(first, end int) []Line {
 	case body <= first:
 		return []Line{{gap(s.labels() + 1), span("tail", themes.Quiet)}}
 	}
-	room := widthOf(s.across(nil, first, body, 1, func(int) themes.Span { return themes.Span{} }))
+	room := widthOf(s.cellLine(nil, first, body, 1, func(int) themes.Span { return themes.Span{} }))
 	return []Line{{gap(s.labels() + room - len("body")), span("body", themes.Quiet), span(" │", themes.Border), span(" tail", themes.Quiet)}}
 }
 

@@ -10,14 +10,14 @@ import (
 	"foldstep/engine/target"
 )
 
-// An allotment hands out the registers of a convention, in order.
-type allotment struct {
-	*machine
+// An registerAllocator hands out the registers of a convention, in order.
+type registerAllocator struct {
+	*lowering
 	free [banks][]string
 }
 
-// take gives a register for each part of a value. An empty name stands for the stack.
-func (a *allotment) take(t dag.Type, c carriage) []string {
+// allocate gives a register for each part of a value. An empty name stands for the stack.
+func (a *registerAllocator) allocate(t dag.Type, c passing) []string {
 	if c.bank == floats && a.arch == target.RISCV && len(a.free[floats]) == 0 {
 		c.bank = integers
 	}
@@ -31,14 +31,15 @@ func (a *allotment) take(t dag.Type, c carriage) []string {
 	names := make([]string, c.count)
 	for i := range names {
 		if len(*free) > 0 {
-			names[i], *free = (*free)[0], (*free)[min(len(*free), a.span(c)):]
+			names[i] = (*free)[0]
+			*free = (*free)[min(len(*free), a.registersPerPart(c)):]
 		}
 	}
 	return names
 }
 
-// span is how many registers of its bank one part covers.
-func (m *machine) span(c carriage) int {
+// registersPerPart is how many registers of its bank one part covers.
+func (m *lowering) registersPerPart(c passing) int {
 	switch {
 	case m.arch == target.RISCV && c.bank == vectors:
 		return max(1, c.part.Size()/64)
@@ -49,15 +50,15 @@ func (m *machine) span(c carriage) int {
 }
 
 // byReference reports whether a value is passed as the address of a copy.
-func (m *machine) byReference(c carriage) bool {
+func (m *lowering) byReference(c passing) bool {
 	return m.arch == target.RISCV && c.bank == integers && c.count > 2
 }
 
 // resultRegisters gives the registers of each member of a result, or nil if it goes through memory.
-func (m *machine) resultRegisters(types []dag.Type) (registers [][]string) {
-	a := allotment{m, m.results}
+func (m *lowering) resultRegisters(types []dag.Type) (registers [][]string) {
+	a := registerAllocator{m, m.results}
 	for _, t := range types {
-		names := a.take(t, m.carry(t))
+		names := a.allocate(t, m.passingOf(t))
 		if slices.Contains(names, "") {
 			return nil
 		}
@@ -66,18 +67,18 @@ func (m *machine) resultRegisters(types []dag.Type) (registers [][]string) {
 	return registers
 }
 
-// incoming reads the arguments of the function.
-type incoming struct {
+// argumentReader reads the arguments of the function.
+type argumentReader struct {
 	*builder
-	allotment
-	stackSlots int
-	doubt      string // about every argument from here on
+	registerAllocator
+	stackSlots    int
+	unknownReason string // about every argument from here on
 }
 
 func (b *builder) receiveArguments() {
-	in := &incoming{builder: b, allotment: allotment{b.machine, b.arguments}, doubt: b.doubtOfConvention()}
+	in := &argumentReader{builder: b, registerAllocator: registerAllocator{b.lowering, b.arguments}, unknownReason: b.whyConventionUnknown()}
 	if results := b.memberTypes(b.Content); results != nil && b.resultRegisters(results) == nil {
-		b.resultAddress = in.receive(b.word, nil)
+		b.resultAddress = in.receive(b.pointerType, nil)
 	}
 	for _, arg := range b.Args {
 		var members []dag.Value
@@ -90,25 +91,25 @@ func (b *builder) receiveArguments() {
 	}
 }
 
-func (in *incoming) receive(t dag.Type, attributes ir.Attributes) dag.Value {
+func (in *argumentReader) receive(t dag.Type, attributes ir.Attributes) dag.Value {
 	b := in.builder
-	c := b.carry(t)
-	if c.unusual || hasAny(attributes, "byval", "inreg", "inalloca", "nest", "swiftself", "swifterror") {
-		in.doubt = "foldstep does not model how this function's arguments are passed"
+	c := b.passingOf(t)
+	if c.unmodelled || hasAny(attributes, "byval", "inreg", "inalloca", "nest", "swiftself", "swifterror") {
+		in.unknownReason = "foldstep does not model how this function's arguments are passed"
 	}
 	var parts []dag.Value
 	if b.byReference(c) {
-		address := in.receive(b.word, nil)
+		address := in.receive(b.pointerType, nil)
 		for i := range c.count {
 			parts = append(parts, b.loadFixed(c.part, b.offset(address, i*c.part.Size()/8, 0), ""))
 		}
 	} else {
-		for _, register := range in.take(t, c) {
+		for _, register := range in.allocate(t, c) {
 			parts = append(parts, in.part(t, c, register))
 		}
 	}
 	for _, part := range parts {
-		guess(part, "%s", in.doubt)
+		markUnknown(part, "%s", in.unknownReason)
 	}
 	whole := b.assemble(t, c, parts, attributes)
 	if ir.Has(attributes, "nofpclass") {
@@ -117,14 +118,14 @@ func (in *incoming) receive(t dag.Type, attributes ir.Attributes) dag.Value {
 	return whole
 }
 
-func (in *incoming) part(t dag.Type, c carriage, register string) dag.Value {
+func (in *argumentReader) part(t dag.Type, c passing, register string) dag.Value {
 	b := in.builder
 	if register != "" {
 		b.nextRegister++
 		return b.copyFrom(b.Entry(), b.virtual(c.part, b.nextRegister-1))
 	}
 	if b.arch == target.X86 && c.bank == integers && t.IsInteger() {
-		c.part = b.hold(t.Element()).part // x86 loads only the bytes that count
+		c.part = b.passingBetweenBlocks(t.Element()).part // x86 loads only the bytes that count
 	}
 	in.stackSlots++
 	return b.loadFixed(c.part, b.slot(-in.stackSlots), fmt.Sprintf(" from %%fixed-stack.%d", in.stackSlots-1))

@@ -34,7 +34,7 @@ func Blocks(f *ir.Function, analysis poison.Analysis) iter.Seq[*Block] {
 	return func(yield func(*Block) bool) {
 		var shared *function
 		for _, block := range f.Blocks {
-			if !matters(block) {
+			if !hasCandidate(block) {
 				continue
 			}
 			if shared == nil {
@@ -47,7 +47,7 @@ func Blocks(f *ir.Function, analysis poison.Analysis) iter.Seq[*Block] {
 	}
 }
 
-func matters(block *ir.Block) bool {
+func hasCandidate(block *ir.Block) bool {
 	for in := range block.Instrs() {
 		if name := in.Intrinsic(); in.Op == ir.Freeze || name == "get.fpenv" || name == "set.fpenv" {
 			return true
@@ -59,7 +59,7 @@ func matters(block *ir.Block) bool {
 // function is what the blocks of a function share.
 type function struct {
 	*ir.Function
-	*machine
+	*lowering
 	poison    poison.Analysis
 	lastKey   trace.Key
 	registers map[ir.Value]int // the first virtual register of a value that crosses blocks
@@ -70,7 +70,7 @@ type function struct {
 
 func newFunction(f *ir.Function, analysis poison.Analysis) *function {
 	shared := &function{
-		Function: f, machine: newMachine(f.Subtarget, f.Layout.PointerBits), poison: analysis,
+		Function: f, lowering: newMachine(f.Subtarget, f.Layout.PointerBits), poison: analysis,
 		lastKey: f.NewKey(), registers: map[ir.Value]int{}, frame: map[*ir.Instr]int{},
 	}
 	for in := range f.Blocks[0].Instrs() {
@@ -86,19 +86,21 @@ func newFunction(f *ir.Function, analysis poison.Analysis) *function {
 type builder struct {
 	*function
 	*dag.Graph
-	block  *ir.Block
-	values map[ir.Value][]dag.Value // one for each scalar or vector within the value
-	absent []EarlyDecision
+	block          *ir.Block
+	values         map[ir.Value][]dag.Value // one for each scalar or vector within the value
+	earlyDecisions []EarlyDecision
 
 	loads, exports []dag.Value // chains that the root does not wait for yet
 	resultAddress  dag.Value   // the hidden argument, if the result goes through memory
-	// doubt is the Guess of every freeze and fpenv node that is built from here on.
-	doubt string
+	// unknownReason is the Guess of every freeze and fpenv node that is built from here on.
+	unknownReason string
 }
 
 func (f *function) build(block *ir.Block) *Block {
-	b := &builder{function: f, Graph: dag.New(&f.lastKey), block: block, values: map[ir.Value][]dag.Value{}, doubt: f.doubtOfBlock(block)}
-	b.Block, b.Target, b.BuiltByModel = block.Name, f.Subtarget, true
+	b := &builder{function: f, Graph: dag.New(&f.lastKey), block: block, values: map[ir.Value][]dag.Value{}, unknownReason: f.whyBlockUnknown(block)}
+	b.Block = block.Name
+	b.Target = f.Subtarget
+	b.BuiltByModel = true
 	b.Root = b.Entry()
 	if block.Index == 0 {
 		b.NextLocation = dag.Location{Line: f.Number}
@@ -112,7 +114,7 @@ func (f *function) build(block *ir.Block) *Block {
 	}
 	b.NextLocation = dag.Location{}
 	b.dropUnused()
-	return &Block{Graph: b.Graph, EarlyDecisions: b.absent}
+	return &Block{Graph: b.Graph, EarlyDecisions: b.earlyDecisions}
 }
 
 // define records the nodes of a value, and hands them on if other blocks need them.
@@ -133,27 +135,30 @@ func (b *builder) dropUnused() {
 	}
 	for _, n := range nodes {
 		if n.Op == dag.Freeze && n.Deleted() {
-			b.absent = append(b.absent, EarlyDecision{Name: n.Location.Value, Verdict: trace.Rejected,
+			b.earlyDecisions = append(b.earlyDecisions, EarlyDecision{Name: n.Location.Value, Verdict: trace.Rejected,
 				Reason: fmt.Sprintf("Nothing uses the freeze %s, so it is deleted before the combiner starts.", n.Location.Value)})
 		}
 	}
 }
 
-// guess marks a value's node as one that LLVM may build differently.
-func guess(v dag.Value, format string, args ...any) dag.Value {
+// markUnknown marks a value's node as one that LLVM may build differently.
+func markUnknown(v dag.Value, format string, args ...any) dag.Value {
 	if v.Node.UnknownReason == "" && !v.Node.Inline() {
 		v.Node.UnknownReason = fmt.Sprintf(format, args...)
 	}
 	return v
 }
 
-// doubted gives a freeze or fpenv node the doubts about its block.
-func (b *builder) doubted(v dag.Value) dag.Value { return guess(v, "%s", b.doubt) }
+// withBlockReason gives a freeze or fpenv node the doubts about its block.
+func (b *builder) withBlockReason(v dag.Value) dag.Value {
+	return markUnknown(v, "%s", b.unknownReason)
+}
 
-// settle makes the root wait for pending chains, and returns it.
-func (b *builder) settle(pending *[]dag.Value) dag.Value {
+// flushChains makes the root wait for pending chains, and returns it.
+func (b *builder) flushChains(pending *[]dag.Value) dag.Value {
 	chains := *pending
-	if *pending = nil; len(chains) == 0 {
+	*pending = nil
+	if len(chains) == 0 {
 		return b.Root
 	}
 	onRoot := func(chain dag.Value) bool { return chain.Operand(0) == b.Root }
@@ -165,7 +170,7 @@ func (b *builder) settle(pending *[]dag.Value) dag.Value {
 }
 
 // afterLoads is the chain for a node with side effects.
-func (b *builder) afterLoads() dag.Value { return b.settle(&b.loads) }
+func (b *builder) afterLoads() dag.Value { return b.flushChains(&b.loads) }
 
 // afterExports is the chain for a node that leaves the block. It does not wait for loads.
-func (b *builder) afterExports() dag.Value { return b.settle(&b.exports) }
+func (b *builder) afterExports() dag.Value { return b.flushChains(&b.exports) }

@@ -12,8 +12,8 @@ import (
 // LLVM simplifies a node as it builds it. The common folds are made here, and
 // a node that invites any other is marked as a guess.
 
-// uniform is the value of an integer constant, or of a vector with one in every lane.
-func uniform(v dag.Value) *big.Int { return scalarOf(v).Int() }
+// splatValue is the value of an integer constant, or of a vector with one in every lane.
+func splatValue(v dag.Value) *big.Int { return scalarOf(v).Int() }
 
 // scalarOf is what all lanes of a vector hold, if that is one value, and otherwise v.
 func scalarOf(v dag.Value) dag.Value {
@@ -24,14 +24,14 @@ func scalarOf(v dag.Value) dag.Value {
 	return v.Operand(0)
 }
 
-func isZero(v dag.Value) bool { return uniform(v) != nil && uniform(v).Sign() == 0 }
+func isZero(v dag.Value) bool { return splatValue(v) != nil && splatValue(v).Sign() == 0 }
 
 // node builds an operation for which no particular fold is known.
 func (b *builder) node(op dag.Op, t dag.Type, flags dag.Flags, operands ...dag.Value) dag.Value {
 	v := b.Get(dag.Shape{Op: op, Types: []dag.Type{t}, Operands: operands, Flags: flags})
 	varies := func(operand dag.Value) bool { return !operand.IsConstant() && operand.Type() != dag.Chain }
 	if !slices.ContainsFunc(operands, varies) || slices.ContainsFunc(operands, dag.Value.IsUndef) || op == "fneg" && operands[0].Op() == op {
-		guess(v, "LLVM may fold this %s as it builds it", op)
+		markUnknown(v, "LLVM may fold this %s as it builds it", op)
 	}
 	return v
 }
@@ -49,8 +49,8 @@ func (b *builder) arithmetic(op dag.Op, flags dag.Flags, x, y dag.Value) dag.Val
 	if commutes(op) && x.IsConstant() && !y.IsConstant() {
 		x, y = y, x
 	}
-	t, right := x.Type(), uniform(y)
-	if left := uniform(x); left != nil && right != nil {
+	t, right := x.Type(), splatValue(y)
+	if left := splatValue(x); left != nil && right != nil {
 		if result := evaluate(op, left, right); result != nil {
 			return b.Constant(t, result)
 		}
@@ -63,7 +63,7 @@ func (b *builder) arithmetic(op dag.Op, flags dag.Flags, x, y dag.Value) dag.Val
 	}
 	v := b.node(op, t, flags, x, y)
 	if isZero(y) || x == y && b.simplifiesIR() || isNeutralFloat(y) || t.Bits() == 1 && op != "and" && op != "or" && op != "xor" {
-		guess(v, "LLVM may fold this %s as it builds it", op)
+		markUnknown(v, "LLVM may fold this %s as it builds it", op)
 	}
 	return v
 }
@@ -101,7 +101,7 @@ func (b *builder) shift(op dag.Op, flags dag.Flags, x, amount dag.Value) dag.Val
 	if !t.IsVector() && !rotates {
 		amount = b.resize("zero_extend", b.shiftAmount(t), amount)
 	}
-	value, by := uniform(x), uniform(amount)
+	value, by := splatValue(x), splatValue(amount)
 	switch {
 	case isZero(x), isZero(amount):
 		return x
@@ -130,7 +130,7 @@ func isExtension(op dag.Op) bool {
 
 // convert builds a cast. Two in a row often collapse.
 func (b *builder) convert(op dag.Op, t dag.Type, flags dag.Flags, v dag.Value) dag.Value {
-	inner, value := v.Op(), uniform(v)
+	inner, value := v.Op(), splatValue(v)
 	switch {
 	case v.Type() == t:
 		return v
@@ -152,16 +152,16 @@ func (b *builder) convert(op dag.Op, t dag.Type, flags dag.Flags, v dag.Value) d
 }
 
 // undoTruncation extends a value to the type that it was cut from. That is the old value, if its high bits are known to match.
-func (b *builder) undoTruncation(op dag.Op, flags dag.Flags, cut dag.Value) dag.Value {
-	old := cut.Operand(0)
+func (b *builder) undoTruncation(op dag.Op, flags dag.Flags, truncated dag.Value) dag.Value {
+	old := truncated.Operand(0)
 	asserted := old.Op() == "AssertZext" && op == "zero_extend" || old.Op() == "AssertSext" && op == "sign_extend"
-	if op == "any_extend" || asserted && old.Operand(1).NamedType().Bits() <= cut.Type().Bits() {
+	if op == "any_extend" || asserted && old.Operand(1).NamedType().Bits() <= truncated.Type().Bits() {
 		return old
 	}
-	extended := b.node(op, old.Type(), flags, cut)
+	extended := b.node(op, old.Type(), flags, truncated)
 	switch old.Op() {
 	case "srl", "sra", "and", "zero_extend", "sign_extend", "udiv", "urem", "umin", "select", "vselect", "ctpop", "ctlz", "cttz":
-		guess(extended, "LLVM drops this %s of a truncation if it knows the high bits of %s", op, old)
+		markUnknown(extended, "LLVM drops this %s of a truncation if it knows the high bits of %s", op, old)
 	}
 	return extended
 }

@@ -47,14 +47,14 @@ func flagsOf(in *ir.Instr) (flags dag.Flags) {
 
 // instruction builds an instruction, and returns the nodes of its result.
 func (b *builder) instruction(in *ir.Instr) []dag.Value {
-	b.noticeSplit(in)
+	b.noteBlockSplit(in)
 	switch in.Op {
 	case ir.Phi:
 		return nil // it is read from its register at the first use
 	case ir.Freeze:
 		return b.freezeInstruction(in)
 	case ir.ExtractValue, ir.InsertValue:
-		return b.member(in)
+		return b.aggregateInstruction(in)
 	case ir.Ret:
 		b.ret(in)
 		return nil
@@ -112,15 +112,15 @@ func (b *builder) operation(in *ir.Instr) (_ dag.Value, built bool) {
 	case ir.PtrToInt, ir.IntToPtr, ir.PtrToAddr:
 		return b.resize("zero_extend", t, operand(0)), true
 	case ir.FPTrunc:
-		return b.node("fp_round", t, flags, operand(0), b.targetConstant(b.word, 0)), true
+		return b.node("fp_round", t, flags, operand(0), b.targetConstant(b.pointerType, 0)), true
 	case ir.ICmp, ir.FCmp:
 		return b.compare(in, operand(0), operand(1)), true
 	case ir.Select:
-		return b.choose(in), true
+		return b.selectInstruction(in), true
 	case ir.ExtractElement:
-		return b.extractLane(operand(0), b.resize("zero_extend", b.word, operand(1))), true
+		return b.extractLane(operand(0), b.resize("zero_extend", b.pointerType, operand(1))), true
 	case ir.InsertElement:
-		return b.insertLane(operand(0), operand(1), b.resize("zero_extend", b.word, operand(2))), true
+		return b.insertLane(operand(0), operand(1), b.resize("zero_extend", b.pointerType, operand(2))), true
 	case ir.ShuffleVector:
 		return b.shuffleInstruction(in)
 	case ir.AddrSpaceCast:
@@ -147,11 +147,13 @@ func (b *builder) unmodelled(in *ir.Instr) []dag.Value {
 			operands = append(operands, b.members(operand.Value)...)
 		}
 	}
-	types, reason := b.memberTypes(in.Ty), "foldstep does not know how LLVM builds this "+what
+	types := b.memberTypes(in.Ty)
+	reason := "foldstep does not know how LLVM builds this " + what
 	if isPure(in) {
 		return b.opaque(what, types, operands, reason)
 	}
-	if b.afterLoads(); in.Op.IsTerminator() {
+	b.afterLoads()
+	if in.Op.IsTerminator() {
 		b.afterExports()
 	}
 	results := b.opaque(what, append(types, dag.Chain), append([]dag.Value{b.Root}, operands...), reason)
@@ -167,8 +169,8 @@ func isPure(in *ir.Instr) bool {
 	return in.Op.IsBinary() || in.Op.IsCast() || in.Intrinsic() != "" && in.Attributes["memory"] == "none"
 }
 
-// member picks from, or replaces, the nodes of an aggregate.
-func (b *builder) member(in *ir.Instr) []dag.Value {
+// aggregateInstruction picks from, or replaces, the nodes of an aggregate.
+func (b *builder) aggregateInstruction(in *ir.Instr) []dag.Value {
 	t, first := in.Operand(0).Type(), 0
 	whole := b.members(in.Operand(0))
 	if len(whole) != memberCount(t) {
@@ -196,7 +198,7 @@ func (b *builder) member(in *ir.Instr) []dag.Value {
 func (b *builder) freezeInstruction(in *ir.Instr) []dag.Value {
 	if compare, side := frozenCompare(in); compare != nil && compare.Block == b.block {
 		sides := [...]dag.Value{b.value(compare.Operand(0)), b.value(compare.Operand(1))}
-		b.absent = append(b.absent, EarlyDecision{Name: in.Name, At: sides[side].Node.At(), Verdict: trace.Applied,
+		b.earlyDecisions = append(b.earlyDecisions, EarlyDecision{Name: in.Name, At: sides[side].Node.At(), Verdict: trace.Applied,
 			Reason: fmt.Sprintf("CodeGenPrepare moves the freeze %s from the compare %s to its operand %s.", in.Name, compare.Name, compare.Operand(side))})
 		sides[side] = b.freeze(in, sides[side])
 		moved := b.compare(compare, sides[0], sides[1])
@@ -212,15 +214,15 @@ func (b *builder) freezeInstruction(in *ir.Instr) []dag.Value {
 
 // freeze builds no node for a value that is well defined already.
 func (b *builder) freeze(in *ir.Instr, v dag.Value) dag.Value {
-	proof, doubt := b.poison.WellDefined(v), b.doubtOfFreeze(in)
-	if proof.OK() && doubt == "" {
-		b.absent = append(b.absent, EarlyDecision{Name: in.Name, At: v.Node.At(), Verdict: trace.Applied, Proof: proof,
+	proof, unknownReason := b.poison.WellDefined(v), b.whyFreezeUnknown(in)
+	if proof.OK() && unknownReason == "" {
+		b.earlyDecisions = append(b.earlyDecisions, EarlyDecision{Name: in.Name, At: v.Node.At(), Verdict: trace.Applied, Proof: proof,
 			Reason: fmt.Sprintf("No node is built for the freeze %s, since its operand %s is neither undef nor poison.", in.Name, v)})
 		return v
 	}
-	frozen := guess(b.Make(dag.Freeze, v.Type(), v), "%s", cmp.Or(doubt, b.doubtOfKeptFreeze(in)))
+	frozen := markUnknown(b.Make(dag.Freeze, v.Type(), v), "%s", cmp.Or(unknownReason, b.whyKeptFreezeUnknown(in)))
 	if name := frozen.Node.Location.Value; name != "" && name != in.Name {
-		b.absent = append(b.absent, EarlyDecision{Name: in.Name, At: frozen.Node.At(), Verdict: trace.Applied,
+		b.earlyDecisions = append(b.earlyDecisions, EarlyDecision{Name: in.Name, At: frozen.Node.At(), Verdict: trace.Applied,
 			Reason: fmt.Sprintf("%s is the same node as %s, which freezes the same value.", in.Name, name)})
 	} else {
 		frozen.Node.Location.Value = in.Name

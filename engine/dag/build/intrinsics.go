@@ -69,7 +69,7 @@ func (b *builder) intrinsic(in *ir.Instr, name string) []dag.Value {
 func (b *builder) withOverflow(op dag.Op, types []dag.Type, x, y dag.Value) []dag.Value {
 	result := b.Get(dag.Shape{Op: op, Types: types, Operands: []dag.Value{x, y}})
 	if isZero(x) || isZero(y) || x.Type().Bits() == 1 {
-		guess(result, "LLVM may fold this %s as it builds it", op)
+		markUnknown(result, "LLVM may fold this %s as it builds it", op)
 	}
 	return []dag.Value{result, {Node: result.Node, Result: 1}}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func (b *builder) slot(index int) dag.Value {
-	return b.Leaf(dag.FrameIndex, b.word, fmt.Sprintf("<%d>", index))
+	return b.Leaf(dag.FrameIndex, b.pointerType, fmt.Sprintf("<%d>", index))
 }
 
 func (b *builder) access(op dag.Op, types []dag.Type, memory *dag.Memory, operands ...dag.Value) dag.Value {
@@ -21,17 +21,17 @@ func (b *builder) access(op dag.Op, types []dag.Type, memory *dag.Memory, operan
 }
 
 func (b *builder) load(t dag.Type, chain, address dag.Value, memory *dag.Memory) dag.Value {
-	return b.access(dag.Load, []dag.Type{t, dag.Chain}, memory, chain, address, b.Leaf(dag.Undef, b.word, ""))
+	return b.access(dag.Load, []dag.Type{t, dag.Chain}, memory, chain, address, b.Leaf(dag.Undef, b.pointerType, ""))
 }
 
 func (b *builder) store(chain, v, address dag.Value, memory *dag.Memory) dag.Value {
-	return b.access(dag.Store, []dag.Type{dag.Chain}, memory, chain, v, address, b.Leaf(dag.Undef, b.word, ""))
+	return b.access(dag.Store, []dag.Type{dag.Chain}, memory, chain, v, address, b.Leaf(dag.Undef, b.pointerType, ""))
 }
 
 // objectOf is the pointer that an address is an offset from.
 func objectOf(address ir.Value) ir.Value {
-	const mostSteps = 10 // as far as alias analysis looks
-	for range mostSteps {
+	const maxSteps = 10 // as far as alias analysis looks
+	for range maxSteps {
 		step := ir.As(address, ir.GetElementPtr)
 		if c, ok := address.(*ir.Const); ok && c.Expr != nil && c.Expr.Op == ir.GetElementPtr {
 			step = c.Expr
@@ -93,7 +93,7 @@ func (b *builder) loadInstruction(in *ir.Instr) dag.Value {
 		b.loads = append(b.loads, loaded.Node.OutChain())
 	}
 	if global, ok := objectOf(in.Operand(0)).(*ir.Global); ok && ir.Has(global.Attributes, "constant") || in.Metadata["invariant.load"] != "" {
-		guess(loaded, "LLVM treats a load of constant memory in ways that foldstep does not model")
+		markUnknown(loaded, "LLVM treats a load of constant memory in ways that foldstep does not model")
 	}
 	return loaded
 }
@@ -116,38 +116,44 @@ func (b *builder) callAtomic(what string, t dag.Type, results []dag.Type, operan
 	for i, operand := range operands {
 		arguments[i].Value = operand
 	}
-	return b.call(b.Leaf("TargetGlobalAddress", b.word, fmt.Sprintf("<ptr @__atomic_%s_%d> 0", what, t.Size()/8)), arguments, results, nil)
+	return b.call(b.Leaf("TargetGlobalAddress", b.pointerType, fmt.Sprintf("<ptr @__atomic_%s_%d> 0", what, t.Size()/8)), arguments, results, nil)
 }
 
 func (b *builder) offset(address dag.Value, bytes int, flags dag.Flags) dag.Value {
-	return b.arithmetic("add", flags, address, b.number(address.Type(), bytes))
+	return b.arithmetic("add", flags, address, b.integer(address.Type(), bytes))
 }
 
 // elementAddress is a getelementptr: an addition for each index.
 func (b *builder) elementAddress(in *ir.Instr) dag.Value {
-	address, t := b.value(in.Operand(0)), ir.ArrayType(0, in.Elem)
-	signedSafe, unsignedSafe := in.Flags.Has(ir.InBounds|ir.NUSW), flagIf(in.Flags.Has(ir.NUW), dag.NoUnsignedWrap)
+	address := b.value(in.Operand(0))
+	t := ir.ArrayType(0, in.Elem) // the first index steps over whole elements
+	noSignedWrap := in.Flags.Has(ir.InBounds | ir.NUSW)
+	nuw := flagIf(in.Flags.Has(ir.NUW), dag.NoUnsignedWrap)
 	for _, operand := range in.Operands[1:] {
-		var bytes dag.Value
-		if field, _ := b.value(operand.Value).Index(); t.Kind == ir.StructKind {
-			bytes, t = b.number(b.word, b.Layout.Offset(t, field)), t.Member(field)
-		} else if t = t.Elem; t != nil && !t.Scalable {
-			bytes = b.scale(b.resize("sign_extend", b.word, b.value(operand.Value)), b.Layout.Size(t), unsignedSafe|flagIf(signedSafe, dag.NoSignedWrap))
-		}
+		index, outer := b.value(operand.Value), t
+		field, _ := index.Index()
+		t = outer.Member(field)
 		if t == nil || t.Scalable {
 			return b.unmodelled(in)[0]
 		}
+		var bytes dag.Value
+		if outer.Kind == ir.StructKind {
+			bytes = b.integer(b.pointerType, b.Layout.Offset(outer, field))
+		} else {
+			index = b.resize("sign_extend", b.pointerType, index)
+			bytes = b.scale(index, b.Layout.Size(t), nuw|flagIf(noSignedWrap, dag.NoSignedWrap))
+		}
 		forwards := bytes.Int() != nil && bytes.SignedInt().Sign() >= 0
-		address = b.arithmetic("add", unsignedSafe|flagIf(signedSafe && forwards, dag.NoUnsignedWrap), address, bytes)
+		address = b.arithmetic("add", nuw|flagIf(noSignedWrap && forwards, dag.NoUnsignedWrap), address, bytes)
 	}
 	return address
 }
 
 func (b *builder) scale(index dag.Value, size int, flags dag.Flags) dag.Value {
 	if size > 0 && size&(size-1) == 0 {
-		return b.shift("shl", flags, index, b.number(b.word, bits.TrailingZeros(uint(size))))
+		return b.shift("shl", flags, index, b.integer(b.pointerType, bits.TrailingZeros(uint(size))))
 	}
-	return b.arithmetic("mul", flags, index, b.Constant(b.word, big.NewInt(int64(size))))
+	return b.arithmetic("mul", flags, index, b.Constant(b.pointerType, big.NewInt(int64(size))))
 }
 
 func flagIf(condition bool, flag dag.Flags) dag.Flags {
@@ -157,44 +163,49 @@ func flagIf(condition bool, flag dag.Flags) dag.Flags {
 	return 0
 }
 
-// newImageSlot gives an fpenv call its own stack slot, and a function that describes accesses to it.
-func (b *builder) newImageSlot(t dag.Type) (dag.Value, func(format string) *dag.Memory) {
-	index := b.nextSlot
+// newEnvironmentSlot gives an fpenv call a stack slot of its own.
+func (b *builder) newEnvironmentSlot() (index int) {
 	b.nextSlot++
-	return b.slot(index), func(format string) *dag.Memory {
-		return &dag.Memory{Type: t, Operand: fmt.Sprintf("(%s %%stack.%d)", strings.Replace(format, "SIZE", fmt.Sprintf("(s%d)", t.Size()), 1), index)}
-	}
+	return b.nextSlot - 1
+}
+
+// slotAccess describes an access to a stack slot. action is how LLVM starts the memory operand: "load (s256) from".
+func slotAccess(t dag.Type, action string, index int) *dag.Memory {
+	return &dag.Memory{Type: t, Operand: fmt.Sprintf("(%s %%stack.%d)", action, index)}
 }
 
 func (b *builder) getEnvironment(in *ir.Instr) dag.Value {
 	t := b.typeOf(in.Ty)
-	var image dag.Value
+	var environment dag.Value
 	if b.environmentInRegister(t) {
-		image = b.Get(dag.Shape{Op: "get_fpenv", Types: []dag.Type{t, dag.Chain}, Operands: []dag.Value{b.afterLoads()}})
-		b.noteRegisterEnvironment(in, image.Node, t)
+		environment = b.Get(dag.Shape{Op: "get_fpenv", Types: []dag.Type{t, dag.Chain}, Operands: []dag.Value{b.afterLoads()}})
+		b.noteRegisterEnvironment(in, environment.Node, t)
 	} else {
-		slot, memory := b.newImageSlot(t)
-		saved := b.doubted(b.access(dag.GetFPEnv, []dag.Type{dag.Chain}, memory("store unknown-size into"), b.afterLoads(), slot))
+		index := b.newEnvironmentSlot()
+		slot, written := b.slot(index), slotAccess(t, "store unknown-size into", index)
+		saved := b.withBlockReason(b.access(dag.GetFPEnv, []dag.Type{dag.Chain}, written, b.afterLoads(), slot))
 		saved.Node.Location.Value = in.Name
-		image = b.load(t, saved, slot, memory("load SIZE from"))
+		environment = b.load(t, saved, slot, slotAccess(t, fmt.Sprintf("load (s%d) from", t.Size()), index))
 	}
-	b.Root = image.Node.OutChain()
-	return image
+	b.Root = environment.Node.OutChain()
+	return environment
 }
 
 func (b *builder) setEnvironment(in *ir.Instr) {
-	image := b.value(in.Operand(0))
-	if b.environmentInRegister(image.Type()) {
-		b.Root = b.Make("set_fpenv", dag.Chain, b.afterLoads(), image)
-		b.noteRegisterEnvironment(in, b.Root.Node, image.Type())
+	environment := b.value(in.Operand(0))
+	if b.environmentInRegister(environment.Type()) {
+		b.Root = b.Make("set_fpenv", dag.Chain, b.afterLoads(), environment)
+		b.noteRegisterEnvironment(in, b.Root.Node, environment.Type())
 		return
 	}
-	slot, memory := b.newImageSlot(image.Type())
-	stored := b.store(b.afterLoads(), image, slot, memory("store SIZE into"))
-	b.Root = b.doubted(b.access(dag.SetFPEnv, []dag.Type{dag.Chain}, memory("load unknown-size from"), stored, slot))
+	t, index := environment.Type(), b.newEnvironmentSlot()
+	slot := b.slot(index)
+	stored := b.store(b.afterLoads(), environment, slot, slotAccess(t, fmt.Sprintf("store (s%d) into", t.Size()), index))
+	read := slotAccess(t, "load unknown-size from", index)
+	b.Root = b.withBlockReason(b.access(dag.SetFPEnv, []dag.Type{dag.Chain}, read, stored, slot))
 }
 
 func (b *builder) noteRegisterEnvironment(in *ir.Instr, n *dag.Node, t dag.Type) {
-	b.absent = append(b.absent, EarlyDecision{Name: cmp.Or(in.Name, n.Name), At: n.At(), Verdict: trace.Rejected,
+	b.earlyDecisions = append(b.earlyDecisions, EarlyDecision{Name: cmp.Or(in.Name, n.Name), At: n.At(), Verdict: trace.Rejected,
 		Reason: fmt.Sprintf("This target moves an %s environment through a register, with %s. There is no stack slot, and so no copy to remove.", t, n.Op)})
 }

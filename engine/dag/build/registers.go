@@ -23,9 +23,10 @@ func (b *builder) copyFrom(chain, register dag.Value) dag.Value {
 func (f *function) firstRegister(v ir.Value) int {
 	first, numbered := f.registers[v]
 	if !numbered {
-		first, f.registers[v] = f.nextRegister, f.nextRegister
+		first = f.nextRegister
+		f.registers[v] = f.nextRegister
 		for _, t := range f.memberTypes(v.Type()) {
-			f.nextRegister += f.hold(t).count
+			f.nextRegister += f.passingBetweenBlocks(t).count
 		}
 	}
 	return first
@@ -40,10 +41,10 @@ func (b *builder) imported(v ir.Value) (members []dag.Value) {
 	}
 	number := b.firstRegister(v)
 	for _, t := range b.memberTypes(v.Type()) {
-		c := b.hold(t)
+		c := b.passingBetweenBlocks(t)
 		parts := make([]dag.Value, c.count)
 		for i := range parts {
-			parts[i] = guess(b.copyFrom(b.Entry(), b.virtual(c.part, number)), "%s", b.doubtOfImport(v, t, c))
+			parts[i] = markUnknown(b.copyFrom(b.Entry(), b.virtual(c.part, number)), "%s", b.whyImportUnknown(v, t, c))
 			number++
 		}
 		member := b.assemble(t, c, parts, nil)
@@ -60,10 +61,10 @@ func (b *builder) export(v ir.Value, members []dag.Value) {
 	}
 	number := b.firstRegister(v)
 	for _, member := range members {
-		c := b.hold(member.Type())
+		c := b.passingBetweenBlocks(member.Type())
 		held := b.widen(member, c, nil)
 		copied := b.Make(dag.CopyToReg, dag.Chain, b.Entry(), b.virtual(held.Type(), number), held)
-		b.exports = append(b.exports, guess(copied, "%s", doubtOfExport(v)))
+		b.exports = append(b.exports, markUnknown(copied, "%s", whyExportUnknown(v)))
 		number += c.count
 	}
 }
@@ -79,7 +80,7 @@ func (b *builder) leavesBlock(v ir.Value) bool {
 
 // widen fits a narrow integer to its register. A value of several registers is
 // left whole: LLVM takes it apart, with nodes that do not change what a freeze meets.
-func (b *builder) widen(v dag.Value, c carriage, attributes ir.Attributes) dag.Value {
+func (b *builder) widen(v dag.Value, c passing, attributes ir.Attributes) dag.Value {
 	if t := v.Type(); t.IsVector() || !t.IsInteger() || t.Bits() >= c.part.Bits() {
 		return v
 	}
@@ -93,10 +94,10 @@ func (b *builder) widen(v dag.Value, c carriage, attributes ir.Attributes) dag.V
 }
 
 // assemble makes a value of the registers that it came in.
-func (b *builder) assemble(t dag.Type, c carriage, parts []dag.Value, attributes ir.Attributes) dag.Value {
+func (b *builder) assemble(t dag.Type, c passing, parts []dag.Value, attributes ir.Attributes) dag.Value {
 	switch {
-	case c.lanes:
-		lane := b.carry(t.Element())
+	case c.byLane:
+		lane := b.passingOf(t.Element())
 		lanes := make([]dag.Value, t.Lanes())
 		for i := range lanes {
 			lanes[i] = b.assemble(t.Element(), lane, parts[i*lane.count:][:lane.count], nil)
@@ -107,7 +108,7 @@ func (b *builder) assemble(t dag.Type, c carriage, parts []dag.Value, attributes
 	case t.IsVector() && len(parts) > 1:
 		return b.Make("concat_vectors", t, parts...)
 	case t.IsVector() && c.part.Element() == t.Element():
-		return b.Make("extract_subvector", t, parts[0], b.number(b.word, 0))
+		return b.Make("extract_subvector", t, parts[0], b.integer(b.pointerType, 0))
 	case t.IsVector(), t == dag.Untyped:
 		return b.Make("bitcast", t, parts[0])
 	}

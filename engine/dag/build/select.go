@@ -25,31 +25,33 @@ func conditionOf(in *ir.Instr) dag.Op {
 func (b *builder) compare(in *ir.Instr, x, y dag.Value) dag.Value {
 	t, code := b.typeOf(in.Ty), conditionOf(in)
 	if code == "settrue" || code == "setfalse" {
-		return b.truth(t, code == "settrue")
+		return b.boolean(t, code == "settrue")
 	}
 	if in.Op == ir.ICmp && x == y {
-		return b.truth(t, strings.HasSuffix(string(code), "e") && code != "setne" || code == "seteq")
+		return b.boolean(t, strings.HasSuffix(string(code), "e") && code != "setne" || code == "seteq")
 	}
 	compared := b.node("setcc", t, flagsOf(in), x, y, b.Leaf(code, dag.Chain, ""))
 	if x == y && code != "seto" && code != "setuo" {
-		guess(compared, "LLVM may fold a comparison of a value with itself")
+		markUnknown(compared, "LLVM may fold a comparison of a value with itself")
 	}
 	return compared
 }
 
-func (b *builder) truth(t dag.Type, holds bool) dag.Value {
+func (b *builder) boolean(t dag.Type, holds bool) dag.Value {
 	if holds {
-		return b.number(t, -1)
+		return b.integer(t, -1)
 	}
-	return b.number(t, 0)
+	return b.integer(t, 0)
 }
 
-func (b *builder) choose(in *ir.Instr) dag.Value {
-	condition, yes, no := b.value(in.Operand(0)), b.value(in.Operand(1)), b.value(in.Operand(2))
-	if op := extremumOf(in); op != "" && b.hasMinMax(yes.Type()) {
+func (b *builder) selectInstruction(in *ir.Instr) dag.Value {
+	condition := b.value(in.Operand(0))
+	yes := b.value(in.Operand(1))
+	no := b.value(in.Operand(2))
+	if op := minMaxOf(in); op != "" && b.hasMinMax(yes.Type()) {
 		return b.arithmetic(op, 0, yes, no)
 	}
-	switch fixed := uniform(condition); {
+	switch fixed := splatValue(condition); {
 	case yes == no, fixed != nil && fixed.Sign() != 0:
 		return yes
 	case fixed != nil:
@@ -60,24 +62,25 @@ func (b *builder) choose(in *ir.Instr) dag.Value {
 		op = "vselect"
 	}
 	chosen := b.node(op, yes.Type(), flagsOf(in), condition, yes, no)
-	if extremumOf(in) == "" && resemblesExtremum(in) {
-		guess(chosen, "LLVM may build this select as a minimum, a maximum or an absolute value")
+	if minMaxOf(in) == "" && resemblesMinMax(in) {
+		markUnknown(chosen, "LLVM may build this select as a minimum, a maximum or an absolute value")
 	}
 	return chosen
 }
 
-// selectsOnly is the compare that a select tests, if nothing but selects use it.
-func selectsOnly(in *ir.Instr) *ir.Instr {
+// compareUsedOnlyBySelects is the compare that a select tests, if nothing but selects use it.
+func compareUsedOnlyBySelects(in *ir.Instr) *ir.Instr {
 	compare, _ := in.Operand(0).(*ir.Instr)
 	if compare == nil || compare.Op != ir.ICmp && compare.Op != ir.FCmp || strings.HasSuffix(compare.Predicate, "eq") || strings.HasSuffix(compare.Predicate, "ne") {
 		return nil
 	}
-	const mostChecked = 16
+	const maxChecked = 16
 	checked := 0
 	for use := range compare.Uses() {
-		if checked++; use.User.Op != ir.Select {
+		checked++
+		if use.User.Op != ir.Select {
 			return nil
-		} else if checked == mostChecked {
+		} else if checked == maxChecked {
 			break
 		}
 	}
@@ -86,9 +89,9 @@ func selectsOnly(in *ir.Instr) *ir.Instr {
 
 func same(a, b ir.Value) bool { return a == b || ir.IsConstant(a) && a.String() == b.String() }
 
-// extremumOf is smin or the like for a select between the two integers that it compares, and else empty.
-func extremumOf(in *ir.Instr) dag.Op {
-	compare := selectsOnly(in)
+// minMaxOf is smin or the like for a select between the two integers that it compares, and else empty.
+func minMaxOf(in *ir.Instr) dag.Op {
+	compare := compareUsedOnlyBySelects(in)
 	if compare == nil || compare.Op != ir.ICmp {
 		return ""
 	}
@@ -104,9 +107,9 @@ func extremumOf(in *ir.Instr) dag.Op {
 	}
 }
 
-// resemblesExtremum holds for the looser patterns that LLVM also knows, such as x > 4 ? x : 5.
-func resemblesExtremum(in *ir.Instr) bool {
-	compare := selectsOnly(in)
+// resemblesMinMax holds for the looser patterns that LLVM also knows, such as x > 4 ? x : 5.
+func resemblesMinMax(in *ir.Instr) bool {
+	compare := compareUsedOnlyBySelects(in)
 	if compare == nil {
 		return false
 	}

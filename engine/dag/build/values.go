@@ -12,35 +12,36 @@ import (
 
 // Past these sizes a value is kept as one node that nothing is known of.
 const (
-	mostLanes   = 1024
-	mostBits    = 4096
-	mostMembers = 64
+	maxLanes   = 1024
+	maxBits    = 4096
+	maxMembers = 64
 )
 
 // typeOf is the type of a scalar or vector, and Untyped for anything else.
 func (f *function) typeOf(t *ir.Type) dag.Type {
 	switch scalar := t.Scalar(); {
-	case scalar.Bits > mostBits, t.IsVector() && (t.Len > mostLanes || t.Len < 1):
+	case scalar.Bits > maxBits, t.IsVector() && (t.Len > maxLanes || t.Len < 1):
 	case scalar.Kind == ir.PointerKind && scalar.AddrSpace == 0:
-		return dag.Type(t.WithScalar(ir.IntType(f.word.Bits())).Suffix())
+		return dag.Type(t.WithScalar(ir.IntType(f.pointerType.Bits())).Suffix())
 	case scalar.Kind == ir.IntKind, scalar.Kind == ir.FloatKind:
 		return dag.Type(t.Suffix())
 	}
 	return dag.Untyped
 }
 
-// memberCount counts the scalars and vectors within a type, up to one more than mostMembers.
+// memberCount counts the scalars and vectors within a type, up to one more than maxMembers.
 func memberCount(t *ir.Type) int {
 	switch t.Kind {
 	case ir.VoidKind:
 		return 0
 	case ir.ArrayKind:
-		return min(min(t.Len, mostMembers+1)*memberCount(t.Elem), mostMembers+1)
+		return min(min(t.Len, maxMembers+1)*memberCount(t.Elem), maxMembers+1)
 	case ir.StructKind:
 		count := 0
 		for _, field := range t.Fields {
-			if count += memberCount(field); count > mostMembers {
-				return mostMembers + 1
+			count += memberCount(field)
+			if count > maxMembers {
+				return maxMembers + 1
 			}
 		}
 		return count
@@ -53,7 +54,7 @@ func (f *function) memberTypes(t *ir.Type) (types []dag.Type) {
 	switch count := memberCount(t); {
 	case count == 0:
 		return nil
-	case count > mostMembers || !t.IsAggregate():
+	case count > maxMembers || !t.IsAggregate():
 		return []dag.Type{f.typeOf(t)}
 	}
 	for i := range max(t.Len, len(t.Fields)) {
@@ -72,7 +73,7 @@ func (b *builder) members(v ir.Value) []dag.Value {
 	case *ir.Const:
 		return b.constant(v)
 	case *ir.Global:
-		return []dag.Value{b.Leaf(dag.GlobalAddress, b.word, fmt.Sprintf("<ptr %s> 0", v))}
+		return []dag.Value{b.Leaf(dag.GlobalAddress, b.pointerType, fmt.Sprintf("<ptr %s> 0", v))}
 	default:
 		made = b.imported(v)
 	}
@@ -88,14 +89,14 @@ func (b *builder) value(v ir.Value) dag.Value {
 	return b.Leaf(dag.Undef, dag.Untyped, "")
 }
 
-func (b *builder) number(t dag.Type, value int) dag.Value {
+func (b *builder) integer(t dag.Type, value int) dag.Value {
 	return b.Constant(t, big.NewInt(int64(value)))
 }
 
 func (b *builder) constant(c *ir.Const) []dag.Value {
 	t := b.typeOf(c.Ty)
 	switch {
-	case c.Ty.IsAggregate() && memberCount(c.Ty) <= mostMembers && (c.Lane(0) != nil || memberCount(c.Ty) == 0):
+	case c.Ty.IsAggregate() && memberCount(c.Ty) <= maxMembers && (c.Lane(0) != nil || memberCount(c.Ty) == 0):
 		var members []dag.Value
 		for i := 0; len(members) < memberCount(c.Ty) && c.Lane(i) != nil; i++ {
 			members = append(members, b.members(c.Lane(i))...)
@@ -117,7 +118,7 @@ func (b *builder) constant(c *ir.Const) []dag.Value {
 		}
 		return []dag.Value{b.vector(t, lanes)}
 	case c.Kind == ir.ZeroConst:
-		return []dag.Value{b.number(t, 0)}
+		return []dag.Value{b.integer(t, 0)}
 	case c.Kind == ir.IntConst:
 		return []dag.Value{b.Constant(t, c.Bits)}
 	case c.Kind == ir.FloatConst:
@@ -151,7 +152,7 @@ func (b *builder) opaque(what string, types []dag.Type, operands []dag.Value, re
 		operands = []dag.Value{b.Entry()}
 	}
 	details := fmt.Sprintf("<line %d>", b.NextLocation.Line)
-	n := guess(b.Get(dag.Shape{Op: dag.Op("ir." + what), Types: types, Operands: operands, Details: details}), "%s", reason).Node
+	n := markUnknown(b.Get(dag.Shape{Op: dag.Op("ir." + what), Types: types, Operands: operands, Details: details}), "%s", reason).Node
 	results := make([]dag.Value, len(types))
 	for i := range results {
 		results[i] = dag.Value{Node: n, Result: i}

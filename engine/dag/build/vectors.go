@@ -41,7 +41,7 @@ func (b *builder) extractLane(vector, index dag.Value) dag.Value {
 		return vector.Operand(lane)
 	case fixed && vector.Op() == "concat_vectors":
 		each := vector.Operand(0).Type().Lanes()
-		return b.extractLane(vector.Operand(lane/each), b.number(b.word, lane%each))
+		return b.extractLane(vector.Operand(lane/each), b.integer(b.pointerType, lane%each))
 	}
 	return b.node("extract_vector_elt", t, 0, vector, index)
 }
@@ -60,13 +60,15 @@ func (b *builder) insertLane(vector, scalar, index dag.Value) dag.Value {
 
 // shuffleInstruction fails for a mask that is longer or shorter than the operands.
 func (b *builder) shuffleInstruction(in *ir.Instr) (_ dag.Value, built bool) {
-	x, y, t := b.value(in.Operand(0)), b.value(in.Operand(1)), b.typeOf(in.Ty)
+	x := b.value(in.Operand(0))
+	y := b.value(in.Operand(1))
+	t := b.typeOf(in.Ty)
 	entries, constant := in.Operand(2).(*ir.Const)
 	switch {
 	case !constant, t != x.Type():
 		return dag.Value{}, false
 	case t.IsScalable():
-		return b.Splat(t, b.extractLane(x, b.number(b.word, 0))), entries.IsZero()
+		return b.Splat(t, b.extractLane(x, b.integer(b.pointerType, 0))), entries.IsZero()
 	}
 	mask := make([]int, t.Lanes())
 	for i := range mask {
@@ -89,7 +91,8 @@ func (b *builder) shuffle(x, y dag.Value, mask []int) dag.Value {
 		case sources[from/lanes].IsUndef():
 			mask[i] = -1
 		case x == y:
-			mask[i], read[0] = from%lanes, true
+			mask[i] = from % lanes
+			read[0] = true
 		default:
 			read[from/lanes] = true
 		}
@@ -102,11 +105,13 @@ func (b *builder) shuffle(x, y dag.Value, mask []int) dag.Value {
 	}
 	identity, entries := true, make([]string, lanes)
 	for i, from := range mask {
-		if entries[i] = "u"; from >= 0 {
+		entries[i] = "u"
+		if from >= 0 {
 			if !read[0] {
 				from -= lanes
 			}
-			identity, entries[i] = identity && from == i, strconv.Itoa(from)
+			identity = identity && from == i
+			entries[i] = strconv.Itoa(from)
 		}
 	}
 	if identity {
@@ -117,7 +122,7 @@ func (b *builder) shuffle(x, y dag.Value, mask []int) dag.Value {
 	}
 	shuffled := b.Get(dag.Shape{Op: dag.Shuffle, Types: []dag.Type{x.Type()}, Operands: []dag.Value{x, y}, Details: "<" + strings.Join(entries, ",") + ">"})
 	if slices.ContainsFunc([]dag.Value{x, y}, func(v dag.Value) bool { return v.Op() == dag.BuildVector && (y == undef || scalarOf(v) != v) }) {
-		guess(shuffled, "LLVM may fold a shuffle of a BUILD_VECTOR as it builds it")
+		markUnknown(shuffled, "LLVM may fold a shuffle of a BUILD_VECTOR as it builds it")
 	}
 	return shuffled
 }

@@ -18,24 +18,24 @@ type answer struct {
 	operands []*answer
 }
 
-func safe(v dag.Value, format string, args ...any) *answer {
+func wellDefined(v dag.Value, format string, args ...any) *answer {
 	return &answer{value: v, status: trace.Holds, format: format, args: args}
 }
 
-func doubtful(v dag.Value, format string, args ...any) *answer {
+func maybePoison(v dag.Value, format string, args ...any) *answer {
 	return &answer{value: v, status: trace.Fails, format: format, args: args}
 }
 
-func unsure(v dag.Value, format string, args ...any) *answer {
+func cannotTell(v dag.Value, format string, args ...any) *answer {
 	return &answer{value: v, status: trace.CannotTell, format: format, args: args}
 }
 
-// passedOn is the answer for a value that is no safer than its operand.
-func passedOn(v dag.Value, operand *answer) *answer {
+// inheritedFrom is the answer for a value that is no safer than its operand.
+func inheritedFrom(v dag.Value, operand *answer) *answer {
 	return &answer{value: v, status: operand.status, operands: []*answer{operand}}
 }
 
-func (a *answer) try(format string, args ...any) *answer {
+func (a *answer) withHint(format string, args ...any) *answer {
 	a.hint = fmt.Sprintf(format, args...)
 	return a
 }

@@ -8,54 +8,54 @@ import (
 	"foldstep/engine/known"
 )
 
-// creates answers whether a node can yield undef or poison from well-defined operands.
-func (q *query) creates(v dag.Value, asked lanes, flagsCount bool, depth int) *answer {
+// canCreate answers whether a node can yield undef or poison from well-defined operands.
+func (q *query) canCreate(v dag.Value, demanded demandedLanes, flagsCount bool, depth int) *answer {
 	op, flags := v.Op(), v.Node.Flags&dag.PoisonFlags
 	switch {
 	case op == dag.Missing, v.Node.UnknownReason != "":
-		found, _ := judgeAtSight(v, depth)
+		found, _ := answerWithoutOperands(v, depth)
 		return found
 	case flagsCount && flags != 0:
-		return doubtful(v, "it is marked %s, and is poison where that does not hold", flags)
-	case q.OldTable && cameWithMoreOpcodes(op):
-		return doubtful(v, "before freeze-more-opcodes, LLVM assumed the worst of every %s", op)
+		return maybePoison(v, "it is marked %s, and is poison where that does not hold", flags)
+	case q.OldTable && addedByFreezeMoreOpcodes(op):
+		return maybePoison(v, "before freeze-more-opcodes, LLVM assumed the worst of every %s", op)
 	}
 	switch classOf(op) {
-	case total, targetShuffle:
-		return safe(v, "%s has a result for every input", op)
+	case neverPoison, targetShuffle:
+		return wellDefined(v, "%s has a result for every input", op)
 	case shift:
-		return q.shiftCreates(v, asked, depth)
+		return q.shiftCanCreate(v, demanded, depth)
 	case indexed:
 		index := v.Operand(len(v.Node.Operands) - 1)
-		return below(v, "index", index, q.knownBits(whole(index), depth+1), v.Operand(0).Type().Lanes())
+		return definedIfBelow(v, "index", index, q.knownBits(allOf(index), depth+1), v.Operand(0).Type().Lanes())
 	case zeroUndefined:
-		return q.countCreates(v, depth)
+		return q.countCanCreate(v, depth)
 	case comparison:
-		return comparisonCreates(v)
+		return comparisonCanCreate(v)
 	case laneMover:
-		if lane, hole := holeIn(v, asked); hole {
-			return doubtful(v, "it leaves lane %d undefined", lane)
+		if lane, undefined := undefinedLane(v, demanded); undefined {
+			return maybePoison(v, "it leaves lane %d undefined", lane)
 		}
-		return safe(v, "it fills every lane that is asked for")
+		return wellDefined(v, "it fills every lane that is asked for")
 	}
-	return unlistedCreates(v)
+	return unlistedCanCreate(v)
 }
 
-func (q *query) shiftCreates(v dag.Value, asked lanes, depth int) *answer {
-	amount := sameLanes(v.Operand(1), asked)
+func (q *query) shiftCanCreate(v dag.Value, demanded demandedLanes, depth int) *answer {
+	amount := sameLanes(v.Operand(1), demanded)
 	if largest := largestConstant(amount); largest != nil {
-		return below(v, "shift amount", amount.value, bits{Bits: known.Constant(largest, amount.value.Type().Bits())}, v.Type().Bits())
+		return definedIfBelow(v, "shift amount", amount.value, bits{Bits: known.Constant(largest, amount.value.Type().Bits())}, v.Type().Bits())
 	}
-	return below(v, "shift amount", amount.value, q.knownBits(amount, depth+1), v.Type().Bits())
+	return definedIfBelow(v, "shift amount", amount.value, q.knownBits(amount, depth+1), v.Type().Bits())
 }
 
 // largestConstant is the largest of a vector's lanes, if all that are asked about are constants.
-func largestConstant(s source) (largest *big.Int) {
+func largestConstant(s demand) (largest *big.Int) {
 	if s.value.Op() != dag.BuildVector {
 		return nil
 	}
-	sources, _ := movedFrom(s.value, s.lanes)
-	for _, lane := range sources {
+	demands, _ := movedFrom(s.value, s.lanes)
+	for _, lane := range demands {
 		value := lane.value.Int()
 		if value == nil {
 			return nil
@@ -67,65 +67,65 @@ func largestConstant(s source) (largest *big.Int) {
 	return largest
 }
 
-// below answers for a node that is defined only while an operand is below a limit.
-func below(v dag.Value, role string, operand dag.Value, found bits, limit int) *answer {
+// definedIfBelow answers for a node that is defined only while an operand is below a limit.
+func definedIfBelow(v dag.Value, role string, operand dag.Value, found bits, limit int) *answer {
 	switch largest := found.Max(); {
 	case found.Width > 0 && largest.Cmp(big.NewInt(int64(limit))) < 0:
-		return safe(v, "its %s %s is at most %s, which is below %d", role, operand, largest, limit)
-	case found.rough != nil:
-		return unsure(v, "its %s must be below %d, and LLVM may know more than foldstep about the bits of %s", role, limit, found.rough)
+		return wellDefined(v, "its %s %s is at most %s, which is below %d", role, operand, largest, limit)
+	case found.unmodelled != nil:
+		return cannotTell(v, "its %s must be below %d, and LLVM may know more than foldstep about the bits of %s", role, limit, found.unmodelled)
 	}
-	open := doubtful(v, "its %s %s is not known to be below %d", role, operand, limit)
+	open := maybePoison(v, "its %s %s is not known to be below %d", role, operand, limit)
 	if limit&(limit-1) == 0 && operand.Int() == nil {
-		return open.try("mask the %s with `and %d` in the same block.", role, limit-1)
+		return open.withHint("mask the %s with `and %d` in the same block.", role, limit-1)
 	}
 	return open
 }
 
-func (q *query) countCreates(v dag.Value, depth int) *answer {
-	switch nonZero, rough := q.nonZero(v.Operand(0), depth+1); {
+func (q *query) countCanCreate(v dag.Value, depth int) *answer {
+	switch nonZero, unmodelled := q.nonZero(v.Operand(0), depth+1); {
 	case nonZero:
-		return safe(v, "its operand %s is never zero", v.Operand(0))
-	case rough != nil:
-		return unsure(v, "its operand must not be zero, and LLVM may know more than foldstep about the bits of %s", rough)
+		return wellDefined(v, "its operand %s is never zero", v.Operand(0))
+	case unmodelled != nil:
+		return cannotTell(v, "its operand must not be zero, and LLVM may know more than foldstep about the bits of %s", unmodelled)
 	}
-	return doubtful(v, "%s is undefined for zero, and %s is not known to be non-zero", v.Op(), v.Operand(0)).
-		try("pass `i1 false` to the intrinsic, which defines the count for zero.")
+	return maybePoison(v, "%s is undefined for zero, and %s is not known to be non-zero", v.Op(), v.Operand(0)).
+		withHint("pass `i1 false` to the intrinsic, which defines the count for zero.")
 }
 
-func comparisonCreates(v dag.Value) *answer {
+func comparisonCanCreate(v dag.Value) *answer {
 	switch code := v.Operand(len(v.Node.Operands) - 1).Op(); {
 	case v.Operand(0).Type().IsInteger():
-		return safe(v, "a comparison of integers always has an answer")
+		return wellDefined(v, "a comparison of integers always has an answer")
 	case v.Operand(0).Op() == dag.Missing && code.LeavesNaNOpen():
-		return unsure(v, "the text does not show whether it compares integers")
+		return cannotTell(v, "the text does not show whether it compares integers")
 	case code.LeavesNaNOpen():
-		return doubtful(v, "its condition %s gives no answer for a NaN", code).try("take nnan off the fcmp.")
+		return maybePoison(v, "its condition %s gives no answer for a NaN", code).withHint("take nnan off the fcmp.")
 	default:
-		return safe(v, "its condition %s has an answer for a NaN too", code)
+		return wellDefined(v, "its condition %s has an answer for a NaN too", code)
 	}
 }
 
-func unlistedCreates(v dag.Value) *answer {
+func unlistedCanCreate(v dag.Value) *answer {
 	switch op := v.Op(); op {
 	case dag.Undef, dag.Poison:
-		return doubtful(v, "it is the %s node", op)
+		return maybePoison(v, "it is the %s node", op)
 	case dag.Load, "AtomicLoad":
 		what := "it is a load"
 		if strings.Contains(v.Node.Details, "%fixed-stack") {
 			what = "it is an argument on the stack"
 		}
-		return doubtful(v, "%s, and LLVM doubts whatever comes from memory, even if it is marked noundef", what)
+		return maybePoison(v, "%s, and LLVM doubts whatever comes from memory, even if it is marked noundef", what)
 	case "AssertSext", "AssertZext", "AssertAlign", "AssertNoFPClass":
-		return doubtful(v, "it is an %s, which promises something of its operand and is poison where that does not hold", op)
+		return maybePoison(v, "it is an %s, which promises something of its operand and is poison where that does not hold", op)
 	case "any_extend":
-		return doubtful(v, "any_extend leaves the high bits undefined")
+		return maybePoison(v, "any_extend leaves the high bits undefined")
 	}
 	if isOfUnknownTarget(v.Op()) {
-		return unsure(v, "what this target says of %s is not modelled", v.Op())
+		return cannotTell(v, "what this target says of %s is not modelled", v.Op())
 	}
 	if v.Op().IsTarget() {
-		return doubtful(v, "the target does not vouch for %s", v.Op())
+		return maybePoison(v, "the target does not vouch for %s", v.Op())
 	}
-	return doubtful(v, "%s is not among the operations that LLVM knows to be always defined", v.Op())
+	return maybePoison(v, "%s is not among the operations that LLVM knows to be always defined", v.Op())
 }

@@ -10,18 +10,18 @@ import (
 	"foldstep/engine/trace"
 )
 
-// widestFollowed bounds the integers whose bits are worked out.
-const widestFollowed = 512
+// maxIntBits bounds the integers whose bits are worked out.
+const maxIntBits = 512
 
 // bits is what is known of an integer, in every lane that is asked about.
 type bits struct {
 	known.Bits
-	// rough is a node of which LLVM may know more than is worked out here.
-	rough *dag.Node
+	// unmodelled is a node of which LLVM may know more than is worked out here.
+	unmodelled *dag.Node
 }
 
 // knownBits works out which bits of a value LLVM knows.
-func (q *query) knownBits(s source, depth int) bits {
+func (q *query) knownBits(s demand, depth int) bits {
 	v := s.value
 	width := v.Type().Bits()
 	switch value := v.Int(); {
@@ -29,17 +29,17 @@ func (q *query) knownBits(s source, depth int) bits {
 		return bits{Bits: known.Constant(value, width)}
 	case depth >= depthLimit:
 		return bits{Bits: known.Unknown(width)}
-	case v.Op() == dag.Missing, v.Node.UnknownReason != "", v.Op().IsTarget(), width > widestFollowed:
+	case v.Op() == dag.Missing, v.Node.UnknownReason != "", v.Op().IsTarget(), width > maxIntBits:
 		return bits{known.Unknown(width), v.Node}
 	case width == 0:
 		return bits{Bits: known.Unknown(width)}
 	}
-	key := question{v, s.lanes, depth}
+	key := cacheKey{v, s.lanes, depth}
 	found, seen := q.bits[key]
 	if !seen {
-		d := derivation{query: q, source: s, width: width, depth: depth}
+		d := derivation{query: q, demand: s, width: width, depth: depth}
 		found.Bits = d.derive().Resize(width)
-		found.rough = d.rough
+		found.unmodelled = d.unmodelled
 		q.bits[key] = found
 	}
 	return found
@@ -48,59 +48,60 @@ func (q *query) knownBits(s source, depth int) bits {
 // A derivation works out the bits of one value from those of its operands.
 type derivation struct {
 	*query
-	source
+	demand
 	width, depth int
-	rough        *dag.Node
+	unmodelled   *dag.Node
 }
 
-func (d *derivation) of(s source) known.Bits {
+func (d *derivation) of(s demand) known.Bits {
 	found := d.knownBits(s, d.depth+1)
-	if d.rough = cmp.Or(d.rough, found.rough); found.Width == 0 {
+	d.unmodelled = cmp.Or(d.unmodelled, found.unmodelled)
+	if found.Width == 0 {
 		return known.Unknown(d.width)
 	}
 	return found.Bits
 }
 
-// raw gives the bits of an operand at its own width.
-func (d *derivation) raw(i int) known.Bits { return d.of(sameLanes(d.value.Operand(i), d.lanes)) }
+// unresized gives the bits of an operand at its own width.
+func (d *derivation) unresized(i int) known.Bits { return d.of(sameLanes(d.value.Operand(i), d.lanes)) }
 
-func (d *derivation) operand(i int) known.Bits { return d.raw(i).Resize(d.width) }
+func (d *derivation) operand(i int) known.Bits { return d.unresized(i).Resize(d.width) }
 
-func (d *derivation) roughly(found known.Bits) known.Bits {
-	d.rough = cmp.Or(d.rough, d.value.Node)
+func (d *derivation) markUnmodelled(found known.Bits) known.Bits {
+	d.unmodelled = cmp.Or(d.unmodelled, d.value.Node)
 	return found
 }
 
 func (d *derivation) derive() known.Bits {
 	v, nothing := d.value, known.Unknown(d.width)
-	if _, hole := holeIn(v, d.lanes); hole {
+	if _, undefined := undefinedLane(v, d.lanes); undefined {
 		return nothing
 	}
-	if sources, moved := movedFrom(v, d.lanes); moved {
-		return d.ofAny(sources)
+	if demands, moved := movedFrom(v, d.lanes); moved {
+		return d.commonTo(demands)
 	}
 	switch v.Op() {
 	case "truncate", "any_extend":
-		return d.raw(0)
+		return d.unresized(0)
 	case "zero_extend":
-		return d.raw(0).ZeroExtend(d.width)
+		return d.unresized(0).ZeroExtend(d.width)
 	case "sign_extend":
-		return d.raw(0).SignExtend(d.width)
+		return d.unresized(0).SignExtend(d.width)
 	case "sign_extend_inreg":
-		return d.raw(0).Resize(d.namedWidth()).SignExtend(d.width)
+		return d.unresized(0).Resize(d.namedWidth()).SignExtend(d.width)
 	case "AssertZext":
-		return d.raw(0).Resize(d.namedWidth()).ZeroExtend(d.width)
+		return d.unresized(0).Resize(d.namedWidth()).ZeroExtend(d.width)
 	case "select", "vselect":
 		return d.operand(1).IntersectWith(d.operand(2))
 	case "select_cc":
 		return d.operand(2).IntersectWith(d.operand(3))
 	case "extract_vector_elt":
-		return d.of(whole(v.Operand(0)))
+		return d.of(allOf(v.Operand(0)))
 	case "insert_vector_elt":
 		return d.operand(0).IntersectWith(d.operand(1))
 	case dag.Freeze:
 		if d.defined(v.Operand(0), d.lanes, d.depth+1).status == trace.Holds {
-			return d.raw(0)
+			return d.unresized(0)
 		}
 		return nothing
 	case dag.Load, "AtomicLoad":
@@ -115,9 +116,9 @@ func (d *derivation) namedWidth() int {
 	return max(1, min(d.width, d.value.Operand(1).NamedType().Bits()))
 }
 
-func (d *derivation) ofAny(sources []source) known.Bits {
+func (d *derivation) commonTo(demands []demand) known.Bits {
 	common := known.Unknown(d.width)
-	for i, s := range sources {
+	for i, s := range demands {
 		if found := d.of(s).Resize(d.width); i == 0 {
 			common = found
 		} else {
@@ -134,14 +135,14 @@ func (d *derivation) ofLoad() known.Bits {
 	}
 	// LLVM reads a range, and the constants of its pool, which the graph only names.
 	if strings.Contains(n.Details, "!range") || strings.Contains(n.Details, "constant-pool") {
-		return d.roughly(found)
+		return d.markUnmodelled(found)
 	}
 	return found
 }
 
 func (d *derivation) ofArithmetic() known.Bits {
 	flags := d.value.Node.Flags
-	promises := known.Flags{NUW: flags.Has(dag.NoUnsignedWrap), NSW: flags.Has(dag.NoSignedWrap), Exact: flags.Has(dag.Exact)}
+	wrapFlags := known.Flags{NUW: flags.Has(dag.NoUnsignedWrap), NSW: flags.Has(dag.NoSignedWrap), Exact: flags.Has(dag.Exact)}
 	switch d.value.Op() {
 	case "and":
 		return d.operand(0).And(d.operand(1))
@@ -150,13 +151,13 @@ func (d *derivation) ofArithmetic() known.Bits {
 	case "xor":
 		return d.operand(0).Xor(d.operand(1))
 	case "add":
-		return d.operand(0).Add(d.operand(1), promises)
+		return d.operand(0).Add(d.operand(1), wrapFlags)
 	case "sub":
-		return d.operand(0).Sub(d.operand(1), promises)
+		return d.operand(0).Sub(d.operand(1), wrapFlags)
 	case "mul":
-		return d.operand(0).Mul(d.operand(1), known.Flags{NSW: promises.NSW})
+		return d.operand(0).Mul(d.operand(1), known.Flags{NSW: wrapFlags.NSW})
 	case "udiv":
-		return d.operand(0).UDiv(d.operand(1), promises)
+		return d.operand(0).UDiv(d.operand(1), wrapFlags)
 	case "urem":
 		return d.operand(0).URem(d.operand(1))
 	case "umin":
@@ -164,29 +165,29 @@ func (d *derivation) ofArithmetic() known.Bits {
 	case "umax":
 		return d.operand(0).UMax(d.operand(1))
 	case "shl":
-		return d.operand(0).Shift(known.Left, d.raw(1), 0, promises)
+		return d.operand(0).Shift(known.Left, d.unresized(1), 0, wrapFlags)
 	case "srl":
-		return d.operand(0).Shift(known.Right, d.raw(1), 0, promises)
+		return d.operand(0).Shift(known.Right, d.unresized(1), 0, wrapFlags)
 	case "sra":
-		return d.operand(0).Shift(known.RightSigned, d.raw(1), 0, promises)
+		return d.operand(0).Shift(known.RightSigned, d.unresized(1), 0, wrapFlags)
 	case "parity":
 		return known.AtMost(big.NewInt(1), d.width)
 	case "ctpop", "ctlz", "cttz", "ctlz_zero_undef", "cttz_zero_undef":
-		return d.atBest(known.AtMost(big.NewInt(int64(d.width)), d.width))
+		return d.exactIfOperandsUnknown(known.AtMost(big.NewInt(int64(d.width)), d.width))
 	case "setcc":
 		if d.width == 1 {
 			return known.Unknown(1)
 		}
-		return d.roughly(known.Unknown(d.width)) // what true looks like is up to the target
+		return d.markUnmodelled(known.Unknown(d.width)) // what true looks like is up to the target
 	}
-	return d.atBest(known.Unknown(d.width))
+	return d.exactIfOperandsUnknown(known.Unknown(d.width))
 }
 
-// atBest is all that LLVM finds, provided that it knows nothing of the operands.
-func (d *derivation) atBest(found known.Bits) known.Bits {
+// exactIfOperandsUnknown is all that LLVM finds, provided that it knows nothing of the operands.
+func (d *derivation) exactIfOperandsUnknown(found known.Bits) known.Bits {
 	for i := range d.value.Node.Operands {
-		if !d.raw(i).IsUnknown() {
-			return d.roughly(found)
+		if !d.unresized(i).IsUnknown() {
+			return d.markUnmodelled(found)
 		}
 	}
 	return found

@@ -8,13 +8,13 @@ import (
 )
 
 // nonZero reports whether no lane of a value is zero. If not, rough is a node of which LLVM may know more.
-func (q *query) nonZero(v dag.Value, depth int) (nonZero bool, rough *dag.Node) {
+func (q *query) nonZero(v dag.Value, depth int) (nonZero bool, unmodelled *dag.Node) {
 	if depth >= depthLimit {
 		return false, nil
 	}
 	operand := func(i int) bool {
-		holds, doubt := q.nonZero(v.Operand(i), depth+1)
-		rough = cmp.Or(rough, doubt)
+		holds, operandUnmodelled := q.nonZero(v.Operand(i), depth+1)
+		unmodelled = cmp.Or(unmodelled, operandUnmodelled)
 		return holds
 	}
 	flags := v.Node.Flags
@@ -39,6 +39,6 @@ func (q *query) nonZero(v dag.Value, depth int) (nonZero bool, rough *dag.Node) 
 	case "rotl", "rotr", "bitreverse", "bswap", "ctpop", "abs", "zero_extend", "sign_extend":
 		nonZero = operand(0)
 	}
-	found := q.knownBits(whole(v), depth)
-	return nonZero || found.NonZero(), cmp.Or(rough, found.rough)
+	found := q.knownBits(allOf(v), depth)
+	return nonZero || found.NonZero(), cmp.Or(unmodelled, found.unmodelled)
 }

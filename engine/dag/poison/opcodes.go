@@ -12,8 +12,8 @@ type class uint8
 
 const (
 	unlisted      class = iota // LLVM assumes the worst
-	fixed                      // a constant or the like: well defined, though not in the table
-	total                      // never
+	constant                   // a constant or the like: well defined, though not in the table
+	neverPoison                // never
 	targetShuffle              // never, and the target follows single lanes through it
 	shift                      // if the amount is too large
 	indexed                    // if the index is out of range
@@ -27,7 +27,7 @@ func classOf(op dag.Op) class {
 	case dag.Constant, dag.ConstantFP, dag.FrameIndex, dag.ValueType,
 		"TargetConstant", "TargetConstantFP", "OpaqueConstant", "OpaqueTargetConstant", "TargetFrameIndex",
 		"X86ISD::Wrapper", "X86ISD::WrapperRIP", "X86ISD::GlobalBaseReg":
-		return fixed
+		return constant
 	case dag.Freeze, "and", "or", "xor", "add", "sub", "mul", "select", "vselect",
 		"rotl", "rotr", "fshl", "fshr", "bswap", "bitreverse", "ctpop", "parity", "ctlz", "cttz", "ctls", "abs",
 		"smin", "smax", "umin", "umax", "scmp", "ucmp", "saddsat", "uaddsat", "ssubsat", "usubsat",
@@ -38,7 +38,7 @@ func classOf(op dag.Op) class {
 		"sign_extend_vector_inreg", "zero_extend_vector_inreg", "fp_to_sint_sat", "fp_to_uint_sat", "fp_extend",
 		"build_pair", dag.BuildVector, "splat_vector", "concat_vectors", "insert_subvector", "extract_subvector", "vector_compress",
 		"fneg", "fabs", "fadd", "fsub", "fmul", "fdiv", "frem", "fcopysign", "fma", "fmad", "fmuladd":
-		return total
+		return neverPoison
 	case "shl", "srl", "sra":
 		return shift
 	case "insert_vector_elt", "extract_vector_elt":
@@ -59,10 +59,10 @@ func targetClassOf(op dag.Op) class {
 		"ARMISD::VORRIMM", "ARMISD::VBICIMM",
 		"AArch64ISD::MOVI", "AArch64ISD::MOVIedit", "AArch64ISD::MOVImsl", "AArch64ISD::MOVIshift", "AArch64ISD::MVNImsl",
 		"AArch64ISD::MVNIshift", "AArch64ISD::VASHR", "AArch64ISD::VLSHR", "AArch64ISD::VSHL":
-		return total
+		return neverPoison
 	}
 	if name, ok := strings.CutPrefix(string(op), "llvm.x86."); ok && (strings.Contains(name, ".pmadd") || strings.Contains(name, ".vpermi2var.")) {
-		return total
+		return neverPoison
 	}
 	name, ok := strings.CutPrefix(string(op), "X86ISD::")
 	if !ok {
@@ -72,7 +72,7 @@ func targetClassOf(op dag.Op) class {
 	case "FAND", "FOR", "FXOR", "FANDN", "ANDNP", "VPTERNLOG", "VSHLI", "VSRLI", "VSRAI", "CMPP", "PCMPEQ", "PCMPGT", "MOVMSK",
 		"BLENDV", "PINSRB", "PINSRW", "PEXTRB", "PEXTRW", "VPMADDUBSW", "VPMADDWD",
 		"GF2P8AFFINEINVQB", "GF2P8AFFINEQB", "GF2P8MULB":
-		return total
+		return neverPoison
 	case "BLENDI", "PACKSS", "PACKUS", "INSERTPS", "PSHUFB", "PSHUFD", "PSHUFLW", "PSHUFHW", "SHUFP", "UNPCKL", "UNPCKH",
 		"VZEXT_MOVL", "VPERMILPV", "VPERMILPI", "VPERMV", "VPERMV3", "VPERMI", "VBROADCAST":
 		return targetShuffle
@@ -86,8 +86,8 @@ func isOfUnknownTarget(op dag.Op) bool {
 	return found && !slices.Contains([]string{"X86", "RISCV", "ARM", "AArch64"}, family)
 }
 
-// cameWithMoreOpcodes holds for what the change freeze-more-opcodes put in the table.
-func cameWithMoreOpcodes(op dag.Op) bool {
+// addedByFreezeMoreOpcodes holds for what the change freeze-more-opcodes put in the table.
+func addedByFreezeMoreOpcodes(op dag.Op) bool {
 	switch op {
 	case "saddsat", "uaddsat", "ssubsat", "usubsat", "mulhs", "mulhu", "smin", "smax", "umin", "umax", "select_cc", "srl", "sra":
 		return true

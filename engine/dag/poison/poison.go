@@ -44,7 +44,7 @@ func (a Analysis) WellDefined(v dag.Value) trace.Finding {
 // CannotCreate holds if the value is well defined whenever its node's operands
 // are. The node's flags count unless it is about to lose them.
 func (a Analysis) CannotCreate(v dag.Value, flagsCount bool) trace.Finding {
-	switch found := a.newQuery().creates(v, allLanes(v), flagsCount, 0); found.status {
+	switch found := a.newQuery().canCreate(v, allLanes(v), flagsCount, 0); found.status {
 	case trace.Holds:
 		return found.finding(fmt.Sprintf("%s makes no poison of its own: %s.", v, found.cause()))
 	case trace.Fails:
@@ -57,16 +57,16 @@ func (a Analysis) CannotCreate(v dag.Value, flagsCount bool) trace.Finding {
 // A query remembers its answers, since shared nodes are reached by many paths.
 type query struct {
 	Analysis
-	answers map[question]*answer
-	bits    map[question]bits
+	answers map[cacheKey]*answer
+	bits    map[cacheKey]bits
 }
 
-type question struct {
+type cacheKey struct {
 	value dag.Value
-	lanes lanes
+	lanes demandedLanes
 	depth int
 }
 
 func (a Analysis) newQuery() *query {
-	return &query{Analysis: a, answers: map[question]*answer{}, bits: map[question]bits{}}
+	return &query{Analysis: a, answers: map[cacheKey]*answer{}, bits: map[cacheKey]bits{}}
 }

@@ -30,7 +30,8 @@ func judge(t *testing.T, nodes string) trace.Finding {
 func chainOf(operations int) string {
 	nodes, last := "", "t1"
 	for i := range operations - 1 {
-		nodes, last = nodes+fmt.Sprintf("t1%d: i32 = bswap %s | ", i, last), fmt.Sprint("t1", i)
+		nodes = nodes + fmt.Sprintf("t1%d: i32 = bswap %s | ", i, last)
+		last = fmt.Sprint("t1", i)
 	}
 	return nodes + "t9: i32 = bswap " + last
 }

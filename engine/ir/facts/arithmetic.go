@@ -8,103 +8,106 @@ import (
 	"foldstep/engine/known"
 )
 
-func (q query) sum(in *ir.Instr) argument {
+func (q query) addNonZero(in *ir.Instr) reasoning {
 	if in.Flags.Has(ir.NUW) {
-		return q.either(in, "an add nuw")
+		return q.needsEitherOperand(in, "an add nuw")
 	}
 	x, y := in.Operand(0), in.Operand(1)
 	a, b := q.bits(x), q.bits(y)
-	found := no(fmt.Sprintf("without nuw, %s + %s may wrap around to 0", x, y))
+	found := unproved(fmt.Sprintf("without nuw, %s + %s may wrap around to 0", x, y))
 	if a.NonNegative() && b.NonNegative() {
-		if found = q.either(in, "an add that cannot wrap"); found.holds {
+		found = q.needsEitherOperand(in, "an add that cannot wrap")
+		if found.holds {
 			return found
 		}
 	}
 	belowSign := func(bits known.Bits) bool { return bits.Width > 1 && bits.Resize(bits.Width-1).NonZero() }
 	switch {
 	case a.Negative() && b.Negative() && (belowSign(a) || belowSign(b)):
-		return yes("it adds two negative values, which are not both the least one")
-	case a.NonNegative() && q.powerOfTwo(y), b.NonNegative() && q.powerOfTwo(x):
-		return yes("it adds a power of two to a value that is not negative")
+		return proved("it adds two negative values, which are not both the least one")
+	case a.NonNegative() && q.isPowerOfTwo(y), b.NonNegative() && q.isPowerOfTwo(x):
+		return proved("it adds a power of two to a value that is not negative")
 	case a.Add(b, known.Flags{NSW: in.Flags.Has(ir.NSW) || in.Op == ir.Call}).NonZero():
-		return yes("a bit of the sum is always set")
+		return proved("a bit of the sum is always set")
 	}
 	return found
 }
 
-func (q query) difference(in *ir.Instr) argument {
+func (q query) subNonZero(in *ir.Instr) reasoning {
 	x, y := in.Operand(0), in.Operand(1)
 	switch {
 	case ir.IsZero(x) && q.nonZero(y).Holds:
-		return yes(fmt.Sprintf("it is zero only if %s is", y), q.nonZero(y))
-	case q.differ(x, y):
-		return yes(fmt.Sprintf("%s and %s always differ", x, y))
+		return proved(fmt.Sprintf("it is zero only if %s is", y), q.nonZero(y))
+	case q.knownNotEqual(x, y):
+		return proved(fmt.Sprintf("%s and %s always differ", x, y))
 	}
-	return no(fmt.Sprintf("%s and %s may be equal", x, y))
+	return unproved(fmt.Sprintf("%s and %s may be equal", x, y))
 }
 
-func (q query) product(in *ir.Instr) argument {
+func (q query) mulNonZero(in *ir.Instr) reasoning {
 	if in.Flags.Has(ir.NUW | ir.NSW) {
-		return q.both(in, "a mul "+in.Flags.String())
+		return q.needsBothOperands(in, "a mul "+in.Flags.String())
 	}
 	for i := range 2 {
 		if other := in.Operand(1 - i); q.bits(in.Operand(i)).Odd() {
 			proof := q.nonZero(other)
 			holds := proof.Holds || i == 1 && q.bits(other).NonZero()
-			return argument{holds, fmt.Sprintf("an odd multiple of %s is zero only if %s is", other, other), []Proof{proof}}
+			return reasoning{holds, fmt.Sprintf("an odd multiple of %s is zero only if %s is", other, other), []Proof{proof}}
 		}
 	}
 	_, a := q.bits(in.Operand(0)).TrailingZeros()
 	_, b := q.bits(in.Operand(1)).TrailingZeros()
 	if a+b < in.Ty.Bits {
-		return yes("both factors have a set bit low enough to survive")
+		return proved("both factors have a set bit low enough to survive")
 	}
-	return no("without nuw or nsw, the product may wrap around to 0")
+	return unproved("without nuw or nsw, the product may wrap around to 0")
 }
 
-func (q query) shift(in *ir.Instr) argument {
+func (q query) shiftNonZero(in *ir.Instr) reasoning {
 	if in.Flags.Has(ir.NUW | ir.NSW | ir.Exact) {
-		return q.inherits(in, fmt.Sprintf("a shift with %s", in.Flags))
+		return q.needsOperand(in, fmt.Sprintf("a shift with %s", in.Flags))
 	}
 	x := in.Operand(0)
-	value, amount, width := q.bits(x), q.bits(in.Operand(1)), in.Ty.Bits
+	value := q.bits(x)
+	amount := q.bits(in.Operand(1))
+	width := in.Ty.Bits
 	flag, backwards := "exact", known.Left
 	if in.Op == ir.Shl {
 		flag, backwards = "nuw", known.Right
 	}
 	if in.Op == ir.Shl && value.Odd() || in.Op != ir.Shl && value.Negative() {
-		return yes(fmt.Sprintf("the last bit of %s to be shifted out is set", x))
+		return proved(fmt.Sprintf("the last bit of %s to be shifted out is set", x))
 	}
 	if !value.IsUnknown() && amount.Max().Cmp(big.NewInt(int64(width))) < 0 {
 		most := int(amount.Max().Int64())
 		if value.ShiftBy(direction(in.Op), most).NonZero() {
-			return yes(fmt.Sprintf("a set bit of %s survives a shift by up to %d", x, most))
+			return proved(fmt.Sprintf("a set bit of %s survives a shift by up to %d", x, most))
 		}
 		if value.ShiftBy(backwards, width-most).Max().Sign() == 0 {
-			return q.inherits(in, "a shift that drops only zeros")
+			return q.needsOperand(in, "a shift that drops only zeros")
 		}
 	}
-	return no(fmt.Sprintf("without %s, every set bit of %s may be shifted out", flag, x))
+	return unproved(fmt.Sprintf("without %s, every set bit of %s may be shifted out", flag, x))
 }
 
-func (q query) quotient(in *ir.Instr) argument {
+func (q query) divNonZero(in *ir.Instr) reasoning {
 	if in.Flags.Has(ir.Exact) {
-		return q.inherits(in, "an exact division")
+		return q.needsOperand(in, "an exact division")
 	}
 	x, y := in.Operand(0), in.Operand(1)
 	a, b := q.bits(x), q.bits(y)
 	if in.Op == ir.SDiv && (!a.NonNegative() || !b.NonNegative()) {
 		if !a.IsUnknown() {
-			q.noteGap(in)
+			q.noteUnmodelled(in)
 		}
 	} else if !a.IsUnknown() && a.Min().Cmp(b.Max()) >= 0 {
-		return yes(fmt.Sprintf("%s is never below %s", x, y))
+		return proved(fmt.Sprintf("%s is never below %s", x, y))
 	}
-	return no(fmt.Sprintf("%s may be smaller than %s", x, y))
+	return unproved(fmt.Sprintf("%s may be smaller than %s", x, y))
 }
 
-// powerOfTwo reports whether exactly one bit of v is set.
-func (q query) powerOfTwo(v ir.Value) bool {
+// isPowerOfTwo reports whether exactly one bit of v is set.
+func (q query) isPowerOfTwo(v ir.Value) bool {
 	if value := ir.IntValue(v); value != nil {
 		return known.CountOnes(value) == 1
 	}
@@ -125,7 +128,7 @@ func (q query) powerOfTwo(v ir.Value) bool {
 		return false
 	}
 	q = q.deeper()
-	operand := func(i int) bool { return q.powerOfTwo(in.Operand(i)) }
+	operand := func(i int) bool { return q.isPowerOfTwo(in.Operand(i)) }
 	switch op {
 	case ir.ZExt, "llvm.bswap", "llvm.bitreverse":
 		return operand(0)
@@ -138,43 +141,44 @@ func (q query) powerOfTwo(v ir.Value) bool {
 	case "llvm.umin", "llvm.umax", "llvm.smin", "llvm.smax":
 		return operand(0) && operand(1)
 	case ir.Phi:
-		return q.alwaysPowerOfTwo(in)
+		return q.phiIsPowerOfTwo(in)
 	}
 	return false
 }
 
-func (q query) alwaysPowerOfTwo(phi *ir.Instr) bool {
-	if update, entry, step := recurrence(phi); update != nil && update.Flags.Has(ir.NUW|ir.NSW|ir.Exact) && q.powerOfTwo(phi.Operand(entry)) {
-		shifts, scales := isOneOf(update.Op, ir.Shl, ir.LShr), isOneOf(update.Op, ir.Mul, ir.UDiv) && q.powerOfTwo(step)
+func (q query) phiIsPowerOfTwo(phi *ir.Instr) bool {
+	if update, entry, step := recurrence(phi); update != nil && update.Flags.Has(ir.NUW|ir.NSW|ir.Exact) && q.isPowerOfTwo(phi.Operand(entry)) {
+		shifts := isOneOf(update.Op, ir.Shl, ir.LShr)
+		scales := isOneOf(update.Op, ir.Mul, ir.UDiv) && q.isPowerOfTwo(step)
 		if (shifts || scales) && (update.Op == ir.Mul || update.Operand(0) == phi) {
 			return true
 		}
 	}
 	for i := range phi.Operands {
-		if phi.Operand(i) != phi && !q.along(phi, i).powerOfTwo(phi.Operand(i)) {
+		if phi.Operand(i) != phi && !q.forPhiInput(phi, i).isPowerOfTwo(phi.Operand(i)) {
 			return false
 		}
 	}
 	return true
 }
 
-// differ reports whether two values are never equal.
-func (q query) differ(x, y ir.Value) bool {
+// knownNotEqual reports whether two values are never equal.
+func (q query) knownNotEqual(x, y ir.Value) bool {
 	if same(x, y) || q.depth >= maxDepth {
 		return false
 	}
-	if a, b := sources(x, y); a != nil {
-		return q.deeper().differ(a, b)
+	if a, b := injectiveOperands(x, y); a != nil {
+		return q.deeper().knownNotEqual(a, b)
 	}
 	if a, b := ir.As(x, ir.Phi), ir.As(y, ir.Phi); a != nil && b != nil && a.Block == b.Block {
-		q.noteGap(x)
+		q.noteUnmodelled(x)
 	}
-	return q.changes(x, y) || q.changes(y, x) || q.bits(x).UnionWith(q.bits(y)).HasConflict() ||
-		q.neitherArm(x, y) || q.neitherArm(y, x)
+	return q.alwaysChanges(x, y) || q.alwaysChanges(y, x) || q.bits(x).UnionWith(q.bits(y)).HasConflict() ||
+		q.differsFromBothArms(x, y) || q.differsFromBothArms(y, x)
 }
 
-// sources looks through one operation that is applied to both values, and that never maps two values to one.
-func sources(x, y ir.Value) (ir.Value, ir.Value) {
+// injectiveOperands looks through one operation that is applied to both values, and that never maps two values to one.
+func injectiveOperands(x, y ir.Value) (ir.Value, ir.Value) {
 	a, b := ir.Definition(x), ir.Definition(y)
 	if a == nil || b == nil || a.Op != b.Op {
 		return nil, nil
@@ -206,8 +210,8 @@ func sources(x, y ir.Value) (ir.Value, ir.Value) {
 	return nil, nil
 }
 
-// changes reports whether result is x after an operation that cannot leave it as it was.
-func (q query) changes(x, result ir.Value) bool {
+// alwaysChanges reports whether result is x after an operation that cannot leave it as it was.
+func (q query) alwaysChanges(x, result ir.Value) bool {
 	in := ir.Definition(result)
 	if in == nil || !in.Op.IsBinary() || otherOperand(in, x) == nil {
 		return false
@@ -222,13 +226,14 @@ func (q query) changes(x, result ir.Value) bool {
 	}
 }
 
-func (q query) neitherArm(choice, y ir.Value) bool {
+func (q query) differsFromBothArms(choice, y ir.Value) bool {
 	a, b := ir.As(choice, ir.Select), ir.As(y, ir.Select)
 	if a == nil {
 		return false
 	}
-	if q = q.deeper(); b != nil && a.Operand(0) == b.Operand(0) {
-		return q.differ(a.Operand(1), b.Operand(1)) && q.differ(a.Operand(2), b.Operand(2))
+	q = q.deeper()
+	if b != nil && a.Operand(0) == b.Operand(0) {
+		return q.knownNotEqual(a.Operand(1), b.Operand(1)) && q.knownNotEqual(a.Operand(2), b.Operand(2))
 	}
-	return q.differ(a.Operand(1), y) && q.differ(a.Operand(2), y)
+	return q.knownNotEqual(a.Operand(1), y) && q.knownNotEqual(a.Operand(2), y)
 }

@@ -10,18 +10,18 @@ import (
 )
 
 // bits is what is known of an integer or a pointer; of a vector, what holds in every lane.
-func (q query) bits(v ir.Value) known.Bits { return remembered(q.answered, q, v, q.workOutBits) }
+func (q query) bits(v ir.Value) known.Bits { return memoized(q.knownBits, q, v, q.computeBits) }
 
 func (q query) width(v ir.Value) int { return max(1, q.function.Layout.Bits(v.Type().Scalar())) }
 
-func (q query) workOutBits(v ir.Value) known.Bits {
+func (q query) computeBits(v ir.Value) known.Bits {
 	width, in := q.width(v), ir.Definition(v)
 	if value := ir.IntValue(v); value != nil {
 		return known.Constant(value, width)
 	}
-	if v.Type().Kind != ir.IntKind || width > widest {
-		if !featureless(v) && q.depth < maxDepth {
-			q.noteGap(v)
+	if v.Type().Kind != ir.IntKind || width > maxIntBits {
+		if !hasNoAnnotations(v) && q.depth < maxDepth {
+			q.noteUnmodelled(v)
 		}
 		return known.Unknown(width)
 	}
@@ -38,8 +38,8 @@ func (q query) workOutBits(v ir.Value) known.Bits {
 	return bits
 }
 
-// featureless reports whether LLVM has nothing to go on about a pointer, a vector or a wide integer.
-func featureless(v ir.Value) bool {
+// hasNoAnnotations reports whether LLVM has nothing to go on about a pointer, a vector or a wide integer.
+func hasNoAnnotations(v ir.Value) bool {
 	switch v := v.(type) {
 	case *ir.Arg:
 		return v.Ranges == nil && !ir.Has(v.Attributes, "align")
@@ -75,13 +75,13 @@ func (q query) resultBits(in *ir.Instr, width int) known.Bits {
 	case ir.And, ir.Or, ir.Xor:
 		return q.logicBits(in, operand(0), operand(1))
 	case ir.Add:
-		return operand(0).Add(operand(1), promises(in))
+		return operand(0).Add(operand(1), wrapFlags(in))
 	case ir.Sub:
-		return operand(0).Sub(operand(1), promises(in))
+		return operand(0).Sub(operand(1), wrapFlags(in))
 	case ir.Mul:
 		return q.productBits(in, operand(0), operand(1))
 	case ir.UDiv:
-		return operand(0).UDiv(operand(1), promises(in))
+		return operand(0).UDiv(operand(1), wrapFlags(in))
 	case ir.URem:
 		return operand(0).URem(operand(1))
 	case ir.Shl, ir.LShr, ir.AShr:
@@ -105,22 +105,22 @@ func (q query) resultBits(in *ir.Instr, width int) known.Bits {
 	case ir.Call, ir.Invoke:
 		return q.callBits(in, width)
 	case ir.SDiv, ir.SRem, ir.BitCast, ir.ExtractElement:
-		q.gapUnlessBlank(in, in.Operands...)
+		q.noteUnmodelledIfAnyBitKnown(in, in.Operands...)
 	case ir.ExtractValue:
 		if call := ir.As(in.Operand(0), ir.Call); call != nil && strings.HasSuffix(call.Intrinsic(), ".with.overflow") {
-			q.gapUnlessBlank(in, call.Operands...)
+			q.noteUnmodelledIfAnyBitKnown(in, call.Operands...)
 		}
 	}
 	return known.Unknown(width)
 }
 
-// gapUnlessBlank is for an operation that LLVM follows and we do not. From nothing, it too learns nothing.
-func (q query) gapUnlessBlank(in *ir.Instr, operands ...*ir.Use) {
+// noteUnmodelledIfAnyBitKnown is for an operation that LLVM follows and we do not. From nothing, it too learns nothing.
+func (q query) noteUnmodelledIfAnyBitKnown(in *ir.Instr, operands ...*ir.Use) {
 	if in.Op == ir.ExtractElement {
 		operands = operands[:1]
 	}
 	if slices.ContainsFunc(operands, func(operand *ir.Use) bool { return !q.bits(operand.Value).IsUnknown() }) {
-		q.noteGap(in)
+		q.noteUnmodelled(in)
 	}
 }
 
@@ -150,7 +150,7 @@ func (q query) logicBits(in *ir.Instr, a, b known.Bits) known.Bits {
 }
 
 func (q query) productBits(in *ir.Instr, a, b known.Bits) known.Bits {
-	bits := a.Mul(b, promises(in))
+	bits := a.Mul(b, wrapFlags(in))
 	if in.Operand(0) == in.Operand(1) && in.Flags.Has(ir.NSW) && !bits.Negative() {
 		return bits.UnionWith(known.Sign(false, a.Width))
 	}
@@ -166,7 +166,7 @@ func (q query) shiftBits(in *ir.Instr, value, amount known.Bits) known.Bits {
 	if amount.Max().Cmp(big.NewInt(int64(value.Width))) < 0 && q.nonZero(in.Operand(1)).Holds {
 		least = 1
 	}
-	return value.Shift(direction(in.Op), amount, least, promises(in))
+	return value.Shift(direction(in.Op), amount, least, wrapFlags(in))
 }
 
 // armBits is what is known of one side of a select, given that it is chosen.
@@ -181,14 +181,15 @@ func (q query) armBits(in *ir.Instr, outcome bool) known.Bits {
 
 // impliedBits is what the outcome of a condition says of v.
 func (q query) impliedBits(condition ir.Value, outcome bool, v ir.Value) known.Bits {
-	if t, ok := testOf(condition, v); ok && ir.Definition(condition).Operand(0) == v {
-		return t.when(outcome).bits(q.width(v))
+	if t, ok := comparisonOf(condition, v); ok && ir.Definition(condition).Operand(0) == v {
+		return t.given(outcome).bits(q.width(v))
 	}
 	logic, ok := condition.(*ir.Instr)
 	if !ok || !isOneOf(logic.Op, ir.And, ir.Or) || q.depth >= maxDepth {
 		return known.Unknown(q.width(v))
 	}
-	a, b := q.deeper().impliedBits(logic.Operand(0), outcome, v), q.deeper().impliedBits(logic.Operand(1), outcome, v)
+	a := q.deeper().impliedBits(logic.Operand(0), outcome, v)
+	b := q.deeper().impliedBits(logic.Operand(1), outcome, v)
 	if outcome == (logic.Op == ir.And) {
 		return a.UnionWith(b)
 	}
@@ -216,7 +217,8 @@ func (q query) phiBits(phi *ir.Instr, width int) known.Bits {
 		if !first {
 			input = input.IntersectWith(bits)
 		}
-		if bits, first = input, false; bits.IsUnknown() {
+		bits, first = input, false
+		if bits.IsUnknown() {
 			break
 		}
 	}
@@ -224,7 +226,7 @@ func (q query) phiBits(phi *ir.Instr, width int) known.Bits {
 }
 
 func (q query) inputBits(phi *ir.Instr, i int) known.Bits {
-	input, q := phi.Operand(i), q.along(phi, i)
+	input, q := phi.Operand(i), q.forPhiInput(phi, i)
 	// Where the input chooses between the phi itself and something else, only that is new.
 	if choice := ir.As(input, ir.Select); choice != nil && (choice.Operand(1) == phi || choice.Operand(2) == phi) {
 		return q.bits(armOf(choice, choice.Operand(2) == phi))
@@ -233,8 +235,9 @@ func (q query) inputBits(phi *ir.Instr, i int) known.Bits {
 		return q.bits(otherOperand(inner, phi))
 	}
 	bits := q.bits(input)
-	if t, ok := testOnEdge(phi, i); ok && !bits.IsConstant() {
-		if bits = bits.UnionWith(t.bits(bits.Width)); bits.HasConflict() {
+	if t, ok := comparisonOnEdge(phi, i); ok && !bits.IsConstant() {
+		bits = bits.UnionWith(t.bits(bits.Width))
+		if bits.HasConflict() {
 			return known.Unknown(bits.Width)
 		}
 	}

@@ -8,19 +8,19 @@ import (
 	"foldstep/engine/known"
 )
 
-// A test is an integer compare seen from one of its operands: that value, the predicate, the bound.
-type test struct {
+// A comparison is an integer compare seen from one of its operands: that value, the predicate, the bound.
+type comparison struct {
 	predicate string
 	bound     ir.Value
 }
 
-// testOf reads a condition as a test of v.
-func testOf(condition, v ir.Value) (test, bool) {
+// comparisonOf reads a condition as a test of v.
+func comparisonOf(condition, v ir.Value) (comparison, bool) {
 	compare := ir.As(condition, ir.ICmp)
 	if compare == nil || otherOperand(compare, v) == nil {
-		return test{}, false
+		return comparison{}, false
 	}
-	t := test{compare.Predicate, otherOperand(compare, v)}
+	t := comparison{compare.Predicate, otherOperand(compare, v)}
 	if !same(compare.Operand(0), v) {
 		t.predicate = swapped(t.predicate)
 	}
@@ -34,23 +34,23 @@ func swapped(predicate string) string {
 	return strings.Replace(predicate, "l", "g", 1)
 }
 
-// when is the test as it stands if the compare came out that way.
-func (t test) when(outcome bool) test {
+// given is the test as it stands if the compare came out that way.
+func (t comparison) given(outcome bool) comparison {
 	if !outcome {
 		const opposites = "eq ne ugt ule uge ult sgt sle sge slt"
 		words := strings.Fields(opposites)
 		for i, word := range words {
 			if word == t.predicate {
-				return test{words[i^1], t.bound}
+				return comparison{words[i^1], t.bound}
 			}
 		}
 	}
 	return t
 }
 
-// passing gives the first and the last value that pass, going upwards and around.
+// satisfyingRange gives the first and the last value that pass, going upwards and around.
 // It is false if the bound is no constant, or if no value passes.
-func (t test) passing() (first, last *big.Int, ok bool) {
+func (t comparison) satisfyingRange() (first, last *big.Int, ok bool) {
 	bound, width := ir.IntValue(t.bound), t.bound.Type().Bits
 	if bound == nil {
 		return nil, nil, false
@@ -78,28 +78,28 @@ func (t test) passing() (first, last *big.Int, ok bool) {
 }
 
 // excludesZero reports whether 0 fails the test.
-func (t test) excludesZero() bool {
+func (t comparison) excludesZero() bool {
 	if t.predicate == "ugt" {
 		return true
 	}
-	first, last, some := t.passing()
+	first, last, some := t.satisfyingRange()
 	return ir.IntValue(t.bound) != nil && (!some || first.Sign() > 0 && first.Cmp(last) <= 0)
 }
 
 // bits is what passing the test says of a value's bits.
-func (t test) bits(width int) known.Bits {
-	if first, last, ok := t.passing(); ok {
+func (t comparison) bits(width int) known.Bits {
+	if first, last, ok := t.satisfyingRange(); ok {
 		return known.Between(first, last, width)
 	}
 	return known.Unknown(width)
 }
 
-// testOnEdge is what the branch into a phi's block has found out about its input i.
-func testOnEdge(phi *ir.Instr, i int) (test, bool) {
+// comparisonOnEdge is what the branch into a phi's block has found out about its input i.
+func comparisonOnEdge(phi *ir.Instr, i int) (comparison, bool) {
 	branch := ir.As(phi.Target(i).Terminator(), ir.Br)
 	if branch == nil || len(branch.Operands) == 0 || branch.Target(0) == branch.Target(1) {
-		return test{}, false
+		return comparison{}, false
 	}
-	t, ok := testOf(branch.Operand(0), phi.Operand(i))
-	return t.when(branch.Target(0) == phi.Block), ok
+	t, ok := comparisonOf(branch.Operand(0), phi.Operand(i))
+	return t.given(branch.Target(0) == phi.Block), ok
 }

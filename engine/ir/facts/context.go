@@ -16,7 +16,8 @@ func recentUsers(v ir.Value) iter.Seq[*ir.Instr] {
 		}
 		examined := 0
 		for use := range ir.LocalOf(v).Uses() {
-			if examined++; examined > maxUses || !yield(use.User) {
+			examined++
+			if examined > maxUses || !yield(use.User) {
 				return
 			}
 		}
@@ -29,22 +30,22 @@ func (q query) fromContext(v ir.Value) (Proof, bool) {
 		return Proof{}, false
 	}
 	for user := range recentUsers(v) {
-		if witness, why := q.witness(user, v); witness != nil {
-			proof := yes(why).about(v)
-			proof.At = witness.Key
+		if evidence, why := q.evidenceNonZero(user, v); evidence != nil {
+			proof := proved(why).proofAbout(v)
+			proof.At = evidence.Key
 			return proof, true
 		}
 	}
 	return Proof{}, false
 }
 
-// witness is the instruction through which a user of v shows that v is not zero, or nil.
-func (q query) witness(user *ir.Instr, v ir.Value) (*ir.Instr, string) {
+// evidenceNonZero is the instruction through which a user of v shows that v is not zero, or nil.
+func (q query) evidenceNonZero(user *ir.Instr, v ir.Value) (*ir.Instr, string) {
 	if user.Op.IsDivision() && user.Operand(1) == v && q.alwaysRuns(user) {
 		return user, fmt.Sprintf("the %s %s divides by it", user.Op, Where(user))
 	}
-	t, ok := testOf(user, v)
-	if !ok || !t.excludesZero() && !t.when(false).excludesZero() {
+	t, ok := comparisonOf(user, v)
+	if !ok || !t.excludesZero() && !t.given(false).excludesZero() {
 		return nil, ""
 	}
 	if branch := q.guardingBranch(user, t.excludesZero(), map[*ir.Instr]bool{}); branch != nil {
@@ -69,7 +70,7 @@ func (q query) guardingBranch(condition *ir.Instr, outcome bool, seen map[*ir.In
 			if outcome {
 				taken = user.Target(0)
 			}
-			if q.tree().EdgeDominates(user.Block, taken, q.at.Block) {
+			if q.dominatorTree().EdgeDominates(user.Block, taken, q.at.Block) {
 				return user
 			}
 		}
@@ -83,23 +84,23 @@ func isConjunction(in *ir.Instr) bool {
 
 // alwaysRuns reports whether an instruction runs whenever the place in question does, before it or soon after.
 func (q query) alwaysRuns(in *ir.Instr) bool {
-	const furthest = 15
+	const scanLimit = 15
 	switch {
 	case in.Block != q.at.Block:
-		return q.tree().Dominates(in.Block, q.at.Block)
+		return q.dominatorTree().Dominates(in.Block, q.at.Block)
 	case in == q.at, in.Precedes(q.at):
 		return in != q.at
 	}
 	for at, steps := q.at, 0; at != in; at, steps = at.Next(), steps+1 {
-		if steps == furthest-1 || !goesOn(at) {
+		if steps == scanLimit-1 || !transfersExecution(at) {
 			return false
 		}
 	}
 	return true
 }
 
-// goesOn reports whether an instruction is sure to hand over to the next.
-func goesOn(in *ir.Instr) bool {
+// transfersExecution reports whether an instruction is sure to hand over to the next.
+func transfersExecution(in *ir.Instr) bool {
 	switch in.Op {
 	case ir.Call, ir.Invoke:
 		return in.Intrinsic() != "" && in.Intrinsic() != "trap" || ir.Has(in.Attributes, "nounwind") && ir.Has(in.Attributes, "willreturn")
@@ -112,37 +113,38 @@ func goesOn(in *ir.Instr) bool {
 // IgnoredEvidence finds something that a reader would take as completing a proof, and
 // that LLVM does not. It says what that is, as a sentence.
 func (p Proof) IgnoredEvidence() (*ir.Instr, string) {
-	for _, v := range p.doubted {
-		if in, why := unheeded(v); in != nil {
+	for _, v := range p.mayBeZero {
+		if in, why := ignoredEvidenceFor(v); in != nil {
 			return in, why
 		}
 	}
 	return nil, ""
 }
 
-func unheeded(v ir.Value) (*ir.Instr, string) {
+func ignoredEvidenceFor(v ir.Value) (*ir.Instr, string) {
 	if ir.IsConstant(v) {
 		return nil, ""
 	}
-	const furthest = 10 * maxUses
+	const scanLimit = 10 * maxUses
 	examined := 0
 	for use := range ir.LocalOf(v).Uses() {
-		if examined++; examined > furthest {
+		examined++
+		if examined > scanLimit {
 			break
 		}
-		if in, why := unheededIn(use.User, v, examined > maxUses); in != nil {
+		if in, why := ignoredEvidenceIn(use.User, v, examined > maxUses); in != nil {
 			return in, why
 		}
 	}
 	return nil, ""
 }
 
-func unheededIn(user *ir.Instr, v ir.Value, tooOld bool) (*ir.Instr, string) {
+func ignoredEvidenceIn(user *ir.Instr, v ir.Value, tooOld bool) (*ir.Instr, string) {
 	if user.Op == ir.Switch && slices.ContainsFunc(user.Operands[1:], func(c *ir.Use) bool { return ir.IsZero(c.Value) }) {
 		return user, fmt.Sprintf("The switch %s does not count: only a br is looked at.", Where(user))
 	}
-	t, ok := testOf(user, v)
-	if !ok || !t.excludesZero() && !t.when(false).excludesZero() {
+	t, ok := comparisonOf(user, v)
+	if !ok || !t.excludesZero() && !t.given(false).excludesZero() {
 		return nil, ""
 	}
 	for use := range user.Uses() {

@@ -17,8 +17,8 @@ const (
 	maxUses  = 20
 )
 
-// widest is the widest integer that is followed here.
-const widest = 256
+// maxIntBits is the widest integer that is followed here.
+const maxIntBits = 256
 
 // Prover answers questions about one function, whose branches must not change meanwhile.
 type Prover struct {
@@ -29,7 +29,7 @@ type Prover struct {
 // NewProver returns a prover. It does no work until it is asked.
 func NewProver(f *ir.Function) *Prover { return &Prover{function: f} }
 
-func (p *Prover) tree() *ir.Dominators {
+func (p *Prover) dominatorTree() *ir.Dominators {
 	if p.dominators == nil {
 		p.dominators = p.function.CFG().Dominators()
 	}
@@ -40,7 +40,7 @@ func (p *Prover) tree() *ir.Dominators {
 type Proof struct {
 	Holds bool
 	trace.Node
-	doubted []ir.Value // if it does not hold: the value, and those that the doubt stems from
+	mayBeZero []ir.Value // if it does not hold: the value, and those that the doubt stems from
 	// Unmodelled is a value of which LLVM may know more than is worked out here. With
 	// one, a proof that does not hold says nothing about LLVM.
 	Unmodelled ir.Value
@@ -48,52 +48,52 @@ type Proof struct {
 
 // NonZero tries to prove that v is not zero when an instruction runs.
 func (p *Prover) NonZero(v ir.Value, at *ir.Instr) Proof {
-	q := p.ask(at)
+	q := p.newQuery(at)
 	proof := q.nonZero(v)
-	proof.Unmodelled = q.gap
+	proof.Unmodelled = q.unmodelled
 	return proof
 }
 
 // Bits gives the bits of an integer that are known wherever it is used, and a gap as in a Proof.
-func (p *Prover) Bits(v ir.Value) (bits known.Bits, gap ir.Value) {
+func (p *Prover) Bits(v ir.Value) (bits known.Bits, unmodelled ir.Value) {
 	at, _ := v.(*ir.Instr)
-	q := p.ask(at)
+	q := p.newQuery(at)
 	bits = q.bits(v)
-	return bits, q.gap
+	return bits, q.unmodelled
 }
 
 // A query is a question on its way down through the operands.
 type query struct {
-	*inquiry
+	*queryCache
 	at    *ir.Instr // where the answer has to hold; may be nil
 	depth int
 }
 
-// An inquiry is what all queries that stem from one question share.
-type inquiry struct {
+// A queryCache is what all queries that stem from one question share.
+type queryCache struct {
 	*Prover
-	gap      ir.Value
-	answered map[question]known.Bits
-	proved   map[question]Proof
+	unmodelled    ir.Value
+	knownBits     map[cacheKey]known.Bits
+	nonZeroProofs map[cacheKey]Proof
 
-	notPoison, notUndef map[question]bool
+	notPoison, notUndef map[cacheKey]bool
 }
 
-type question struct {
+type cacheKey struct {
 	value ir.Value
 	at    *ir.Instr
 	depth int
 }
 
-func (p *Prover) ask(at *ir.Instr) query {
-	return query{at: at, inquiry: &inquiry{
-		Prover: p, answered: map[question]known.Bits{}, proved: map[question]Proof{},
-		notPoison: map[question]bool{}, notUndef: map[question]bool{},
+func (p *Prover) newQuery(at *ir.Instr) query {
+	return query{at: at, queryCache: &queryCache{
+		Prover: p, knownBits: map[cacheKey]known.Bits{}, nonZeroProofs: map[cacheKey]Proof{},
+		notPoison: map[cacheKey]bool{}, notUndef: map[cacheKey]bool{},
 	}}
 }
 
-func remembered[T any](answers map[question]T, q query, v ir.Value, work func(ir.Value) T) T {
-	key := question{v, q.at, q.depth}
+func memoized[T any](answers map[cacheKey]T, q query, v ir.Value, work func(ir.Value) T) T {
+	key := cacheKey{v, q.at, q.depth}
 	answer, seen := answers[key]
 	if !seen {
 		answer = work(v)
@@ -107,15 +107,16 @@ func (q query) deeper() query {
 	return q
 }
 
-// along is the query for a phi's input i: at the end of the block that it comes from, and for one more level only.
-func (q query) along(phi *ir.Instr, i int) query {
-	q.at, q.depth = phi.Target(i).Terminator(), max(q.depth, maxDepth-1)
+// forPhiInput is the query for a phi's input i: at the end of the block that it comes from, and for one more level only.
+func (q query) forPhiInput(phi *ir.Instr, i int) query {
+	q.at = phi.Target(i).Terminator()
+	q.depth = max(q.depth, maxDepth-1)
 	return q
 }
 
-func (q query) noteGap(v ir.Value) {
-	if q.gap == nil {
-		q.gap = v
+func (q query) noteUnmodelled(v ir.Value) {
+	if q.unmodelled == nil {
+		q.unmodelled = v
 	}
 }
 
@@ -148,7 +149,7 @@ func operation(in *ir.Instr) ir.Op {
 
 func isOneOf(op ir.Op, ops ...ir.Op) bool { return slices.Contains(ops, op) }
 
-func promises(in *ir.Instr) known.Flags {
+func wrapFlags(in *ir.Instr) known.Flags {
 	return known.Flags{NUW: in.Flags.Has(ir.NUW), NSW: in.Flags.Has(ir.NSW), Exact: in.Flags.Has(ir.Exact)}
 }
 

@@ -43,16 +43,16 @@ func (q query) callBits(in *ir.Instr, width int) known.Bits {
 	case "bswap":
 		return operand(0).Permute(func(i int) int { return (width-1-i)&^7 | i&7 }).Resize(width)
 	case "abs":
-		return q.magnitudeBits(in, operand(0))
+		return q.absBits(in, operand(0))
 	case "vscale":
 		least, most := q.vscaleRange()
 		return known.Between(least, most, 64).ZeroExtend(width)
 	case "riscv.vsetvli", "riscv.vsetvlimax":
-		return q.lengthBits(in, width)
+		return q.vsetvliBits(in, width)
 	case "fshl", "fshr", "uadd.sat", "usub.sat", "sadd.sat", "ssub.sat",
 		"vector.reduce.add", "vector.reduce.and", "vector.reduce.or", "vector.reduce.xor",
 		"vector.reduce.umin", "vector.reduce.umax", "vector.reduce.smin", "vector.reduce.smax":
-		q.gapUnlessBlank(in, in.Operands...)
+		q.noteUnmodelledIfAnyBitKnown(in, in.Operands...)
 	}
 	return known.Unknown(width)
 }
@@ -66,12 +66,12 @@ func returnedArgument(call *ir.Instr) ir.Value {
 	return nil
 }
 
-func (q query) magnitudeBits(in *ir.Instr, x known.Bits) known.Bits {
+func (q query) absBits(in *ir.Instr, x known.Bits) known.Bits {
 	switch {
 	case x.NonNegative():
 		return x
 	case !x.IsUnknown():
-		q.noteGap(in)
+		q.noteUnmodelled(in)
 	case !ir.IsZero(in.Operand(1)):
 		return known.Sign(false, x.Width)
 	}
@@ -92,15 +92,16 @@ func (q query) vscaleRange() (least, most *big.Int) {
 	return new(big.Int).SetUint64(max(1, from)), new(big.Int).SetUint64(to)
 }
 
-// lengthBits bounds a vector length by the lanes that the largest register has.
-func (q query) lengthBits(in *ir.Instr, width int) known.Bits {
+// vsetvliBits bounds a vector length by the lanes that the largest register has.
+func (q query) vsetvliBits(in *ir.Instr, width int) known.Bits {
 	_, vscale := q.vscaleRange()
 	last := len(in.Operands) - 1
 	if last < 1 || ir.IntValue(in.Operand(last-1)) == nil || ir.IntValue(in.Operand(last)) == nil {
 		return known.Unknown(width)
 	}
 	// Both are logarithms, as vtype encodes them.
-	sew, lmul := uint(3+ir.IntValue(in.Operand(last-1)).Uint64()%4), known.Signed(ir.IntValue(in.Operand(last)), 3).Int64()
+	sew := uint(3 + ir.IntValue(in.Operand(last-1)).Uint64()%4)
+	lmul := known.Signed(ir.IntValue(in.Operand(last)), 3).Int64()
 	lanes := new(big.Int).Mul(vscale, big.NewInt(vectorBlockBits))
 	lanes.Rsh(lanes.Lsh(lanes, uint(lmul+4)), sew+4)
 	if avl := ir.IntValue(in.Operand(0)); last == 2 && avl != nil && avl.Cmp(lanes) < 0 {

@@ -39,7 +39,8 @@ func TestNonZeroAgreesWithLLVM(t *testing.T) {
 		case !got.Holds && got.Unmodelled != nil:
 			gaps++
 		case got.Holds != want:
-			if wrong++; wrong <= 5 {
+			wrong++
+			if wrong <= 5 {
 				t.Errorf("LLVM proves it: %t; we say that %s\n%s", want, got.Text, texts[i])
 			}
 		case want:

@@ -11,30 +11,30 @@ import (
 	"foldstep/engine/trace"
 )
 
-// An argument is why a value is not zero, or why that is not shown, and the proofs that it rests on.
-type argument struct {
+// An reasoning is why a value is not zero, or why that is not shown, and the proofs that it rests on.
+type reasoning struct {
 	holds bool
 	why   string
 	steps []Proof
 }
 
-func yes(why string, steps ...Proof) argument { return argument{true, why, steps} }
-func no(why string, steps ...Proof) argument  { return argument{false, why, steps} }
+func proved(why string, steps ...Proof) reasoning   { return reasoning{true, why, steps} }
+func unproved(why string, steps ...Proof) reasoning { return reasoning{false, why, steps} }
 
-// about words the argument as a proof about v.
-func (a argument) about(v ir.Value) Proof {
+// proofAbout words the argument as a proof about v.
+func (a reasoning) proofAbout(v ir.Value) Proof {
 	text := v.String() + " may be zero: " + a.why
 	if a.holds {
 		text = v.String() + " is not zero: " + a.why
 	}
 	proof := Proof{Holds: a.holds, Node: trace.Node{Text: text, At: KeyOf(v)}}
 	if !a.holds {
-		proof.doubted = []ir.Value{v}
+		proof.mayBeZero = []ir.Value{v}
 	}
-	const mostShown = 12
-	for _, step := range a.steps[:min(len(a.steps), mostShown)] {
+	const maxShown = 12
+	for _, step := range a.steps[:min(len(a.steps), maxShown)] {
 		if !a.holds {
-			proof.doubted = append(proof.doubted, step.doubted...)
+			proof.mayBeZero = append(proof.mayBeZero, step.mayBeZero...)
 		}
 		if step.Text != "" {
 			proof.Children = append(proof.Children, step.Node)
@@ -43,7 +43,7 @@ func (a argument) about(v ir.Value) Proof {
 	return proof
 }
 
-func (q query) nonZero(v ir.Value) Proof { return remembered(q.proved, q, v, q.prove) }
+func (q query) nonZero(v ir.Value) Proof { return memoized(q.nonZeroProofs, q, v, q.prove) }
 
 func (q query) prove(v ir.Value) Proof {
 	in, zero := ir.Definition(v), new(big.Int)
@@ -53,19 +53,19 @@ func (q query) prove(v ir.Value) Proof {
 		return Proof{Holds: true} // too plain to be a step
 	case ir.IsZero(v):
 		return Proof{Node: trace.Node{Text: "0 is zero"}}
-	case v.Type().Kind != ir.IntKind || v.Type().Bits > widest:
-		if !featureless(v) || v.Type().Kind == ir.PointerKind {
-			q.noteGap(v)
+	case v.Type().Kind != ir.IntKind || v.Type().Bits > maxIntBits:
+		if !hasNoAnnotations(v) || v.Type().Kind == ir.PointerKind {
+			q.noteUnmodelled(v)
 		}
-		return no("nothing is known of this " + v.Type().String()).about(v)
+		return unproved("nothing is known of this " + v.Type().String()).proofAbout(v)
 	case in == nil && ir.IsConstant(v):
-		return no("it stands for any value").about(v)
+		return unproved("it stands for any value").proofAbout(v)
 	case outsideRange && (in == nil || q.depth < maxDepth):
-		return yes("its stated range leaves 0 out").about(v)
+		return proved("its stated range leaves 0 out").proofAbout(v)
 	case q.depth >= maxDepth:
-		return no("LLVM looks no deeper than this").about(v)
+		return unproved("LLVM looks no deeper than this").proofAbout(v)
 	}
-	found := no("it is an argument with no range that leaves 0 out")
+	found := unproved("it is an argument with no range that leaves 0 out")
 	if in != nil {
 		found = q.deeper().fromOperands(in)
 	}
@@ -74,95 +74,95 @@ func (q query) prove(v ir.Value) Proof {
 			return context
 		}
 	}
-	return found.about(v)
+	return found.proofAbout(v)
 }
 
-// inherits is the argument for an operation that gives zero only if operand 0 is zero.
-func (q query) inherits(in *ir.Instr, what string) argument {
+// needsOperand is the argument for an operation that gives zero only if operand 0 is zero.
+func (q query) needsOperand(in *ir.Instr, what string) reasoning {
 	source := q.nonZero(in.Operand(0))
-	return argument{source.Holds, fmt.Sprintf("%s is zero only if %s is", what, in.Operand(0)), []Proof{source}}
+	return reasoning{source.Holds, fmt.Sprintf("%s is zero only if %s is", what, in.Operand(0)), []Proof{source}}
 }
 
-// either is the argument for an operation that needs one operand that is not zero.
-func (q query) either(in *ir.Instr, what string) argument {
+// needsEitherOperand is the argument for an operation that needs one operand that is not zero.
+func (q query) needsEitherOperand(in *ir.Instr, what string) reasoning {
 	a, b := in.Operand(0), in.Operand(1)
 	for _, operand := range []ir.Value{b, a} {
 		if proof := q.nonZero(operand); proof.Holds {
-			return yes(fmt.Sprintf("it is %s with %s, which is not zero", what, operand), proof)
+			return proved(fmt.Sprintf("it is %s with %s, which is not zero", what, operand), proof)
 		}
 	}
-	return no(fmt.Sprintf("it is %s of %s and %s, and both may be zero", what, a, b), q.nonZero(a), q.nonZero(b))
+	return unproved(fmt.Sprintf("it is %s of %s and %s, and both may be zero", what, a, b), q.nonZero(a), q.nonZero(b))
 }
 
-// both is the argument for an operation that needs both operands not to be zero.
-func (q query) both(in *ir.Instr, what string) argument {
+// needsBothOperands is the argument for an operation that needs both operands not to be zero.
+func (q query) needsBothOperands(in *ir.Instr, what string) reasoning {
 	a, b := in.Operand(0), in.Operand(1)
 	for _, operand := range []ir.Value{a, b} {
 		if proof := q.nonZero(operand); !proof.Holds {
-			return no(fmt.Sprintf("it is %s with %s, which may be zero", what, operand), proof)
+			return unproved(fmt.Sprintf("it is %s with %s, which may be zero", what, operand), proof)
 		}
 	}
-	return yes(fmt.Sprintf("it is %s of %s and %s, and neither is zero", what, a, b), q.nonZero(a), q.nonZero(b))
+	return proved(fmt.Sprintf("it is %s of %s and %s, and neither is zero", what, a, b), q.nonZero(a), q.nonZero(b))
 }
 
 // fromOperands argues from how a value is computed. The query is already one level below it.
-func (q query) fromOperands(in *ir.Instr) argument {
+func (q query) fromOperands(in *ir.Instr) reasoning {
 	op := operation(in)
-	if isOneOf(op, ir.Add, ir.Sub, ir.Or, ir.Xor, "llvm.umax", "llvm.uadd.sat", "llvm.sadd.sat", "llvm.ssub.sat") && fillsInForZero(in) {
-		return yes("one operand is set exactly when the other is zero")
+	if isOneOf(op, ir.Add, ir.Sub, ir.Or, ir.Xor, "llvm.umax", "llvm.uadd.sat", "llvm.sadd.sat", "llvm.ssub.sat") && combinesWithIsZero(in) {
+		return proved("one operand is set exactly when the other is zero")
 	}
 	switch op {
 	case ir.ZExt, ir.SExt:
-		return q.inherits(in, "an extension")
+		return q.needsOperand(in, "an extension")
 	case ir.Trunc:
 		if in.Flags.Has(ir.NUW | ir.NSW) {
-			return q.inherits(in, "a trunc "+in.Flags.String())
+			return q.needsOperand(in, "a trunc "+in.Flags.String())
 		}
 		return q.fromBits(in, fmt.Sprintf("a trunc without nuw may cut off every set bit of %s", in.Operand(0)))
 	case ir.Or:
-		if found := q.either(in, "an or"); found.holds || !q.differ(in.Operand(0), in.Operand(1)) {
+		if found := q.needsEitherOperand(in, "an or"); found.holds || !q.knownNotEqual(in.Operand(0), in.Operand(1)) {
 			return found
 		}
-		return yes("it is an or of two values that differ")
+		return proved("it is an or of two values that differ")
 	case ir.Xor, ir.Sub, "llvm.ssub.sat":
-		return q.difference(in)
+		return q.subNonZero(in)
 	case ir.Add, "llvm.sadd.sat":
-		return q.sum(in)
+		return q.addNonZero(in)
 	case ir.Mul:
-		return q.product(in)
+		return q.mulNonZero(in)
 	case ir.Shl, ir.LShr, ir.AShr:
-		return q.shift(in)
+		return q.shiftNonZero(in)
 	case ir.UDiv, ir.SDiv:
-		return q.quotient(in)
+		return q.divNonZero(in)
 	case ir.Select:
-		return q.choice(in)
+		return q.selectNonZero(in)
 	case ir.Phi:
-		return q.phi(in)
+		return q.phiNonZero(in)
 	case ir.Freeze:
-		return q.frozen(in)
+		return q.freezeNonZero(in)
 	case ir.Load:
-		return no("it is loaded, with no !range that leaves 0 out")
+		return unproved("it is loaded, with no !range that leaves 0 out")
 	case ir.PtrToInt, ir.PtrToAddr, ir.BitCast, ir.ExtractElement:
 		if q.width(in.Operand(0)) <= in.Ty.Bits && in.Operand(0).Type().Scalar().Kind != ir.FloatKind {
 			q.nonZero(in.Operand(0)) // notes the gap
 		}
 	case ir.ExtractValue:
 		if call := ir.As(in.Operand(0), ir.Call); call != nil && strings.HasSuffix(call.Intrinsic(), ".with.overflow") {
-			q.noteGap(in)
+			q.noteUnmodelled(in)
 		}
 	}
 	if in.Op == ir.Call || in.Op == ir.Invoke {
-		return q.call(in)
+		return q.callNonZero(in)
 	}
 	return q.fromBits(in, fmt.Sprintf("no bit of this %s is known to be set", in.Op))
 }
 
 // fromBits is the last resort: a bit that is known to be set.
-func (q query) fromBits(in *ir.Instr, otherwise string) argument {
+func (q query) fromBits(in *ir.Instr, otherwise string) reasoning {
 	if bits := q.ownBits(in); bits.NonZero() {
-		return yes(fmt.Sprintf("its bit %d is always set", bits.One.TrailingZeroBits()))
+		return proved(fmt.Sprintf("its bit %d is always set", bits.One.TrailingZeroBits()))
 	}
-	return no(otherwise)
+	return unproved(otherwise)
 }
 
 func (q query) ownBits(in *ir.Instr) known.Bits {
@@ -172,11 +172,11 @@ func (q query) ownBits(in *ir.Instr) known.Bits {
 	return q.bits(in)
 }
 
-// fillsInForZero matches an operation on x and on an extension of x == 0.
-func fillsInForZero(in *ir.Instr) bool {
+// combinesWithIsZero matches an operation on x and on an extension of x == 0.
+func combinesWithIsZero(in *ir.Instr) bool {
 	for i := range 2 {
 		if extension, ok := in.Operand(i).(*ir.Instr); ok && isOneOf(extension.Op, ir.ZExt, ir.SExt) {
-			if t, ok := testOf(extension.Operand(0), in.Operand(1-i)); ok && t.predicate == "eq" && ir.IsZero(t.bound) {
+			if t, ok := comparisonOf(extension.Operand(0), in.Operand(1-i)); ok && t.predicate == "eq" && ir.IsZero(t.bound) {
 				return true
 			}
 		}
@@ -184,25 +184,25 @@ func fillsInForZero(in *ir.Instr) bool {
 	return false
 }
 
-func (q query) choice(in *ir.Instr) argument {
+func (q query) selectNonZero(in *ir.Instr) reasoning {
 	var steps []Proof
 	for _, outcome := range []bool{true, false} {
 		arm := armOf(in, outcome)
 		proof := q.nonZero(arm)
-		if t, ok := testOf(in.Operand(0), arm); !proof.Holds && ok && t.when(outcome).excludesZero() {
-			proof = yes(fmt.Sprintf("%s picks it only then", in.Operand(0))).about(arm)
+		if t, ok := comparisonOf(in.Operand(0), arm); !proof.Holds && ok && t.given(outcome).excludesZero() {
+			proof = proved(fmt.Sprintf("%s picks it only then", in.Operand(0))).proofAbout(arm)
 		}
 		if !proof.Holds {
-			return no(fmt.Sprintf("the select may pick %s", arm), proof)
+			return unproved(fmt.Sprintf("the select may pick %s", arm), proof)
 		}
 		steps = append(steps, proof)
 	}
-	return yes("neither side of the select is zero", steps...)
+	return proved("neither side of the select is zero", steps...)
 }
 
-func (q query) phi(phi *ir.Instr) argument {
+func (q query) phiNonZero(phi *ir.Instr) reasoning {
 	if neverReachesZero(phi) {
-		return yes("it starts from another constant, and its step cannot take it to 0")
+		return proved("it starts from another constant, and its step cannot take it to 0")
 	}
 	var steps []Proof
 	for i := range phi.Operands {
@@ -211,14 +211,17 @@ func (q query) phi(phi *ir.Instr) argument {
 			continue
 		}
 		var proof Proof
-		if t, ok := testOnEdge(phi, i); ok && t.excludesZero() {
-			proof = yes(fmt.Sprintf("%s branches here only then", phi.Target(i))).about(input)
-		} else if proof = q.along(phi, i).nonZero(input); !proof.Holds {
-			return no(fmt.Sprintf("it is %s when it comes from %s", input, phi.Target(i)), proof)
+		if t, ok := comparisonOnEdge(phi, i); ok && t.excludesZero() {
+			proof = proved(fmt.Sprintf("%s branches here only then", phi.Target(i))).proofAbout(input)
+		} else {
+			proof = q.forPhiInput(phi, i).nonZero(input)
+		}
+		if !proof.Holds {
+			return unproved(fmt.Sprintf("it is %s when it comes from %s", input, phi.Target(i)), proof)
 		}
 		steps = append(steps, proof)
 	}
-	return yes("no input of the phi is zero", steps...)
+	return proved("no input of the phi is zero", steps...)
 }
 
 func neverReachesZero(phi *ir.Instr) bool {
@@ -241,52 +244,52 @@ func neverReachesZero(phi *ir.Instr) bool {
 	return false
 }
 
-func (q query) frozen(in *ir.Instr) argument {
-	found := q.inherits(in, "a freeze")
+func (q query) freezeNonZero(in *ir.Instr) reasoning {
+	found := q.needsOperand(in, "a freeze")
 	if found.holds && !q.neverPoison(in.Operand(0)) {
-		return no(fmt.Sprintf("%s may be poison, which a freeze may turn into 0", in.Operand(0)))
+		return unproved(fmt.Sprintf("%s may be poison, which a freeze may turn into 0", in.Operand(0)))
 	}
 	return found
 }
 
-func (q query) call(in *ir.Instr) argument {
+func (q query) callNonZero(in *ir.Instr) reasoning {
 	if returned := returnedArgument(in); returned != nil && q.nonZero(returned).Holds {
-		return yes("the call returns its argument "+returned.String(), q.nonZero(returned))
+		return proved("the call returns its argument "+returned.String(), q.nonZero(returned))
 	}
 	switch name := in.Intrinsic(); name {
 	case "":
-		return no("it comes from a call with no range that leaves 0 out")
+		return unproved("it comes from a call with no range that leaves 0 out")
 	case "vscale":
-		return yes("vscale is at least 1")
+		return proved("vscale is at least 1")
 	case "abs", "bitreverse", "bswap", "ctpop", "ushl.sat", "sshl.sat", "experimental.get.vector.length":
-		return q.inherits(in, "llvm."+name)
+		return q.needsOperand(in, "llvm."+name)
 	case "umax", "uadd.sat":
-		return q.either(in, "a "+name)
+		return q.needsEitherOperand(in, "a "+name)
 	case "smax", "smin":
-		return q.signedExtreme(in, name)
+		return q.signedMinMaxNonZero(in, name)
 	case "umin":
-		return q.both(in, "a umin")
+		return q.needsBothOperands(in, "a umin")
 	case "cttz", "ctlz":
 		if bits := q.bits(in.Operand(0)); name == "cttz" && bits.Not().Odd() || name == "ctlz" && bits.NonNegative() {
-			return yes(fmt.Sprintf("the first bit of %s that it counts is clear", in.Operand(0)))
+			return proved(fmt.Sprintf("the first bit of %s that it counts is clear", in.Operand(0)))
 		}
 	case "fshl", "fshr":
 		if same(in.Operand(0), in.Operand(1)) {
-			return q.inherits(in, "a rotation")
+			return q.needsOperand(in, "a rotation")
 		}
 	}
 	return q.fromBits(in, fmt.Sprintf("no bit of this llvm.%s is known to be set", in.Intrinsic()))
 }
 
-func (q query) signedExtreme(in *ir.Instr, name string) argument {
+func (q query) signedMinMaxNonZero(in *ir.Instr, name string) reasoning {
 	for i := range 2 {
 		operand := in.Operand(i)
 		switch bits := q.bits(operand); {
 		case name == "smin" && bits.Negative():
-			return yes(fmt.Sprintf("it is at most %s, which is negative", operand))
+			return proved(fmt.Sprintf("it is at most %s, which is negative", operand))
 		case name == "smax" && bits.NonNegative() && (bits.NonZero() || q.nonZero(operand).Holds):
-			return yes(fmt.Sprintf("it is at least %s, which is positive", operand))
+			return proved(fmt.Sprintf("it is at least %s, which is positive", operand))
 		}
 	}
-	return q.both(in, "an "+name)
+	return q.needsBothOperands(in, "an "+name)
 }

@@ -24,17 +24,17 @@ func (q query) wellDefined(v ir.Value, poison bool) bool {
 			return true
 		}
 	case *ir.Instr:
-		if v.Op == ir.Freeze || ir.Has(v.Result, "noundef") || v.Metadata["noundef"] != "" || q.madeOfDefined(v, poison) {
+		if v.Op == ir.Freeze || ir.Has(v.Result, "noundef") || v.Metadata["noundef"] != "" || q.operandsAreDefined(v, poison) {
 			return true
 		}
 	default:
 		return true
 	}
-	return q.trapsIfIllDefined(v, poison) || q.branchedOn(v, poison)
+	return q.undefinedIfUndefOrPoison(v, poison) || q.branchedOn(v, poison)
 }
 
-func (q query) madeOfDefined(in *ir.Instr, poison bool) bool {
-	if createsIllDefined(in, poison) {
+func (q query) operandsAreDefined(in *ir.Instr, poison bool) bool {
+	if canCreateUndefOrPoison(in, poison) {
 		return false
 	}
 	for i, operand := range in.Operands {
@@ -45,22 +45,22 @@ func (q query) madeOfDefined(in *ir.Instr, poison bool) bool {
 			}
 			inner.at = in.Target(i).Terminator()
 		}
-		if !remembered(q.defined(poison), inner, operand.Value, func(v ir.Value) bool { return inner.wellDefined(v, poison) }) {
+		if !memoized(q.definedCache(poison), inner, operand.Value, func(v ir.Value) bool { return inner.wellDefined(v, poison) }) {
 			return false
 		}
 	}
 	return true
 }
 
-func (q query) defined(poison bool) map[question]bool {
+func (q query) definedCache(poison bool) map[cacheKey]bool {
 	if poison {
 		return q.notPoison
 	}
 	return q.notUndef
 }
 
-// createsIllDefined reports whether an instruction may give poison, or else undef, from sound operands.
-func createsIllDefined(in *ir.Instr, poison bool) bool {
+// canCreateUndefOrPoison reports whether an instruction may give poison, or else undef, from sound operands.
+func canCreateUndefOrPoison(in *ir.Instr, poison bool) bool {
 	if poison && (in.Flags.Has(ir.PoisonFlags) || in.Ranges != nil) {
 		return true
 	}
@@ -87,8 +87,8 @@ func isPlainIntrinsic(in *ir.Instr) bool {
 	}, name)
 }
 
-// passesPoisonOn reports whether an instruction is poison whenever its operand i is.
-func passesPoisonOn(in *ir.Instr, i int) bool {
+// propagatesPoison reports whether an instruction is poison whenever its operand i is.
+func propagatesPoison(in *ir.Instr, i int) bool {
 	return in.Op.IsBinary() || in.Op.IsCast() || isOneOf(in.Op, ir.ICmp, ir.FCmp, ir.FNeg, ir.GetElementPtr) ||
 		in.Op == ir.Select && i == 0 || isPlainIntrinsic(in) && !strings.HasPrefix(in.Intrinsic(), "fsh")
 }
@@ -108,34 +108,34 @@ func (q query) mustBeDefined(in *ir.Instr, i int, poison bool) bool {
 	return poison && in.Op.IsDivision() && i == 1
 }
 
-// trapsIfIllDefined looks a short way down from v's definition for a use that it has to be sound for.
-func (q query) trapsIfIllDefined(v ir.Value, poison bool) bool {
-	const furthest = 31
+// undefinedIfUndefOrPoison looks a short way down from v's definition for a use that it has to be sound for.
+func (q query) undefinedIfUndefOrPoison(v ir.Value, poison bool) bool {
+	const scanLimit = 31
 	at := q.function.Blocks[0].First()
 	if in, ok := v.(*ir.Instr); ok {
 		at = in.Next()
 	}
 	tainted, visited := map[ir.Value]bool{v: true}, map[*ir.Block]bool{}
-	for steps := 0; at != nil && steps < furthest; steps++ {
+	for steps := 0; at != nil && steps < scanLimit; steps++ {
 		visited[at.Block] = true
 		for i, operand := range at.Operands {
 			if tainted[operand.Value] && q.mustBeDefined(at, i, poison) {
 				return true
 			}
-			if tainted[operand.Value] && poison && passesPoisonOn(at, i) {
+			if tainted[operand.Value] && poison && propagatesPoison(at, i) {
 				tainted[at] = true
 			}
 		}
-		if !goesOn(at) {
+		if !transfersExecution(at) {
 			break
 		}
-		at = following(at, poison, visited)
+		at = nextExecuted(at, poison, visited)
 	}
 	return false
 }
 
-// following is the instruction that must run next, or nil.
-func following(in *ir.Instr, acrossBlocks bool, visited map[*ir.Block]bool) *ir.Instr {
+// nextExecuted is the instruction that must run next, or nil.
+func nextExecuted(in *ir.Instr, acrossBlocks bool, visited map[*ir.Block]bool) *ir.Instr {
 	if !in.Op.IsTerminator() {
 		return in.Next()
 	}
@@ -151,17 +151,17 @@ func following(in *ir.Instr, acrossBlocks bool, visited map[*ir.Block]bool) *ir.
 
 // branchedOn reports whether a branch on every way here has depended on v.
 func (q query) branchedOn(v ir.Value, poison bool) bool {
-	if q.at == nil || !q.tree().Reachable(q.at.Block) || !poison && v.Type().Kind != ir.IntKind {
+	if q.at == nil || !q.dominatorTree().Reachable(q.at.Block) || !poison && v.Type().Kind != ir.IntKind {
 		return false
 	}
 	above := func(in *ir.Instr) bool {
-		return isOneOf(in.Op, ir.Br, ir.Switch) && in.Block != q.at.Block && q.tree().Dominates(in.Block, q.at.Block)
+		return isOneOf(in.Op, ir.Br, ir.Switch) && in.Block != q.at.Block && q.dominatorTree().Dominates(in.Block, q.at.Block)
 	}
 	for use := range ir.LocalOf(v).Uses() {
 		if above(use.User) {
 			return true
 		}
-		if i := slices.Index(use.User.Operands, use); poison && passesPoisonOn(use.User, i) {
+		if i := slices.Index(use.User.Operands, use); poison && propagatesPoison(use.User, i) {
 			for further := range use.User.Uses() {
 				if above(further.User) {
 					return true

@@ -17,7 +17,8 @@ func branchRows() rows {
 }
 
 func jumpThroughTable(x *step) {
-	blocks, index := x.Machine.Function.JumpTables[int(x.Operand(2).Imm)], x.scalar(1, machine.Index, wordBits)
+	blocks := x.Machine.Function.JumpTables[int(x.Operand(2).Imm)]
+	index := x.scalar(1, machine.Index, wordBits)
 	switch {
 	case !x.Need(index, "the index"):
 	case index.Bits >= uint64(len(blocks)):
@@ -47,7 +48,8 @@ func loopRows() rows {
 		"MVE_LCTP":                             func(x *step) { x.setTailWidth(0) },
 	}
 	for name, width := range map[string]int{"8": 8, "16": 16, "32": 32, "64": 64} {
-		table["MVE_DLSTP_"+name], table["MVE_WLSTP_"+name] = startLoop(width), startWhile(width)
+		table["MVE_DLSTP_"+name] = startLoop(width)
+		table["MVE_WLSTP_"+name] = startWhile(width)
 	}
 	return table
 }
@@ -80,7 +82,8 @@ func startLoopWithElements(x *step) {
 func startWhile(width int) semantics {
 	return func(x *step) {
 		count := x.counter(0)
-		if x.JumpIf(isZero(count), x.source(1)); x.Taken == nil {
+		x.JumpIf(isZero(count), x.source(1))
+		if x.Taken == nil {
 			x.enterLoop(count, width)
 		}
 	}
@@ -106,7 +109,8 @@ func (x *step) endPseudo(count machine.Lane) {
 // repeat goes round again if more is left than one iteration does.
 func (x *step) repeat(each int) {
 	count := x.counter(0)
-	if x.JumpIf(machine.Apply(integer.LtU, machine.Of(uint64(each)), count, wordBits), x.source(1)); x.Taken != nil {
+	x.JumpIf(machine.Apply(integer.LtU, machine.Of(uint64(each)), count, wordBits), x.source(1))
+	if x.Taken != nil {
 		count = plus(count, -each)
 	}
 	x.setCounter(count)
@@ -117,7 +121,8 @@ func endTailPredicated(x *step) {
 	if width := x.tailWidth(); width != 0 {
 		each = vectorBits / width
 	}
-	if x.repeat(each); x.Taken == nil {
+	x.repeat(each)
+	if x.Taken == nil {
 		x.setTailWidth(0)
 	}
 }

@@ -43,7 +43,9 @@ func blend(mask uint64, a, b machine.Lane, width int) machine.Lane {
 
 // insertField has as its last source the mask of the bits to keep.
 func insertField(x *step) {
-	old, field, kept := x.word(0), zero, uint64(x.immediate(x.sources()-1))
+	old := x.word(0)
+	field := zero
+	kept := uint64(x.immediate(x.sources() - 1))
 	if x.sources() == 3 {
 		field = x.word(1).Shift(integer.Shl, uint64(bits.TrailingZeros64(^kept)), wordBits)
 	}
@@ -59,7 +61,9 @@ func pack(kind shiftKind, fromFirst uint64) semantics {
 func saturate(signed bool) semantics {
 	return func(x *step) {
 		const rightShift = 32
-		width, code, kind := x.within(0, 0, wordBits-1)+int(integer.Bit(signed)), x.immediate(2), shiftLeft
+		width := x.within(0, 0, wordBits-1) + int(integer.Bit(signed))
+		code := x.immediate(2)
+		kind := shiftLeft
 		if code&rightShift != 0 {
 			kind = shiftSigned
 		}

@@ -27,7 +27,10 @@ const (
 
 // holds evaluates a condition code. Flags that it does not look at may be undefined.
 func holds(code int64, flags machine.Lane) machine.Lane {
-	n, z, c, v := flags.Field(flagN, 1), flags.Field(flagZ, 1), flags.Field(flagC, 1), flags.Field(flagV, 1)
+	n := flags.Field(flagN, 1)
+	z := flags.Field(flagZ, 1)
+	c := flags.Field(flagC, 1)
+	v := flags.Field(flagV, 1)
 	nonzero, notLess := machine.Not(z, 1), machine.Not(machine.Xor(n, v, 1), 1)
 	even := [...]machine.Lane{z, c, n, v, machine.And(c, nonzero, 1), notLess, machine.And(notLess, nonzero, 1), one}
 	return machine.Xor(even[code>>1&7], machine.Of(uint64(code&1)), 1)

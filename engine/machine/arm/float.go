@@ -78,7 +78,8 @@ func (r rounding) toIntegral(x *step, a, _, _ uint64) uint64 {
 func changeFormat(to, from int) laneOp {
 	return func(x *step, a, _, _ uint64) uint64 {
 		e := x.environment(wordBits)
-		e.FlushInputs, e.FlushResults = e.FlushInputs && from != 16, e.FlushResults && to != 16
+		e.FlushInputs = e.FlushInputs && from != 16
+		e.FlushResults = e.FlushResults && to != 16
 		if min(to, from) == 16 && x.controls.Bits>>fpscrAHP&1 != 0 {
 			x.Decline()
 		}

@@ -147,7 +147,8 @@ func (g *generator) instruction(name string, under setting) string {
 		case desc.Is(target.Variadic) && i == len(desc.Operands)-1:
 			operands = append(operands, registerList(name, desc.Is(target.MayLoad))...)
 		case op.Class == nil:
-			operands, values = append(operands, fmt.Sprint(values[0])), values[1:]
+			operands = append(operands, fmt.Sprint(values[0]))
+			values = values[1:]
 		default:
 			operands = append(operands, either(i < desc.Results, "def ", "")+g.operand(name, i, op.Class.Name))
 		}

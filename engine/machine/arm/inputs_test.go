@@ -12,7 +12,8 @@ import (
 
 // inputs gives every register a value that suits what the survey says the function takes it for.
 func (g *generator) inputs(f *mir.Function) map[string]machine.Vector {
-	shapes, addresses := map[string]machine.Shape{}, strings.HasPrefix(f.Name, "tADDspr")
+	shapes := map[string]machine.Shape{}
+	addresses := strings.HasPrefix(f.Name, "tADDspr")
 	for _, input := range run.Survey(New(), f, slices.Collect(f.Instrs())) {
 		shapes[input.Name] = input.Shape
 		addresses = addresses || input.Shape.Use == machine.Pointer && input.Name != "$lr"

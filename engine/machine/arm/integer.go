@@ -119,12 +119,17 @@ func (x *step) doubledHigh(addend uint64, product integer.Wide) uint64 {
 // dualHigh combines the two products of each pair of lanes into its even lane, or crosswise into its odd one.
 func dualHigh(combine func(a, b integer.Wide) integer.Wide, crossed int) semantics {
 	return func(x *step) {
-		old, n, m := x.lanes(0, x.width), x.lanes(1, x.width), x.lanes(2, x.width)
+		old := x.lanes(0, x.width)
+		n := x.lanes(1, x.width)
+		m := x.lanes(2, x.width)
 		x.merge(0, x.eachLane(x.width, func(i int) machine.Lane {
 			if i%2 != crossed {
 				return old.Lane(i)
 			}
-			a, b, c, d := n.Lane(i), m.Lane(i^crossed), n.Lane(i^1), m.Lane(i^1^crossed)
+			a := n.Lane(i)
+			b := m.Lane(i ^ crossed)
+			c := n.Lane(i ^ 1)
+			d := m.Lane(i ^ 1 ^ crossed)
 			return x.compute(x.active(i, x.width), func() uint64 {
 				return x.doubledHigh(0, combine(x.fraction(a.Bits, b.Bits), x.fraction(c.Bits, d.Bits)))
 			}, a, b, c, d)
@@ -135,7 +140,9 @@ func dualHigh(combine func(a, b integer.Wide) integer.Wide, crossed int) semanti
 // complexAdd adds the second source turned by 90 degrees, or by 270 if the third is 1.
 func complexAdd(add, subtract laneOp) semantics {
 	return func(x *step) {
-		a, b, turn := x.lanes(0, x.width), x.lanes(1, x.width), x.immediate(2)
+		a := x.lanes(0, x.width)
+		b := x.lanes(1, x.width)
+		turn := x.immediate(2)
 		x.merge(0, x.eachLane(x.width, func(i int) machine.Lane {
 			op := add
 			if i%2 == turn {

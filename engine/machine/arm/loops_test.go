@@ -38,7 +38,8 @@ func TestLoopsAgreeWithQEMU(t *testing.T) {
 			trials := g.loopTrials(t, pair[0], skipped)
 			for n, result := range emulate(t, pair[1], "-start-after="+loopPass, trials) {
 				c, registers := trials[n], registerNames
-				if compared++; i == 0 {
+				compared++
+				if i == 0 {
 					registers = c.returned
 				}
 				if problems := c.differences(result, registers); len(problems) > 0 {
@@ -48,7 +49,8 @@ func TestLoopsAgreeWithQEMU(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d runs compared; skipped: %v", compared, skipped); compared == 0 {
+	t.Logf("%d runs compared; skipped: %v", compared, skipped)
+	if compared == 0 {
 		t.Error("no run was compared")
 	}
 }

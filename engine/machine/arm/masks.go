@@ -25,7 +25,9 @@ func (x *step) confine(bits machine.Vector) machine.Vector {
 
 // compareLanes takes two operands and a condition from the nth source on.
 func (x *step) compareLanes(n int) machine.Vector {
-	a, b, code := x.lanes(n, x.width), x.lanes(n+1, x.width), x.Imm(x.source(n+2))
+	a := x.lanes(n, x.width)
+	b := x.lanes(n+1, x.width)
+	code := x.Imm(x.source(n + 2))
 	return x.confine(machine.Build(1, len(a.Lanes), func(i int) machine.Lane {
 		if x.kind == "f" {
 			return holds(code, x.compareFloats(x.active(i, x.width), a.Lane(i), b.Lane(i), true))
@@ -49,7 +51,9 @@ func countLanes(x *step) {
 }
 
 func selectBytes(x *step) {
-	a, b, chooser := x.lanes(0, x.width), x.lanes(1, x.width), x.Read(x.source(3), predicateShape)
+	a := x.lanes(0, x.width)
+	b := x.lanes(1, x.width)
+	chooser := x.Read(x.source(3), predicateShape)
 	x.merge(0, machine.Build(x.width, len(a.Lanes), func(i int) machine.Lane {
 		return mixBytes(a.Lane(i), b.Lane(i), x.width, func(n int) machine.Lane { return chooser.Lane(i*x.width/8 + n) })
 	}))

@@ -78,7 +78,9 @@ func countDown(n, stride, limit uint32) uint32 {
 // sequence fills the lanes by counting. The register counts on whether or not a lane is active.
 func sequence(next counting) semantics {
 	return func(x *step) {
-		n, limit, stride := x.scalar(0, machine.Index, wordBits), zero, x.immediate(x.sources()-1)
+		n := x.scalar(0, machine.Index, wordBits)
+		limit := zero
+		stride := x.immediate(x.sources() - 1)
 		if x.sources() == 3 {
 			limit = x.counter(1)
 		}
@@ -101,7 +103,9 @@ func reverse(x *step) {
 
 // shiftWithCarry shifts the whole vector left, through a general register.
 func shiftWithCarry(x *step) {
-	v, carry, amount := x.lanes(0, wordBits), x.word(1), x.within(2, 1, wordBits)
+	v := x.lanes(0, wordBits)
+	carry := x.word(1)
+	amount := x.within(2, 1, wordBits)
 	x.merge(1, x.eachLane(wordBits, func(i int) machine.Lane {
 		wide := v.Lane(i).ZeroExtend(wordBits, 64).Shift(integer.Shl, uint64(amount), 64)
 		lane := blend(integer.Ones(amount), carry, wide.Field(0, wordBits), wordBits)

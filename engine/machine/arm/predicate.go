@@ -86,7 +86,8 @@ func (x *step) readTail() {
 	if width := x.tailWidth(); width != 0 {
 		left := x.Get("$lr", machine.Shape{Use: machine.Length, Width: wordBits, Lanes: 1}).Lane(0)
 		x.Need(left, "the number of elements left")
-		x.inLoop, x.tailBytes = true, vectorBytes-int(min(left.Bits*uint64(width/8), vectorBytes))
+		x.inLoop = true
+		x.tailBytes = vectorBytes - int(min(left.Bits*uint64(width/8), vectorBytes))
 	}
 }
 
@@ -123,7 +124,9 @@ func (x *step) describeLanes() {
 		}
 	}
 	l := &x.Layout
-	l.Width, l.Lanes, l.VL = width, vectorBits/width, (vectorBits-8*x.tailBytes+width-1)/width
+	l.Width = width
+	l.Lanes = vectorBits / width
+	l.VL = (vectorBits - 8*x.tailBytes + width - 1) / width
 	l.Title = fmt.Sprintf("%d × %d bits", l.Lanes, width)
 	if x.masked() {
 		l.Mask = machine.Build(1, l.Lanes, func(i int) machine.Lane { return x.mask.Lane(i * width / 8) })

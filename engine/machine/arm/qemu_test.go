@@ -70,7 +70,8 @@ type trial struct {
 
 func newTrial(f *mir.Function, registers map[string]machine.Vector) trial {
 	before := machine.NewState(0)
-	before.Regs, before.Memory.Contents = registers, imageByte
+	before.Regs = registers
+	before.Memory.Contents = imageByte
 	m := run.New(New(), f, before.Clone(), nil)
 	m.Limit = 5000
 	t := trial{function: f, before: before, after: m.State}
@@ -92,7 +93,8 @@ func newTrial(f *mir.Function, registers map[string]machine.Vector) trial {
 	if pc, popped := m.State.Regs["$pc"]; popped && pc.Field(0, wordBits) != machine.Of(returnAddress) {
 		t.unlike = "it overwrites its return address"
 	}
-	t.uncovered, t.returned = m.Uncovered, m.Returned
+	t.uncovered = m.Uncovered
+	t.returned = m.Returned
 	return t
 }
 
@@ -126,7 +128,9 @@ func command(t *testing.T, dir, input, line string) []byte {
 	words := strings.Fields(line)
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	var messages bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, strings.NewReader(input), &messages
+	cmd.Dir = dir
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stderr = &messages
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%s: %v\n%.2000s", line, err, &messages)
@@ -155,7 +159,9 @@ func (c trial) record(function int) []byte {
 // emulate compiles IR, or MIR from a point in llc's pipeline on, and returns what QEMU leaves after each trial.
 func emulate(t *testing.T, module, start string, trials []trial) [][]byte {
 	t.Helper()
-	dir, numbers, table := t.TempDir(), map[string]int{}, "functions:\n"
+	dir := t.TempDir()
+	numbers := map[string]int{}
+	table := "functions:\n"
 	var records []byte
 	for _, c := range trials {
 		if _, listed := numbers[c.function.Name]; !listed {
@@ -180,7 +186,8 @@ SECTIONS { .vectors 0 : { *(.vectors) } :low .text 0x60000000 : { *(.text*) *(.c
 		if len(out) < recordSize+windowSize {
 			t.Fatalf("QEMU faulted on %s", listing(c.function))
 		}
-		results, out = append(results, out[:recordSize+windowSize]), out[recordSize+windowSize:]
+		results = append(results, out[:recordSize+windowSize])
+		out = out[recordSize+windowSize:]
 	}
 	return results
 }

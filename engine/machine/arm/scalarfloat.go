@@ -48,7 +48,8 @@ func scalarFloatRows() rows {
 		}
 		for size, bits := range map[string]int{"H": 16, "L": wordBits} {
 			fixed := float.Integer{Bits: bits, Signed: signed}
-			table["V"+letter+size+"TO#"], table["VTO"+letter+size+"#"] = fromInteger(fixed), toInteger(fixed, 'Z')
+			table["V"+letter+size+"TO#"] = fromInteger(fixed)
+			table["VTO"+letter+size+"#"] = toInteger(fixed, 'Z')
 		}
 	}
 	return table

@@ -45,7 +45,9 @@ func shiftLong(x *step, a, amount, _ uint64) uint64 {
 
 func shiftAndInsert(op integer.Op) semantics {
 	return func(x *step) {
-		old, a, amount := x.lanes(0, x.width), x.lanes(1, x.width), uint64(x.immediate(2))
+		old := x.lanes(0, x.width)
+		a := x.lanes(1, x.width)
+		amount := uint64(x.immediate(2))
 		x.merge(0, x.eachLane(x.width, func(i int) machine.Lane {
 			return blend(op(integer.Ones(x.width), amount, x.width), a.Lane(i).Shift(op, amount, x.width), old.Lane(i), x.width)
 		}))

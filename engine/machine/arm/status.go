@@ -53,9 +53,11 @@ func (x *step) environment(width int) *float.Env {
 		controls = controls&(1<<fpscrFZ16) | 1<<fpscrFZ | 1<<fpscrDN
 	}
 	e := &x.env
-	e.Choices, e.Mode = float.ARM, [...]float.Mode{float.NearestEven, float.Up, float.Down, float.TowardZero}[controls>>fpscrMode&3]
+	e.Choices = float.ARM
+	e.Mode = [...]float.Mode{float.NearestEven, float.Up, float.Down, float.TowardZero}[controls>>fpscrMode&3]
 	if width == 16 {
-		flush, e.DenormalWhenFlushed = fpscrFZ16, false
+		flush = fpscrFZ16
+		e.DenormalWhenFlushed = false
 	}
 	if controls>>fpscrDN&1 != 0 {
 		e.NaNs = float.CanonicalNaN
@@ -75,7 +77,8 @@ func (x *step) clamp(exact integer.Wide, width int, signed bool) uint64 {
 
 // compute works out one lane from its inputs. What that raises counts only if the lane is active.
 func (x *step) compute(active machine.Lane, work func() uint64, inputs ...machine.Lane) machine.Lane {
-	x.env.Flags, x.saturated = 0, false
+	x.env.Flags = 0
+	x.saturated = false
 	bits := work()
 	result := machine.Derive(bits, machine.Derive(0, inputs...), x.controls)
 	if x.possible != 0 {

@@ -78,7 +78,8 @@ func decodeVector(name string) opcode {
 	if part == nil {
 		return opcode{}
 	}
-	mnemonic, o := part[1], opcode{kind: part[3], width: wordBits, form: part[2] + part[5]}
+	mnemonic := part[1]
+	o := opcode{kind: part[3], width: wordBits, form: part[2] + part[5]}
 	if part[4] != "" {
 		o.width, _ = strconv.Atoi(part[4])
 	}

@@ -41,7 +41,8 @@ var locations = sync.OnceValue(func() map[string]run.Location {
 	for _, name := range expand("$r{0,1,2,3,4,5,6,7,8,9,10,11,12} $sp $lr $pc $zr $fpscr") {
 		all[name] = run.Whole(wordBits, name)
 	}
-	all["$fpscr_nzcv"], all["$fpscr_rm"] = all["$fpscr"].Part(fpscrNZCV, 4), all["$fpscr"].Part(fpscrMode, 2)
+	all["$fpscr_nzcv"] = all["$fpscr"].Part(fpscrNZCV, 4)
+	all["$fpscr_rm"] = all["$fpscr"].Part(fpscrMode, 2)
 	file := run.Whole(vectorBits, expand("$q{0,1,2,3,4,5,6,7}")...)
 	for prefix, size := range map[string]int{"$s": 32, "$d": 64, "$q": vectorBits} {
 		for n := range file.Size / size {

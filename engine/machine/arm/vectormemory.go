@@ -35,7 +35,8 @@ func (x *step) laneAddresses(n, size int) (at func(i int) machine.Lane, writeBac
 	second := x.width/width - 1 // the bit of i that tells the two words of a doubleword apart
 	switch {
 	case x.has("_rq"):
-		base, offsets := x.scalar(n, machine.Pointer, wordBits), x.lanesAs(n+1, machine.Index, width)
+		base := x.scalar(n, machine.Pointer, wordBits)
+		offsets := x.lanesAs(n+1, machine.Index, width)
 		scale := uint64(size / 8 << second)
 		if x.has("_u") {
 			scale = 1
@@ -95,12 +96,15 @@ func storeLanes(size int) semantics {
 // It moves four words of their block, and is never predicated.
 func interleave(vectors int, words ...int) semantics {
 	return func(x *step) {
-		base, perVector, perWord := x.scalar(1, machine.Pointer, wordBits), vectorBits/x.width, wordBits/x.width
+		base := x.scalar(1, machine.Pointer, wordBits)
+		perVector := vectorBits / x.width
+		perWord := wordBits / x.width
 		group := x.Read(x.source(0), machine.Shape{Use: machine.Integer, Width: x.width, Lanes: vectors * perVector}).Clone()
 		loads := x.Instr.Is(target.MayLoad)
 		for _, word := range words {
 			for element := word * perWord; element < (word+1)*perWord; element++ {
-				at, lane := plus(base, element*x.width/8), &group.Lanes[element%vectors*perVector+element/vectors]
+				at := plus(base, element*x.width/8)
+				lane := &group.Lanes[element%vectors*perVector+element/vectors]
 				if loads {
 					*lane = x.Load(at, x.width, 1).Lane(0)
 				} else {

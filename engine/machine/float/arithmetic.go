@@ -51,7 +51,8 @@ func (e *Env) Mul(f Format, a, b uint64) uint64 {
 // FMA is a × b + c, rounded once.
 func (e *Env) FMA(f Format, a, b, c uint64) uint64 {
 	x, y, z := e.read(f, a), e.read(f, b), e.read(f, c)
-	negative, infinite := x.negative != y.negative, x.class == Infinite || y.class == Infinite
+	negative := x.negative != y.negative
+	infinite := x.class == Infinite || y.class == Infinite
 	switch {
 	case zeroTimesInfinity(x, y) && z.class == QuietNaN && e.NaNs != FirstNaN:
 		return e.invalid(f)

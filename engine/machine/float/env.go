@@ -94,7 +94,8 @@ func (x operand) isNaN() bool { return x.class >= SignalingNaN }
 func (e *Env) read(f Format, a uint64) operand {
 	x := operand{f.signed(f.Negative(a), f.Abs(a)), f.Class(a), f.Negative(a), f}
 	if x.class == Subnormal && e.FlushInputs {
-		x.bits, x.class = f.signed(x.negative, 0), Zero
+		x.bits = f.signed(x.negative, 0)
+		x.class = Zero
 		e.raiseIf(e.DenormalWhenFlushed, Denormal)
 	}
 	return x

@@ -19,14 +19,19 @@ func sample(r *rand.Rand, f Format) uint64 {
 func TestAgreesWithTheHost(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 20000 {
-		a, b, c := sample(r, Double), sample(r, Double), sample(r, Double)
-		x, y, z := math.Float64frombits(a), math.Float64frombits(b), math.Float64frombits(c)
+		a := sample(r, Double)
+		b := sample(r, Double)
+		c := sample(r, Double)
+		x := math.Float64frombits(a)
+		y := math.Float64frombits(b)
+		z := math.Float64frombits(c)
 		p, q := sample(r, Single), sample(r, Single)
 		u, v := math.Float32frombits(uint32(p)), math.Float32frombits(uint32(q))
 		n := r.Uint64() >> r.IntN(64)
 		in := func(mode Mode) *Env { return &Env{Mode: mode} }
 		e := in(NearestEven)
-		double, single := math.Float64frombits, func(a uint64) float64 { return float64(math.Float32frombits(uint32(a))) }
+		double := math.Float64frombits
+		single := func(a uint64) float64 { return float64(math.Float32frombits(uint32(a))) }
 		for name, pair := range map[string][2]float64{
 			"add":      {double(e.Add(Double, a, b)), x + y},
 			"sub":      {double(e.Sub(Double, a, b)), x - y},
@@ -67,7 +72,9 @@ func TestRoundsAsBigFloatDoes(t *testing.T) {
 	modes := []big.RoundingMode{big.ToNearestEven, big.ToZero, big.ToNegativeInf, big.ToPositiveInf, big.ToNearestAway}
 	for range 60000 {
 		f := []Format{Half, BFloat, Single, Double}[r.IntN(4)]
-		a, b, e := sample(r, f), sample(r, f), Env{Mode: Mode(r.IntN(len(modes)))}
+		a := sample(r, f)
+		b := sample(r, f)
+		e := Env{Mode: Mode(r.IntN(len(modes)))}
 		ours, theirs := (*Env).Add, (*big.Float).Add
 		if r.IntN(2) == 0 {
 			ours, theirs = (*Env).Div, (*big.Float).Quo

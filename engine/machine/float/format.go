@@ -76,7 +76,8 @@ const (
 
 // Class classifies a.
 func (f Format) Class(a uint64) Class {
-	switch a = f.Abs(a); {
+	a = f.Abs(a)
+	switch {
 	case a == 0:
 		return Zero
 	case a < 1<<f.fractionBits:

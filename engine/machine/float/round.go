@@ -54,7 +54,9 @@ func (x exact) roundAt(exponent int, mode Mode) (units *big.Int, inexact bool) {
 	if x.digits.Sign() == 0 || lowest >= dropped {
 		return units, false
 	}
-	half, more, odd := x.digits.Bit(dropped-1) == 1, lowest < dropped-1, units.Bit(0) == 1
+	half := x.digits.Bit(dropped-1) == 1
+	more := lowest < dropped-1
+	odd := units.Bit(0) == 1
 	if mode == NearestEven && half && (more || odd) || mode == NearestAway && half ||
 		mode == ToOdd && !odd || mode.awayFromZero(x.negative) {
 		units.Add(units, big.NewInt(1))

@@ -78,7 +78,9 @@ func (x Wide) Round(n int, mode Rounding) Wide {
 		return x
 	}
 	kept, withHalf := x.Shr(n), x.Shr(n-1)
-	odd, half, rest := kept.Lo&1 != 0, withHalf.Lo&1 != 0, withHalf.Shl(n-1) != x
+	odd := kept.Lo&1 != 0
+	half := withHalf.Lo&1 != 0
+	rest := withHalf.Shl(n-1) != x
 	var up bool
 	switch mode {
 	case NearestUp:

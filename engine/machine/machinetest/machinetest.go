@@ -28,7 +28,8 @@ func Functions(t testing.TB, settings target.Settings, text string) map[string]*
 	}
 	functions := map[string]*mir.Function{}
 	for _, entry := range module.Functions() {
-		if functions[entry.Name], err = module.Parse(entry.Name); err != nil {
+		functions[entry.Name], err = module.Parse(entry.Name)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -83,7 +84,9 @@ func (b Bench) Command(input []byte, name string, args ...string) []byte {
 	b.Helper()
 	var complaints bytes.Buffer
 	cmd := exec.Command(name, args...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = b.Dir, bytes.NewReader(input), &complaints
+	cmd.Dir = b.Dir
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = &complaints
 	output, err := cmd.Output()
 	if err != nil {
 		b.Fatalf("%s: %v\n%.9000s", name, err, &complaints)
@@ -104,7 +107,8 @@ func Nonsense(t *testing.T, f *mir.Function, covers func(*target.Opcode) bool, t
 		}
 	}()
 	for _, name := range f.Target.OpcodeNames() {
-		if in = (&mir.Instr{Opcode: name, Desc: f.Target.Opcode(name)}); !covers(in.Desc) {
+		in = (&mir.Instr{Opcode: name, Desc: f.Target.Opcode(name)})
+		if !covers(in.Desc) {
 			continue
 		}
 		for i, slot := range in.Desc.Operands {

@@ -75,12 +75,14 @@ func (v *vector) configure() bool {
 		}
 		v.config = decodeVType(bits.Bits)
 	}
-	if v.vlmax = v.config.vlmax(v.VLEN); v.vlmax == 0 {
+	v.vlmax = v.config.vlmax(v.VLEN)
+	if v.vlmax == 0 {
 		v.Stop(machine.Haltf(machine.UndefinedBehaviour, "%s is not legal with a VLEN of %d", v.config.title(false), v.VLEN))
 		return false
 	}
 	length := grant(v.requested(), v.vlmax)
-	v.sew, v.vl = 1<<v.config.logSEW, int(length.Bits)
+	v.sew = 1 << v.config.logSEW
+	v.vl = int(length.Bits)
 	return v.Need(length, "the vector length")
 }
 

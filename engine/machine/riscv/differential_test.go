@@ -138,7 +138,8 @@ func fillBlock(r *rand.Rand, block []byte, op *target.Opcode, operands []run.Ope
 		if operand.Written || operand.Index < 0 {
 			continue
 		}
-		slot, size := block[operand.Index*slotSize:][:slotSize], max(operand.Shape.Width/8, 1)
+		slot := block[operand.Index*slotSize:][:slotSize]
+		size := max(operand.Shape.Width/8, 1)
 		for i := 0; i < slotSize; i += size {
 			copy(slot[i:i+size], binary.LittleEndian.AppendUint64(nil, element(r, op, operand.Shape)))
 			if previous != nil && operand.Shape.Use != machine.Index && r.IntN(8) == 0 {

@@ -20,7 +20,8 @@ type fpu struct {
 func (u *fpu) round(in instr, operand int) { u.roundBy(in, in.Imm(operand)) }
 
 func (u *fpu) roundBy(in instr, mode int64) {
-	if u.mode = machine.Of(uint64(mode)); mode == dynamicRounding {
+	u.mode = machine.Of(uint64(mode))
+	if mode == dynamicRounding {
 		u.mode = in.readCSR(roundingCSR)
 	}
 	if u.mode.Bits > uint64(float.NearestAway) {

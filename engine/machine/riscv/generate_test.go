@@ -57,7 +57,9 @@ func (g *generator) define(class, format string, args ...any) string {
 func (g *generator) word() string { return map[int]string{32: "W", 64: "D"}[g.xlen] }
 
 func (g *generator) program(name string, op *target.Opcode) program {
-	g.lines, g.next, g.dynamic = nil, 0, false
+	g.lines = nil
+	g.next = 0
+	g.dynamic = false
 	p := program{name: name, op: op}
 	g.emit("%%block:gpr = COPY $x10")
 	g.emit("%%pointer:gpr = COPY $x11")
@@ -79,7 +81,8 @@ func (g *generator) program(name string, op *target.Opcode) program {
 	for _, r := range op.ImplicitDefs {
 		operands = append(operands, "implicit-def $"+target.For(target.RISCV).RegName(r))
 	}
-	if p.line = op.Name + " " + strings.Join(operands, ", "); len(results) > 0 {
+	p.line = op.Name + " " + strings.Join(operands, ", ")
+	if len(results) > 0 {
 		p.line = strings.Join(results, ", ") + " = " + p.line
 	}
 	g.emit("%s", p.line)
@@ -119,7 +122,8 @@ func (g *generator) operand(p *program, i int) string {
 				return strconv.Itoa(machinetest.Pick(g.Rand, -1, -1, 1, 2, g.IntN(32)))
 			}
 		case v.Passthru:
-			if p.undefined = g.IntN(8) == 0 && matches(`MACC|MSAC|MADD|MSUB|_TIED`, op.Name) == nil; p.undefined {
+			p.undefined = g.IntN(8) == 0 && matches(`MACC|MSAC|MADD|MSUB|_TIED`, op.Name) == nil
+			if p.undefined {
 				return "$noreg"
 			}
 		}

@@ -43,7 +43,8 @@ func shiftAmount(lane machine.Lane, width int) machine.Lane {
 
 func shift(op integer.Op) machine.Op {
 	return func(a, b machine.Lane, width int) machine.Lane {
-		if b = shiftAmount(b, width); !b.Known() {
+		b = shiftAmount(b, width)
+		if !b.Known() {
 			return machine.Apply(op, a, b, width)
 		}
 		return a.Shift(op, b.Bits, width)

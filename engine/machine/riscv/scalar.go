@@ -11,14 +11,20 @@ import (
 // scalarBinaryOps holds the operations on two XLEN-wide operands. Those with an immediate have their own names.
 func scalarBinaryOps() map[string]machine.Op {
 	ops := sharedOps()
-	ops["SLT"], ops["SLTU"] = machine.Lift(integer.LtS), machine.Lift(integer.LtU)
-	ops["ORN"], ops["XNOR"] = withSecondInverted(machine.Or), machine.Inverted(machine.Xor)
-	ops["BSET"], ops["BINV"], ops["BCLR"] = onBit(machine.Or), onBit(machine.Xor), onBit(ops["ANDN"])
+	ops["SLT"] = machine.Lift(integer.LtS)
+	ops["SLTU"] = machine.Lift(integer.LtU)
+	ops["ORN"] = withSecondInverted(machine.Or)
+	ops["XNOR"] = machine.Inverted(machine.Xor)
+	ops["BSET"] = onBit(machine.Or)
+	ops["BINV"] = onBit(machine.Xor)
+	ops["BCLR"] = onBit(ops["ANDN"])
 	ops["BEXT"] = func(a, b machine.Lane, width int) machine.Lane { return unsigned(srl(a, b, width), 1, width) }
-	ops["CZERO_EQZ"], ops["CZERO_NEZ"] = zeroIf(integer.Eq), zeroIf(integer.Ne)
+	ops["CZERO_EQZ"] = zeroIf(integer.Eq)
+	ops["CZERO_NEZ"] = zeroIf(integer.Ne)
 	ops["PACK"] = func(a, b machine.Lane, width int) machine.Lane { return pack(a, b, width/2, width) }
 	ops["PACKH"] = func(a, b machine.Lane, width int) machine.Lane { return pack(a, b, 8, width) }
-	ops["ADD_UW"], ops["SLLI_UW"] = onLowWord(add), onLowWord(sll)
+	ops["ADD_UW"] = onLowWord(add)
+	ops["SLLI_UW"] = onLowWord(sll)
 	for n := 1; n <= 3; n++ {
 		name := "SH" + strconv.Itoa(n) + "ADD"
 		ops[name] = func(a, b machine.Lane, width int) machine.Lane {
@@ -30,7 +36,8 @@ func scalarBinaryOps() map[string]machine.Op {
 		ops[name+"W"] = onWords(ops[name])
 	}
 	for _, name := range []string{"ADD", "SLL", "SRL", "SRA", "ROR"} {
-		ops[name+"I"], ops[name+"IW"] = ops[name], ops[name+"W"]
+		ops[name+"I"] = ops[name]
+		ops[name+"IW"] = ops[name+"W"]
 	}
 	for _, name := range []string{"AND", "OR", "XOR", "SLT", "BSET", "BINV", "BCLR", "BEXT"} {
 		ops[name+"I"] = ops[name]
@@ -86,7 +93,8 @@ func arithmetic() scalarTable {
 		t["PseudoCC"+name] = func(in instr) { in.choose(in.binary(op, 5), in.x(4, machine.Integer)) }
 	}
 	for name, op := range sharedUnaryOps() {
-		t[name], t[name+"W"] = unary(op, 64), unary(op, 32)
+		t[name] = unary(op, 64)
+		t[name+"W"] = unary(op, 32)
 	}
 	return t
 }
@@ -140,7 +148,8 @@ func (in instr) relocate(op mir.Operand, address machine.Lane) machine.Lane {
 func scalarMemory() scalarTable {
 	t := scalarTable{}
 	for letter, width := range map[string]int{"B": 8, "H": 16, "W": 32, "D": 64} {
-		t["L"+letter], t["L"+letter+"U"] = load(signed, width), load(unsigned, width)
+		t["L"+letter] = load(signed, width)
+		t["L"+letter+"U"] = load(unsigned, width)
 		t["S"+letter] = func(in instr) {
 			in.Store(in.address(), machine.Scalar(width, in.x(0, machine.Integer).Field(0, width)))
 		}

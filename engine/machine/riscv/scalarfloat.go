@@ -26,7 +26,8 @@ func scalarFloat() scalarTable {
 	for letter, width := range map[string]int{"H": 16, "W": 32, "D": 64} {
 		asFloat, asBits := number{width: width, isFloat: true}, number{width: width}
 		move := func(_ *fpu, a []machine.Lane) machine.Lane { return a[0] }
-		t["FMV_X_"+letter], t["FMV_"+letter+"_X"] = floating(asBits, asFloat, 1, move), floating(asFloat, asBits, 1, move)
+		t["FMV_X_"+letter] = floating(asBits, asFloat, 1, move)
+		t["FMV_"+letter+"_X"] = floating(asFloat, asBits, 1, move)
 	}
 	return t
 }

@@ -138,7 +138,8 @@ func (v *vector) body(use machine.Use, width int, element func(i int) machine.La
 
 // write sets the whole destination, with the passthru and the policies deciding what is not computed.
 func (v *vector) write(r result) {
-	r.width, r.fields = v.legal(r.width), max(r.fields, 1)
+	r.width = v.legal(r.width)
+	r.fields = max(r.fields, 1)
 	perField := v.Size(0) / r.width / r.fields
 	if r.end > perField {
 		v.Stop(machine.Haltf(machine.UndefinedBehaviour, "%d elements of %d bits do not fit in %s", r.end, r.width, v.Operand(0)))

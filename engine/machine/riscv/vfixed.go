@@ -23,7 +23,8 @@ func fixedPointOps() vectorTable {
 		"VASUB":  {combine: integer.Wide.Sub, drop: halve},
 		"VNCLIP": {saturates: true},
 	} {
-		t[name], t[name+"U"] = op.on(true), op.on(false)
+		t[name] = op.on(true)
+		t[name+"U"] = op.on(false)
 	}
 	return t
 }
@@ -34,7 +35,9 @@ func (op fixedPoint) on(signed bool) func(*vector) {
 		second = machine.Index
 	}
 	return func(v *vector) {
-		a, b, mode := v.source(0, machine.Integer, v.firstWidth()), v.source(1, second, v.sew), v.fixedRounding()
+		a := v.source(0, machine.Integer, v.firstWidth())
+		b := v.source(1, second, v.sew)
+		mode := v.fixedRounding()
 		v.fill(machine.Integer, v.sew, func(i int) machine.Lane {
 			x, y := a.Lanes[i], b.Lanes[i]
 			exact, drop := integer.Extend(x.Bits, a.Width, signed), 0

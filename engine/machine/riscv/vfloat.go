@@ -28,7 +28,8 @@ func floatOps() vectorTable {
 	for name, how := range fusions() {
 		accumulating := strings.NewReplacer("FM", "M", "FN", "N", "ADD", "ACC", "SUB", "SAC").Replace(name)
 		t["V"+name] = fused(how, multiplies, 1)
-		t["VF"+accumulating], t["VFW"+accumulating] = fused(how, accumulates, 1), fused(how, accumulates, 2)
+		t["VF"+accumulating] = fused(how, accumulates, 1)
+		t["VFW"+accumulating] = fused(how, accumulates, 2)
 	}
 	for name, holds := range map[string]float.Order{
 		"VMFEQ": float.Equal, "VMFLT": float.Less, "VMFLE": float.Less | float.Equal,
@@ -70,7 +71,9 @@ func (v *vector) widened(source machine.Vector, i, width int) machine.Lane {
 func floatwise(op floatOp, factor int) func(*vector) {
 	return func(v *vector) {
 		width := factor * v.sew
-		a, b, f := v.floats(0, v.firstWidth()), v.floats(1, v.sew), v.format(width)
+		a := v.floats(0, v.firstWidth())
+		b := v.floats(1, v.sew)
+		f := v.format(width)
 		v.fill(machine.Float, width, func(i int) machine.Lane { return v.fpu.binary(op, f, v.widened(a, i, width), v.widened(b, i, width)) })
 	}
 }
@@ -84,7 +87,9 @@ func eachFloat(use machine.Use, op func(*fpu, float.Format, machine.Lane) machin
 
 func floatComparison(op floatOp) func(*vector) {
 	return func(v *vector) {
-		a, b, f := v.floats(0, v.sew), v.floats(1, v.sew), v.format(v.sew)
+		a := v.floats(0, v.sew)
+		b := v.floats(1, v.sew)
+		f := v.format(v.sew)
 		v.fill(machine.Mask, 1, func(i int) machine.Lane { return v.fpu.binary(op, f, a.Lanes[i], b.Lanes[i]) })
 	}
 }
@@ -106,7 +111,8 @@ func conversion(toFactor, fromFactor int) func(*vector) {
 	return func(v *vector) {
 		words := strings.Split(v.form, "_")
 		if mode, fixed := map[string]float.Mode{"RTZ": float.TowardZero, "ROD": float.ToOdd}[words[0]]; fixed {
-			v.fpu.mode, words = machine.Of(uint64(mode)), words[1:]
+			v.fpu.mode = machine.Of(uint64(mode))
+			words = words[1:]
 		}
 		to, from := v.number(words[0], toFactor), v.number(words[1], fromFactor)
 		a := v.source(0, from.use(), from.width)

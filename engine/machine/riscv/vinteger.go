@@ -41,7 +41,8 @@ func integerOps() vectorTable {
 		t["V"+name] = eachElement(op)
 	}
 	for form, factor := range map[string]int{"VF2": 2, "VF4": 4, "VF8": 8} {
-		t["VSEXT_"+form], t["VZEXT_"+form] = extending(signed, factor), extending(unsigned, factor)
+		t["VSEXT_"+form] = extending(signed, factor)
+		t["VZEXT_"+form] = extending(unsigned, factor)
 	}
 	return t
 }
@@ -77,7 +78,9 @@ func (v *vector) firstWidth() int {
 
 func widening(op machine.Op, first, second extension) func(*vector) {
 	return func(v *vector) {
-		a, b, wide := v.source(0, machine.Integer, v.firstWidth()), v.source(1, machine.Integer, v.sew), 2*v.sew
+		a := v.source(0, machine.Integer, v.firstWidth())
+		b := v.source(1, machine.Integer, v.sew)
+		wide := 2 * v.sew
 		v.fill(machine.Integer, wide, func(i int) machine.Lane {
 			return op(first(a.Lanes[i], a.Width, wide), second(b.Lanes[i], v.sew, wide), wide)
 		})

@@ -37,7 +37,8 @@ func vectorMemory() vectorTable {
 				segment + "E": unitStride, "S" + segment + "E": strided, "UX" + segment + "EI": indexed, "OX" + segment + "EI": indexed,
 			} {
 				x := transfer{how, width, fields}
-				t["VL"+name+bits], t["VS"+name+bits] = x.load, x.store
+				t["VL"+name+bits] = x.load
+				t["VS"+name+bits] = x.store
 			}
 			t["VL"+segment+"E"+bits+"FF"] = transfer{unitStride, width, fields}.loadUntilFault
 		}
@@ -55,7 +56,8 @@ func (x transfer) addresses(v *vector, n int) (width int, address func(field, i 
 		stride = v.x(v.sources[n+1], machine.Index)
 	case indexed:
 		indices := v.source(n+1, machine.Index, x.width)
-		width, offset = v.sew, func(i int) machine.Lane { return unsigned(indices.Lanes[i], x.width, v.XLEN) }
+		offset = func(i int) machine.Lane { return unsigned(indices.Lanes[i], x.width, v.XLEN) }
+		width = v.sew
 	}
 	return width, func(field, i int) machine.Lane {
 		return add(add(base, offset(i), v.XLEN), machine.Of(uint64(field*width/8)), v.XLEN)
@@ -137,5 +139,8 @@ func storeWhole(in instr) {
 }
 
 func (in instr) layOutWhole(v machine.Vector) {
-	in.Layout.Width, in.Layout.Lanes, in.Layout.VL, in.Layout.Title = v.Width, len(v.Lanes), len(v.Lanes), "whole register"
+	in.Layout.Title = "whole register"
+	in.Layout.VL = len(v.Lanes)
+	in.Layout.Lanes = len(v.Lanes)
+	in.Layout.Width = v.Width
 }

@@ -18,8 +18,10 @@ func permutations() vectorTable {
 		"VMV_S_X": insertFirst(machine.Integer), "VFMV_S_F": insertFirst(machine.Float),
 	}
 	for prefix, use := range map[string]machine.Use{"V": machine.Integer, "VF": machine.Float} {
-		t[prefix+"MV"], t[prefix+"MERGE"] = move(use), merge(use)
-		t[prefix+"SLIDE1UP"], t[prefix+"SLIDE1DOWN"] = slideOne(use, -1), slideOne(use, +1)
+		t[prefix+"MV"] = move(use)
+		t[prefix+"MERGE"] = merge(use)
+		t[prefix+"SLIDE1UP"] = slideOne(use, -1)
+		t[prefix+"SLIDE1DOWN"] = slideOne(use, +1)
 	}
 	return t
 }

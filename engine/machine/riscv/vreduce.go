@@ -15,7 +15,8 @@ func reductions() vectorTable {
 	}
 	// An unordered sum may add in any order, so also in this one.
 	for _, name := range []string{"REDOSUM", "REDUSUM"} {
-		t["VF"+name], t["VFW"+name] = floatReduction((*float.Env).Add, 1), floatReduction((*float.Env).Add, 2)
+		t["VF"+name] = floatReduction((*float.Env).Add, 1)
+		t["VFW"+name] = floatReduction((*float.Env).Add, 2)
 	}
 	return t
 }
@@ -42,7 +43,8 @@ func (v *vector) reduce(use machine.Use, width int, fold func(total machine.Lane
 	total := v.Scalar(v.sources[1], use, v.legal(width))
 	v.writeFirst(use, width, func() machine.Lane {
 		for i := range v.vl {
-			if v.enabled = v.active(i); v.enabled != machine.Of(0) {
+			v.enabled = v.active(i)
+			if v.enabled != machine.Of(0) {
 				total = machine.Select(v.enabled, fold(total, i), total, width)
 			}
 		}

@@ -10,15 +10,15 @@ import (
 
 func arithmetic() table {
 	return sized{
-		"ADD": summing(sum, false), "ADC": summing(sum, true), "SUB": summing(difference, false), "SBB": summing(difference, true),
+		"ADD": addOrSubtract(sum, false), "ADC": addOrSubtract(sum, true), "SUB": addOrSubtract(difference, false), "SBB": addOrSubtract(difference, true),
 		"CMP": func(in *instr, width int) { // small values keep loops short
 			a, b := in.pair(machine.Length, width, 1, true)
-			_, f := difference(a.Lanes[0], b.Lanes[0], off, width)
+			_, f := difference(a.Lanes[0], b.Lanes[0], zeroLane, width)
 			in.setFlags(f)
 		},
-		"INC": stepping(sum), "DEC": stepping(difference),
+		"INC": incrementOrDecrement(sum), "DEC": incrementOrDecrement(difference),
 		"NEG": func(in *instr, width int) {
-			result, f := difference(off, in.scalar(last, machine.Integer, width), off, width)
+			result, f := difference(zeroLane, in.scalar(last, machine.Integer, width), zeroLane, width)
 			in.finish(result, f, width)
 		},
 		"NOT": func(in *instr, width int) { in.put(machine.Not(in.scalar(last, machine.Integer, width), width), width) },
@@ -28,7 +28,7 @@ func arithmetic() table {
 			in.setFlags(resultFlags(machine.And(a.Lanes[0], b.Lanes[0], width), width))
 		},
 		"MUL": func(in *instr, width int) { in.multiplyWide(width, false) }, "IMUL": multiplySigned, "MULX": multiplyFlagless,
-		"DIV": dividing(false), "IDIV": dividing(true),
+		"DIV": divideOp(false), "IDIV": divideOp(true),
 	}.table()
 }
 
@@ -48,7 +48,7 @@ func sum(a, b, carryIn machine.Lane, width int) (machine.Lane, flags) {
 func difference(a, b, borrow machine.Lane, width int) (machine.Lane, flags) {
 	result := machine.Sub(machine.Sub(a, b, width), borrow, width)
 	f := carries(integer.Wide.Sub, a, b, borrow, result, width)
-	if borrow == off {
+	if borrow == zeroLane {
 		f[zero] = machine.Equal(a, b, width)
 	}
 	return result, f
@@ -64,32 +64,33 @@ func carries(op func(x, y integer.Wide) integer.Wide, a, b, carryIn, result mach
 	return resultFlags(result, width).with(carry, exceeds(false)).with(overflow, exceeds(true)).with(adjust, halfCarry)
 }
 
-func summing(op adder, withCarry bool) func(*instr, int) {
+func addOrSubtract(op adder, withCarry bool) func(*instr, int) {
 	return func(in *instr, width int) {
 		a, b := in.pair(machine.Integer, width, 1, in.Instr.Opcode[0] == 'S')
-		carryIn := off
+		carryIn := zeroLane
 		if withCarry {
 			carryIn = in.flag(carry)
 		}
 		result, f := op(a.Lanes[0], b.Lanes[0], carryIn, width)
 		if strings.HasSuffix(in.Instr.Opcode, "_DB") { // the bits are disjoint, and LLVM may still make it an OR
-			result, f = machine.Or(a.Lanes[0], b.Lanes[0], width), allFlags(undefined)
+			result = machine.Or(a.Lanes[0], b.Lanes[0], width)
+			f = allFlags(undefined)
 		}
 		in.finish(result, f, width)
 	}
 }
 
-func stepping(op adder) func(*instr, int) {
+func incrementOrDecrement(op adder) func(*instr, int) {
 	return func(in *instr, width int) {
-		result, f := op(in.scalar(last, machine.Integer, width), machine.Of(1), off, width)
+		result, f := op(in.scalar(last, machine.Integer, width), machine.Of(1), zeroLane, width)
 		delete(f, carry)
 		in.finish(result, f, width)
 	}
 }
 
-func logical(op machine.Op, cancels bool) func(*instr, int) {
+func logical(op machine.Op, isZeroIdiom bool) func(*instr, int) {
 	return func(in *instr, width int) {
-		a, b := in.pair(machine.Integer, width, 1, cancels)
+		a, b := in.pair(machine.Integer, width, 1, isZeroIdiom)
 		result := op(a.Lanes[0], b.Lanes[0], width)
 		in.finish(result, resultFlags(result, width), width)
 	}
@@ -97,10 +98,12 @@ func logical(op machine.Op, cancels bool) func(*instr, int) {
 
 // product returns both halves, and the flags that say whether the upper one is needed.
 func product(a, b machine.Lane, width int, signed bool) (low, high machine.Lane, f flags) {
-	low, high = machine.Mul(a, b, width), machine.Apply(integer.MulHighU, a, b, width)
-	idle := off
+	low = machine.Mul(a, b, width)
+	high = machine.Apply(integer.MulHighU, a, b, width)
+	idle := zeroLane
 	if signed {
-		high, idle = machine.Apply(integer.MulHighS, a, b, width), topBit(low, width).SignExtend(1, width)
+		high = machine.Apply(integer.MulHighS, a, b, width)
+		idle = topBit(low, width).SignExtend(1, width)
 	}
 	needed := machine.Unequal(high, idle, width)
 	return low, high, allFlags(undefined).with(carry, needed).with(overflow, needed)
@@ -137,16 +140,18 @@ func upperHalf(width int) string {
 }
 
 func (in *instr) setHalves(low, high machine.Lane, width int) {
-	if in.set("a", low, width); width == 8 {
+	in.set("a", low, width)
+	if width == 8 {
 		in.Set(upperHalf(8), machine.Integer, machine.Scalar(8, high))
 	} else {
 		in.set("d", high, width)
 	}
 }
 
-func dividing(signed bool) func(*instr, int) {
+func divideOp(signed bool) func(*instr, int) {
 	return func(in *instr, width int) {
-		low, high := in.get(register("a", width), machine.Integer, width), in.get(upperHalf(width), machine.Integer, width)
+		low := in.get(register("a", width), machine.Integer, width)
+		high := in.get(upperHalf(width), machine.Integer, width)
 		divisor := in.scalar(last, machine.Integer, width)
 		quotient, remainder, fits := divide(high.Bits, low.Bits, divisor.Bits, width, signed)
 		if !fits && machine.Derive(0, low, high, divisor).Known() {

@@ -9,10 +9,10 @@ import (
 
 func shifts() table {
 	return sized{
-		"SHL": shifting(integer.Shl, true), "SHR": shifting(integer.Shr, false), "SAR": shifting(integer.Sar, false),
-		"ROL": rotating(integer.RotateLeft, true), "ROR": rotating(integer.RotateRight, false),
-		"SHLD": shiftingPair(true), "SHRD": shiftingPair(false),
-		"SHLX": flagless(integer.Shl), "SHRX": flagless(integer.Shr), "SARX": flagless(integer.Sar), "RORX": flagless(integer.RotateRight),
+		"SHL": shiftOp(integer.Shl, true), "SHR": shiftOp(integer.Shr, false), "SAR": shiftOp(integer.Sar, false),
+		"ROL": rotateOp(integer.RotateLeft, true), "ROR": rotateOp(integer.RotateRight, false),
+		"SHLD": doubleShiftOp(true), "SHRD": doubleShiftOp(false),
+		"SHLX": shiftWithoutFlags(integer.Shl), "SHRX": shiftWithoutFlags(integer.Shr), "SARX": shiftWithoutFlags(integer.Sar), "RORX": shiftWithoutFlags(integer.RotateRight),
 	}.table()
 }
 
@@ -26,7 +26,7 @@ func shiftBy(op integer.Op, a, amount machine.Lane, width int) machine.Lane {
 
 // count returns the amount of a shift, and the position of the source before it.
 func (in *instr) count(width int) (amount machine.Lane, previous int) {
-	switch in.tail {
+	switch in.suffix {
 	case "1":
 		amount, previous = machine.Of(1), last
 	case "CL":
@@ -40,13 +40,14 @@ func (in *instr) count(width int) (amount machine.Lane, previous int) {
 // finishShift leaves the flags alone for a count of zero. Only a count of one defines the overflow flag.
 func (in *instr) finishShift(a, result, amount machine.Lane, f flags, width int) {
 	in.put(result, width)
-	if f[overflow] = undefined; amount == machine.Of(1) {
+	f[overflow] = undefined
+	if amount == machine.Of(1) {
 		f[overflow] = topBit(machine.Xor(a, result, width), width)
 	}
 	if !amount.Known() {
 		f = allFlags(machine.Derive(0, amount))
 	}
-	if amount != off {
+	if amount != zeroLane {
 		in.setFlags(f)
 	}
 }
@@ -63,7 +64,7 @@ func lastOut(a, amount machine.Lane, width int, left bool) machine.Lane {
 	}
 }
 
-func shifting(op integer.Op, left bool) func(*instr, int) {
+func shiftOp(op integer.Op, left bool) func(*instr, int) {
 	return func(in *instr, width int) {
 		amount, n := in.count(width)
 		a := in.scalar(n, machine.Integer, width)
@@ -72,7 +73,7 @@ func shifting(op integer.Op, left bool) func(*instr, int) {
 	}
 }
 
-func rotating(op integer.Op, left bool) func(*instr, int) {
+func rotateOp(op integer.Op, left bool) func(*instr, int) {
 	return func(in *instr, width int) {
 		amount, n := in.count(width)
 		a := in.scalar(n, machine.Integer, width)
@@ -85,10 +86,11 @@ func rotating(op integer.Op, left bool) func(*instr, int) {
 	}
 }
 
-func shiftingPair(left bool) func(*instr, int) {
+func doubleShiftOp(left bool) func(*instr, int) {
 	return func(in *instr, width int) {
 		amount, n := in.count(width)
-		a, filler := in.source(n+1, machine.Integer, width, 1), in.source(n, machine.Integer, width, 1)
+		a := in.source(n+1, machine.Integer, width, 1)
+		filler := in.source(n, machine.Integer, width, 1)
 		var result machine.Lane
 		switch by := int(amount.Bits); {
 		case !amount.Known() || by > width:
@@ -102,7 +104,7 @@ func shiftingPair(left bool) func(*instr, int) {
 	}
 }
 
-func flagless(op integer.Op) func(*instr, int) {
+func shiftWithoutFlags(op integer.Op) func(*instr, int) {
 	return func(in *instr, width int) {
 		amount, n := in.count(width)
 		in.put(shiftBy(op, in.scalar(n, machine.Integer, width), amount, width), width)
@@ -112,13 +114,13 @@ func flagless(op integer.Op) func(*instr, int) {
 func bitOps() table {
 	one := machine.Of(1)
 	t := sized{
-		"LZCNT": counting(integer.LeadingZeros), "TZCNT": counting(integer.TrailingZeros),
+		"LZCNT": countOp(integer.LeadingZeros), "TZCNT": countOp(integer.TrailingZeros),
 		"POPCNT": func(in *instr, width int) {
 			a := in.scalar(last, machine.Integer, width)
-			in.finish(machine.Derive(integer.CountOnes(a.Bits, width), a), allFlags(off).with(zero, isZero(a)), width)
+			in.finish(machine.Derive(integer.CountOnes(a.Bits, width), a), allFlags(zeroLane).with(zero, isZero(a)), width)
 		},
-		"BSF": scanning(integer.TrailingZeros),
-		"BSR": scanning(func(a uint64, _ int) uint64 { return uint64(max(bits.Len64(a)-1, 0)) }),
+		"BSF": bitScanOp(integer.TrailingZeros),
+		"BSR": bitScanOp(func(a uint64, _ int) uint64 { return uint64(max(bits.Len64(a)-1, 0)) }),
 		"BT":  onBit(nil),
 		"BTS": onBit(machine.Or),
 		"BTC": onBit(machine.Xor),
@@ -130,7 +132,7 @@ func bitOps() table {
 			return machine.Xor(a, machine.Sub(a, one, w), w), isZero(a)
 		}),
 		"BLSI": onLowestBit(func(a machine.Lane, w int) (_, _ machine.Lane) {
-			return machine.And(a, machine.Sub(off, a, w), w), machine.Not(isZero(a), 1)
+			return machine.And(a, machine.Sub(zeroLane, a, w), w), machine.Not(isZero(a), 1)
 		}),
 		"ANDN": func(in *instr, width int) {
 			a, b := in.pair(machine.Integer, width, 1, true)
@@ -166,7 +168,7 @@ func (in *instr) lowBits(a machine.Lane, position, width int) (result, n machine
 	return andNot(shiftBy(integer.Shl, machine.Of(integer.Ones(width)), n, width), a, width), n
 }
 
-func counting(op func(uint64, int) uint64) func(*instr, int) {
+func countOp(op func(uint64, int) uint64) func(*instr, int) {
 	return func(in *instr, width int) {
 		a := in.scalar(last, machine.Integer, width)
 		result := machine.Derive(op(a.Bits, width), a)
@@ -174,12 +176,13 @@ func counting(op func(uint64, int) uint64) func(*instr, int) {
 	}
 }
 
-// scanning leaves the destination as it was if no bit is set.
-func scanning(op func(uint64, int) uint64) func(*instr, int) {
+// bitScanOp leaves the destination as it was if no bit is set.
+func bitScanOp(op func(uint64, int) uint64) func(*instr, int) {
 	return func(in *instr, width int) {
-		old, a := in.scalar(secondLast, machine.Integer, width), in.scalar(last, machine.Integer, width)
+		old := in.scalar(secondLast, machine.Integer, width)
+		a := in.scalar(last, machine.Integer, width)
 		in.Write(0, machine.Integer, machine.Scalar(width, machine.Select(isZero(a), old, machine.Derive(op(a.Bits, width), a), width)))
-		if width == 32 && isZero(a) == off {
+		if width == 32 && isZero(a) == zeroLane {
 			in.ClearAbove(0)
 		}
 		in.setFlags(allFlags(undefined).with(zero, isZero(a)))
@@ -189,7 +192,8 @@ func scanning(op func(uint64, int) uint64) func(*instr, int) {
 // onBit copies a bit to the carry flag, and changes it unless op is nil.
 func onBit(op machine.Op) func(*instr, int) {
 	return func(in *instr, width int) {
-		a, n := in.scalar(secondLast, machine.Integer, width), in.scalar(last, machine.Index, width).Field(0, bits.TrailingZeros(uint(width)))
+		a := in.scalar(secondLast, machine.Integer, width)
+		n := in.scalar(last, machine.Index, width).Field(0, bits.TrailingZeros(uint(width)))
 		if op != nil {
 			in.put(op(a, shiftBy(integer.Shl, machine.Of(1), n, width), width), width)
 		}

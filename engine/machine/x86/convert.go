@@ -7,15 +7,15 @@ import (
 
 // number is a type that a conversion reads or writes.
 type number struct {
-	typed
+	elementType
 	signed, scalar bool
 }
 
 // numbers are the types as a conversion's mnemonic spells them.
 func numbers() map[string]number {
 	return map[string]number{
-		"PS": {typed: singles}, "PD": {typed: doubles}, "SS": {singles, false, true}, "SD": {doubles, false, true},
-		"DQ": {ints(32), true, false}, "UDQ": {typed: ints(32)}, "QQ": {ints(64), true, false}, "UQQ": {typed: ints(64)},
+		"PS": {elementType: singles}, "PD": {elementType: doubles}, "SS": {singles, false, true}, "SD": {doubles, false, true},
+		"DQ": {ints(32), true, false}, "UDQ": {elementType: ints(32)}, "QQ": {ints(64), true, false}, "UQQ": {elementType: ints(64)},
 		"SI": {ints(32), true, true}, "USI": {ints(32), false, true}, "SI64": {ints(64), true, true}, "USI64": {ints(64), false, true},
 	}
 }
@@ -24,7 +24,8 @@ func conversions() table {
 	t := table{}
 	for source, from := range numbers() {
 		for result, to := range numbers() {
-			t["CVT"+source+"2"+result], t["CVTT"+source+"2"+result] = conversion(to, from, false), conversion(to, from, true)
+			t["CVT"+source+"2"+result] = conversion(to, from, false)
+			t["CVTT"+source+"2"+result] = conversion(to, from, true)
 		}
 	}
 	return t
@@ -44,13 +45,13 @@ func conversion(to, from number, truncates bool) func(*instr) {
 		}
 		return e.Convert(to.format(), f, x[0])
 	}}
-	return floating(func(in *instr, u *fpu) {
+	return withMXCSR(func(in *instr, u *fpu) {
 		if to.scalar {
-			element := op.bind(u, from.typed, 1)
+			element := op.bind(u, from.elementType, 1)
 			in.writeLowest(to.use, to.width, secondLast, func() machine.Lane { return element(0) })
 			return
 		}
 		lanes := in.lanes(max(to.width, from.width))
-		in.write(to.use, to.width, lanes, op.bind(u, from.typed, lanes))
+		in.write(to.use, to.width, lanes, op.bind(u, from.elementType, lanes))
 	})
 }

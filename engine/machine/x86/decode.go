@@ -13,7 +13,7 @@ import (
 // table holds instructions by their mnemonic as LLVM spells it, without the V of the VEX and EVEX encodings.
 type table map[string]func(*instr)
 
-func joined(parts ...table) table {
+func mergeTables(parts ...table) table {
 	all := table{}
 	for _, part := range parts {
 		maps.Copy(all, part)
@@ -22,9 +22,9 @@ func joined(parts ...table) table {
 }
 
 var (
-	generalOps = sync.OnceValue(func() table { return joined(moves(), arithmetic(), shifts(), bitOps(), control(), maskOps()) })
+	generalOps = sync.OnceValue(func() table { return mergeTables(moves(), arithmetic(), shifts(), bitOps(), control(), maskOps()) })
 	vectorOps  = sync.OnceValue(func() table {
-		return joined(vectorMoves(), packedIntegers(), resizings(), shuffles(), permutations(), floatOps(), conversions())
+		return mergeTables(vectorMoves(), packedIntegers(), resizeOps(), shuffles(), permutations(), floatOps(), conversions())
 	})
 	// An opcode's name is a mnemonic, a vector length, a letter for each operand, and a variant.
 	opcodeName = sync.OnceValue(func() *regexp.Regexp {
@@ -41,7 +41,7 @@ type form struct {
 	vex                bool // it clears what lies above its result
 	length             int  // of its vectors, in bits
 	zeroing, broadcast bool
-	tail               string // of the name: the width of a source, or where a shift count is
+	suffix             string // of the name: the width of a source, or where a shift count is
 	sources            []int
 	memory, mask       int
 	merge              int // the operand whose elements stand where the mask is clear
@@ -80,7 +80,8 @@ func (f *form) readName(name string) (isVector bool) {
 		f.execute = op
 		return false
 	}
-	if f.execute = vectorOps()[name]; f.execute != nil {
+	f.execute = vectorOps()[name]
+	if f.execute != nil {
 		return true
 	}
 	parts := opcodeName().FindStringSubmatch(name)
@@ -89,8 +90,11 @@ func (f *form) readName(name string) (isVector bool) {
 	}
 	mnemonic, letters := parts[1], parts[3]
 	f.length = map[string]int{"": 128, "Z128": 128, "Y": 256, "Z256": 256, "Z": 512}[parts[2]]
-	f.zeroing, f.broadcast, f.tail = strings.Contains(letters, "z"), strings.Contains(letters, "b"), parts[4]
-	if f.execute = generalOps()[mnemonic]; f.execute != nil {
+	f.zeroing = strings.Contains(letters, "z")
+	f.broadcast = strings.Contains(letters, "b")
+	f.suffix = parts[4]
+	f.execute = generalOps()[mnemonic]
+	if f.execute != nil {
 		return false
 	}
 	mnemonic, f.vex = strings.CutPrefix(mnemonic, "V")
@@ -111,7 +115,8 @@ func (f *form) placeOperands(op *target.Opcode, isVector bool) {
 		}
 		switch {
 		case className(i+memoryOperands-1) == "segment_reg":
-			f.memory, f.sources = i, append(f.sources, i)
+			f.memory = i
+			f.sources = append(f.sources, i)
 			i += memoryOperands - 1
 		case strings.HasSuffix(className(i), "wm"):
 			f.mask = i

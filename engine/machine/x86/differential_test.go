@@ -49,7 +49,8 @@ func (h host) opcodes(r *rand.Rand) (chosen []*target.Opcode) {
 	}
 	for _, mnemonic := range slices.Sorted(maps.Keys(byMnemonic)) {
 		ops := byMnemonic[mnemonic]
-		if r.Shuffle(len(ops), func(i, j int) { ops[i], ops[j] = ops[j], ops[i] }); !*every {
+		r.Shuffle(len(ops), func(i, j int) { ops[i], ops[j] = ops[j], ops[i] })
+		if !*every {
 			ops = ops[:min(len(ops), 2)]
 		}
 		chosen = append(chosen, ops...)
@@ -170,7 +171,8 @@ func runOnFreshInput(r *rand.Rand, f *mir.Function, blocks []byte, n int) *run.M
 			i := slices.IndexFunc(cells(), func(c cell) bool { return c.name == at.Cells[0] })
 			if i >= 0 && !operand.Written && operand.Shape.Width > 1 && operand.Shape.Use != machine.Control {
 				slot := block[cells()[i].at:][:cells()[i].bits/8]
-				if fillWith(r, slot, operand.Shape, written); operand.Shape.Use != machine.Index {
+				fillWith(r, slot, operand.Shape, written)
+				if operand.Shape.Use != machine.Index {
 					written = slot
 				}
 			}
@@ -212,7 +214,7 @@ func fillWith(r *rand.Rand, slot []byte, shape machine.Shape, other []byte) {
 	for i := 0; i < len(slot); i += width / 8 {
 		small := uint64(r.IntN(40))
 		value := machinetest.Pick(r, r.Uint64(), r.Uint64(), r.Uint64()>>r.IntN(64), 0, small, -small, integer.MinSigned(width), integer.MaxSigned(width))
-		switch f := (typed{shape.Use, width}).format(); {
+		switch f := (elementType{shape.Use, width}).format(); {
 		case shape.Use == machine.Index:
 			value = small - 8
 		case i < len(other) && r.IntN(6) == 0:
@@ -243,9 +245,12 @@ func (h host) disagreement(m *run.Machine, after []byte, n int) string {
 		return "not covered"
 	}
 	for _, c := range cells() {
-		got, want, certain := m.Register(c.name).Slice(0, h.holds(c)), after[n*blockSize+c.at:], c.bits
+		got := m.Register(c.name).Slice(0, h.holds(c))
+		want := after[n*blockSize+c.at:]
+		certain := c.bits
 		if c.name == eflags {
-			want, certain = binary.LittleEndian.AppendUint32(nil, binary.LittleEndian.Uint32(want)&arithmeticFlags), 0
+			want = binary.LittleEndian.AppendUint32(nil, binary.LittleEndian.Uint32(want)&arithmeticFlags)
+			certain = 0
 		} else if results := in.Results(); len(results) > 0 && slices.Contains(m.Cells(results[0].Reg.Name), c.name) {
 			certain = certainBits(in)
 		}

@@ -23,7 +23,7 @@ type flags map[flagBit]machine.Lane
 var (
 	flagsShape = machine.Shape{Use: machine.Control, Width: 1, Lanes: 32}
 	undefined  = machine.Lane{Kind: machine.Undefined}
-	off        = machine.Of(0)
+	zeroLane   = machine.Of(0)
 )
 
 // allFlags gives all six the same value.
@@ -35,7 +35,7 @@ func allFlags(value machine.Lane) flags {
 func resultFlags(result machine.Lane, width int) flags {
 	low := result.Field(0, 8)
 	return flags{
-		carry: off, overflow: off, adjust: undefined, zero: isZero(result), sign: topBit(result, width),
+		carry: zeroLane, overflow: zeroLane, adjust: undefined, zero: isZero(result), sign: topBit(result, width),
 		parity: machine.Derive(^integer.CountOnes(low.Bits, 8)&1, low),
 	}
 }
@@ -45,14 +45,14 @@ func (f flags) with(which flagBit, value machine.Lane) flags {
 	return f
 }
 
-func isZero(lane machine.Lane) machine.Lane { return machine.Equal(lane, off, 64) }
+func isZero(lane machine.Lane) machine.Lane { return machine.Equal(lane, zeroLane, 64) }
 
 func topBit(lane machine.Lane, width int) machine.Lane { return lane.Field(width-1, 1) }
 
 // setFlags leaves the flags that are not given as they are.
 func (in *instr) setFlags(changed flags) {
-	all := machine.Splat(1, flagsShape.Lanes, off)
-	if len(changed) < len(allFlags(off)) {
+	all := machine.Splat(1, flagsShape.Lanes, zeroLane)
+	if len(changed) < len(allFlags(zeroLane)) {
 		all = in.Machine.Register(eflags).As(1).Clone()
 	}
 	for which, value := range changed {
@@ -63,8 +63,8 @@ func (in *instr) setFlags(changed flags) {
 
 func (in *instr) flag(which flagBit) machine.Lane { return in.Get(eflags, flagsShape).Lanes[which] }
 
-// holds tests the condition code in an operand. An odd code is the opposite of the one before it.
-func (in *instr) holds(operand int) machine.Lane {
+// condition tests the condition code in an operand. An odd code is the opposite of the one before it.
+func (in *instr) condition(operand int) machine.Lane {
 	code, f := in.Imm(operand), in.Get(eflags, flagsShape).Lanes
 	less := machine.Xor(f[sign], f[overflow], 1)
 	tests := []machine.Lane{f[overflow], f[carry], f[zero], machine.Or(f[carry], f[zero], 1), f[sign], f[parity], less, machine.Or(less, f[zero], 1)}

@@ -25,22 +25,27 @@ func floatOps() table {
 		"SQRT": {1, func(_ *instr, e *float.Env, f float.Format, x []uint64) uint64 { return e.Sqrt(f, x[0]) }},
 	}
 	for _, order := range []string{"132", "213", "231"} {
-		ops["FMADD"+order], ops["FMSUB"+order] = fused(order, false, false), fused(order, false, true)
-		ops["FNMADD"+order], ops["FNMSUB"+order] = fused(order, true, false), fused(order, true, true)
+		ops["FMADD"+order] = fused(order, false, false)
+		ops["FMSUB"+order] = fused(order, false, true)
+		ops["FNMADD"+order] = fused(order, true, false)
+		ops["FNMSUB"+order] = fused(order, true, true)
 	}
 	t := table{"LDMXCSR": loadMXCSR, "VLDMXCSR": loadMXCSR, "STMXCSR": storeMXCSR, "VSTMXCSR": storeMXCSR}
-	for letter, e := range map[string]typed{"S": singles, "D": doubles} {
+	for letter, e := range map[string]elementType{"S": singles, "D": doubles} {
 		for name, op := range ops {
-			t[name+"P"+letter], t[name+"S"+letter] = op.packed(e), op.scalar(e)
+			t[name+"P"+letter] = op.packed(e)
+			t[name+"S"+letter] = op.scalar(e)
 		}
-		t["CMPP"+letter], t["CMPS"+letter] = comparePacked(e), compareScalar(e)
-		t["COMIS"+letter], t["UCOMIS"+letter] = compareToFlags(e, (*float.Env).CompareSignaling), compareToFlags(e, (*float.Env).Compare)
+		t["CMPP"+letter] = comparePacked(e)
+		t["CMPS"+letter] = compareScalar(e)
+		t["COMIS"+letter] = compareToFlags(e, (*float.Env).CompareSignaling)
+		t["UCOMIS"+letter] = compareToFlags(e, (*float.Env).Compare)
 	}
 	return t
 }
 
 // bind reads the sources, and returns how to compute an element.
-func (op floatOp) bind(u *fpu, e typed, lanes int) func(i int) machine.Lane {
+func (op floatOp) bind(u *fpu, e elementType, lanes int) func(i int) machine.Lane {
 	sources := make([]machine.Vector, op.sources)
 	for n := range sources {
 		sources[n] = u.in.source(op.sources-n, e.use, e.width, lanes)
@@ -48,18 +53,19 @@ func (op floatOp) bind(u *fpu, e typed, lanes int) func(i int) machine.Lane {
 	return func(i int) machine.Lane {
 		inputs, bits := make([]machine.Lane, op.sources), make([]uint64, op.sources)
 		for n, source := range sources {
-			inputs[n], bits[n] = source.Lanes[i], source.Lanes[i].Bits
+			inputs[n] = source.Lanes[i]
+			bits[n] = source.Lanes[i].Bits
 		}
 		return u.apply(i, func(env *float.Env) uint64 { return op.apply(u.in, env, e.format(), bits) }, inputs...)
 	}
 }
 
-func (op floatOp) packed(e typed) func(*instr) {
-	return floating(func(in *instr, u *fpu) { in.fill(e.use, e.width, op.bind(u, e, in.lanes(e.width))) })
+func (op floatOp) packed(e elementType) func(*instr) {
+	return withMXCSR(func(in *instr, u *fpu) { in.fill(e.use, e.width, op.bind(u, e, in.lanes(e.width))) })
 }
 
-func (op floatOp) scalar(e typed) func(*instr) {
-	return floating(func(in *instr, u *fpu) {
+func (op floatOp) scalar(e elementType) func(*instr) {
+	return withMXCSR(func(in *instr, u *fpu) {
 		element := op.bind(u, e, 1)
 		in.writeLowest(e.use, e.width, max(op.sources, secondLast), func() machine.Lane { return element(0) })
 	})
@@ -78,7 +84,7 @@ func fused(order string, negateProduct, negateAddend bool) floatOp {
 
 func round(in *instr, e *float.Env, f float.Format, x []uint64) uint64 {
 	const byMXCSR, quietly, fractionBits = 4, 8, 0xf0
-	control := in.control()
+	control := in.immediate()
 	if control&fractionBits != 0 {
 		in.Decline()
 	}
@@ -95,7 +101,7 @@ func round(in *instr, e *float.Env, f float.Format, x []uint64) uint64 {
 // comparison tests the predicate in the immediate: bits 0 and 1 pick a relation, bit 2 gives its opposite,
 // bit 3 flips the answer for a NaN, and bit 4 flips whether a quiet NaN is invalid. Without VEX there are three bits.
 var comparison = floatOp{2, func(in *instr, e *float.Env, f float.Format, x []uint64) uint64 {
-	predicate := in.control()
+	predicate := in.immediate()
 	if !in.vex {
 		predicate &= 7
 	}
@@ -113,14 +119,14 @@ var comparison = floatOp{2, func(in *instr, e *float.Env, f float.Format, x []ui
 	return integer.Bit(compare(f, x[0], x[1])&holds != 0)
 }}
 
-func comparePacked(e typed) func(*instr) {
-	return floating(func(in *instr, u *fpu) {
+func comparePacked(e elementType) func(*instr) {
+	return withMXCSR(func(in *instr, u *fpu) {
 		in.writeTests(e.width, in.lanes(e.width), comparison.bind(u, e, in.lanes(e.width)))
 	})
 }
 
-func compareScalar(e typed) func(*instr) {
-	return floating(func(in *instr, u *fpu) {
+func compareScalar(e elementType) func(*instr) {
+	return withMXCSR(func(in *instr, u *fpu) {
 		if holds := comparison.bind(u, e, 1); isMask(in.resultClass()) {
 			in.writeTests(e.width, 1, holds)
 		} else {
@@ -129,13 +135,13 @@ func compareScalar(e typed) func(*instr) {
 	})
 }
 
-func compareToFlags(e typed, compare func(*float.Env, float.Format, uint64, uint64) float.Order) func(*instr) {
+func compareToFlags(e elementType, compare func(*float.Env, float.Format, uint64, uint64) float.Order) func(*instr) {
 	ordering := twoSources(func(env *float.Env, f float.Format, a, b uint64) uint64 { return uint64(compare(env, f, a, b)) })
-	return floating(func(in *instr, u *fpu) {
+	return withMXCSR(func(in *instr, u *fpu) {
 		order := ordering.bind(u, e, 1)(0)
 		is := func(orders float.Order) machine.Lane {
 			return machine.Derive(integer.Bit(float.Order(order.Bits)&(orders|float.Unordered) != 0), order)
 		}
-		in.setFlags(allFlags(off).with(zero, is(float.Equal)).with(carry, is(float.Less)).with(parity, is(float.Unordered)))
+		in.setFlags(allFlags(zeroLane).with(zero, is(float.Equal)).with(carry, is(float.Less)).with(parity, is(float.Unordered)))
 	})
 }

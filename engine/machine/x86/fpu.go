@@ -27,15 +27,16 @@ type fpu struct {
 	raised  machine.Lane
 }
 
-// floating returns an instruction that computes under MXCSR, and sets its flags afterwards.
-func floating(op func(*instr, *fpu)) func(*instr) {
+// withMXCSR returns an instruction that computes under MXCSR, and sets its flags afterwards.
+func withMXCSR(op func(*instr, *fpu)) func(*instr) {
 	return func(in *instr) {
 		status := in.get(mxcsr, machine.Control, 32)
 		u := fpu{in: in, control: status.Field(exceptionBits, 16-exceptionBits), env: float.Env{
 			Choices: float.X86, Mode: roundingModes[status.Bits>>roundingControl&3],
 			FlushInputs: status.Bits>>denormalsAreZero&1 != 0, FlushResults: status.Bits>>flushToZero&1 != 0,
 		}}
-		if op(in, &u); u.raised == off {
+		op(in, &u)
+		if u.raised == zeroLane {
 			return
 		}
 		in.Set(mxcsr, machine.Control, machine.Scalar(32, machine.Or(status, u.raised, 32)))
@@ -59,7 +60,7 @@ func (u *fpu) apply(i int, op func(*float.Env) uint64, inputs ...machine.Lane) m
 	return result
 }
 
-func (e typed) format() float.Format {
+func (e elementType) format() float.Format {
 	f, _ := float.OfWidth(e.width)
 	return f
 }

@@ -26,21 +26,22 @@ func (ops sized) table() table {
 }
 
 func moves() table {
-	return joined(sized{
+	return mergeTables(sized{
 		"MOV":   func(in *instr, width int) { in.put(in.scalar(last, machine.Integer, width), width) },
-		"MOVZX": extending(machine.Lane.ZeroExtend), "MOVSX": extending(machine.Lane.SignExtend),
+		"MOVZX": extendOp(machine.Lane.ZeroExtend), "MOVSX": extendOp(machine.Lane.SignExtend),
 		"MOVBE": swapBytes, "BSWAP": swapBytes,
 		"LEA": loadAddress, "LEA64_": func(in *instr, _ int) { loadAddress(in, 32) },
 		"CMOV": func(in *instr, width int) {
-			kept, moved := in.scalar(thirdLast, machine.Integer, width), in.scalar(secondLast, machine.Integer, width)
-			in.put(machine.Select(in.holds(in.sourceOperand(last)), moved, kept, width), width)
+			kept := in.scalar(thirdLast, machine.Integer, width)
+			moved := in.scalar(secondLast, machine.Integer, width)
+			in.put(machine.Select(in.condition(in.sourceOperand(last)), moved, kept, width), width)
 		},
 	}.table(), table{
 		"MOV32r0": smallConstant(0), "MOV32r1": smallConstant(1), "MOV32r_1": smallConstant(integer.Ones(32)),
 		"MOV32ri64": func(in *instr) { in.put(in.scalar(last, machine.Integer, 32), 64) },
-		"SETCC":     func(in *instr) { in.put(in.holds(in.sourceOperand(last)).ZeroExtend(1, 8), 8) },
-		"SETB_C32r": spreadCarry(32), "SETB_C64r": spreadCarry(64),
-		"CWD": spreadSign(16), "CDQ": spreadSign(32), "CQO": spreadSign(64),
+		"SETCC":     func(in *instr) { in.put(in.condition(in.sourceOperand(last)).ZeroExtend(1, 8), 8) },
+		"SETB_C32r": broadcastCarry(32), "SETB_C64r": broadcastCarry(64),
+		"CWD": extendIntoDataRegister(16), "CDQ": extendIntoDataRegister(32), "CQO": extendIntoDataRegister(64),
 		"CBW": widenAccumulator(8), "CWDE": widenAccumulator(16), "CDQE": widenAccumulator(32),
 		"PUSH32": push, "PUSH64": push, "PUSH32i": push, "PUSH32i8": push, "PUSH64i8": push, "PUSH64i32": push,
 		"POP32r": pop, "POP64r": pop,
@@ -55,9 +56,9 @@ func smallConstant(bits uint64) func(*instr) {
 	}
 }
 
-func extending(by func(machine.Lane, int, int) machine.Lane) func(*instr, int) {
+func extendOp(by func(machine.Lane, int, int) machine.Lane) func(*instr, int) {
 	return func(in *instr, width int) {
-		from, _ := strconv.Atoi(in.tail)
+		from, _ := strconv.Atoi(in.suffix)
 		from = min(from, width)
 		in.put(by(in.scalar(last, machine.Integer, from), from, width), width)
 	}
@@ -72,14 +73,14 @@ func loadAddress(in *instr, width int) {
 	in.put(in.addressWith(in.addend(2, machine.Integer)).Field(0, width), width)
 }
 
-func spreadCarry(width int) func(*instr) {
+func broadcastCarry(width int) func(*instr) {
 	return func(in *instr) {
 		in.put(in.flag(carry).SignExtend(1, width), width)
 		in.setFlags(allFlags(undefined))
 	}
 }
 
-func spreadSign(width int) func(*instr) {
+func extendIntoDataRegister(width int) func(*instr) {
 	return func(in *instr) {
 		in.set("d", topBit(in.get(register("a", width), machine.Integer, width), width).SignExtend(1, width), width)
 	}
@@ -116,7 +117,7 @@ func control() table {
 	t := table{}
 	for _, size := range []string{"1", "2", "4"} {
 		t["JMP_"+size] = func(in *instr) { in.Jump(0) }
-		t["JCC_"+size] = func(in *instr) { in.JumpIf(in.holds(1), 0) }
+		t["JCC_"+size] = func(in *instr) { in.JumpIf(in.condition(1), 0) }
 	}
 	for _, name := range []string{"CALL32m", "CALL64m", "TCRETURNmi", "TCRETURNmi64", "TAILJMPm", "TAILJMPm64"} {
 		t[name] = callThroughMemory

@@ -34,7 +34,8 @@ func cells() (all []cell) {
 	at := 0
 	add := func(bits int, names ...string) {
 		for _, name := range names {
-			all, at = append(all, cell{"$" + name, at, bits}), at+max(bits/8, 8)
+			all = append(all, cell{"$" + name, at, bits})
+			at = at + max(bits/8, 8)
 		}
 	}
 	add(512, "zmm0", "zmm1", "zmm2", "zmm3", "zmm4")
@@ -138,11 +139,14 @@ func (h host) link(assembly []byte, names []string) {
 		switch {
 		case h.holds(c) == 0:
 		case c.name == eflags:
-			load, store = load+"pushq "+place+"; popfq\n", store+"pushfq; popq "+place+"\n"
+			load = load + "pushq " + place + "; popfq\n"
+			store = store + "pushfq; popq " + place + "\n"
 		case c.name == mxcsr:
-			load, store = load+"vldmxcsr "+place+"\n", store+"vstmxcsr "+place+"\n"
+			load = load + "vldmxcsr " + place + "\n"
+			store = store + "vstmxcsr " + place + "\n"
 		default:
-			load, store = load+move+" "+place+", "+reg+"\n", store+move+" "+reg+", "+place+"\n"
+			load = load + move + " " + place + ", " + reg + "\n"
+			store = store + move + " " + reg + ", " + place + "\n"
 		}
 	}
 	source := string(assembly) + fmt.Sprintf("BLOCKS=%d\nSIZE=%d\nTOTAL=%d\n", blocksAt, blockSize, blockSize*len(names)) +
@@ -175,7 +179,8 @@ func start(f *mir.Function, blocks []byte, n int) *run.Machine {
 // mismatch says where a vector differs from some bytes. The bits from mayDoubt on need not be certain.
 func mismatch(got machine.Vector, want []byte, mayDoubt int) string {
 	for i, lane := range got.As(32).Lanes {
-		word, sure := uint64(binary.LittleEndian.Uint32(want[4*i:])), lane.Certain()&0xffffffff
+		word := uint64(binary.LittleEndian.Uint32(want[4*i:]))
+		sure := lane.Certain() & 0xffffffff
 		if (lane.Bits^word)&sure != 0 || !lane.Known() && 32*i < mayDoubt || lane.Kind == machine.Unknown {
 			return fmt.Sprintf("word %d is %08x, of which %08x is certain; the host has %08x", i, lane.Bits, sure, word)
 		}

@@ -16,8 +16,8 @@ func maskOps() table {
 			"KXOR": maskLogic(machine.Xor, true), "KXNOR": maskLogic(machine.Inverted(machine.Xor), true), "KADD": maskLogic(machine.Add, false),
 			"KSHIFTL": shiftMask(integer.Shl), "KSHIFTR": shiftMask(integer.Shr),
 			"KNOT":  func(in *instr, width int) { in.putMask(machine.Not(in.maskSource(last, width), width), width) },
-			"KSET0": func(in *instr, width int) { in.putMask(off, width) },
-			"KSET1": func(in *instr, width int) { in.putMask(machine.Not(off, width), width) },
+			"KSET0": func(in *instr, width int) { in.putMask(zeroLane, width) },
+			"KSET1": func(in *instr, width int) { in.putMask(machine.Not(zeroLane, width), width) },
 			"KMOV":  moveMask,
 			"KORTEST": func(in *instr, width int) {
 				either := machine.Or(in.maskSource(secondLast, width), in.maskSource(last, width), width)
@@ -35,7 +35,7 @@ func maskOps() table {
 }
 
 func (in *instr) setTestFlags(zeroFlag, carryFlag machine.Lane) {
-	in.setFlags(allFlags(off).with(zero, zeroFlag).with(carry, carryFlag))
+	in.setFlags(allFlags(zeroLane).with(zero, zeroFlag).with(carry, carryFlag))
 }
 
 func (in *instr) maskSource(n, width int) machine.Lane {
@@ -46,13 +46,16 @@ func (in *instr) maskSource(n, width int) machine.Lane {
 }
 
 func (in *instr) putMask(bits machine.Lane, width int) {
-	in.Layout.Width, in.Layout.Lanes, in.Layout.VL, in.Layout.Title = 1, width, width, "mask"
-	in.deliver(machine.Mask, machine.Scalar(width, bits).As(1))
+	in.Layout.Width = 1
+	in.Layout.Lanes = width
+	in.Layout.VL = width
+	in.Layout.Title = "mask"
+	in.writeResult(machine.Mask, machine.Scalar(width, bits).As(1))
 }
 
-func maskLogic(op machine.Op, cancels bool) func(*instr, int) {
+func maskLogic(op machine.Op, isZeroIdiom bool) func(*instr, int) {
 	return func(in *instr, width int) {
-		a, b := in.pair(machine.Mask, 1, width, cancels)
+		a, b := in.pair(machine.Mask, 1, width, isZeroIdiom)
 		in.putMask(op(a.Field(0, width), b.Field(0, width), width), width)
 	}
 }

@@ -45,9 +45,9 @@ func (in *instr) scalar(n int, use machine.Use, width int) machine.Lane {
 }
 
 // pair reads the last two sources. For an operation that cancels equal operands, a register that is given twice reads as zero.
-func (in *instr) pair(use machine.Use, width, lanes int, cancels bool) (a, b machine.Vector) {
+func (in *instr) pair(use machine.Use, width, lanes int, isZeroIdiom bool) (a, b machine.Vector) {
 	i, j := in.sourceOperand(secondLast), in.sourceOperand(last)
-	if cancels && i != in.memory && j != in.memory && in.Operand(i).Same(in.Operand(j)) {
+	if isZeroIdiom && i != in.memory && j != in.memory && in.Operand(i).Same(in.Operand(j)) {
 		a = machine.Splat(width, lanes, machine.Of(0))
 		return a, a
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 func packedIntegers() table {
-	lifted := func(op integer.Op) func(*instr, typed) { return elementwise(machine.Lift(op), false) }
+	lifted := func(op integer.Op) func(*instr, elementType) { return elementwise(machine.Lift(op), false) }
 	logic := byType{
 		"AND": elementwise(machine.And, false), "OR": elementwise(machine.Or, false),
 		"XOR": elementwise(machine.Xor, true), "ANDN": elementwise(andNot, true),
@@ -18,18 +18,19 @@ func packedIntegers() table {
 		"PMULH": lifted(integer.MulHighS), "PMULHU": lifted(integer.MulHighU), "PMULHRS": lifted(roundedProduct), "PAVG": lifted(average),
 		"PMINS": lifted(integer.MinS), "PMINU": lifted(integer.MinU), "PMAXS": lifted(integer.MaxS), "PMAXU": lifted(integer.MaxU),
 		"PABS": eachElement(integer.Abs), "PLZCNT": eachElement(integer.LeadingZeros), "POPCNT": eachElement(integer.CountOnes),
-		"PCMPEQ": comparing(machine.Equal, true), "PCMPGT": comparing(machine.Lift(integer.Swapped(integer.LtS)), true),
-		"PCMP": comparingBy(integer.LtS, integer.LeS), "PCMPU": comparingBy(integer.LtU, integer.LeU),
-		"PTESTNM":  comparing(disjoint, false),
-		"PTESTM":   comparing(func(a, b machine.Lane, width int) machine.Lane { return machine.Not(disjoint(a, b, width), 1) }, false),
+		"PCMPEQ": compareOp(machine.Equal, true), "PCMPGT": compareOp(machine.Lift(integer.Swapped(integer.LtS)), true),
+		"PCMP": compareByImmediate(integer.LtS, integer.LeS), "PCMPU": compareByImmediate(integer.LtU, integer.LeU),
+		"PTESTNM":  compareOp(disjoint, false),
+		"PTESTM":   compareOp(func(a, b machine.Lane, width int) machine.Lane { return machine.Not(disjoint(a, b, width), 1) }, false),
 		"PTERNLOG": ternaryLogic,
 	}
 	for name, op := range map[string]integer.Op{
 		"PSLL": integer.Shl, "PSRL": integer.Shr, "PSRA": integer.Sar, "PROL": integer.RotateLeft, "PROR": integer.RotateRight,
 	} {
 		ops[name] = shiftAll(op)
-		ops[name+"V"] = func(in *instr, e typed) {
-			a, amounts := in.whole(secondLast, e.use, e.width), in.whole(last, machine.Index, e.width)
+		ops[name+"V"] = func(in *instr, e elementType) {
+			a := in.vectorSource(secondLast, e.use, e.width)
+			amounts := in.vectorSource(last, machine.Index, e.width)
 			in.fill(e.use, e.width, func(i int) machine.Lane { return shiftBy(op, a.Lanes[i], amounts.Lanes[i], e.width) })
 		}
 	}
@@ -41,22 +42,24 @@ func packedIntegers() table {
 		"PTEST":     testBits,
 	}
 	for name, op := range logic {
-		ops["P"+name], t["P"+name] = op, ints(32).run(op)
-		t[name+"PS"], t[name+"PD"] = singles.run(op), doubles.run(op)
+		ops["P"+name] = op
+		t["P"+name] = ints(32).run(op)
+		t[name+"PS"] = singles.run(op)
+		t[name+"PD"] = doubles.run(op)
 	}
-	return joined(ops.table(), t)
+	return mergeTables(ops.table(), t)
 }
 
-func elementwise(op machine.Op, cancels bool) func(*instr, typed) {
-	return func(in *instr, e typed) {
-		a, b := in.pair(e.use, e.width, in.lanes(e.width), cancels)
+func elementwise(op machine.Op, isZeroIdiom bool) func(*instr, elementType) {
+	return func(in *instr, e elementType) {
+		a, b := in.pair(e.use, e.width, in.lanes(e.width), isZeroIdiom)
 		in.fill(e.use, e.width, func(i int) machine.Lane { return op(a.Lanes[i], b.Lanes[i], e.width) })
 	}
 }
 
-func eachElement(op func(uint64, int) uint64) func(*instr, typed) {
-	return func(in *instr, e typed) {
-		a := in.whole(last, e.use, e.width)
+func eachElement(op func(uint64, int) uint64) func(*instr, elementType) {
+	return func(in *instr, e elementType) {
+		a := in.vectorSource(last, e.use, e.width)
 		in.fill(e.use, e.width, func(i int) machine.Lane { return machine.Derive(op(a.Lanes[i].Bits, e.width), a.Lanes[i]) })
 	}
 }
@@ -78,19 +81,20 @@ func roundedProduct(a, b uint64, width int) uint64 {
 
 func disjoint(a, b machine.Lane, width int) machine.Lane { return isZero(machine.And(a, b, width)) }
 
-func comparing(holds machine.Op, cancels bool) func(*instr, typed) {
-	return func(in *instr, e typed) {
-		a, b := in.pair(e.use, e.width, in.lanes(e.width), cancels)
+func compareOp(holds machine.Op, isZeroIdiom bool) func(*instr, elementType) {
+	return func(in *instr, e elementType) {
+		a, b := in.pair(e.use, e.width, in.lanes(e.width), isZeroIdiom)
 		in.writeTests(e.width, len(a.Lanes), func(i int) machine.Lane { return holds(a.Lanes[i], b.Lanes[i], e.width) })
 	}
 }
 
-// comparingBy takes the test from the immediate: equal, less, less or equal, never, and then their opposites.
-func comparingBy(less, lessOrEqual integer.Op) func(*instr, typed) {
-	tests := []machine.Op{machine.Equal, machine.Lift(less), machine.Lift(lessOrEqual), func(_, _ machine.Lane, _ int) machine.Lane { return off }}
-	return func(in *instr, e typed) {
-		test, opposite := tests[in.control()&3], machine.Of(uint64(in.control()>>2&1))
-		comparing(func(a, b machine.Lane, width int) machine.Lane { return machine.Xor(test(a, b, width), opposite, 1) }, true)(in, e)
+// compareByImmediate takes the test from the immediate: equal, less, less or equal, never, and then their opposites.
+func compareByImmediate(less, lessOrEqual integer.Op) func(*instr, elementType) {
+	tests := []machine.Op{machine.Equal, machine.Lift(less), machine.Lift(lessOrEqual), func(_, _ machine.Lane, _ int) machine.Lane { return zeroLane }}
+	return func(in *instr, e elementType) {
+		test := tests[in.immediate()&3]
+		opposite := machine.Of(uint64(in.immediate() >> 2 & 1))
+		compareOp(func(a, b machine.Lane, width int) machine.Lane { return machine.Xor(test(a, b, width), opposite, 1) }, true)(in, e)
 	}
 }
 
@@ -101,19 +105,21 @@ func testBits(in *instr) {
 		both = machine.Or(both, machine.And(a.Lanes[i], b.Lanes[i], 64), 64)
 		secondOnly = machine.Or(secondOnly, andNot(a.Lanes[i], b.Lanes[i], 64), 64)
 	}
-	in.layOut(64, len(a.Lanes))
+	in.setLayout(64, len(a.Lanes))
 	in.setTestFlags(isZero(both), isZero(secondOnly))
 }
 
 // shiftAll shifts by the immediate, or by the low 64 bits of the last source.
-func shiftAll(op integer.Op) func(*instr, typed) {
-	return func(in *instr, e typed) {
+func shiftAll(op integer.Op) func(*instr, elementType) {
+	return func(in *instr, e elementType) {
 		var a machine.Vector
 		var amount machine.Lane
 		if in.imm >= 0 {
-			a, amount = in.whole(last, e.use, e.width), machine.Of(uint64(in.control()))
+			a = in.vectorSource(last, e.use, e.width)
+			amount = machine.Of(uint64(in.immediate()))
 		} else {
-			a, amount = in.whole(secondLast, e.use, e.width), in.scalar(last, machine.Index, 64)
+			a = in.vectorSource(secondLast, e.use, e.width)
+			amount = in.scalar(last, machine.Index, 64)
 		}
 		in.fill(e.use, e.width, func(i int) machine.Lane { return shiftBy(op, a.Lanes[i], amount, e.width) })
 	}
@@ -143,10 +149,12 @@ func sumOfGroups(narrow, wide int, term func(a, b uint64) integer.Wide, saturate
 	}
 }
 
-func ternaryLogic(in *instr, e typed) {
-	a, b, c := in.whole(thirdLast, e.use, e.width), in.whole(secondLast, e.use, e.width), in.whole(last, e.use, e.width)
+func ternaryLogic(in *instr, e elementType) {
+	a := in.vectorSource(thirdLast, e.use, e.width)
+	b := in.vectorSource(secondLast, e.use, e.width)
+	c := in.vectorSource(last, e.use, e.width)
 	in.fill(e.use, e.width, func(i int) machine.Lane {
-		return lookUpBits(uint(in.control()), []machine.Lane{a.Lanes[i], b.Lanes[i], c.Lanes[i]}, e.width)
+		return lookUpBits(uint(in.immediate()), []machine.Lane{a.Lanes[i], b.Lanes[i], c.Lanes[i]}, e.width)
 	})
 }
 

@@ -5,8 +5,8 @@ import (
 	"foldstep/engine/machine/integer"
 )
 
-// resizings are the instructions that change the width of integer elements.
-func resizings() table {
+// resizeOps are the instructions that change the width of integer elements.
+func resizeOps() table {
 	t := table{
 		"PACKSSWB": pack(16, clampSigned), "PACKSSDW": pack(32, clampSigned),
 		"PACKUSWB": pack(16, clampPositive), "PACKUSDW": pack(32, clampPositive),
@@ -62,11 +62,12 @@ func pack(from int, by resizer) func(*instr) {
 }
 
 // collectSigns gathers the sign bits in a mask or a general register.
-func collectSigns(in *instr, e typed) {
-	a := in.whole(last, e.use, e.width)
+func collectSigns(in *instr, e elementType) {
+	a := in.vectorSource(last, e.use, e.width)
 	signs := machine.Build(1, len(a.Lanes), func(i int) machine.Lane { return topBit(a.Lanes[i], e.width) })
-	if in.layOut(e.width, len(a.Lanes)); isMask(in.resultClass()) {
-		in.deliver(machine.Mask, signs)
+	in.setLayout(e.width, len(a.Lanes))
+	if isMask(in.resultClass()) {
+		in.writeResult(machine.Mask, signs)
 	} else {
 		in.put(signs.Field(0, len(a.Lanes)).ZeroExtend(len(a.Lanes), 32), 32)
 	}

@@ -15,13 +15,13 @@ const blockBits = 128
 // lanes is the number of elements in the instruction's vector length.
 func (in *instr) lanes(width int) int { return in.length / width }
 
-// whole reads a source of the instruction's vector length.
-func (in *instr) whole(n int, use machine.Use, width int) machine.Vector {
+// vectorSource reads a source of the instruction's vector length.
+func (in *instr) vectorSource(n int, use machine.Use, width int) machine.Vector {
 	return in.source(n, use, width, in.lanes(width))
 }
 
-// control is the immediate byte.
-func (in *instr) control() int { return int(in.Imm(in.imm) & 0xff) }
+// immediate is the immediate byte.
+func (in *instr) immediate() int { return int(in.Imm(in.imm) & 0xff) }
 
 func (in *instr) resultClass() *target.Class { return in.Instr.Desc.Operands[0].Class }
 
@@ -33,8 +33,8 @@ func (in *instr) active(i int) machine.Lane {
 	return in.enabled.Lane(i).WithRole(machine.Active)
 }
 
-// layOut reads the mask, and tells the runner how the instruction divides its lanes.
-func (in *instr) layOut(width, lanes int) {
+// setLayout reads the mask, and tells the runner how the instruction divides its lanes.
+func (in *instr) setLayout(width, lanes int) {
 	title := fmt.Sprintf("%d × %d bits", lanes, width)
 	if in.mask >= 0 {
 		in.enabled = in.Read(in.mask, machine.Shape{Use: machine.Mask, Width: 1, Lanes: lanes})
@@ -54,26 +54,26 @@ func (in *instr) fill(use machine.Use, width int, element func(i int) machine.La
 
 // write computes the elements that the mask enables, and delivers them.
 func (in *instr) write(use machine.Use, width, lanes int, element func(i int) machine.Lane) {
-	in.layOut(width, lanes)
-	in.deliver(use, in.masked(use, width, lanes, element))
+	in.setLayout(width, lanes)
+	in.writeResult(use, in.masked(use, width, lanes, element))
 }
 
 // masked returns the elements that the mask enables. The others are merged in, or zero.
 func (in *instr) masked(use machine.Use, width, lanes int, element func(i int) machine.Lane) machine.Vector {
-	others := machine.Splat(width, lanes, off)
+	others := machine.Splat(width, lanes, zeroLane)
 	if in.mask >= 0 && in.merge >= 0 && !in.zeroing {
 		others = in.Read(in.merge, machine.Shape{Use: use, Width: width, Lanes: lanes})
 	}
 	return machine.Build(width, lanes, func(i int) machine.Lane {
-		if in.active(i) == off {
+		if in.active(i) == zeroLane {
 			return others.Lanes[i].WithRole(machine.MaskedOff)
 		}
 		return machine.Select(in.active(i), element(i), others.Lanes[i], width).WithRole(machine.Active)
 	})
 }
 
-// deliver stores the enabled elements, or writes them to the first result, with zeros in the rest of it.
-func (in *instr) deliver(use machine.Use, v machine.Vector) {
+// writeResult stores the enabled elements, or writes them to the first result, with zeros in the rest of it.
+func (in *instr) writeResult(use machine.Use, v machine.Vector) {
 	if in.Instr.Desc.Results == 0 {
 		base := in.address()
 		for i, lane := range v.Lanes {
@@ -83,7 +83,7 @@ func (in *instr) deliver(use machine.Use, v machine.Vector) {
 	}
 	class := in.resultClass()
 	padding := max(classBits(class.Name)-v.Size(), 0) / v.Width
-	in.Write(0, use, machine.Concat(v, machine.Splat(v.Width, padding, off.WithRole(machine.Tail))))
+	in.Write(0, use, machine.Concat(v, machine.Splat(v.Width, padding, zeroLane.WithRole(machine.Tail))))
 	if in.vex || strings.HasPrefix(class.Name, "gr") {
 		in.ClearAbove(0)
 	}
@@ -95,44 +95,45 @@ func (in *instr) advance(address machine.Lane, bytes int) machine.Lane {
 
 // writeLowest computes element 0. If the result is a vector and no scalar, its other elements come from a source.
 func (in *instr) writeLowest(use machine.Use, width, rest int, element func() machine.Lane) {
-	in.layOut(width, 1)
+	in.setLayout(width, 1)
 	v := in.masked(use, width, 1, func(int) machine.Lane { return element() })
 	if strings.HasPrefix(in.resultClass().Name, "vr") {
 		upper := in.source(rest, use, width, blockBits/width)
 		v = machine.Build(width, len(upper.Lanes), func(i int) machine.Lane { return upper.Lanes[i].WithRole(machine.Tail) }).Insert(0, v)
 	}
-	in.deliver(use, v)
+	in.writeResult(use, v)
 }
 
 // writeTests delivers the outcome of a comparison: as the bits of a mask, or as elements of all ones or zeros.
 func (in *instr) writeTests(width, lanes int, holds func(i int) machine.Lane) {
-	if in.layOut(width, lanes); isMask(in.resultClass()) {
-		in.deliver(machine.Mask, in.masked(machine.Mask, 1, lanes, holds))
+	in.setLayout(width, lanes)
+	if isMask(in.resultClass()) {
+		in.writeResult(machine.Mask, in.masked(machine.Mask, 1, lanes, holds))
 	} else {
-		in.deliver(machine.Integer, machine.Build(width, lanes, func(i int) machine.Lane { return holds(i).SignExtend(1, width) }))
+		in.writeResult(machine.Integer, machine.Build(width, lanes, func(i int) machine.Lane { return holds(i).SignExtend(1, width) }))
 	}
 }
 
-// typed is an element type.
-type typed struct {
+// elementType is an element type.
+type elementType struct {
 	use   machine.Use
 	width int
 }
 
-func ints(width int) typed { return typed{machine.Integer, width} }
+func ints(width int) elementType { return elementType{machine.Integer, width} }
 
 var (
-	singles = typed{machine.Float, 32}
-	doubles = typed{machine.Float, 64}
+	singles = elementType{machine.Float, 32}
+	doubles = elementType{machine.Float, 64}
 )
 
 // elementTypes are the letters that end the mnemonic of a packed instruction.
-func elementTypes() map[string]typed {
-	return map[string]typed{"B": ints(8), "W": ints(16), "D": ints(32), "Q": ints(64), "PS": singles, "PD": doubles}
+func elementTypes() map[string]elementType {
+	return map[string]elementType{"B": ints(8), "W": ints(16), "D": ints(32), "Q": ints(64), "PS": singles, "PD": doubles}
 }
 
 // byType holds instructions by their mnemonic without its element type. Not every combination is an opcode.
-type byType map[string]func(*instr, typed)
+type byType map[string]func(*instr, elementType)
 
 func (ops byType) table() table {
 	t := table{}
@@ -145,4 +146,6 @@ func (ops byType) table() table {
 }
 
 // run fixes the element type of an instruction.
-func (e typed) run(op func(*instr, typed)) func(*instr) { return func(in *instr) { op(in, e) } }
+func (e elementType) run(op func(*instr, elementType)) func(*instr) {
+	return func(in *instr) { op(in, e) }
+}

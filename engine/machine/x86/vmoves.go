@@ -8,7 +8,7 @@ import (
 )
 
 func vectorMoves() table {
-	t := joined(byType{
+	t := mergeTables(byType{
 		"MOVA": move, "MOVU": move, "MOVNT": move,
 		"PBROADCAST": broadcast, "PINSR": insertElement, "PEXTR": extractElement,
 		"MOVL": moveHalf(0), "MOVH": moveHalf(1),
@@ -65,21 +65,23 @@ func zeroUpper(in *instr) {
 		if op.Reg != nil && strings.HasPrefix(op.Reg.Name, "$ymm") {
 			cell := strings.Replace(op.Reg.Name, "y", "z", 1)
 			if old, written := in.Machine.State.Regs[cell]; written {
-				in.Write(i, machine.Raw, machine.Concat(old.Slice(0, blockBits), machine.Splat(64, 2, off)))
+				in.Write(i, machine.Raw, machine.Concat(old.Slice(0, blockBits), machine.Splat(64, 2, zeroLane)))
 				in.ClearAbove(i)
 			}
 		}
 	}
 }
 
-func move(in *instr, e typed) { in.fill(e.use, e.width, in.whole(last, e.use, e.width).Lane) }
+func move(in *instr, e elementType) {
+	in.fill(e.use, e.width, in.vectorSource(last, e.use, e.width).Lane)
+}
 
-func moveLowest(in *instr, e typed) {
+func moveLowest(in *instr, e elementType) {
 	in.write(e.use, e.width, 1, in.source(last, e.use, e.width, 1).Lane)
 }
 
 // moveScalar clears the rest of the register if it loads, and otherwise takes it from the first source.
-func moveScalar(in *instr, e typed) {
+func moveScalar(in *instr, e elementType) {
 	if in.memory >= 0 {
 		moveLowest(in, e)
 		return
@@ -87,31 +89,31 @@ func moveScalar(in *instr, e typed) {
 	in.writeLowest(e.use, e.width, secondLast, func() machine.Lane { return in.scalar(last, e.use, e.width) })
 }
 
-func broadcast(in *instr, e typed) {
+func broadcast(in *instr, e elementType) {
 	element := in.scalar(last, e.use, e.width)
 	in.fill(e.use, e.width, func(int) machine.Lane { return element })
 }
 
 // insert writes the first source, with part put over its nth piece of that size.
-func (in *instr) insert(e typed, size int, part machine.Vector, n int) {
+func (in *instr) insert(e elementType, size int, part machine.Vector, n int) {
 	whole := in.source(secondLast, e.use, e.width, size/e.width).Insert(n*part.Size()%size, part)
 	in.write(e.use, e.width, len(whole.Lanes), whole.Lane)
 }
 
 // extract writes the nth piece of the source.
-func (in *instr) extract(e typed, size, pieceSize, n int) {
+func (in *instr) extract(e elementType, size, pieceSize, n int) {
 	piece := in.source(last, e.use, e.width, size/e.width).View(n*pieceSize%size, e.width, pieceSize/e.width)
 	in.write(e.use, e.width, len(piece.Lanes), piece.Lane)
 }
 
-func insertElement(in *instr, e typed) {
-	in.insert(e, blockBits, in.source(last, e.use, e.width, 1), in.control())
+func insertElement(in *instr, e elementType) {
+	in.insert(e, blockBits, in.source(last, e.use, e.width, 1), in.immediate())
 }
 
-func extractElement(in *instr, e typed) { in.extract(e, blockBits, e.width, in.control()) }
+func extractElement(in *instr, e elementType) { in.extract(e, blockBits, e.width, in.immediate()) }
 
-func moveHalf(n int) func(*instr, typed) {
-	return func(in *instr, e typed) {
+func moveHalf(n int) func(*instr, elementType) {
+	return func(in *instr, e elementType) {
 		if in.Instr.Desc.Results == 0 {
 			in.extract(e, blockBits, 64, n)
 		} else {
@@ -121,16 +123,17 @@ func moveHalf(n int) func(*instr, typed) {
 }
 
 func insertSingle(in *instr) {
-	from := in.control() >> 6
+	from := in.immediate() >> 6
 	if in.memory >= 0 {
 		from = 0
 	}
-	old, element := in.source(secondLast, machine.Float, 32, 4), in.source(last, machine.Float, 32, from+1).Lanes[from]
+	old := in.source(secondLast, machine.Float, 32, 4)
+	element := in.source(last, machine.Float, 32, from+1).Lanes[from]
 	in.write(machine.Float, 32, 4, func(i int) machine.Lane {
 		switch {
-		case in.control()>>i&1 != 0:
-			return off
-		case in.control()>>4&3 == i:
+		case in.immediate()>>i&1 != 0:
+			return zeroLane
+		case in.immediate()>>4&3 == i:
 			return element
 		}
 		return old.Lanes[i]
@@ -143,10 +146,10 @@ func subvectorMoves() table {
 		for shape, piece := range map[string]struct{ width, lanes int }{
 			"128": {32, 4}, "32X2": {32, 2}, "32X4": {32, 4}, "32X8": {32, 8}, "64X2": {64, 2}, "64X4": {64, 4},
 		} {
-			e := typed{use, piece.width}
+			e := elementType{use, piece.width}
 			size := func(in *instr) int { return max(in.length, 256) } // the names of the VEX forms give no length
-			t["INSERT"+letter+shape] = func(in *instr) { in.insert(e, size(in), in.source(last, use, e.width, piece.lanes), in.control()) }
-			t["EXTRACT"+letter+shape] = func(in *instr) { in.extract(e, size(in), piece.width*piece.lanes, in.control()) }
+			t["INSERT"+letter+shape] = func(in *instr) { in.insert(e, size(in), in.source(last, use, e.width, piece.lanes), in.immediate()) }
+			t["EXTRACT"+letter+shape] = func(in *instr) { in.extract(e, size(in), piece.width*piece.lanes, in.immediate()) }
 			t["BROADCAST"+letter+shape] = func(in *instr) {
 				part := in.source(last, use, e.width, piece.lanes)
 				in.write(use, e.width, in.resultClass().Bits/e.width, func(i int) machine.Lane { return part.Lanes[i%piece.lanes] })
@@ -157,15 +160,16 @@ func subvectorMoves() table {
 }
 
 // moveMasked loads or stores the elements whose sign is set in another vector.
-func moveMasked(in *instr, e typed) {
-	signs, data := in.whole(secondLast, machine.Integer, e.width), in.whole(last, e.use, e.width)
+func moveMasked(in *instr, e elementType) {
+	signs := in.vectorSource(secondLast, machine.Integer, e.width)
+	data := in.vectorSource(last, e.use, e.width)
 	if in.Instr.Desc.Results > 0 {
 		in.fill(e.use, e.width, func(i int) machine.Lane {
-			return machine.Select(topBit(signs.Lanes[i], e.width), data.Lanes[i], off, e.width)
+			return machine.Select(topBit(signs.Lanes[i], e.width), data.Lanes[i], zeroLane, e.width)
 		})
 		return
 	}
-	in.layOut(e.width, len(data.Lanes))
+	in.setLayout(e.width, len(data.Lanes))
 	for i, lane := range data.Lanes {
 		in.StoreIf(topBit(signs.Lanes[i], e.width), in.advance(in.address(), i*e.width/8), lane, e.width)
 	}
@@ -182,16 +186,17 @@ func (in *instr) addresses(indexWidth, width int) []machine.Lane {
 	return machine.Build(64, lanes, func(i int) machine.Lane { return in.addressWith(indices.Lanes[i].SignExtend(indexWidth, 64)) }).Lanes
 }
 
-func gather(indexWidth int) func(*instr, typed) {
-	return func(in *instr, e typed) {
+func gather(indexWidth int) func(*instr, elementType) {
+	return func(in *instr, e elementType) {
 		addresses := in.addresses(indexWidth, e.width)
 		element := func(i int) machine.Lane { return in.Load(addresses[i], e.width, 1).Lanes[0] }
 		if in.mask >= 0 {
 			in.write(e.use, e.width, len(addresses), element)
 		} else {
-			old, signs := in.source(thirdLast, e.use, e.width, len(addresses)), in.source(last, machine.Integer, e.width, len(addresses))
+			old := in.source(thirdLast, e.use, e.width, len(addresses))
+			signs := in.source(last, machine.Integer, e.width, len(addresses))
 			in.write(e.use, e.width, len(addresses), func(i int) machine.Lane {
-				if enabled := topBit(signs.Lanes[i], e.width); enabled != off {
+				if enabled := topBit(signs.Lanes[i], e.width); enabled != zeroLane {
 					return machine.Select(enabled, element(i), old.Lanes[i], e.width)
 				}
 				return old.Lanes[i]
@@ -201,11 +206,11 @@ func gather(indexWidth int) func(*instr, typed) {
 	}
 }
 
-func scatter(indexWidth int) func(*instr, typed) {
-	return func(in *instr, e typed) {
+func scatter(indexWidth int) func(*instr, elementType) {
+	return func(in *instr, e elementType) {
 		addresses := in.addresses(indexWidth, e.width)
 		data := in.source(last, e.use, e.width, len(addresses))
-		in.layOut(e.width, len(addresses))
+		in.setLayout(e.width, len(addresses))
 		for i, address := range addresses {
 			in.StoreIf(in.active(i), address, data.Lanes[i], e.width)
 		}
@@ -215,6 +220,6 @@ func scatter(indexWidth int) func(*instr, typed) {
 
 // clearMask is how a gather or scatter shows that it has finished.
 func (in *instr) clearMask(result int) {
-	in.Write(result, machine.Mask, machine.Splat(1, in.Size(result), off))
+	in.Write(result, machine.Mask, machine.Splat(1, in.Size(result), zeroLane))
 	in.ClearAbove(result)
 }

@@ -9,7 +9,7 @@ import (
 	"foldstep/engine/rule"
 )
 
-var andMask = preparation{
+var andMask = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.and-mask",
 		Summary:   "Fills the top half of an and's 32-bit mask with ones, so that it fits the immediate of andi.",
@@ -64,34 +64,34 @@ const leastImmediate, greatestImmediate = -2048, 2047
 func decideAndMask(try *rule.Attempt, c *candidate) {
 	lhs, constant := c.Operand(0), ir.IntValue(c.Operand(1))
 	zext, rv64 := ir.As(lhs, ir.ZExt), c.function.Subtarget.PointerBits() == 64
-	s := screen{try, c.Name, c.Ty.IsInt(64) && (extendsUnderWideMask(lhs, c.Operand(1)) || extendsUnderWideMask(c.Operand(1), lhs))}
+	s := prefilter{try, c.Name, c.Ty.IsInt(64) && (extendsUnderWideMask(lhs, c.Operand(1)) || extendsUnderWideMask(c.Operand(1), lhs))}
 
-	proceed := s.passes(targetRV64, rv64, func() rule.Finding {
-		return either(rv64, "The target is RV64, where %s is one register.", "The target is RV32, where %s is split in two anyway.", c)
-	}) && s.needs(typeI64, c.Ty.IsInt(64), func() rule.Finding {
+	proceed := s.require(targetRV64, rv64, func() rule.Finding {
+		return holdsOrFails(rv64, "The target is RV64, where %s is one register.", "The target is RV32, where %s is split in two anyway.", c)
+	}) && s.need(typeI64, c.Ty.IsInt(64), func() rule.Finding {
 		return rule.Holds("%s is an i64.", c)
-	}) && s.passes(lhsZextNNeg, zext != nil && zext.Flags.Has(ir.NNeg), func() rule.Finding {
+	}) && s.require(lhsZextNNeg, zext != nil && zext.Flags.Has(ir.NNeg), func() rule.Finding {
 		return nonNegativeExtension(lhs)
-	}) && (zext == nil || s.passes(sourceI32, zext.Operand(0).Type().IsInt(32), func() rule.Finding {
+	}) && (zext == nil || s.require(sourceI32, zext.Operand(0).Type().IsInt(32), func() rule.Finding {
 		from := zext.Operand(0).Type()
-		return either(from.IsInt(32), "%s extends an %s.", "%s extends an %s, and only an i32 is accepted.", zext, from).At(zext.Key)
-	})) && s.needs(rhsConstant, constant != nil, func() rule.Finding {
-		return either(constant != nil, "The mask is the constant %s.", "The second operand, %s, is no constant.", c.Operand(1))
+		return holdsOrFails(from.IsInt(32), "%s extends an %s.", "%s extends an %s, and only an i32 is accepted.", zext, from).At(zext.Key)
+	})) && s.need(rhsConstant, constant != nil, func() rule.Finding {
+		return holdsOrFails(constant != nil, "The mask is the constant %s.", "The second operand, %s, is no constant.", c.Operand(1))
 	})
 	if proceed {
 		refillMask(s, c, constant.Uint64())
 	}
 }
 
-func refillMask(s screen, c *candidate, mask uint64) {
+func refillMask(s prefilter, c *candidate, mask uint64) {
 	filled := int64(int32(mask))
 	fits := filled >= leastImmediate && filled < 0
-	if s.passes(maskFitsU32, mask <= math.MaxUint32, func() rule.Finding {
+	if s.require(maskFitsU32, mask <= math.MaxUint32, func() rule.Finding {
 		return rule.Holds("The mask, %#x, has 32 bits.", mask)
-	}) && s.passes(maskNotSimm12, mask > greatestImmediate, func() rule.Finding {
+	}) && s.require(maskNotSimm12, mask > greatestImmediate, func() rule.Finding {
 		return rule.Holds("%#x does not fit the 12 bits of andi.", mask)
-	}) && s.passes(maskBecomesSimm12, fits, func() rule.Finding {
-		return either(fits, "With its top half filled, %#x is %d, which andi takes.",
+	}) && s.require(maskBecomesSimm12, fits, func() rule.Finding {
+		return holdsOrFails(fits, "With its top half filled, %#x is %d, which andi takes.",
 			"With its top half filled, %#x is %d, and andi takes nothing below -2048.", mask, filled)
 	}) {
 		s.Apply(fmt.Sprintf("The mask %#x becomes %d, which fits andi and needs no register.", mask, filled), func() {

@@ -9,41 +9,41 @@ import (
 	"foldstep/engine/rule"
 )
 
-// A screen checks guards that most candidates fail, because they are nothing
+// A prefilter checks guards that most candidates fail, because they are nothing
 // like the rule's pattern. Only for a promising one are the findings worded.
-type screen struct {
+type prefilter struct {
 	*rule.Attempt
 	subject   string
-	promising bool
+	nearMatch bool
 }
 
-// passes checks a guard that may be waived, and reports whether to go on.
-func (s screen) passes(g *rule.Guard, holds bool, finding func() rule.Finding) bool {
-	if !s.promising {
+// require checks a guard that may be waived, and reports whether to go on.
+func (s prefilter) require(g *rule.Guard, holds bool, finding func() rule.Finding) bool {
+	if !s.nearMatch {
 		return s.Relevant(g, holds)
 	}
 	s.Require(g, finding())
 	return true
 }
 
-// needs checks a guard without which there is nothing to rewrite.
-func (s screen) needs(g *rule.Guard, holds bool, finding func() rule.Finding) bool {
-	if !s.promising {
+// need checks a guard without which there is nothing to rewrite.
+func (s prefilter) need(g *rule.Guard, holds bool, finding func() rule.Finding) bool {
+	if !s.nearMatch {
 		return s.Relevant(g, holds) && (holds || s.Need(g, g.Refusal(s.subject)))
 	}
 	return s.Need(g, finding())
 }
 
-// either is one of two sentences about the same things.
-func either(holds bool, ifSo, ifNot string, args ...any) rule.Finding {
+// holdsOrFails is one of two sentences about the same things.
+func holdsOrFails(holds bool, ifSo, ifNot string, args ...any) rule.Finding {
 	if holds {
 		return rule.Holds(ifSo, args...)
 	}
 	return rule.Fails(ifNot, args...)
 }
 
-// hinted adds a hint to a finding that fails.
-func hinted(f rule.Finding, hint string, args ...any) rule.Finding {
+// withHint adds a hint to a finding that fails.
+func withHint(f rule.Finding, hint string, args ...any) rule.Finding {
 	if f.OK() {
 		return f
 	}
@@ -92,10 +92,10 @@ func soleUse(value, user *ir.Instr) rule.Finding {
 	return rule.Fails("%s reads %s more than once.", user, value).At(value.Key)
 }
 
-// beyondModel is the finding that LLVM may know more of a value than foldstep works out.
-func beyondModel(question string, gap ir.Value) rule.Finding {
+// unmodelledFinding is the finding that LLVM may know more of a value than foldstep works out.
+func unmodelledFinding(question string, unmodelled ir.Value) rule.Finding {
 	return rule.CannotTell("Whether LLVM can tell that %s depends on what it knows of %s (%s of type %s), which foldstep does not work out.",
-		question, gap, describe(gap), gap.Type()).At(facts.KeyOf(gap)).
+		question, unmodelled, describe(unmodelled), unmodelled.Type()).At(facts.KeyOf(unmodelled)).
 		Try("run foldstep verify, which asks the installed LLVM.")
 }
 
@@ -104,8 +104,8 @@ var hasVector = &rule.Guard{ID: "has-vector", Kind: rule.Profitability,
 	Why:       "The gain is in vector instructions and registers.",
 	Otherwise: "The target has no vector instructions that {} could use."}
 
-func (c *candidate) vectorUnit() rule.Finding {
-	return hinted(either(c.function.Subtarget.Has("zve32x"),
+func (c *candidate) hasVectorFinding() rule.Finding {
+	return withHint(holdsOrFails(c.function.Subtarget.Has("zve32x"),
 		"The target, %s, has vector instructions.", "The target, %s, has no vector instructions.", c.function.Subtarget),
 		"add -mattr=+v.")
 }

@@ -7,7 +7,7 @@ import (
 	"foldstep/engine/rule"
 )
 
-var mulReduceFixed = preparation{
+var mulReduceFixed = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.mul-reduce-fixed",
 		Summary:   "Narrows a fixed product reduction to one register first, which saves registers and vsetvli instructions.",
@@ -25,13 +25,13 @@ var lanesPowerOfTwo = &rule.Guard{ID: "lanes-power-of-two", Kind: rule.Limitatio
 	Needs: "The number of lanes is a power of two.",
 	Why:   "The vector is halved again and again."}
 
-// largestGroup is the most registers that one vector value can occupy.
-const largestGroup = 8
+// maxLMUL is the most registers that one vector value can occupy.
+const maxLMUL = 8
 
 func decideFixedProduct(try *rule.Attempt, c *candidate) {
 	vector, sub := c.Operand(0), c.function.Subtarget
 	lanes := vector.Type().Len
-	if !try.Need(hasVector, c.vectorUnit()) || !try.Need(lanesPowerOfTwo, hinted(either(isPowerOfTwo(lanes), "%s has %d lanes.",
+	if !try.Need(hasVector, c.hasVectorFinding()) || !try.Need(lanesPowerOfTwo, withHint(holdsOrFails(isPowerOfTwo(lanes), "%s has %d lanes.",
 		"%s has %d lanes, which cannot be halved down to one register.", vector, lanes), "pad the vector with ones.")) {
 		return
 	}
@@ -40,7 +40,7 @@ func decideFixedProduct(try *rule.Attempt, c *candidate) {
 		return
 	}
 	b := ir.InsertBefore(c.Instr)
-	if sub.MinVLEN == sub.MaxVLEN && lanes <= largestGroup*perRegister {
+	if sub.MinVLEN == sub.MaxVLEN && lanes <= maxLMUL*perRegister {
 		try.Apply(fmt.Sprintf("VLEN is exactly %d, so the %d registers of %s are multiplied in pairs, and only the last is reduced.",
 			sub.MinVLEN, lanes/perRegister, vector), func() { c.reduceInstead(productTree(b, vector, perRegister)) })
 		return

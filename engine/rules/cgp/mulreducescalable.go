@@ -7,7 +7,7 @@ import (
 	"foldstep/engine/rule"
 )
 
-var mulReduceScalable = preparation{
+var mulReduceScalable = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.mul-reduce-scalable",
 		Summary:   "Multiplies the registers of a scalable product reduction together first, so that only one is left to reduce.",
@@ -30,7 +30,7 @@ const blockBits = 64
 
 func decideScalableProduct(try *rule.Attempt, c *candidate) {
 	vector, sub := c.Operand(0), c.function.Subtarget
-	if !try.Need(hasVector, c.vectorUnit()) {
+	if !try.Need(hasVector, c.hasVectorFinding()) {
 		return
 	}
 	if sub.MinVLEN == sub.MaxVLEN {
@@ -43,7 +43,7 @@ func decideScalableProduct(try *rule.Attempt, c *candidate) {
 		return
 	}
 	pieces := t.Len / perRegister
-	if !try.Need(piecesPowerOfTwo, either(isPowerOfTwo(pieces), "%s fills %d registers, which pair off.",
+	if !try.Need(piecesPowerOfTwo, holdsOrFails(isPowerOfTwo(pieces), "%s fills %d registers, which pair off.",
 		"%s fills %d registers, which do not pair off down to one.", vector, pieces)) {
 		return
 	}
@@ -56,13 +56,13 @@ func decideScalableProduct(try *rule.Attempt, c *candidate) {
 }
 
 func fixLength(try *rule.Attempt, c *candidate, vlen int) {
-	const mostLanes = 1 << 16
+	const maxLanes = 1 << 16
 	vector := c.Operand(0)
 	lanes := vector.Type().Len * (vlen / blockBits)
-	if lanes < 1 || lanes > mostLanes {
-		try.GiveUp(fmt.Sprintf("At a VLEN of %d, %s has %d lanes, and foldstep follows 1 to %d.", vlen, vector, lanes, mostLanes))
+	if lanes < 1 || lanes > maxLanes {
+		try.GiveUp(fmt.Sprintf("At a VLEN of %d, %s has %d lanes, and foldstep follows 1 to %d.", vlen, vector, lanes, maxLanes))
 	}
 	try.Apply(fmt.Sprintf("VLEN is exactly %d, so %s is reduced as a fixed vector of %d lanes.", vlen, vector, lanes), func() {
-		c.successor = c.reduceInstead(ir.InsertBefore(c.Instr).Subvector(ir.VectorType(lanes, c.Ty, false), vector, 0))
+		c.revisit = c.reduceInstead(ir.InsertBefore(c.Instr).Subvector(ir.VectorType(lanes, c.Ty, false), vector, 0))
 	})
 }

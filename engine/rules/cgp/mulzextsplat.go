@@ -8,7 +8,7 @@ import (
 	"foldstep/engine/rule"
 )
 
-var mulZextSplat = preparation{
+var mulZextSplat = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.mul-zext-splat",
 		Summary:   "Narrows a splat from another block and extends it beside its mul, so that selection finds the widening multiply.",
@@ -68,15 +68,15 @@ func decideMulZextSplat(try *rule.Attempt, c *candidate) {
 	zext, splat := ir.As(extended, ir.ZExt), ir.As(other, ir.ShuffleVector)
 	scalar, sub := ir.SplatOf(splat), c.function.Subtarget
 	keepsSplats := sub.Has("no-sink-splat-operands")
-	s := screen{try, c.Name, splat != nil && (zext != nil || ir.As(extended, ir.SExt) != nil)}
+	s := prefilter{try, c.Name, splat != nil && (zext != nil || ir.As(extended, ir.SExt) != nil)}
 
-	if s.passes(hasVector, sub.Has("zve32x"), c.vectorUnit) && s.passes(splatsNotSunk, keepsSplats, func() rule.Finding {
-		return either(keepsSplats, "This target leaves %s where it is.",
+	if s.require(hasVector, sub.Has("zve32x"), c.hasVectorFinding) && s.require(splatsNotSunk, keepsSplats, func() rule.Finding {
+		return holdsOrFails(keepsSplats, "This target leaves %s where it is.",
 			"On this target a later pass moves %s beside the mul, so selection will see it anyway.", splat)
-	}) && s.needs(operandZext, zext != nil, func() rule.Finding {
-		return either(zext != nil, "%s is %s.", "%s is %s, and only a zext is handled.", extended, describe(extended)).At(facts.KeyOf(extended))
-	}) && s.needs(otherIsSplat, scalar != nil, func() rule.Finding {
-		return either(scalar != nil, "%s spreads a scalar over all lanes.",
+	}) && s.need(operandZext, zext != nil, func() rule.Finding {
+		return holdsOrFails(zext != nil, "%s is %s.", "%s is %s, and only a zext is handled.", extended, describe(extended)).At(facts.KeyOf(extended))
+	}) && s.need(otherIsSplat, scalar != nil, func() rule.Finding {
+		return holdsOrFails(scalar != nil, "%s spreads a scalar over all lanes.",
 			"%s is not a shuffle of lane 0 of an insertelement into lane 0.", splat).At(splat.Key)
 	}) {
 		narrowSplat(try, c, zext, splat)
@@ -86,16 +86,16 @@ func decideMulZextSplat(try *rule.Attempt, c *candidate) {
 func narrowSplat(try *rule.Attempt, c *candidate, zext, splat *ir.Instr) {
 	narrow, scalar := zext.Operand(0).Type(), ir.SplatOf(splat)
 	half, bits := narrow.Elem.Bits, c.Ty.Elem.Bits
-	try.Require(splatOneUse, hinted(soleUse(splat, c.Instr), "give the mul a splat of its own."))
-	try.Require(zextSameBlock, hinted(either(zext.Block == c.Block, "%[1]s is in %[2]s with the mul.",
+	try.Require(splatOneUse, withHint(soleUse(splat, c.Instr), "give the mul a splat of its own."))
+	try.Require(zextSameBlock, withHint(holdsOrFails(zext.Block == c.Block, "%[1]s is in %[2]s with the mul.",
 		"%s is in %s, and the mul is in %s.", zext, zext.Block, c.Block), "extend in %s.", c.Block).At(zext.Key))
-	try.Require(widthDoubles, either(bits == 2*half, "%s goes from %d to %d bits.",
+	try.Require(widthDoubles, holdsOrFails(bits == 2*half, "%s goes from %d to %d bits.",
 		"%s goes from %d to %d bits, which is not double.", zext, half, bits).At(zext.Key))
-	try.Require(elementLegal, either(bits == 16 || bits == 32 || bits == 64, "A widening multiply can give %d bits.",
+	try.Require(elementLegal, holdsOrFails(bits == 16 || bits == 32 || bits == 64, "A widening multiply can give %d bits.",
 		"No widening multiply gives %d bits.", bits))
-	try.Require(hasVectorI64, either(bits != 64 || c.function.Subtarget.Has("zve64x"), "Elements of %d bits need nothing that the target lacks.",
+	try.Require(hasVectorI64, holdsOrFails(bits != 64 || c.function.Subtarget.Has("zve64x"), "Elements of %d bits need nothing that the target lacks.",
 		"The target lacks zve64x, so it has no elements of %d bits.", bits))
-	try.Require(splatOtherBlock, either(splat.Block != c.Block, "%s is in another block, %s.",
+	try.Require(splatOtherBlock, holdsOrFails(splat.Block != c.Block, "%s is in another block, %s.",
 		"%s is in %s with the mul, where selection narrows it by itself.", splat, splat.Block).At(splat.Key))
 	try.Require(scalarFitsNarrow, c.fitsIn(scalar, half))
 	try.Apply(fmt.Sprintf("%s is splatted as %s and extended beside %s, which can now be a widening multiply.", scalar, narrow.Elem, c), func() {
@@ -105,12 +105,12 @@ func narrowSplat(try *rule.Attempt, c *candidate, zext, splat *ir.Instr) {
 }
 
 func (c *candidate) fitsIn(scalar ir.Value, width int) rule.Finding {
-	bits, gap := c.prover.Bits(scalar)
+	bits, unmodelled := c.prover.Bits(scalar)
 	needed := bits.Max().BitLen()
-	if needed > width && gap != nil {
-		return beyondModel(fmt.Sprintf("%s fits in %d bits", scalar, width), gap)
+	if needed > width && unmodelled != nil {
+		return unmodelledFinding(fmt.Sprintf("%s fits in %d bits", scalar, width), unmodelled)
 	}
-	return hinted(either(needed <= width, "%s has at most %d bits, and the narrow splat holds %d.",
+	return withHint(holdsOrFails(needed <= width, "%s has at most %d bits, and the narrow splat holds %d.",
 		"%s may have %d bits, and the narrow splat holds only %d.", scalar, needed, width),
 		"make %s a zext from i%d, or mask it. Branches and assumptions do not count here.", scalar, width).At(facts.KeyOf(scalar))
 }

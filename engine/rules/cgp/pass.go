@@ -12,23 +12,23 @@ import (
 // Name is the pass's name.
 const Name = "riscv-codegenprepare"
 
-// A preparation is a rule with the code that decides it.
-type preparation struct {
+// An irRule is a rule with the code that decides it.
+type irRule struct {
 	*rule.Rule
 	looksAt func(*ir.Instr) bool
 	decide  func(*rule.Attempt, *candidate)
 }
 
-// preparations lists the rules. No instruction is a candidate of two.
-var preparations = []preparation{
+// irRules lists the rules. No instruction is a candidate of two.
+var irRules = []irRule{
 	andMask, zeroStrideLoad, widenMerge, widenFrozenMerge, reductionPhi, mulZextSplat, mulReduceScalable, mulReduceFixed,
 }
 
 // Pass is the modelled pass.
-var Pass = &rule.Pass{Name: Name, Rules: rules(), Run: run, WhyNotCandidate: overlooked}
+var Pass = &rule.Pass{Name: Name, Rules: rules(), Run: run, WhyNotCandidate: whyNotCandidate}
 
 func rules() (all []*rule.Rule) {
-	for _, p := range preparations {
+	for _, p := range irRules {
 		all = append(all, p.Rule)
 	}
 	return all
@@ -39,8 +39,8 @@ type candidate struct {
 	*ir.Instr
 	function *ir.Function
 	prover   *facts.Prover
-	// successor is a new instruction that the rewrite wants looked at. The sweep itself never sees one.
-	successor *ir.Instr
+	// revisit is a new instruction that the rewrite wants looked at. The sweep itself never sees one.
+	revisit *ir.Instr
 }
 
 const optnone = "The function is optnone, so the pass leaves it alone."
@@ -61,17 +61,17 @@ func run(program rule.Program, rec *rule.Recorder) {
 	}
 }
 
-func visit(rec *rule.Recorder, c *candidate) (successor *ir.Instr) {
-	if p := preparationFor(c.Instr); p != nil {
+func visit(rec *rule.Recorder, c *candidate) (revisit *ir.Instr) {
+	if p := ruleFor(c.Instr); p != nil {
 		rec.Try(p.Rule, rule.Subject{Name: c.Title(), At: c.Key}, func(try *rule.Attempt) { p.decide(try, c) })
 	}
-	return c.successor
+	return c.revisit
 }
 
-func preparationFor(in *ir.Instr) *preparation {
-	for i := range preparations {
-		if preparations[i].looksAt(in) {
-			return &preparations[i]
+func ruleFor(in *ir.Instr) *irRule {
+	for i := range irRules {
+		if irRules[i].looksAt(in) {
+			return &irRules[i]
 		}
 	}
 	return nil

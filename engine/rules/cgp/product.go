@@ -24,7 +24,7 @@ func spansRegisters(try *rule.Attempt, vector ir.Value, registerBits int) (perRe
 	t := vector.Type()
 	perRegister = registerBits / t.Elem.Bits
 	wider := t.Len > perRegister
-	if !try.Need(widerThanM1, either(wider, "%s has %d lanes, and one register holds %d.",
+	if !try.Need(widerThanM1, holdsOrFails(wider, "%s has %d lanes, and one register holds %d.",
 		"%s has %d lanes, and one register holds %d already.", vector, t.Len, perRegister)) {
 		try.Routine()
 		return 0, false

@@ -9,7 +9,7 @@ import (
 	"foldstep/engine/rule"
 )
 
-var reductionPhi = preparation{
+var reductionPhi = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.reduction-phi",
 		Summary:   "Carries a reduction's running result in lane 0 of a vector, where the hardware keeps it, and saves two moves a turn.",
@@ -39,14 +39,14 @@ var (
 
 func decideReductionPhi(try *rule.Attempt, c *candidate) {
 	phi := ir.As(c.Operand(0), ir.Phi)
-	if !(screen{try, c.Name, phi != nil}).needs(startIsPhi, phi != nil, func() rule.Finding {
+	if !(prefilter{try, c.Name, phi != nil}).need(startIsPhi, phi != nil, func() rule.Finding {
 		return rule.Holds("The start value %s is a phi.", phi).At(phi.Key)
 	}) {
 		return
 	}
-	try.Require(reductionPhiOneUse, hinted(soleUse(phi, c.Instr), "let the other reader use %s, the result of the reduction.", c))
+	try.Require(reductionPhiOneUse, withHint(soleUse(phi, c.Instr), "let the other reader use %s, the result of the reduction.", c))
 	try.Require(reductionLoopsBack, returnsTo(phi, c.Instr))
-	if fault := breaksModule(phi); fault != "" && try.Unopposed() {
+	if fault := whyInvalid(phi); fault != "" && try.Unopposed() {
 		try.Note("This is a defect in LLVM 22.1, which stops with a broken module: " + fault)
 	}
 	try.Apply(fmt.Sprintf("%s now goes round the loop in lane 0 of a vector, so %s need not move to a scalar register and back.", phi, c),
@@ -76,8 +76,8 @@ func reads(user *ir.Instr, v ir.Value) bool {
 	return false
 }
 
-// breaksModule says why the rewrite of a phi gives IR that is not valid, if it does.
-func breaksModule(phi *ir.Instr) string {
+// whyInvalid says why the rewrite of a phi gives IR that is not valid, if it does.
+func whyInvalid(phi *ir.Instr) string {
 	listed := map[*ir.Block]bool{}
 	for i, from := range phi.Targets() {
 		switch value := phi.Operand(i); {

@@ -5,7 +5,7 @@ import (
 	"foldstep/engine/rule"
 )
 
-var widenFrozenMerge = preparation{
+var widenFrozenMerge = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.widen-frozen-merge",
 		Summary:   "Carries a loop's i1 vp.merge in bytes where a freeze stands between the merge and its phi.",

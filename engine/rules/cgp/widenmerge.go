@@ -8,7 +8,7 @@ import (
 	"foldstep/engine/rule"
 )
 
-var widenMerge = preparation{
+var widenMerge = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.widen-merge",
 		Summary:   "Carries a loop's i1 vp.merge in bytes, since a mask instruction cannot keep its tail and a vmerge can.",
@@ -47,18 +47,18 @@ var (
 // decideWidening decides for a merge, whose root is the merge itself or a freeze of it.
 func decideWidening(try *rule.Attempt, root, call *ir.Instr) {
 	mask := root.Ty.Elem.IsInt(1)
-	if !(screen{try, root.Name, mask}).needs(resultI1, mask, func() rule.Finding { return rule.Holds("%s has i1 lanes.", root) }) {
+	if !(prefilter{try, root.Name, mask}).need(resultI1, mask, func() rule.Finding { return rule.Holds("%s has i1 lanes.", root) }) {
 		return
 	}
 	kept := call.Operand(2)
 	phi := ir.As(kept, ir.Phi)
-	if !try.Need(falseIsPhi, either(phi != nil, "The false operand %s is %s.",
+	if !try.Need(falseIsPhi, holdsOrFails(phi != nil, "The false operand %s is %s.",
 		"The false operand %s is %s, not a phi, so nothing is carried round a loop.", kept, describe(kept)).At(facts.KeyOf(kept))) {
 		return
 	}
-	try.Require(mergePhiOneUse, hinted(soleUse(phi, call), "let the other reader use %s, the value after the merge.", root))
+	try.Require(mergePhiOneUse, withHint(soleUse(phi, call), "let the other reader use %s, the value after the merge.", root))
 	entries := len(phi.Operands)
-	if !try.Need(phiTwoInputs, either(entries == 2, "%s has %d entries.", "%s has %d entries, not two.", phi, entries).At(phi.Key)) {
+	if !try.Need(phiTwoInputs, holdsOrFails(entries == 2, "%s has %d entries.", "%s has %d entries, not two.", phi, entries).At(phi.Key)) {
 		return
 	}
 	try.Require(phiStartsZero, startsAtZero(phi))

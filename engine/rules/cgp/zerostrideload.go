@@ -9,7 +9,7 @@ import (
 	"foldstep/engine/trace"
 )
 
-var zeroStrideLoad = preparation{
+var zeroStrideLoad = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.zero-stride-load",
 		Summary:   "Turns a strided load with stride 0 into a scalar load and a splat, so that its users can take .vx and .vf forms.",
@@ -38,7 +38,10 @@ var (
 )
 
 func decideZeroStrideLoad(try *rule.Attempt, c *candidate) {
-	address, stride, mask, length := c.Operand(0), c.Operand(1), c.Operand(2), c.Operand(3)
+	address := c.Operand(0)
+	stride := c.Operand(1)
+	mask := c.Operand(2)
+	length := c.Operand(3)
 	if !try.Relevant(strideZero, ir.IsZero(stride)) {
 		return
 	}
@@ -77,13 +80,13 @@ func fitsRegister(element *ir.Type, xlen int) rule.Finding {
 	if element.Kind == ir.PointerKind {
 		return rule.Holds("A pointer fits a register.")
 	}
-	return either(element.Bits <= xlen, "Each %s has %d bits, which a %d-bit register holds.",
+	return holdsOrFails(element.Bits <= xlen, "Each %s has %d bits, which a %d-bit register holds.",
 		"Each %s has %d bits, more than a %d-bit register holds.", element, element.Bits, xlen)
 }
 
 func (c *candidate) nonZeroLength(length ir.Value) rule.Finding {
 	if ir.IntValue(length) != nil {
-		return either(!ir.IsZero(length), "The length is the constant %s.", "The length is %s, so the call reads nothing.", length)
+		return holdsOrFails(!ir.IsZero(length), "The length is the constant %s.", "The length is %s, so the call reads nothing.", length)
 	}
 	if ir.Definition(length) == nil && ir.IsConstant(length) {
 		return rule.Fails("The length is %s, which may stand for 0.", length)
@@ -93,11 +96,12 @@ func (c *candidate) nonZeroLength(length ir.Value) rule.Finding {
 	case proof.Holds:
 		return rule.Holds("The length %s.", proof.Text).At(proof.At).Because(proof.Children...)
 	case proof.Unmodelled != nil:
-		return beyondModel("the length "+length.String()+" is not zero", proof.Unmodelled)
+		return unmodelledFinding("the length "+length.String()+" is not zero", proof.Unmodelled)
 	}
 	remark, lines := "No branch above the call rules 0 out.", []trace.Key{proof.At}
 	if in, why := proof.IgnoredEvidence(); in != nil {
-		remark, lines = why, append(lines, in.Key)
+		remark = why
+		lines = append(lines, in.Key)
 	}
 	return rule.Fails("The length %s. %s", proof.Text, remark).At(lines...).Because(proof.Children...).
 		Try("enter the call's block by a branch on icmp ne i32 %s, 0.", length)

@@ -2,26 +2,26 @@ package combine
 
 import "foldstep/engine/dag"
 
-// A relation is what LLVM can tell of the memory of two accesses.
-type relation uint8
+// An aliasResult is what LLVM can tell of the memory of two accesses.
+type aliasResult uint8
 
 const (
-	apart relation = iota
-	overlapping
-	mayOverlap
-	unclear // LLVM's alias analysis may know more than the graph shows
+	noAlias aliasResult = iota
+	mustOverlap
+	mayAlias
+	aliasUnknown // LLVM's alias analysis may know more than the graph shows
 )
 
-// A place is an address as a base and a constant offset.
-type place struct {
+// An address is an address as a base and a constant offset.
+type address struct {
 	base         dag.Value
 	offset, size int64
 }
 
-func placeOf(access *dag.Node) place {
-	const mostOffsets = 16 // LLVM has folded longer runs into one
-	p := place{base: access.Address(), size: int64(access.Memory.Type.Size()+7) / 8}
-	for range mostOffsets {
+func addressOf(access *dag.Node) address {
+	const maxOffsets = 16 // LLVM has folded longer runs into one
+	p := address{base: access.Address(), size: int64(access.Memory.Type.Size()+7) / 8}
+	for range maxOffsets {
 		if p.base.Op() != "add" {
 			break
 		}
@@ -29,12 +29,13 @@ func placeOf(access *dag.Node) place {
 		if step.Int() == nil {
 			break
 		}
-		p.base, p.offset = p.base.Operand(0), p.offset+step.SignedInt().Int64()
+		p.base = p.base.Operand(0)
+		p.offset = p.offset + step.SignedInt().Int64()
 	}
 	return p
 }
 
-func (p place) isObject() bool {
+func (p address) isObject() bool {
 	return p.base.Op() == dag.FrameIndex || p.base.Op() == dag.GlobalAddress
 }
 
@@ -44,8 +45,8 @@ func isSlotAccess(n *dag.Node) bool {
 		return false
 	}
 	const usesOfASlot = 2
-	if address := n.Address(); address.UseCount() <= usesOfASlot {
-		for use := range address.Uses() {
+	if pointer := n.Address(); pointer.UseCount() <= usesOfASlot {
+		for use := range pointer.Uses() {
 			if isFPEnv(use.User) {
 				return true
 			}
@@ -54,37 +55,39 @@ func isSlotAccess(n *dag.Node) bool {
 	return false
 }
 
-// storesImage holds for the store of what llvm.get.fpenv returned.
-func storesImage(n *dag.Node) bool { return n.Op == dag.Store && isSlotAccess(n.Operands[1].Node) }
-
-func relate(a, b *dag.Node) relation {
-	p, q := placeOf(a), placeOf(b)
-	switch {
-	case p.base == q.base && p.offset < q.offset+q.size && q.offset < p.offset+p.size:
-		return overlapping
-	case a.Memory.Volatile && b.Memory.Volatile:
-		return mayOverlap
-	case p.base == q.base, p.isObject() && q.isObject():
-		return apart
-	case isSlotAccess(a), isSlotAccess(b):
-		return mayOverlap // a slot has no IR value to ask alias analysis about
-	case a.Memory.Pointer != dag.SomePointer && b.Memory.Pointer != dag.SomePointer:
-		return mayOverlap
-	case p.isObject():
-		return p.relateTo(b.Memory.Pointer, q.size)
-	case q.isObject():
-		return q.relateTo(a.Memory.Pointer, p.size)
-	}
-	return unclear
+// storesEnvironment holds for the store of what llvm.get.fpenv returned.
+func storesEnvironment(n *dag.Node) bool {
+	return n.Op == dag.Store && isSlotAccess(n.Operands[1].Node)
 }
 
-// relateTo relates an access to a local or global to one of so many bytes through a pointer.
-func (p place) relateTo(pointer dag.Pointer, size int64) relation {
+func alias(a, b *dag.Node) aliasResult {
+	p, q := addressOf(a), addressOf(b)
+	switch {
+	case p.base == q.base && p.offset < q.offset+q.size && q.offset < p.offset+p.size:
+		return mustOverlap
+	case a.Memory.Volatile && b.Memory.Volatile:
+		return mayAlias
+	case p.base == q.base, p.isObject() && q.isObject():
+		return noAlias
+	case isSlotAccess(a), isSlotAccess(b):
+		return mayAlias // a slot has no IR value to ask alias analysis about
+	case a.Memory.Pointer != dag.SomePointer && b.Memory.Pointer != dag.SomePointer:
+		return mayAlias
+	case p.isObject():
+		return p.aliasWith(b.Memory.Pointer, q.size)
+	case q.isObject():
+		return q.aliasWith(a.Memory.Pointer, p.size)
+	}
+	return aliasUnknown
+}
+
+// aliasWith relates an access to a local or global to one of so many bytes through a pointer.
+func (p address) aliasWith(pointer dag.Pointer, size int64) aliasResult {
 	switch {
 	case p.base.Op() == dag.FrameIndex && pointer == dag.ArgumentPointer:
-		return apart
+		return noAlias
 	case p.base.Op() == dag.GlobalAddress && pointer != dag.SomePointer && p.size >= size:
-		return mayOverlap // the global is large enough for both
+		return mayAlias // the global is large enough for both
 	}
-	return unclear
+	return aliasUnknown
 }

@@ -8,13 +8,13 @@ import (
 
 // LLVM's bounds on its searches along chains.
 const (
-	mostStepsUp         = 18
-	widestFactorEntered = 16
-	mostStepsToPrune    = 1024
+	maxChainSteps    = 18
+	maxFactorEntered = 16
+	maxPruneSteps    = 1024
 )
 
-// widestFactorMerged keeps a run linear. LLVM merges wider ones, but no search enters either kind.
-const widestFactorMerged = 2 * widestFactorEntered
+// maxFactorMerged keeps a run linear. LLVM merges wider ones, but no search enters either kind.
+const maxFactorMerged = 2 * maxFactorEntered
 
 // rechain lets a load or store wait only for the accesses that may touch its memory.
 func (c *combiner) rechain(access *dag.Node) bool {
@@ -22,12 +22,12 @@ func (c *combiner) rechain(access *dag.Node) bool {
 		return false
 	}
 	old := access.Operands[0]
-	c.noticeSameAddress(access)
+	c.noteSameAddress(access)
 	better := c.graph.Join(c.mustWaitFor(access)...)
 	if better == old {
 		return false
 	}
-	moved := c.like(access, func(s *dag.Shape) { s.Operands[0] = better })
+	moved := c.cloneWith(access, func(s *dag.Shape) { s.Operands[0] = better })
 	c.graph.NextLocation.Value = ""
 	both := c.graph.Join(old, moved.Node.OutChain())
 	if access.Op == dag.Load {
@@ -35,10 +35,10 @@ func (c *combiner) rechain(access *dag.Node) bool {
 	} else { // LLVM does not queue the users of a store
 		c.graph.Replace(access.Value(), both)
 		c.work.push(both.Node)
-		c.sweep()
+		c.deleteOrphans()
 	}
-	if image := access.Operands[1].Node; storesImage(access) && relate(access, image) == apart {
-		c.event(access, false, "The store to %s cannot touch the slot, so as %s it no longer waits for %s.", access.Address(), moved, described{image})
+	if environment := access.Operands[1].Node; storesEnvironment(access) && alias(access, environment) == noAlias {
+		c.event(access, false, "The store to %s cannot touch the slot, so as %s it no longer waits for %s.", access.Address(), moved, described{environment})
 	} else {
 		c.event(access, true, "%s need not wait for all that %s does, and moves up the chain as %s.", access, old.Node.Name, moved.Spelling())
 	}
@@ -55,7 +55,7 @@ func (c *combiner) mustWaitFor(access *dag.Node) (stops []dag.Value) {
 			continue
 		}
 		seen[chain.Node] = true
-		if steps > mostStepsUp {
+		if steps > maxChainSteps {
 			return access.Operands[:1]
 		}
 		if !c.canPass(access, chain.Node) {
@@ -75,35 +75,35 @@ func (c *combiner) canPass(access, earlier *dag.Node) bool {
 	case dag.EntryToken, dag.CopyFromReg:
 		return true
 	case dag.TokenFactor:
-		return len(earlier.Operands) <= widestFactorEntered
+		return len(earlier.Operands) <= maxFactorEntered
 	case dag.Load, dag.Store:
 		if access.Op == dag.Load && earlier.Op == dag.Load && access.Memory.Plain() && earlier.Memory.Plain() {
 			return true
 		}
-		relation := relate(access, earlier)
-		if relation == unclear {
-			c.doubtOrder(access, "LLVM's alias analysis may let %s pass %s", described{access}, described{earlier})
+		result := alias(access, earlier)
+		if result == aliasUnknown {
+			c.noteUnknownOrder(access, "LLVM's alias analysis may let %s pass %s", described{access}, described{earlier})
 		}
-		return relation == apart
+		return result == noAlias
 	}
 	if earlier.UnknownReason != "" {
-		c.doubtOrder(access, "%s waits for %s, and %s", access, earlier, earlier.UnknownReason)
+		c.noteUnknownOrder(access, "%s waits for %s, and %s", access, earlier, earlier.UnknownReason)
 	}
 	return false
 }
 
-// noticeSameAddress looks for what LLVM would forward from, or delete as overwritten.
-func (c *combiner) noticeSameAddress(access *dag.Node) {
+// noteSameAddress looks for what LLVM would forward from, or delete as overwritten.
+func (c *combiner) noteSameAddress(access *dag.Node) {
 	earlier := access.Operands[0].Node
-	if earlier.Op == dag.Store && earlier.Memory.Plain() && access.Memory.Plain() && relate(access, earlier) == overlapping {
+	if earlier.Op == dag.Store && earlier.Memory.Plain() && access.Memory.Plain() && alias(access, earlier) == mustOverlap {
 		for _, n := range []*dag.Node{access, earlier} {
-			c.doubtOrder(n, "%s and %s touch the same memory, so LLVM may merge them", described{earlier}, described{access})
+			c.noteUnknownOrder(n, "%s and %s touch the same memory, so LLVM may merge them", described{earlier}, described{access})
 		}
 	}
 }
 
-// tidyTokenFactor flattens nested joins, and drops the chains that others imply.
-func (c *combiner) tidyTokenFactor(factor *dag.Node) {
+// simplifyTokenFactor flattens nested joins, and drops the chains that others imply.
+func (c *combiner) simplifyTokenFactor(factor *dag.Node) {
 	chains, found := impliedPair(factor)
 	if !found {
 		if users := usersBesides(factor.Uses(), nil); factor.UseCount() == 1 && users[0].Op == dag.TokenFactor {
@@ -135,10 +135,11 @@ func flatten(factor *dag.Node) (chains []dag.Value) {
 		for _, chain := range factors[0].Operands {
 			switch {
 			case chain.Op() == dag.EntryToken, seen[chain.Node]:
-			case chain.Op() == dag.TokenFactor && chain.UseCount() == 1 && len(chain.Node.Operands) <= widestFactorMerged:
+			case chain.Op() == dag.TokenFactor && chain.UseCount() == 1 && len(chain.Node.Operands) <= maxFactorMerged:
 				factors = append(factors, chain.Node)
 			default:
-				seen[chain.Node], chains = true, append(chains, chain)
+				seen[chain.Node] = true
+				chains = append(chains, chain)
 			}
 		}
 	}
@@ -148,14 +149,15 @@ func flatten(factor *dag.Node) (chains []dag.Value) {
 func withoutImplied(chains []dag.Value) []dag.Value {
 	implied := map[*dag.Node]bool{}
 	queue := slices.Clone(chains)
-	for i := 0; i < len(queue) && i < mostStepsToPrune; i++ {
+	for i := 0; i < len(queue) && i < maxPruneSteps; i++ {
 		n := queue[i].Node
 		if n.Memory == nil && n.Op != dag.TokenFactor && n.Op != dag.CopyFromReg && n.Op != dag.CopyToReg {
 			continue
 		}
 		for _, earlier := range chainsOf(n) {
 			if !implied[earlier.Node] {
-				implied[earlier.Node], queue = true, append(queue, earlier)
+				implied[earlier.Node] = true
+				queue = append(queue, earlier)
 			}
 		}
 	}

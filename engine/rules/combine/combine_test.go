@@ -152,7 +152,8 @@ func TestTheLastNodeBuiltIsVisitedFirst(t *testing.T) {
 		if step.Rule != "dag.freeze-push" {
 			continue
 		}
-		if visits = append(visits, step.Subject); step.Subject == "t10" {
+		visits = append(visits, step.Subject)
+		if step.Subject == "t10" {
 			for _, entry := range step.Detail.Panels[0].Children {
 				waiting = append(waiting, entry.Text)
 			}

@@ -16,20 +16,20 @@ const visitsPerNode = 100
 
 // A combiner is one run of LLVM's DAG combiner over one graph.
 type combiner struct {
-	graph    *dag.Graph
-	recorder *rule.Recorder
-	poison   poison.Analysis
-	work     *worklist
-	waiting  trace.Node                 // the worklist as the visited node left it
-	orphans  []*dag.Node                // they may have lost their last use
-	made     map[*dag.Node]bool         // by a rule; that no rule takes them further is routine
-	refusals map[attemptKey]*rule.Guard // so is a refusal that only repeats the last
+	graph         *dag.Graph
+	recorder      *rule.Recorder
+	poison        poison.Analysis
+	work          *worklist
+	worklistPanel trace.Node                 // the worklist as the visited node left it
+	orphans       []*dag.Node                // they may have lost their last use
+	madeByRule    map[*dag.Node]bool         // by a rule; that no rule takes them further is routine
+	refusals      map[attemptKey]*rule.Guard // so is a refusal that only repeats the last
 
 	// wholeRun is unset for a single visit that LLVM really made, which leaves nothing in doubt.
 	wholeRun bool
-	doubts
+	uncertainty
 	chainsMatter bool // the graph has an fpenv node
-	broken       bool // a rewrite made a cycle
+	hasCycle     bool // a rewrite made a cycle
 }
 
 type attemptKey struct {
@@ -40,10 +40,10 @@ type attemptKey struct {
 func newCombiner(g *dag.Graph, recorder *rule.Recorder) *combiner {
 	c := &combiner{
 		graph: g, recorder: recorder, work: newWorklist(),
-		poison:   analysisFor(recorder.WhatIf),
-		made:     map[*dag.Node]bool{},
-		refusals: map[attemptKey]*rule.Guard{},
-		doubts:   doubts{undecided: map[*dag.Node]bool{}, unsettled: map[*dag.Node]*dag.Node{}, order: map[dag.Value]string{}},
+		poison:      analysisFor(recorder.WhatIf),
+		madeByRule:  map[*dag.Node]bool{},
+		refusals:    map[attemptKey]*rule.Guard{},
+		uncertainty: uncertainty{undecided: map[*dag.Node]bool{}, usesUnknown: map[*dag.Node]*dag.Node{}, orderUnknown: map[dag.Value]string{}},
 	}
 	g.OnOrphan = func(n *dag.Node) { c.orphans = append(c.orphans, n) }
 	return c
@@ -70,11 +70,12 @@ func run(g *dag.Graph, recorder *rule.Recorder) {
 		c.work.push(n)
 	}
 	c.chainsMatter = slices.ContainsFunc(nodes, isFPEnv)
-	if c.orphans = slices.DeleteFunc(slices.Clone(nodes), func(n *dag.Node) bool { return !g.Unused(n) }); len(c.orphans) > 0 {
-		c.sweep()
+	c.orphans = slices.DeleteFunc(slices.Clone(nodes), func(n *dag.Node) bool { return !g.Unused(n) })
+	if len(c.orphans) > 0 {
+		c.deleteOrphans()
 		recorder.Event(rule.Subject{Name: "unused nodes"}, trace.Applied, "Nodes that nothing uses are deleted before the first visit.").Routine = true
 	}
-	for budget := visitsPerNode * len(nodes); !c.broken; budget-- {
+	for budget := visitsPerNode * len(nodes); !c.hasCycle; budget-- {
 		n := c.work.pop()
 		if n == nil {
 			return
@@ -84,16 +85,16 @@ func run(g *dag.Graph, recorder *rule.Recorder) {
 			return
 		}
 		if IsCandidate(n) {
-			c.waiting = c.work.panel()
+			c.worklistPanel = c.work.panel()
 			c.tryRules(n)
 		} else {
-			c.support(n)
+			c.runHelperCombines(n)
 		}
 	}
 }
 
-// standAt makes the nodes that are built next belong to the line of n.
-func (c *combiner) standAt(n *dag.Node) {
+// setLocation makes the nodes that are built next belong to the line of n.
+func (c *combiner) setLocation(n *dag.Node) {
 	c.graph.NextLocation = dag.Location{Line: n.Location.Line, Origin: n.Location.Origin}
 	if !c.graph.BuiltByModel {
 		c.graph.NextLocation.Line = 0 // a dump has one node on a line
@@ -104,7 +105,7 @@ func (c *combiner) tryRules(n *dag.Node) bool {
 	if c.undecided[n] {
 		return false
 	}
-	c.standAt(n)
+	c.setLocation(n)
 	switch n.Op {
 	case dag.Freeze:
 		return c.visitFreeze(n)
@@ -118,7 +119,7 @@ func (c *combiner) tryRules(n *dag.Node) bool {
 
 // visitFreeze tries four rules in turn, until one applies or cannot be judged.
 func (c *combiner) visitFreeze(n *dag.Node) bool {
-	if c.losesTrack(n) {
+	if c.stopsFollowing(n) {
 		return false
 	}
 	verdict := c.try(freezeDrop, n, c.dropFreeze)
@@ -133,9 +134,9 @@ func (c *combiner) visitFreeze(n *dag.Node) bool {
 	}
 	switch verdict {
 	case trace.Rejected:
-		c.foreseeRevisit(n)
+		c.notePossibleRevisit(n)
 	case trace.Unknown:
-		c.unsettle(n)
+		c.markUsesUnknown(n)
 	}
 	return verdict == trace.Applied
 }
@@ -143,18 +144,19 @@ func (c *combiner) visitFreeze(n *dag.Node) bool {
 func (c *combiner) try(r *rule.Rule, n *dag.Node, body func(*rule.Attempt, *dag.Node)) trace.Verdict {
 	c.recorder.Try(r, subject(n), func(try *rule.Attempt) {
 		if c.wholeRun {
-			try.Panel(c.waiting)
+			try.Panel(c.worklistPanel)
 		}
 		body(try, n)
 	})
 	step := c.lastStep()
 	switch key := (attemptKey{n, r}); {
 	case step.Verdict == trace.Unknown:
-		if c.undecided[n] = true; c.graph.BuiltByModel {
+		c.undecided[n] = true
+		if c.graph.BuiltByModel {
 			step.Detail.Notes = append(step.Detail.Notes, howToSeeTheRealGraph)
 		}
 	case step.Verdict == trace.Rejected && !step.Routine:
-		step.Routine = c.made[n] || c.refusals[key] == step.Guard
+		step.Routine = c.madeByRule[n] || c.refusals[key] == step.Guard
 		c.refusals[key] = step.Guard
 	}
 	return step.Verdict
@@ -181,11 +183,11 @@ func (c *combiner) replace(n *dag.Node, replacements ...dag.Value) {
 			c.work.push(replacement.Node)
 		}
 	}
-	c.sweep()
+	c.deleteOrphans()
 }
 
-// sweep deletes what has lost its last use, and queues the operands that outlive it.
-func (c *combiner) sweep() {
+// deleteOrphans deletes what has lost its last use, and queues the operands that outlive it.
+func (c *combiner) deleteOrphans() {
 	for len(c.orphans) > 0 {
 		n := c.orphans[len(c.orphans)-1]
 		c.orphans = c.orphans[:len(c.orphans)-1]

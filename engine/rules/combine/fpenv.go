@@ -14,8 +14,8 @@ const chainSteps = 2
 
 // The type of x86's environment, and the one in which AVX copies it.
 const (
-	x86Image         dag.Type = "i256"
-	x86ImageAsVector dag.Type = "v4i64"
+	x86Environment         dag.Type = "i256"
+	x86EnvironmentAsVector dag.Type = "v4i64"
 )
 
 // needOne requires that users is a single node with that opcode. It returns
@@ -52,7 +52,7 @@ func slotOf(n *dag.Node) (what string, users []*dag.Node) {
 	return what, usersBesides(address.Node.Uses(), n)
 }
 
-func plain(access *dag.Node) rule.Finding {
+func plainAccessFinding(access *dag.Node) rule.Finding {
 	m := access.Memory
 	switch {
 	case m.Volatile:
@@ -68,27 +68,27 @@ func plain(access *dag.Node) rule.Finding {
 
 // sameType compares what an access moves with the image of an fpenv node.
 func sameType(access, env *dag.Node) rule.Finding {
-	moved, image := access.Memory.Type, env.Memory.Type
+	moved, environment := access.Memory.Type, env.Memory.Type
 	var finding rule.Finding
 	switch {
-	case moved == image, image == "" && moved == x86Image:
+	case moved == environment, environment == "" && moved == x86Environment:
 		finding = rule.Holds("%s moves the whole image, an %s.", access, moved)
-	case image == "" && !moved.IsVector() && moved.IsInteger():
+	case environment == "" && !moved.IsVector() && moved.IsInteger():
 		finding = rule.CannotTell("%s moves an %s, and a dump does not show the memory type of %s.", access, moved, env)
-	case moved == x86ImageAsVector && env.Op == dag.GetFPEnv && access.Op == dag.Load:
+	case moved == x86EnvironmentAsVector && env.Op == dag.GetFPEnv && access.Op == dag.Load:
 		finding = rule.Fails("%s moves a %s, and the image is an integer. With AVX, x86 retypes the copy before LLVM comes to %s.", access, moved, env).
 			Try("compile this function without AVX, or call fegetenv.")
-	case image == "":
+	case environment == "":
 		finding = rule.Fails("%s moves a %s, and the image is an integer.", access, moved)
 	default:
-		finding = rule.Fails("%s moves %s, and the image is %s.", access, moved, image)
+		finding = rule.Fails("%s moves %s, and the image is %s.", access, moved, environment)
 	}
 	return finding.At(access.At())
 }
 
-// follows asks whether a node's chain leads to an earlier node past nothing but loads.
-func follows(later, earlier *dag.Node) rule.Finding {
-	path, stop := reach(later.Operands[0], earlier.OutChain(), chainSteps)
+// chainFinding asks whether a node's chain leads to an earlier node past nothing but loads.
+func chainFinding(later, earlier *dag.Node) rule.Finding {
+	path, stop := followChain(later.Operands[0], earlier.OutChain(), chainSteps)
 	var finding rule.Finding
 	switch {
 	case stop == nil:
@@ -103,7 +103,7 @@ func follows(later, earlier *dag.Node) rule.Finding {
 			finding.Text += " LLVM chains a store past a load once it knows that they touch different memory, as it does for a global or an alloca."
 			finding = finding.Try("save the environment through a pointer whose target LLVM cannot see, such as an argument.")
 		}
-	case isSteppedOver(stop):
+	case isPassable(stop):
 		finding = rule.Fails("LLVM follows the chain of %s for %d steps only, which end at %s, short of %s.", later, chainSteps, described{stop}, described{earlier})
 	default:
 		finding = rule.Fails("%s is ordered after %s, which may have side effects and comes after %s.", later, described{stop}, described{earlier}).
@@ -115,26 +115,27 @@ func follows(later, earlier *dag.Node) rule.Finding {
 	return finding.At(stop.At(), later.At(), earlier.At())
 }
 
-func isSteppedOver(n *dag.Node) bool {
+func isPassable(n *dag.Node) bool {
 	return n.Op == dag.TokenFactor || n.Op == dag.Load && !n.Memory.Volatile && !n.Memory.Ordered
 }
 
-// reach follows a chain towards a goal. If it does not get there, stop is the node at which it ends.
-func reach(chain, goal dag.Value, steps int) (path trace.Node, stop *dag.Node) {
+// followChain follows a chain towards a goal. If it does not get there, stop is the node at which it ends.
+func followChain(chain, goal dag.Value, steps int) (path trace.Node, stop *dag.Node) {
 	n := chain.Node
 	path = trace.Node{Text: described{n}.String(), At: n.At()}
 	if chain == goal {
 		return path, nil
 	}
-	if steps == 0 || !isSteppedOver(n) {
+	if steps == 0 || !isPassable(n) {
 		return path, n
 	}
 	if n.Op == dag.TokenFactor && goal.UseCount() == 1 && slices.Contains(n.Operands, goal) {
 		return path, nil
 	}
 	for _, operand := range chainsOf(n) {
-		if rest, stop := reach(operand, goal, steps-1); stop != nil {
-			path.Text, path.Children = path.Text+", which waits for", []trace.Node{rest}
+		if rest, stop := followChain(operand, goal, steps-1); stop != nil {
+			path.Text = path.Text + ", which waits for"
+			path.Children = []trace.Node{rest}
 			return path, stop
 		}
 	}
@@ -157,10 +158,11 @@ func loadsPassed(store, load *dag.Node) (passed []*dag.Node) {
 	seen := map[*dag.Node]bool{load: true}
 	var walk func(n *dag.Node, steps int)
 	walk = func(n *dag.Node, steps int) {
-		if seen[n] || steps == 0 || !isSteppedOver(n) {
+		if seen[n] || steps == 0 || !isPassable(n) {
 			return
 		}
-		if seen[n] = true; n.Op == dag.Load {
+		seen[n] = true
+		if n.Op == dag.Load {
 			passed = append(passed, n)
 		}
 		for _, chain := range chainsOf(n) {
@@ -179,6 +181,6 @@ func (c *combiner) retarget(env *dag.Node, chain dag.Value, access *dag.Node) da
 		Op: env.Op, Types: env.Types, Operands: []dag.Value{chain, access.Address()},
 		Details: "<" + memory.Operand + ">", Memory: &memory,
 	})
-	c.made[moved.Node] = true
+	c.madeByRule[moved.Node] = true
 	return moved
 }

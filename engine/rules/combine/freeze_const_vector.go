@@ -42,7 +42,7 @@ func (c *combiner) fillConstantVector(try *rule.Attempt, freeze *dag.Node) {
 		filler, word = big.NewInt(-1), "all ones, like the other lanes"
 	}
 	effect := fmt.Sprintf("The undefined lanes of %s become %s, and that constant replaces the freeze.", x, word)
-	c.conclude(try, c.doubtOfFreeze(freeze), effect, func() {
+	c.applyIfCertain(try, c.whyFreezeUnknown(freeze), effect, func() {
 		lanes := slices.Clone(x.Node.Operands)
 		for i, lane := range lanes {
 			if lane.IsUndef() {
@@ -70,7 +70,8 @@ func allOnes(x dag.Value) bool {
 	found := false
 	for _, lane := range x.Node.Operands {
 		if value := lane.Int(); value != nil {
-			if found = known.Constant(value, x.Type().Bits()).Zero.Sign() == 0; !found {
+			found = known.Constant(value, x.Type().Bits()).Zero.Sign() == 0
+			if !found {
 				return false
 			}
 		}

@@ -28,7 +28,7 @@ func (c *combiner) dropFreeze(try *rule.Attempt, freeze *dag.Node) {
 		try.Routine()
 		return
 	}
-	c.conclude(try, c.doubtOfFreeze(freeze), fmt.Sprintf("The freeze has nothing to do, so its users read %s itself.", x), func() {
+	c.applyIfCertain(try, c.whyFreezeUnknown(freeze), fmt.Sprintf("The freeze has nothing to do, so its users read %s itself.", x), func() {
 		c.replace(freeze, x)
 	})
 }

@@ -38,8 +38,8 @@ func (c *combiner) pushFreeze(try *rule.Attempt, freeze *dag.Node) {
 	try.Require(notRightShift, c.shiftDirection(x))
 	try.Require(cannotCreatePoison, c.poison.CannotCreate(x, false))
 	try.Require(singleResult, resultCount(x))
-	operands := c.sortOperands(x.Node)
-	try.Require(oneMaybePoisonOperand, operands.fewEnough(x))
+	operands := c.findMaybePoison(x.Node)
+	try.Require(oneMaybePoisonOperand, operands.countFinding(x))
 	switch {
 	case try.Unopposed():
 	case x.IsUndef():
@@ -47,7 +47,7 @@ func (c *combiner) pushFreeze(try *rule.Attempt, freeze *dag.Node) {
 	case x.Op() == dag.Load:
 		try.Note("The freeze costs no instruction, but it hides the load from the patterns of instruction selection, such as x86's read-modify-write forms.")
 	}
-	c.conclude(try, c.doubtOfFreeze(freeze), pushEffect(x, operands.doubtful), func() {
+	c.applyIfCertain(try, c.whyFreezeUnknown(freeze), pushEffect(x, operands.values), func() {
 		c.freezeOperands(freeze, operands.positions)
 	})
 }
@@ -70,14 +70,14 @@ func resultCount(x dag.Value) rule.Finding {
 	return rule.Holds("%s has one result.", x)
 }
 
-// operands are those of a node that are not known to be well defined, each once.
-type operands struct {
-	doubtful  []dag.Value
+// maybePoisonOperands are those of a node that are not known to be well defined, each once.
+type maybePoisonOperands struct {
+	values    []dag.Value
 	positions []int
 	findings  []rule.Finding
 }
 
-func (c *combiner) sortOperands(n *dag.Node) (found operands) {
+func (c *combiner) findMaybePoison(n *dag.Node) (found maybePoisonOperands) {
 	seen := map[dag.Value]bool{}
 	for i, operand := range n.Operands {
 		if seen[operand] || !freezable(n, i) {
@@ -85,7 +85,7 @@ func (c *combiner) sortOperands(n *dag.Node) (found operands) {
 		}
 		seen[operand] = true
 		if c.poison.Status(operand) != trace.Holds {
-			found.doubtful = append(found.doubtful, operand)
+			found.values = append(found.values, operand)
 			found.positions = append(found.positions, i)
 			found.findings = append(found.findings, c.poison.WellDefined(operand))
 		}
@@ -105,7 +105,7 @@ func freezable(n *dag.Node, index int) bool {
 	return operand.Type().Bits() > 0 && operand.Op() != dag.Register
 }
 
-func takesManyFreezes(op dag.Op) bool {
+func allowsSeveralFreezes(op dag.Op) bool {
 	switch op {
 	case "setcc", "select_cc", dag.BuildVector, "build_pair", dag.Shuffle, "concat_vectors", "insert_subvector", "fmul":
 		return true
@@ -113,31 +113,32 @@ func takesManyFreezes(op dag.Op) bool {
 	return false
 }
 
-func (o operands) fewEnough(x dag.Value) rule.Finding {
-	sure := 0
+func (o maybePoisonOperands) countFinding(x dag.Value) rule.Finding {
+	certain := 0
 	for _, f := range o.findings {
 		if f.Status == trace.Fails {
-			sure++
+			certain++
 		}
 	}
 	var finding rule.Finding
-	switch count := len(o.doubtful); {
+	switch count := len(o.values); {
 	case count == 0:
 		return rule.Holds("No operand of %s may be poison.", x)
 	case count == 1:
-		finding = rule.Holds("Of the operands of %s, only %s may be poison.", x, o.doubtful[0])
-	case takesManyFreezes(x.Op()):
-		finding = rule.Holds("%s may be poison, and LLVM accepts any number of those under %s.", list(o.doubtful), x.Op())
-	case sure < 2:
+		finding = rule.Holds("Of the operands of %s, only %s may be poison.", x, o.values[0])
+	case allowsSeveralFreezes(x.Op()):
+		finding = rule.Holds("%s may be poison, and LLVM accepts any number of those under %s.", list(o.values), x.Op())
+	case certain < 2:
 		return o.findings[slices.IndexFunc(o.findings, func(f rule.Finding) bool { return f.Status == trace.CannotTell })]
 	default:
-		finding = rule.Fails("%s may %s be poison, so the one freeze of %s would become %d.", list(o.doubtful), plural(count-1, "both", "all"), x, count).
-			Try("freeze %s yourself; the other operand then gets the freeze.", list(o.doubtful[1:]))
+		finding = rule.Fails("%s may %s be poison, so the one freeze of %s would become %d.", list(o.values), plural(count-1, "both", "all"), x, count).
+			Try("freeze %s yourself; the other operand then gets the freeze.", list(o.values[1:]))
 	}
 	var path []trace.Node
-	for i, f := range o.findings[:min(len(o.findings), mostNamed)] {
-		at := o.doubtful[i].Node.At()
-		if finding = finding.At(at); f.Path == nil {
+	for i, f := range o.findings[:min(len(o.findings), maxNamed)] {
+		at := o.values[i].Node.At()
+		finding = finding.At(at)
+		if f.Path == nil {
 			f.Path = []trace.Node{{Text: f.Text, At: at}}
 		}
 		path = append(path, f.Path...)
@@ -145,9 +146,9 @@ func (o operands) fewEnough(x dag.Value) rule.Finding {
 	return finding.Because(path...)
 }
 
-func pushEffect(x dag.Value, doubtful []dag.Value) string {
-	effect := fmt.Sprintf("The freeze moves from %s to its %s %s", x, plural(len(doubtful), "operand", "operands"), list(doubtful))
-	if len(doubtful) == 0 {
+func pushEffect(x dag.Value, maybePoison []dag.Value) string {
+	effect := fmt.Sprintf("The freeze moves from %s to its %s %s", x, plural(len(maybePoison), "operand", "operands"), list(maybePoison))
+	if len(maybePoison) == 0 {
 		effect = fmt.Sprintf("No operand of %s needs freezing, so the freeze goes away", x)
 	}
 	if lost := x.Node.Flags &^ dag.ValueFlags; lost != 0 {
@@ -159,7 +160,7 @@ func pushEffect(x dag.Value, doubtful []dag.Value) string {
 func (c *combiner) freezeOperands(freeze *dag.Node, positions []int) {
 	frozen := func(v dag.Value) dag.Value {
 		f := c.graph.Make(dag.Freeze, v.Type(), v)
-		c.made[f.Node] = f.Node.Location.Value == ""
+		c.madeByRule[f.Node] = f.Node.Location.Value == ""
 		return f
 	}
 	for _, i := range positions {
@@ -168,13 +169,14 @@ func (c *combiner) freezeOperands(freeze *dag.Node, positions []int) {
 			c.graph.Replace(operand, frozen(operand))
 		}
 		if freeze.Deleted() {
-			c.sweep()
+			c.deleteOrphans()
 			return
 		}
 	}
 	x := freeze.Operands[0]
 	rebuilt := x.Node.Shape
-	rebuilt.Operands, rebuilt.Flags = slices.Clone(rebuilt.Operands), rebuilt.Flags&dag.ValueFlags
+	rebuilt.Operands = slices.Clone(rebuilt.Operands)
+	rebuilt.Flags = rebuilt.Flags & dag.ValueFlags
 	for i, operand := range rebuilt.Operands {
 		switch {
 		case !operand.IsUndef():

@@ -36,14 +36,14 @@ func (c *combiner) shareFreeze(try *rule.Attempt, freeze *dag.Node) {
 	others := usersBesides(x.Uses(), freeze)
 	try.Require(operandShared, rule.Holds("%s is also used by %s.", x, describe(others)).At(linesOf(others)...))
 	effect := fmt.Sprintf("Every other user of %s now reads the freeze %s, which is left as its only user.", x, freeze)
-	c.conclude(try, cmp.Or(c.doubtOfFreeze(freeze), c.doubtOfSharing(x, others)), effect, func() {
+	c.applyIfCertain(try, cmp.Or(c.whyFreezeUnknown(freeze), c.whySharingUnknown(x, others)), effect, func() {
 		c.graph.Replace(x, freeze.Value())
-		c.sweep()
-		try.Note(nextChance(c.graph.Phase))
+		c.deleteOrphans()
+		try.Note(whenPushedNext(c.graph.Phase))
 	})
 }
 
-func nextChance(phase dag.Phase) string {
+func whenPushedNext(phase dag.Phase) string {
 	if phase >= dag.Legal {
 		return "This is the combiner's last run, so the freeze is pushed only if another rewrite queues it again."
 	}

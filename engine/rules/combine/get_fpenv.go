@@ -47,14 +47,14 @@ var (
 
 func (c *combiner) getFPEnv(try *rule.Attempt, get *dag.Node) {
 	load, store := copyOut(try, get)
-	doubt := cmp.Or(c.doubtOfFPEnv(get), c.doubtOfImage(load))
+	unknownReason := cmp.Or(c.whyFPEnvUnknown(get), c.whyLoadUnknown(load))
 	if store == nil {
-		c.conclude(try, doubt, "", nil)
+		c.applyIfCertain(try, unknownReason, "", nil)
 		return
 	}
 	effect := fmt.Sprintf("The environment is saved straight to %s, so %s and %s go away.", store.Address(), described{load}, described{store})
-	c.conclude(try, doubt, effect, func() {
-		c.flagGetDefects(try, get, load, store)
+	c.applyIfCertain(try, unknownReason, effect, func() {
+		c.noteGetDefects(try, get, load, store)
 		direct := c.retarget(get, get.Operands[0], store)
 		c.graph.Replace(store.Value(), direct)
 		c.replace(get, direct)
@@ -64,32 +64,35 @@ func (c *combiner) getFPEnv(try *rule.Attempt, get *dag.Node) {
 // copyOut checks the guards, and finds as much of the copy out of the slot as there is.
 func copyOut(try *rule.Attempt, get *dag.Node) (load, store *dag.Node) {
 	slot, users := slotOf(get)
-	if load = needOne(try, slotOneLoad, dag.Load, slot, users); load == nil {
+	load = needOne(try, slotOneLoad, dag.Load, slot, users)
+	if load == nil {
 		return nil, nil
 	}
-	try.Require(slotLoadPlain, plain(load))
+	try.Require(slotLoadPlain, plainAccessFinding(load))
 	try.Require(slotLoadSameType, sameType(load, get))
-	try.Require(loadFollows, follows(load, get))
-	if store = needOne(try, valueOneStore, dag.Store, "the image "+load.String(), usersBesides(load.Value().Uses(), nil)); store == nil {
+	try.Require(loadFollows, chainFinding(load, get))
+	store = needOne(try, valueOneStore, dag.Store, "the image "+load.String(), usersBesides(load.Value().Uses(), nil))
+	if store == nil {
 		return load, nil
 	}
-	try.Require(copyStorePlain, plain(store))
+	try.Require(copyStorePlain, plainAccessFinding(store))
 	try.Require(copyStoreSameType, sameType(store, get))
-	try.Require(copyStoreFollows, follows(store, load))
+	try.Require(copyStoreFollows, chainFinding(store, load))
 	return load, store
 }
 
-func (c *combiner) flagGetDefects(try *rule.Attempt, get, load, store *dag.Node) {
-	if c.broken = dependsOn(store.Address().Node, get); c.broken {
+func (c *combiner) noteGetDefects(try *rule.Attempt, get, load, store *dag.Node) {
+	c.hasCycle = dependsOn(store.Address().Node, get)
+	if c.hasCycle {
 		try.Note(fmt.Sprintf("Defect of LLVM 22.1: the address %s is loaded after the intrinsic, so the fold makes a cycle "+
 			"and the code is lost. Load the address before the call.", store.Address()))
 		return
 	}
 	for _, passed := range loadsPassed(store, load) {
-		switch relate(passed, store) {
-		case overlapping:
+		switch alias(passed, store) {
+		case mustOverlap:
 			try.Note(fmt.Sprintf("Defect of LLVM 22.1: %s reads this address before the store, and now gets the new image instead of the old bytes.", described{passed}))
-		case mayOverlap, unclear:
+		case mayAlias, aliasUnknown:
 			try.Note(fmt.Sprintf("Defect of LLVM 22.1: the write moves above %s, which gets the new image if it reads the same memory.", described{passed}))
 		}
 	}
@@ -97,12 +100,13 @@ func (c *combiner) flagGetDefects(try *rule.Attempt, get, load, store *dag.Node)
 
 // dependsOn looks for goal among the nearest of a node's predecessors.
 func dependsOn(n, goal *dag.Node) bool {
-	const mostSearched = 1024
+	const maxSearched = 1024
 	seen := map[*dag.Node]bool{n: true}
-	for queue := []*dag.Node{n}; len(queue) > 0 && len(seen) < mostSearched && !seen[goal]; queue = queue[1:] {
+	for queue := []*dag.Node{n}; len(queue) > 0 && len(seen) < maxSearched && !seen[goal]; queue = queue[1:] {
 		for _, operand := range queue[0].Operands {
 			if !seen[operand.Node] {
-				seen[operand.Node], queue = true, append(queue, operand.Node)
+				seen[operand.Node] = true
+				queue = append(queue, operand.Node)
 			}
 		}
 	}

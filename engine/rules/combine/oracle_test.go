@@ -42,7 +42,8 @@ func askOracle(t *testing.T, module string, args ...string) (attempts []attempt)
 		t.Skip("FOLDSTEP_DAG_ORACLE does not name the dag-oracle program")
 	}
 	cmd := exec.CommandContext(t.Context(), oracle, args...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(module), t.Output()
+	cmd.Stdin = strings.NewReader(module)
+	cmd.Stderr = t.Output()
 	output, err := cmd.Output()
 	if err != nil {
 		t.Fatal(err)
@@ -80,9 +81,15 @@ func randomModule(functions int) string {
 	random := rand.New(rand.NewPCG(1, 2))
 	var module strings.Builder
 	for f := range functions {
-		t, compared, constant, choices := []string{"i16", "i32", "i64"}[f%3], "i1", "%d", steps
+		t := []string{"i16", "i32", "i64"}[f%3]
+		compared := "i1"
+		constant := "%d"
+		choices := steps
 		if f%4 == 0 {
-			t, compared, constant, choices = "<4 x i32>", "<4 x i1>", "splat (i32 %d)", slices.Concat(steps, laneSteps, laneSteps)
+			t = "<4 x i32>"
+			compared = "<4 x i1>"
+			constant = "splat (i32 %d)"
+			choices = slices.Concat(steps, laneSteps, laneSteps)
 		}
 		fmt.Fprintf(&module, "define %[2]s @f%[1]d(ptr %%p, ptr %%q, %[2]s %%a, %[2]s %%b, i32 %%n) {\n%%x = load %[2]s, ptr %%p\n%%y = load %[2]s, ptr %%q\n", f, t)
 		last, count := []string{"%x", "%a"}[random.IntN(2)], 0
@@ -129,7 +136,8 @@ func (c *tally) comparePoison(t *testing.T, g *dag.Graph, want poisonAnswer) {
 	var analysis poison.Analysis
 	findings := []trace.Finding{analysis.WellDefined(v), analysis.CannotCreate(v, true), analysis.CannotCreate(v, false)}
 	for i, holds := range []bool{want.Guaranteed, !want.CanCreate, !want.WithoutFlags} {
-		if c.all++; findings[i].Status == trace.CannotTell {
+		c.all++
+		if findings[i].Status == trace.CannotTell {
 			c.untold++
 		} else if findings[i].OK() != holds {
 			t.Errorf("LLVM denies that %s\n%s", findings[i].Text, g)
@@ -194,10 +202,12 @@ func (c *tally) compareFolds(t *testing.T, module, flags string) {
 		var applied, unknown bool
 		for _, step := range traced.Steps {
 			if strings.HasPrefix(step.Rule, "dag.") {
-				applied, unknown = applied || step.Verdict == trace.Applied, unknown || step.Verdict == trace.Unknown
+				applied = applied || step.Verdict == trace.Applied
+				unknown = unknown || step.Verdict == trace.Unknown
 			}
 		}
-		if c.all++; unknown {
+		c.all++
+		if unknown {
 			c.untold++
 		} else if applied != folds[traced.Function] {
 			t.Errorf("%s, %s: foldstep folds: %v, LLVM: %v", flags, traced.Function, applied, !applied)

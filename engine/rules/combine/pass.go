@@ -21,7 +21,7 @@ var Pass = &rule.Pass{
 	Name:            Name,
 	Rules:           []*rule.Rule{freezeDrop, freezeShare, freezeConstVector, freezePush, getFPEnv, setFPEnv},
 	Run:             runPass,
-	WhyNotCandidate: overlooked,
+	WhyNotCandidate: whyNotCandidate,
 }
 
 func runPass(program rule.Program, recorder *rule.Recorder) {
@@ -68,20 +68,20 @@ func runOnIR(f *ir.Function, recorder *rule.Recorder) {
 		recorder.Group(rule.Subject{Name: "block " + block.Graph.Block}, func(summary *rule.Summary) {
 			summary.Reason = "foldstep built this graph from the IR, and models the combiner's first run on it."
 			recorder.Show(block.Graph)
-			for _, absent := range block.EarlyDecisions {
-				recordAbsent(absent, recorder)
+			for _, decision := range block.EarlyDecisions {
+				recordEarlyDecision(decision, recorder)
 			}
 			run(block.Graph, recorder)
 		})
 	}
 	tally := (&trace.Trace{Steps: recorder.Steps()[first:]}).Tally()
 	if tally.Rejected > 0 && tally.Applied+tally.Unknown == 0 {
-		admitOtherFreezes(f, recorder)
+		noteFreezesThatLLVMAdds(f, recorder)
 	}
 }
 
-// admitOtherFreezes keeps a list of refusals from reading as "LLVM folds no freeze in this function".
-func admitOtherFreezes(f *ir.Function, recorder *rule.Recorder) {
+// noteFreezesThatLLVMAdds keeps a list of refusals from reading as "LLVM folds no freeze in this function".
+func noteFreezesThatLLVMAdds(f *ir.Function, recorder *rule.Recorder) {
 	in := build.MayGainFreeze(f)
 	if in == nil {
 		return
@@ -101,13 +101,13 @@ func analysisFor(whatIf rule.WhatIf) poison.Analysis {
 	return poison.Analysis{OldTable: !whatIf.Has(rule.FreezeMoreOpcodes)}
 }
 
-// recordAbsent explains a freeze or an fpenv call that the combiner never meets.
-func recordAbsent(absent build.EarlyDecision, recorder *rule.Recorder) {
-	step := recorder.Event(rule.Subject{Name: absent.Name, At: absent.At}, absent.Verdict, absent.Reason)
-	if absent.Proof.Status == trace.Holds {
-		step.Detail.Checks = []trace.Check{{Guard: operandWellDefined, Finding: absent.Proof}}
+// recordEarlyDecision explains a freeze or an fpenv call that the combiner never meets.
+func recordEarlyDecision(decision build.EarlyDecision, recorder *rule.Recorder) {
+	step := recorder.Event(rule.Subject{Name: decision.Name, At: decision.At}, decision.Verdict, decision.Reason)
+	if decision.Proof.Status == trace.Holds {
+		step.Detail.Checks = []trace.Check{{Guard: operandWellDefined, Finding: decision.Proof}}
 	}
-	if absent.Verdict == trace.Unknown {
+	if decision.Verdict == trace.Unknown {
 		step.Detail.Notes = []string{howToSeeTheRealGraph}
 	}
 }

@@ -48,13 +48,13 @@ var (
 
 func (c *combiner) setFPEnv(try *rule.Attempt, set *dag.Node) {
 	store, load := copyIn(try, set)
-	doubt := cmp.Or(c.doubtOfFPEnv(set), c.doubtOfImage(load), c.doubtOfStored(store))
+	unknownReason := cmp.Or(c.whyFPEnvUnknown(set), c.whyLoadUnknown(load), c.whyStoreUnknown(store))
 	if load == nil {
-		c.conclude(try, doubt, "", nil)
+		c.applyIfCertain(try, unknownReason, "", nil)
 		return
 	}
 	effect := fmt.Sprintf("The environment is restored straight from %s, so %s to the slot goes away.", load.Address(), described{store})
-	c.conclude(try, doubt, effect, func() {
+	c.applyIfCertain(try, unknownReason, effect, func() {
 		if passed := loadsPassed(store, load); len(passed) > 0 {
 			try.Note(fmt.Sprintf("Defect of LLVM 22.1: %s %s out of the chain, so a later store to the same memory may be scheduled first.",
 				describe(passed), plural(len(passed), "drops", "drop")))
@@ -66,29 +66,30 @@ func (c *combiner) setFPEnv(try *rule.Attempt, set *dag.Node) {
 // copyIn checks the guards, and finds as much of the copy into the slot as there is.
 func copyIn(try *rule.Attempt, set *dag.Node) (store, load *dag.Node) {
 	slot, users := slotOf(set)
-	if store = needOne(try, slotOneStore, dag.Store, slot, users); store == nil {
+	store = needOne(try, slotOneStore, dag.Store, slot, users)
+	if store == nil {
 		return nil, nil
 	}
-	try.Require(slotStorePlain, plain(store))
+	try.Require(slotStorePlain, plainAccessFinding(store))
 	try.Require(slotStoreSameType, sameType(store, set))
-	try.Require(setFollows, follows(set, store))
-	image := store.Operands[1]
-	if !try.Need(valueIsLoad, loaded(image)) {
+	try.Require(setFollows, chainFinding(set, store))
+	environment := store.Operands[1]
+	if !try.Need(valueIsLoad, isLoadFinding(environment)) {
 		return store, nil
 	}
-	load = image.Node
-	try.Require(copyLoadPlain, plain(load))
+	load = environment.Node
+	try.Require(copyLoadPlain, plainAccessFinding(load))
 	try.Require(copyLoadSameType, sameType(load, set))
-	try.Require(slotStoreFollows, follows(store, load))
+	try.Require(slotStoreFollows, chainFinding(store, load))
 	return store, load
 }
 
-func loaded(image dag.Value) rule.Finding {
-	switch n := image.Node; n.Op {
+func isLoadFinding(environment dag.Value) rule.Finding {
+	switch n := environment.Node; n.Op {
 	case dag.Load:
 		return rule.Holds("The image comes from %s.", described{n}).At(n.At())
 	case dag.Missing:
-		return rule.CannotTell("The text does not show where the image %s comes from.", image)
+		return rule.CannotTell("The text does not show where the image %s comes from.", environment)
 	}
-	return rule.Fails("The image is %s and no plain load, so it has no address but the slot's.", described{image.Node}).At(image.Node.At())
+	return rule.Fails("The image is %s and no plain load, so it has no address but the slot's.", described{environment.Node}).At(environment.Node.At())
 }

@@ -11,16 +11,16 @@ import (
 	"foldstep/engine/words"
 )
 
-// mostNamed is how many things a sentence lists before it sums up the rest.
-const mostNamed = 3
+// maxNamed is how many things a sentence lists before it sums up the rest.
+const maxNamed = 3
 
 // list joins things for a sentence: "t3, t5 and t8".
 func list[T any](things []T) string {
 	var names []string
-	for _, thing := range things[:min(len(things), mostNamed)] {
+	for _, thing := range things[:min(len(things), maxNamed)] {
 		names = append(names, fmt.Sprint(thing))
 	}
-	if len(things) > mostNamed {
+	if len(things) > maxNamed {
 		names = append(names, "others")
 	}
 	return words.List(names)
@@ -77,7 +77,7 @@ func describe(nodes []*dag.Node) string {
 
 // linesOf gives the lines of the nodes that a sentence names.
 func linesOf(nodes []*dag.Node) (keys []trace.Key) {
-	for _, n := range nodes[:min(len(nodes), mostNamed)] {
+	for _, n := range nodes[:min(len(nodes), maxNamed)] {
 		keys = append(keys, n.At())
 	}
 	return keys
@@ -85,14 +85,15 @@ func linesOf(nodes []*dag.Node) (keys []trace.Key) {
 
 // usersBesides lists each user once, oldest first. Of a great many it lists the newest.
 func usersBesides(uses iter.Seq[dag.Use], except *dag.Node) []*dag.Node {
-	const mostListed = 32
+	const maxListed = 32
 	var users []*dag.Node
 	seen := map[*dag.Node]bool{except: true}
 	for use := range uses {
 		if !seen[use.User] {
-			seen[use.User], users = true, append(users, use.User)
+			seen[use.User] = true
+			users = append(users, use.User)
 		}
-		if len(users) == mostListed {
+		if len(users) == maxListed {
 			break
 		}
 	}

@@ -21,7 +21,8 @@ func newWorklist() *worklist {
 // push leaves a node that is already waiting in its place.
 func (w *worklist) push(n *dag.Node) {
 	if !w.waiting[n] && len(n.Operands) > 0 && n.Op != dag.Missing {
-		w.stack, w.waiting[n] = append(w.stack, n), true
+		w.stack = append(w.stack, n)
+		w.waiting[n] = true
 	}
 }
 

@@ -40,22 +40,22 @@ func (f *function) erase(in *mir.Instr) {
 	in.Erase()
 }
 
-// doom deletes instructions the way LLVM does: they stay in view of the analyses until the loop is done.
-func (l *loop) doom(instrs ...*mir.Instr) {
+// markForDeletion deletes instructions the way LLVM does: they stay in view of the analyses until the loop is done.
+func (l *loop) markForDeletion(instrs ...*mir.Instr) {
 	for _, in := range instrs {
 		in.MarkDeleted()
 	}
-	l.doomed = append(l.doomed, instrs...)
+	l.toDelete = append(l.toDelete, instrs...)
 }
 
-func (l *loop) eraseDoomed() {
-	for _, in := range l.doomed {
+func (l *loop) eraseMarked() {
+	for _, in := range l.toDelete {
 		if in.Block != nil {
 			l.erase(in)
 		}
 	}
-	for _, head := range slices.DeleteFunc(l.remask, (*mir.Instr).MarkedDeleted) {
-		fitMask(head) // a later block may have taken a member away
+	for _, head := range slices.DeleteFunc(l.changedHeads, (*mir.Instr).MarkedDeleted) {
+		encodeMask(head) // a later block may have taken a member away
 	}
 }
 
@@ -69,8 +69,8 @@ func first(instrs iter.Seq[*mir.Instr], matches func(*mir.Instr) bool) *mir.Inst
 	return nil
 }
 
-// below is the next instruction that is no debug instruction, or nil.
-func below(in *mir.Instr) *mir.Instr {
+// nextNonDebug is the next instruction that is no debug instruction, or nil.
+func nextNonDebug(in *mir.Instr) *mir.Instr {
 	for in = in.Next; in != nil && in.IsDebug(); {
 		in = in.Next
 	}

@@ -25,7 +25,7 @@ func (l *loop) copiesToVMOVD() {
 	copies, leaving := setOf(l.exitCopies...), setOf(l.exitCopies...)
 	copies.add(slices.DeleteFunc(slices.Clone(l.body), func(in *mir.Instr) bool { return roleOf(in) != vectorCopyRole })...)
 	for _, in := range slices.DeleteFunc(copies.list, (*mir.Instr).MarkedDeleted) {
-		l.rec.Try(copyToVMOVD, about(in), func(try *rule.Attempt) {
+		l.rec.Try(copyToVMOVD, instrSubject(in), func(try *rule.Attempt) {
 			if !try.Relevant(copyReachesExit, leaving.has[in]) {
 				return
 			}

@@ -16,7 +16,7 @@ var copyToVORR = &rule.Rule{
 
 func (f *function) copyToVORR(in *mir.Instr) {
 	to, from := in.Operands[0].Reg, in.Operands[1]
-	f.rec.Try(copyToVORR, about(in), func(try *rule.Attempt) {
+	f.rec.Try(copyToVORR, instrSubject(in), func(try *rule.Attempt) {
 		try.Apply(fmt.Sprintf("One VORR copies %s to %s.", from, to), func() {
 			f.insertAbove(in, "MVE_VORR", def(to), from, from, mir.Imm(mir.VPTNone), noReg, noReg, mir.Use(to, mir.Undef))
 			f.erase(in)

@@ -27,7 +27,7 @@ func (f *function) decSetsFlags(dec *mir.Instr) bool {
 	for end != nil && roleOf(end) != endRole {
 		end = end.Next
 	}
-	return f.rec.Try(decSetsFlags, about(dec), func(try *rule.Attempt) {
+	return f.rec.Try(decSetsFlags, instrSubject(dec), func(try *rule.Attempt) {
 		try.Require(flagsNotRead, f.flagsReadFinding(dec, end))
 		try.Require(flagsNotWritten, f.flagsWrittenFinding(dec, end))
 		try.Apply("The flags are free below the decrement, so its subtraction can set them.", nil)
@@ -35,9 +35,9 @@ func (f *function) decSetsFlags(dec *mir.Instr) bool {
 }
 
 func (f *function) flagsReadFinding(dec, end *mir.Instr) rule.Finding {
-	reader := below(dec)
+	reader := nextNonDebug(dec)
 	for reader != nil && !reader.ReadsPart(f.cpsr) {
-		reader = below(reader)
+		reader = nextNonDebug(reader)
 	}
 	if reader == nil && !f.defs.LiveOut(dec.Block, f.cpsr) {
 		return rule.Holds("Nothing below the decrement reads the flags.")
@@ -62,7 +62,7 @@ func (f *function) flagsWrittenFinding(dec, end *mir.Instr) rule.Finding {
 	// LLVM looks no further if the flags seem unchanged, and so misses a write by the block's last instruction.
 	leaving := f.defs.ExitDef(dec.Block, f.cpsr)
 	if !f.defs.SameDef(dec, dec.Block.LastNonDebug(), f.cpsr) || leaving != nil && leaving == f.defs.LocalDef(dec, f.cpsr) {
-		for in := dec; in != nil; in = below(in) {
+		for in := dec; in != nil; in = nextNonDebug(in) {
 			if in != end && in.WritesPart(f.cpsr) {
 				return rule.Fails("%s overwrites the flags below the decrement.", named(in)).At(in.Key, dec.Key)
 			}

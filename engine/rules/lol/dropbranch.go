@@ -27,7 +27,7 @@ func (f *function) dropBranch(block *mir.Block) {
 		return
 	}
 	to := branch.Operands[0].Block
-	f.rec.Try(dropBranch, about(branch), func(try *rule.Attempt) {
+	f.rec.Try(dropBranch, instrSubject(branch), func(try *rule.Attempt) {
 		if try.Relevant(branchToNext, to.Index == block.Index+1) {
 			try.Apply(fmt.Sprintf("%s comes next anyway, so the branch to it goes.", to), func() { f.erase(branch) })
 		}

@@ -77,7 +77,7 @@ func (l *loop) findCountAtStart() rule.Finding {
 }
 
 func (l *loop) reachesLoopFinding() rule.Finding {
-	for block := range l.leadIn() {
+	for block := range l.entryPath() {
 		if block == l.start.Block {
 			break
 		}
@@ -113,17 +113,17 @@ func (l *loop) wideningFinding() rule.Finding {
 	return rule.Holds("Nothing unmasked widens past the VCTP's %d-bit lanes.", counted)
 }
 
-// stepper is the instruction that gives the count its value for the next iteration, or nil.
-func (l *loop) stepper() *mir.Instr { return l.defs.UniqueDef(l.header().Last, l.count()) }
+// countUpdate is the instruction that gives the count its value for the next iteration, or nil.
+func (l *loop) countUpdate() *mir.Instr { return l.defs.UniqueDef(l.header().Last, l.count()) }
 
 func (l *loop) stepFinding() rule.Finding {
-	stepper := l.stepper()
-	if stepper == nil {
+	update := l.countUpdate()
+	if update == nil {
 		return rule.Holds("LLVM finds no one instruction that steps %s, and does not check the step.", l.count())
 	}
-	removal := l.planRemoval(stepper, l.vctps)
+	removal := l.planRemoval(update, l.vctps)
 	if !removal.possible() {
-		return rule.Holds("%s has to stay, and then LLVM does not check the step.", named(stepper)).At(stepper.Key)
+		return rule.Holds("%s has to stay, and then LLVM does not check the step.", named(update)).At(update.Key)
 	}
 	const hint = "lower the count by exactly %d, once per iteration, and use it for nothing but vctp."
 	var step *mir.Instr
@@ -144,13 +144,13 @@ func (l *loop) stepFinding() rule.Finding {
 		}
 	}
 	if step == nil {
-		return rule.Holds("%s is only copied, which LLVM accepts.", l.count()).At(stepper.Key)
+		return rule.Holds("%s is only copied, which LLVM accepts.", l.count()).At(update.Key)
 	}
 	return rule.Holds("%s lowers the count by %d, the number of lanes.", named(step), want).At(step.Key)
 }
 
-// noteBlindSpots points out what LLVM accepts although the loop may then compute something else.
-func (l *loop) noteBlindSpots(try *rule.Attempt) {
+// noteUncheckedRisks points out what LLVM accepts although the loop may then compute something else.
+func (l *loop) noteUncheckedRisks(try *rule.Attempt) {
 	main := l.vctp()
 	if i := slices.IndexFunc(l.vctps, func(other *mir.Instr) bool { return lanes(other) != lanes(main) }); i >= 0 {
 		try.Note(fmt.Sprintf("LLVM does not compare the widths of VCTPs: %s has %d lanes, but the whole loop will run with %d.",

@@ -18,10 +18,10 @@ func (l *loop) expandEnd() {
 	if l.predicated {
 		opcode, step, unit = "MVE_LETP", lanes(l.vctp()), "elements"
 	}
-	l.rec.Try(expandEnd, about(l.end), func(try *rule.Attempt) {
+	l.rec.Try(expandEnd, instrSubject(l.end), func(try *rule.Attempt) {
 		try.Apply(fmt.Sprintf("%s lowers $lr by %d and branches to %s while %s remain.", opcode, step, destination(l.end), unit), func() {
 			l.insertAbove(l.end, opcode, def(l.lr), counter(l.end), destination(l.end))
-			l.doom(l.dec, l.end)
+			l.markForDeletion(l.dec, l.end)
 		})
 	})
 }

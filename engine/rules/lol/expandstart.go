@@ -18,17 +18,20 @@ func (l *loop) expandStart() {
 	kind, operands := "DLS", []mir.Operand{def(l.lr), l.start.Operands[1]}
 	skips := ""
 	if isWhileStart(l.start) {
-		kind, operands = "WLS", append(operands, destination(l.start))
+		kind = "WLS"
+		operands = append(operands, destination(l.start))
 		skips = fmt.Sprintf(", or skips to %s if that is zero", destination(l.start))
 	}
 	opcode, unit := "t2"+kind, "iteration"
 	if l.predicated {
-		opcode, unit, operands[1] = fmt.Sprintf("MVE_%sTP_%d", kind, mve(l.vctp()).LaneBits), "element", l.elements
+		opcode = fmt.Sprintf("MVE_%sTP_%d", kind, mve(l.vctp()).LaneBits)
+		unit = "element"
+		operands[1] = l.elements
 	}
-	l.rec.Try(expandStart, about(l.start), func(try *rule.Attempt) {
+	l.rec.Try(expandStart, instrSubject(l.start), func(try *rule.Attempt) {
 		try.Apply(fmt.Sprintf("%s loads $lr with the %s count in %s%s.", opcode, unit, operands[1], skips), func() {
 			l.insertAbove(l.start, opcode, operands...)
-			l.doom(l.start)
+			l.markForDeletion(l.start)
 		})
 	})
 }

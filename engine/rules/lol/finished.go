@@ -15,7 +15,7 @@ func isFinishedEnd(in *mir.Instr) bool { return in.Opcode == "t2LEUpdate" || in.
 func (f *function) noteEarlierRun() {
 	if end := first(f.Instrs(), isFinishedEnd); end != nil {
 		f.alreadyRun = true
-		f.rec.Event(about(end), trace.Unknown, fmt.Sprintf("The pass has already run on this function, since it alone makes %s. "+
+		f.rec.Event(instrSubject(end), trace.Unknown, fmt.Sprintf("The pass has already run on this function, since it alone makes %s. "+
 			"Its decisions cannot be read from its output. %s For a dump, use -print-before.", end.Opcode, stopBefore))
 	}
 }

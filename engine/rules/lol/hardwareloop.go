@@ -77,14 +77,14 @@ func (l *loop) decideHardwareLoop(try *rule.Attempt) {
 	try.Apply(fmt.Sprintf("The loop is kept for %s and LE, with %s iterations.", opener, l.start.Operands[1]), nil)
 }
 
-func (l *loop) arrivesPlain() bool { return l.dec == nil && l.end == nil }
+func (l *loop) hasNoPseudos() bool { return l.dec == nil && l.end == nil }
 
 func (l *loop) preheaderFinding() rule.Finding {
 	switch entries := l.natural.Entries(); {
 	case l.preheader != nil:
 		return rule.Holds("The loop is entered from %s.", l.preheader).At(l.preheader.Key())
-	case l.arrivesPlain():
-		return l.whoLeftNoPseudos()
+	case l.hasNoPseudos():
+		return l.noPseudosFinding()
 	case len(entries) == 1:
 		return rule.Fails("%s cannot be the preheader. It may also go elsewhere, and %s has several back edges or its address is taken.",
 			entries[0], l.header()).At(entries[0].Key())
@@ -97,16 +97,16 @@ func (l *loop) startFinding() rule.Finding {
 	switch {
 	case l.start != nil:
 		return rule.Holds("The start is %s.", named(l.start)).At(l.start.Key)
-	case l.arrivesPlain():
-		return l.whoLeftNoPseudos()
+	case l.hasNoPseudos():
+		return l.noPseudosFinding()
 	}
 	return rule.Fails("No start stands in %s, or on a single path to it.", l.preheader).At(l.preheader.Key())
 }
 
 func (l *loop) endFinding() rule.Finding {
 	switch {
-	case l.arrivesPlain():
-		return l.whoLeftNoPseudos()
+	case l.hasNoPseudos():
+		return l.noPseudosFinding()
 	case l.end == nil:
 		return rule.Fails("%s has no t2LoopEnd to go with it.", named(l.dec)).At(l.dec.Key)
 	case l.dec == nil:

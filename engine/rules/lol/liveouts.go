@@ -20,7 +20,7 @@ var (
 )
 
 func (t *tailLanes) checkLiveOuts(try *rule.Attempt) {
-	presume(try, vprNotLiveOut, liveOutLanes)
+	assumeHeld(try, vprNotLiveOut, liveOutLanes)
 	exits := t.natural.Exits()
 	if len(exits) == 0 {
 		giveUp(try, "The loop has no exit.")
@@ -36,22 +36,22 @@ func (t *tailLanes) checkLiveOuts(try *rule.Attempt) {
 		if !isQ(live.Reg) {
 			continue
 		}
-		trail, circular := t.trail(t.defs.ExitDef(t.header(), live.Reg))
+		path, circular := t.traceBack(t.defs.ExitDef(t.header(), live.Reg))
 		if circular {
-			giveUp(try, "%s takes its tail lanes, through other instructions, from itself.", named(trail[len(trail)-1]))
+			giveUp(try, "%s takes its tail lanes, through other instructions, from itself.", named(path[len(path)-1]))
 		}
-		for _, in := range trail {
+		for _, in := range path {
 			if roleOf(in) == vectorCopyRole && !slices.Contains(copies, in) {
 				copies = append(copies, in)
 			}
 		}
 		switch {
-		case len(trail) == 0:
-		case t.exposed[trail[len(trail)-1]] != nil:
-			try.Require(liveOutLanes, t.leaks(live.Reg, exit, trail))
-		case t.trustsArgument(trail[0], live.Reg):
+		case len(path) == 0:
+		case t.exposed[path[len(path)-1]] != nil:
+			try.Require(liveOutLanes, t.liveOutFinding(live.Reg, exit, path))
+		case t.assumesArgumentZero(path[0], live.Reg):
 			try.Note(fmt.Sprintf("LLVM takes the tail lanes of %s for zeros, because no instruction sets %s before the loop. "+
-				"If the caller passes other values, tail predication may change the result.", named(trail[0]), live.Reg))
+				"If the caller passes other values, tail predication may change the result.", named(path[0]), live.Reg))
 		}
 	}
 	if try.Unopposed() {
@@ -59,49 +59,50 @@ func (t *tailLanes) checkLiveOuts(try *rule.Attempt) {
 	}
 }
 
-// trustsArgument reports whether an unmasked accumulator counts as zero only for want of a first definition.
-func (t *tailLanes) trustsArgument(in *mir.Instr, q *mir.Register) bool {
+// assumesArgumentZero reports whether an unmasked accumulator counts as zero only for want of a first definition.
+func (t *tailLanes) assumesArgumentZero(in *mir.Instr, q *mir.Register) bool {
 	return t.zero[in] && !t.masked(in) && in.Reads(q) && slices.Equal(t.defs.AllDefs(in, q), []*mir.Instr{in}) &&
 		t.preheader.ListsLiveIn(q)
 }
 
-// trail follows a value's tail lanes back through the instructions that only pass them on.
-func (t *tailLanes) trail(from *mir.Instr) (trail []*mir.Instr, circular bool) {
+// traceBack follows a value's tail lanes back through the instructions that only pass them on.
+func (t *tailLanes) traceBack(from *mir.Instr) (path []*mir.Instr, circular bool) {
 	seen := map[*mir.Instr]bool{}
-	for in := from; in != nil; in = t.defs.UniqueDef(in, t.passesOn(in)) {
+	for in := from; in != nil; in = t.defs.UniqueDef(in, t.tailSource(in)) {
 		if seen[in] {
-			return trail, true
+			return path, true
 		}
-		seen[in], trail = true, append(trail, in)
+		seen[in] = true
+		path = append(path, in)
 	}
-	return trail, false
+	return path, false
 }
 
-// passesOn is the register whose tail lanes end up unchanged in the instruction's result, or nil.
-func (t *tailLanes) passesOn(in *mir.Instr) *mir.Register {
-	switch facts := mve(in); {
+// tailSource is the register whose tail lanes end up unchanged in the instruction's result, or nil.
+func (t *tailLanes) tailSource(in *mir.Instr) *mir.Register {
+	switch desc := mve(in); {
 	case roleOf(in) == vectorCopyRole:
 		return in.Operands[1].Reg
-	case t.masked(in) && facts.Merging:
-		return in.Operands[facts.Predicate+3].Reg
+	case t.masked(in) && desc.Merging:
+		return in.Operands[desc.Predicate+3].Reg
 	}
 	return nil
 }
 
-// leaks tells how the last instruction of a trail gets its tail lanes out of the loop.
-func (t *tailLanes) leaks(q *mir.Register, exit *mir.Block, trail []*mir.Instr) rule.Finding {
-	culprit := trail[len(trail)-1]
-	links := []trace.Node{link(culprit, "computes every lane of %s, those past the end too", culprit.Name())}
-	for _, in := range slices.Backward(trail[:len(trail)-1]) {
-		links = append(links, link(in, "passes the tail lanes of %s on to %s", t.passesOn(in), in.Name()))
+// liveOutFinding tells how the last instruction of a trail gets its tail lanes out of the loop.
+func (t *tailLanes) liveOutFinding(q *mir.Register, exit *mir.Block, path []*mir.Instr) rule.Finding {
+	offender := path[len(path)-1]
+	links := []trace.Node{link(offender, "computes every lane of %s, those past the end too", offender.Name())}
+	for _, in := range slices.Backward(path[:len(path)-1]) {
+		links = append(links, link(in, "passes the tail lanes of %s on to %s", t.tailSource(in), in.Name()))
 	}
-	reader := t.exposed[culprit]
+	reader := t.exposed[offender]
 	links = append(links, trace.Node{Text: fmt.Sprintf("%s is live into %s, after the loop", q, exit), At: exit.Key()})
 	if reader.Block != t.header() {
 		links = append(links, link(reader, "reads all of it"))
 	}
 	return rule.Fails("%s is unmasked, and its result leaves the loop in %s. In the last iteration it computes the lanes past the end; "+
-		"tail-predicated, it would leave them as they were.", named(culprit), q).
-		At(culprit.Key, reader.Key).Because(chain(links...)...).
-		Try("mask it with the VCTP's predicate: use %s, with the old value as the inactive lanes.", mergingIntrinsic(culprit))
+		"tail-predicated, it would leave them as they were.", named(offender), q).
+		At(offender.Key, reader.Key).Because(chain(links...)...).
+		Try("mask it with the VCTP's predicate: use %s, with the old value as the inactive lanes.", mergingIntrinsic(offender))
 }

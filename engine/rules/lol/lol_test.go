@@ -72,7 +72,8 @@ func TestAgreesWithLLC(t *testing.T) {
 		ours := open(t, sketches...)
 		llc := exec.CommandContext(t.Context(), "llc-22", strings.Fields(llcFlags+" "+flag+" -x mir -o -")...)
 		var complaints strings.Builder
-		llc.Stdin, llc.Stderr = strings.NewReader(ours.Text), &complaints
+		llc.Stdin = strings.NewReader(ours.Text)
+		llc.Stderr = &complaints
 		printed, err := llc.Output()
 		if err != nil {
 			t.Fatalf("llc: %v\n%s", err, &complaints)

@@ -29,16 +29,16 @@ type loop struct {
 	elements         mir.Operand         // what a tail-predicated start counts
 	exitCopies       []*mir.Instr        // the MQPRCopy instructions whose values leave the loop
 
-	doomed []*mir.Instr // deleted as far as the user sees, but still there for the analyses
-	remask []*mir.Instr // heads whose blocks have changed
+	toDelete     []*mir.Instr // deleted as far as the user sees, but still there for the analyses
+	changedHeads []*mir.Instr // heads whose blocks have changed
 }
 
-// survey finds the parts of a loop. Of two that have the same role, the later one counts.
-func (f *function) survey(natural *mir.Loop) *loop {
+// findParts finds the parts of a loop. Of two that have the same role, the later one counts.
+func (f *function) findParts(natural *mir.Loop) *loop {
 	l := &loop{function: f, natural: natural, blocks: natural.Blocks(), preheader: mir.Preheader(natural)}
 	for _, block := range l.blocks {
 		for in := range block.Instrs() {
-			l.note(in)
+			l.classify(in)
 		}
 	}
 	if l.start == nil && l.preheader != nil {
@@ -47,7 +47,7 @@ func (f *function) survey(natural *mir.Loop) *loop {
 	return l
 }
 
-func (l *loop) note(in *mir.Instr) {
+func (l *loop) classify(in *mir.Instr) {
 	switch role := roleOf(in); {
 	case role == startRole:
 		l.start = in
@@ -56,7 +56,8 @@ func (l *loop) note(in *mir.Instr) {
 	case role == endRole:
 		l.end = in
 	case role == endDecRole:
-		l.dec, l.end = in, in
+		l.dec = in
+		l.end = in
 	case in.Is(target.Call):
 		if l.call == nil {
 			l.call = in
@@ -64,15 +65,16 @@ func (l *loop) note(in *mir.Instr) {
 	case in.Desc == nil:
 		l.body = append(l.body, in)
 	case l.vectorRelated(in):
-		l.body, l.hasVectors = append(l.body, in), true
+		l.body = append(l.body, in)
+		l.hasVectors = true
 		if isVCTP(in) {
 			l.vctps = append(l.vctps, in)
 		}
 	}
 }
 
-// leadIn yields the preheader and the blocks above it, for as long as there is only one way in.
-func (l *loop) leadIn() iter.Seq[*mir.Block] {
+// entryPath yields the preheader and the blocks above it, for as long as there is only one way in.
+func (l *loop) entryPath() iter.Seq[*mir.Block] {
 	return func(yield func(*mir.Block) bool) {
 		for b := l.preheader; yield(b) && len(b.Preds) == 1 && b.Index > 0; {
 			b = b.Preds[0]
@@ -82,8 +84,8 @@ func (l *loop) leadIn() iter.Seq[*mir.Block] {
 
 func (l *loop) findStart() *mir.Instr {
 	var searched []*mir.Block
-	for block := range l.leadIn() {
-		if l.startless[block] {
+	for block := range l.entryPath() {
+		if l.hasNoStart[block] {
 			break
 		}
 		if start := first(block.Instrs(), func(in *mir.Instr) bool { return roleOf(in) == startRole }); start != nil {
@@ -92,7 +94,7 @@ func (l *loop) findStart() *mir.Instr {
 		searched = append(searched, block)
 	}
 	for _, block := range searched {
-		l.startless[block] = true
+		l.hasNoStart[block] = true
 	}
 	return nil
 }
@@ -109,13 +111,13 @@ func (l *loop) vctp() *mir.Instr { return l.vctps[len(l.vctps)-1] }
 
 func (l *loop) count() *mir.Register { return l.vctp().Operands[1].Reg }
 
-func subjectOf(loop *mir.Loop) rule.Subject {
+func loopSubject(loop *mir.Loop) rule.Subject {
 	return rule.Subject{Name: "loop " + loop.Header.String(), At: loop.Header.Key()}
 }
 
 // decide tries a rule on the loop as a whole, and gives the verdict with its reason.
 func (l *loop) decide(r *rule.Rule, body func(*rule.Attempt)) (applied bool, reason string) {
-	applied = l.rec.Try(r, subjectOf(l.natural), body)
+	applied = l.rec.Try(r, loopSubject(l.natural), body)
 	steps := l.rec.Steps()
 	return applied, steps[len(steps)-1].Explain().Reason
 }

@@ -30,30 +30,30 @@ var (
 func (l *loop) mergeVCMP(b *vptBlock) {
 	vpst := b.head
 	vcmp := l.defs.UniqueDef(vpst, l.vpr)
-	l.rec.Try(mergeVCMP, about(vpst), func(try *rule.Attempt) {
-		if !try.Need(maskFromVCMP, makerFinding(vcmp)) {
+	l.rec.Try(mergeVCMP, instrSubject(vpst), func(try *rule.Attempt) {
+		if !try.Need(maskFromVCMP, maskWriterFinding(vcmp)) {
 			try.Routine()
 			return
 		}
 		try.Require(noMaskReaderBetween, l.readerBetweenFinding(vcmp, vpst))
 		try.Require(compareInputsUnchanged, l.inputsFinding(vcmp, vpst))
 		try.Apply(fmt.Sprintf("%s and the VPST become one VPT.", named(vcmp)), func() {
-			l.doom(vpst)
-			l.refit(l.fuse(vcmp, vpst))
+			l.markForDeletion(vpst)
+			l.updateMask(l.replaceByVPT(vcmp, vpst))
 		})
 	})
 }
 
-func makerFinding(maker *mir.Instr) rule.Finding {
+func maskWriterFinding(writer *mir.Instr) rule.Finding {
 	switch {
-	case maker == nil:
+	case writer == nil:
 		return rule.Fails("No single instruction makes the mask of this VPST.")
-	case !isVCMP(maker):
-		return rule.Fails("The mask comes from %s, which is no VCMP.", named(maker)).At(maker.Key)
-	case maker.MarkedDeleted():
-		return rule.Fails("The mask came from %s, which an earlier step has replaced.", named(maker))
+	case !isVCMP(writer):
+		return rule.Fails("The mask comes from %s, which is no VCMP.", named(writer)).At(writer.Key)
+	case writer.MarkedDeleted():
+		return rule.Fails("The mask came from %s, which an earlier step has replaced.", named(writer))
 	}
-	return rule.Holds("The mask comes from %s.", named(maker)).At(maker.Key)
+	return rule.Holds("The mask comes from %s.", named(writer)).At(writer.Key)
 }
 
 func (l *loop) readerBetweenFinding(vcmp, vpst *mir.Instr) rule.Finding {

@@ -29,11 +29,11 @@ var (
 const disableOmitDLS = "arm-disable-omit-dls"
 
 func (l *loop) omitDLS() bool {
-	return l.rec.Try(omitDLS, about(l.start), func(try *rule.Attempt) {
+	return l.rec.Try(omitDLS, instrSubject(l.start), func(try *rule.Attempt) {
 		if !try.Relevant(plainDoStart, !isWhileStart(l.start) && !l.predicated) || !try.Relevant(countInLR, l.start.Operands[1].Reg == l.lr) {
 			return
 		}
 		try.Require(omitNotDisabled, l.switchFinding(disableOmitDLS))
-		try.Apply("The count is in $lr already and LE needs nothing more, so the loop gets no DLS.", func() { l.doom(l.start) })
+		try.Apply("The count is in $lr already and LE needs nothing more, so the loop gets no DLS.", func() { l.markForDeletion(l.start) })
 	})
 }

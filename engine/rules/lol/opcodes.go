@@ -97,8 +97,8 @@ func (f *function) masked(in *mir.Instr) bool {
 	return p >= 0 && in.Operands[p+1].Reg == f.vpr
 }
 
-// effect says why an instruction cannot be deleted even if its results are not needed; empty if it can.
-func effect(in *mir.Instr) string {
+// sideEffectOf says why an instruction cannot be deleted even if its results are not needed; empty if it can.
+func sideEffectOf(in *mir.Instr) string {
 	switch {
 	case in.Is(target.Call):
 		return "is a call"
@@ -116,14 +116,14 @@ func effect(in *mir.Instr) string {
 	return ""
 }
 
-// misfit is Instr.Misfit for the instructions whose operands the pass takes by position.
-func misfit(in *mir.Instr) string {
+// operandMismatch is Instr.Misfit for the instructions whose operands the pass takes by position.
+func operandMismatch(in *mir.Instr) string {
 	counts := isCopy(in) || slices.Contains([]string{"t2SUBri", "t2SUBri12", "tSUBi3", "tSUBi8"}, in.Opcode)
 	if !counts && !isMVE(in) && roleOf(in) == noRole {
 		return ""
 	}
-	if misfit := in.OperandMismatch(); misfit != "" {
-		return misfit
+	if mismatch := in.OperandMismatch(); mismatch != "" {
+		return mismatch
 	}
 	if branches(in) && destination(in).Kind != mir.Label {
 		return fmt.Sprintf("branches to %s, which is no block", destination(in))

@@ -27,19 +27,19 @@ var Pass = &rule.Pass{
 		refreshLiveness,
 	},
 	Run:             run,
-	WhyNotCandidate: overlooked,
+	WhyNotCandidate: whyNotCandidate,
 }
 
 // A function is the pass at work on one function.
 type function struct {
 	*mir.Function
-	rec       *rule.Recorder
-	loops     *mir.Loops
-	defs      *mir.ReachingDefs
-	offsets   *mir.Offsets
-	startless map[*mir.Block]bool // no start stands in them or on the single path to them
-	liveness  *mir.Liveness       // made when first needed
-	history   *history            // likewise
+	rec        *rule.Recorder
+	loops      *mir.Loops
+	defs       *mir.ReachingDefs
+	offsets    *mir.Offsets
+	hasNoStart map[*mir.Block]bool // no start stands in them or on the single path to them
+	liveness   *mir.Liveness       // made when first needed
+	embeddedIR *embeddedIR         // likewise
 
 	alreadyRun bool // the input is the output of this pass
 
@@ -49,8 +49,8 @@ type function struct {
 func run(p rule.Program, rec *rule.Recorder) {
 	rec.Show(p)
 	fn := p.(*mir.Function)
-	if at, reason := unfit(fn); reason != "" {
-		rec.Event(about(at), trace.Unknown, reason)
+	if at, reason := findInvalidInput(fn); reason != "" {
+		rec.Event(instrSubject(at), trace.Unknown, reason)
 		return
 	}
 	if !fn.Subtarget.Has("lob") {
@@ -60,11 +60,11 @@ func run(p rule.Program, rec *rule.Recorder) {
 	f := &function{
 		Function: fn, rec: rec,
 		loops: mir.FindLoops(fn), defs: mir.NewReachingDefs(fn), offsets: mir.MeasureOffsets(fn, mir.ThumbSize),
-		startless: map[*mir.Block]bool{},
-		lr:        fn.Register("$lr"), sp: fn.Register("$sp"), cpsr: fn.Register("$cpsr"), vpr: fn.Register("$vpr"), itstate: fn.Register("$itstate"),
+		hasNoStart: map[*mir.Block]bool{},
+		lr:         fn.Register("$lr"), sp: fn.Register("$sp"), cpsr: fn.Register("$cpsr"), vpr: fn.Register("$vpr"), itstate: fn.Register("$itstate"),
 	}
-	if loop := nestedAt(f.loops.Outermost, deepestNest+1); loop != nil {
-		rec.Event(subjectOf(loop), trace.Unknown, fmt.Sprintf("Loops are nested more than %d deep here, which is past the model's limit.", deepestNest))
+	if loop := nestedAt(f.loops.Outermost, maxNesting+1); loop != nil {
+		rec.Event(loopSubject(loop), trace.Unknown, fmt.Sprintf("Loops are nested more than %d deep here, which is past the model's limit.", maxNesting))
 		return
 	}
 	f.noteEarlierRun()
@@ -72,8 +72,8 @@ func run(p rule.Program, rec *rule.Recorder) {
 	f.sweep()
 }
 
-// deepestNest bounds the work, since each loop is scanned with all that is inside it.
-const deepestNest = 100
+// maxNesting bounds the work, since each loop is scanned with all that is inside it.
+const maxNesting = 100
 
 // nestedAt finds a loop at a depth, counted from 1.
 func nestedAt(loops []*mir.Loop, depth int) *mir.Loop {
@@ -90,8 +90,8 @@ func nestedAt(loops []*mir.Loop, depth int) *mir.Loop {
 
 const noLOB = "The target has no low-overhead branches (the lob feature of Armv8.1-M), so the pass does nothing."
 
-// unfit finds what LLVM would not accept as this pass's input.
-func unfit(fn *mir.Function) (*mir.Instr, string) {
+// findInvalidInput finds what LLVM would not accept as this pass's input.
+func findInvalidInput(fn *mir.Function) (*mir.Instr, string) {
 	for in := range fn.Instrs() {
 		if in.Bundled {
 			return in, fmt.Sprintf("%s is in a bundle, but this pass runs after bundles are undone. %s", named(in), stopBefore)
@@ -101,8 +101,8 @@ func unfit(fn *mir.Function) (*mir.Instr, string) {
 				return in, fmt.Sprintf("%s is a virtual register, but this pass runs after register allocation. %s", op.Reg, stopBefore)
 			}
 		}
-		if misfit := misfit(in); misfit != "" {
-			return in, fmt.Sprintf("%s %s, so the model cannot tell what the pass would do.", named(in), misfit)
+		if mismatch := operandMismatch(in); mismatch != "" {
+			return in, fmt.Sprintf("%s %s, so the model cannot tell what the pass would do.", named(in), mismatch)
 		}
 	}
 	return nil, ""
@@ -114,15 +114,16 @@ const stopBefore = "Make the input with llc -stop-before=" + Name + "."
 func (f *function) visit(loops []*mir.Loop) {
 	for _, natural := range loops {
 		f.visit(natural.Children)
-		l := f.survey(natural)
-		f.rec.Group(subjectOf(natural), func(summary *rule.Summary) {
-			if f.alreadyRun && l.arrivesPlain() {
+		l := f.findParts(natural)
+		f.rec.Group(loopSubject(natural), func(summary *rule.Summary) {
+			if f.alreadyRun && l.hasNoPseudos() {
 				l.describeFinished(summary)
 				return
 			}
 			outcome, reason := l.finalise()
 			summary.Outcome = trace.Outcome{Result: outcome, Why: rule.Clause(reason)}
-			summary.Reason, summary.Verdict = reason, trace.Rejected
+			summary.Reason = reason
+			summary.Verdict = trace.Rejected
 			if l.predicated || l.kept && !l.hasVectors {
 				summary.Verdict = trace.Applied // it got all that it could
 			}
@@ -136,7 +137,7 @@ func (l *loop) finalise() (outcome, reason string) {
 	l.kept = kept
 	l.predicated, reason = l.decide(tailPredicate, l.decideTailPredicate)
 	switch {
-	case l.arrivesPlain():
+	case l.hasNoPseudos():
 		return "never a candidate", keptBecause
 	case !l.complete():
 		return "reverted", keptBecause // by the final sweep
@@ -175,7 +176,7 @@ func (l *loop) expand() {
 			l.convert(block)
 		}
 	}
-	l.eraseDoomed()
+	l.eraseMarked()
 	l.refreshLiveness()
 }
 
@@ -203,7 +204,7 @@ func (l *loop) revert() {
 func (f *function) sweep() {
 	var left []*mir.Instr
 	for _, block := range f.Blocks {
-		left = append(left, leftovers(block)...)
+		left = append(left, remainingPseudos(block)...)
 	}
 	if len(left) == 0 {
 		return
@@ -225,7 +226,7 @@ func (f *function) sweep() {
 	})
 }
 
-func leftovers(block *mir.Block) []*mir.Instr {
+func remainingPseudos(block *mir.Block) []*mir.Instr {
 	var pseudos []*mir.Instr
 	for in := range block.Instrs() {
 		if roleOf(in) != noRole {

@@ -36,8 +36,8 @@ func (s sketcher) fill(patterns ...string) string {
 	return strings.Join(words, " ") + "\n"
 }
 
-func (s sketcher) some(most int, draw func() string) (lines string) {
-	for range s.IntN(most + 1) {
+func (s sketcher) some(maxNamed int, draw func() string) (lines string) {
+	for range s.IntN(maxNamed + 1) {
 		lines += draw()
 	}
 	return lines
@@ -61,7 +61,8 @@ func (s sketcher) vptBlock() string {
 		slot := "THEN"
 		if i > 0 {
 			last := mask & -mask
-			if mask |= last >> 1; s.IntN(8) == 0 {
+			mask |= last >> 1
+			if s.IntN(8) == 0 {
 				slot = "ELSE"
 			} else {
 				mask &^= last

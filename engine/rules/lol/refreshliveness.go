@@ -18,7 +18,7 @@ func (l *loop) refreshLiveness() {
 	if l.liveness == nil {
 		l.liveness = mir.NewLiveness(l.Function, reservedIn(l.Function))
 	}
-	around := slices.AppendSeq(slices.Concat(l.natural.Exits(), l.blocks), l.leadIn())
+	around := slices.AppendSeq(slices.Concat(l.natural.Exits(), l.blocks), l.entryPath())
 	l.decide(refreshLiveness, func(try *rule.Attempt) {
 		try.Routine()
 		try.Apply("The live-in lists and the killed and dead flags in and around the loop are worked out afresh.", func() {

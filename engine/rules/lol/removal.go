@@ -24,13 +24,13 @@ var (
 
 // A removal is a plan to delete an instruction, with those that read it and those that only feed it.
 type removal struct {
-	root   *mir.Instr
-	instrs []*mir.Instr
-	needed []*mir.Instr // from the root to an instruction with an effect; empty if there is none
-	torn   *mir.Instr   // an instruction that would stay in an IT block that loses another
+	root          *mir.Instr
+	instrs        []*mir.Instr
+	needed        []*mir.Instr // from the root to an instruction with an effect; empty if there is none
+	splitsITBlock *mir.Instr   // an instruction that would stay in an IT block that loses another
 }
 
-func (r removal) possible() bool { return len(r.needed) == 0 && r.torn == nil }
+func (r removal) possible() bool { return len(r.needed) == 0 && r.splitsITBlock == nil }
 
 // An instrSet keeps the order in which instructions joined it.
 type instrSet struct {
@@ -47,7 +47,8 @@ func setOf(instrs ...*mir.Instr) *instrSet {
 func (s *instrSet) add(instrs ...*mir.Instr) {
 	for _, in := range instrs {
 		if !s.has[in] {
-			s.list, s.has[in] = append(s.list, in), true
+			s.list = append(s.list, in)
+			s.has[in] = true
 		}
 	}
 }
@@ -59,12 +60,12 @@ func (f *function) planRemoval(root *mir.Instr, ignored []*mir.Instr) removal {
 	users := setOf()
 	plan := removal{root: root, needed: f.addDependents(root, users, setOf(ignored...))}
 	slices.Reverse(plan.needed)
-	plan.torn = f.addITs(users)
+	plan.splitsITBlock = f.addITs(users)
 	if len(plan.needed) != 1 { // else root itself has the effect
-		feeders := setOf()
-		f.addFeeders(root, feeders, map[*mir.Instr]int{})
-		if f.addITs(feeders) == nil {
-			users.add(feeders.list...)
+		operandDefs := setOf()
+		f.addOperandDefs(root, operandDefs, map[*mir.Instr]int{})
+		if f.addITs(operandDefs) == nil {
+			users.add(operandDefs.list...)
 		}
 	}
 	plan.instrs = users.list
@@ -78,7 +79,7 @@ func (f *function) addDependents(in *mir.Instr, users, ignored *instrSet) (neede
 	if ignored.has[in] || users.has[in] {
 		return nil
 	}
-	if effect(in) != "" {
+	if sideEffectOf(in) != "" {
 		return []*mir.Instr{in}
 	}
 	users.add(in)
@@ -95,24 +96,24 @@ func (f *function) addDependents(in *mir.Instr, users, ignored *instrSet) (neede
 	return nil
 }
 
-// addFeeders adds an instruction, and those that compute its operands for the set alone.
+// addOperandDefs adds an instruction, and those that compute its operands for the set alone.
 // An instruction is worth a second visit only if the set has grown since the first.
-func (f *function) addFeeders(in *mir.Instr, feeders *instrSet, sizeAtVisit map[*mir.Instr]int) {
-	feeders.add(in)
-	if sizeAtVisit[in] == len(feeders.list) {
+func (f *function) addOperandDefs(in *mir.Instr, operandDefs *instrSet, sizeAtVisit map[*mir.Instr]int) {
+	operandDefs.add(in)
+	if sizeAtVisit[in] == len(operandDefs.list) {
 		return
 	}
-	sizeAtVisit[in] = len(feeders.list)
+	sizeAtVisit[in] = len(operandDefs.list)
 	for _, op := range in.Operands {
 		if op.Reg == nil || op.Is(mir.Def) {
 			continue
 		}
 		def := f.defs.UniqueDef(in, op.Reg)
-		if def == nil || effect(def) != "" || liveResults(def) > 1 {
+		if def == nil || sideEffectOf(def) != "" || liveResults(def) > 1 {
 			continue
 		}
-		if feeders.has[def] || first(f.defs.GlobalUses(def, op.Reg), feeders.lacks) == nil {
-			f.addFeeders(def, feeders, sizeAtVisit)
+		if operandDefs.has[def] || first(f.defs.GlobalUses(def, op.Reg), operandDefs.lacks) == nil {
+			f.addOperandDefs(def, operandDefs, sizeAtVisit)
 		}
 	}
 }
@@ -127,7 +128,7 @@ func liveResults(in *mir.Instr) (n int) {
 }
 
 // addITs adds each IT instruction whose block is wholly in the set. It returns a member left over from any other.
-func (f *function) addITs(set *instrSet) (torn *mir.Instr) {
+func (f *function) addITs(set *instrSet) (remaining *mir.Instr) {
 	for _, in := range set.list {
 		if !in.Reads(f.itstate) {
 			continue
@@ -137,12 +138,12 @@ func (f *function) addITs(set *instrSet) (torn *mir.Instr) {
 			continue
 		}
 		if left := first(f.defs.LocalUses(it, f.itstate), set.lacks); left != nil {
-			torn = left
+			remaining = left
 		} else {
 			set.add(it)
 		}
 	}
-	return torn
+	return remaining
 }
 
 // remove is the body of a rule that deletes the computation of a register. what names the value: "the iteration count".
@@ -164,7 +165,7 @@ func (l *loop) remove(try *rule.Attempt, what string, r *mir.Register, root *mir
 	if len(fresh) == 0 {
 		text = fmt.Sprintf("Nothing is left to delete of the code for %s.", what)
 	}
-	try.Apply(text, func() { l.doom(fresh...) })
+	try.Apply(text, func() { l.markForDeletion(fresh...) })
 }
 
 func (r removal) usersFinding(what string) rule.Finding {
@@ -173,19 +174,19 @@ func (r removal) usersFinding(what string) rule.Finding {
 	}
 	last := r.needed[len(r.needed)-1]
 	if last == r.root {
-		return rule.Fails("%s %s, so it stays.", named(last), effect(last)).At(last.Key)
+		return rule.Fails("%s %s, so it stays.", named(last), sideEffectOf(last)).At(last.Key)
 	}
 	var links []trace.Node
 	for _, in := range r.needed[:len(r.needed)-1] {
 		links = append(links, link(in, "computes %s", in.Name()))
 	}
-	links = append(links, link(last, "reads that, and %s", effect(last)))
+	links = append(links, link(last, "reads that, and %s", sideEffectOf(last)))
 	return rule.Fails("%s still needs %s, so %s stays.", named(last), what, named(r.root)).At(last.Key, r.root.Key).Because(chain(links...)...)
 }
 
 func (r removal) itFinding() rule.Finding {
-	if r.torn != nil {
-		return rule.Fails("%s has to stay, but shares its IT block with an instruction that would go.", named(r.torn)).At(r.torn.Key)
+	if r.splitsITBlock != nil {
+		return rule.Fails("%s has to stay, but shares its IT block with an instruction that would go.", named(r.splitsITBlock)).At(r.splitsITBlock.Key)
 	}
 	return rule.Holds("No IT block would be cut in two.")
 }

@@ -14,6 +14,6 @@ var removeCountStep = &rule.Rule{
 
 func (l *loop) removeCountStep() {
 	l.decide(removeCountStep, func(try *rule.Attempt) {
-		l.remove(try, "the count for the next VCTP", l.count(), l.stepper(), l.vctps...)
+		l.remove(try, "the count for the next VCTP", l.count(), l.countUpdate(), l.vctps...)
 	})
 }

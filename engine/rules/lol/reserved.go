@@ -21,11 +21,11 @@ func reservedIn(fn *mir.Function) func(target.Reg) bool {
 		}
 	}
 	return func(r target.Reg) bool {
-		facts := fn.Target.Register(r)
-		if fn.Subtarget.Has("d32") && strings.ContainsAny(facts.Name[:1], "dq") {
+		desc := fn.Target.Register(r)
+		if fn.Subtarget.Has("d32") && strings.ContainsAny(desc.Name[:1], "dq") {
 			return false
 		}
-		return facts.Reserved || slices.ContainsFunc(extra, func(taken *mir.Register) bool { return fn.Target.Overlap(r, taken.Physical) })
+		return desc.Reserved || slices.ContainsFunc(extra, func(taken *mir.Register) bool { return fn.Target.Overlap(r, taken.Physical) })
 	}
 }
 

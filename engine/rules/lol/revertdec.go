@@ -21,7 +21,7 @@ func (f *function) revertDec(dec *mir.Instr) bool {
 	if setsFlags {
 		flags = def(f.cpsr)
 	}
-	return f.rec.Try(revertDec, about(dec), func(try *rule.Attempt) {
+	return f.rec.Try(revertDec, instrSubject(dec), func(try *rule.Attempt) {
 		try.Apply(fmt.Sprintf("The decrement becomes a plain subtraction of %s from %s.", dec.Operands[2], dec.Operands[1]), func() {
 			f.insertAbove(dec, "t2SUBri", dec.Operands[0], dec.Operands[1], dec.Operands[2], always, noReg, flags)
 			f.erase(dec)

@@ -25,7 +25,7 @@ func (f *function) revertEnd(end *mir.Instr, flagsSet bool) {
 	case flagsSet:
 		test = ""
 	}
-	f.rec.Try(revertEnd, about(end), func(try *rule.Attempt) {
+	f.rec.Try(revertEnd, instrSubject(end), func(try *rule.Attempt) {
 		try.Apply(fmt.Sprintf("The end becomes %sa branch to %s while %s is not zero.", test, destination(end), counter(end)), func() {
 			if decrements {
 				f.insertAbove(end, "t2SUBri", def(f.lr), counter(end), mir.Imm(1), always, noReg, def(f.cpsr))

@@ -16,7 +16,7 @@ var revertStart = &rule.Rule{
 
 func (f *function) revertStart(start *mir.Instr) {
 	result, iterations := start.Operands[0], start.Operands[1]
-	f.rec.Try(revertStart, about(start), func(try *rule.Attempt) {
+	f.rec.Try(revertStart, instrSubject(start), func(try *rule.Attempt) {
 		if !isWhileStart(start) {
 			try.Apply(fmt.Sprintf("The start becomes a plain move of %s to %s.", iterations, result), func() {
 				f.insertAbove(start, "tMOVr", result, iterations, always, noReg)

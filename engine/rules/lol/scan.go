@@ -32,9 +32,9 @@ var (
 		Why:   "The last spill would skip the tail lanes, and the reload would find older values in them."}
 )
 
-// scan checks each instruction and gathers the VPT blocks. It reports whether those make sense.
-func (l *loop) scan(try *rule.Attempt) bool {
-	presume(try, noVPSELOrVPNOT, vctpsAgree, vprReadAsMask, opcodeAllowed, storeMasked, spillPrivate)
+// checkInstructions checks each instruction and gathers the VPT blocks. It reports whether those make sense.
+func (l *loop) checkInstructions(try *rule.Attempt) bool {
+	assumeHeld(try, noVPSELOrVPNOT, vctpsAgree, vprReadAsMask, opcodeAllowed, storeMasked, spillPrivate)
 	l.masks = map[*mir.Instr]mask{}
 	var current mask
 	var lastVCTP *mir.Instr
@@ -44,7 +44,7 @@ func (l *loop) scan(try *rule.Attempt) bool {
 			try.Require(opcodeAllowed, rule.CannotTell("%s %s.", named(in), in.OperandMismatch()).At(in.Key))
 			continue
 		case in.Opcode == "MVE_VPSEL" || in.Opcode == "MVE_VPNOT":
-			try.Require(noVPSELOrVPNOT, maskAsData(in))
+			try.Require(noVPSELOrVPNOT, maskAsDataFinding(in))
 			continue
 		case isVCTP(in):
 			l.checkSameCount(try, lastVCTP, in)
@@ -52,7 +52,7 @@ func (l *loop) scan(try *rule.Attempt) bool {
 		}
 		if !l.readsMask(try, in) {
 			l.checkUnmasked(try, in)
-		} else if !l.join(in, current) {
+		} else if !l.addToVPTBlock(in, current) {
 			giveUp(try, "%s is masked, but no VPST or VPT stands above it.", named(in))
 			return false
 		}
@@ -60,13 +60,14 @@ func (l *loop) scan(try *rule.Attempt) bool {
 			current = current.after(in, l.masked(in))
 		}
 		if in.OpensVPT() {
-			l.vptBlocks, l.masks[in] = append(l.vptBlocks, &vptBlock{head: in, mask: current}), current
+			l.vptBlocks = append(l.vptBlocks, &vptBlock{head: in, mask: current})
+			l.masks[in] = current
 		}
 	}
 	return true
 }
 
-func maskAsData(in *mir.Instr) rule.Finding {
+func maskAsDataFinding(in *mir.Instr) rule.Finding {
 	if in.Opcode == "MVE_VPNOT" {
 		return rule.Fails("%s inverts the mask as a value.", named(in)).At(in.Key).
 			Try("compare with the opposite condition instead of negating the predicate.")
@@ -102,18 +103,18 @@ func (l *loop) readsMask(try *rule.Attempt, in *mir.Instr) (member bool) {
 		case inPredicate(mve(in), slot):
 			member = true
 		default:
-			try.Require(vprReadAsMask, l.maskEscapes(in))
+			try.Require(vprReadAsMask, l.maskReadAsValueFinding(in))
 		}
 	}
 	return member
 }
 
-func inPredicate(facts target.MVE, slot int) bool {
-	past := slot - facts.Predicate
-	return facts.Predicate >= 0 && past >= 0 && (past < 3 || past == 3 && facts.Merging)
+func inPredicate(desc target.MVE, slot int) bool {
+	past := slot - desc.Predicate
+	return desc.Predicate >= 0 && past >= 0 && (past < 3 || past == 3 && desc.Merging)
 }
 
-func (l *loop) maskEscapes(in *mir.Instr) rule.Finding {
+func (l *loop) maskReadAsValueFinding(in *mir.Instr) rule.Finding {
 	switch {
 	case l.masked(in):
 		return rule.Fails("%s has so many implicit operands that LLVM does not recognise its mask.", named(in)).At(in.Key)
@@ -126,14 +127,14 @@ func (l *loop) maskEscapes(in *mir.Instr) rule.Finding {
 }
 
 func (l *loop) checkUnmasked(try *rule.Attempt, in *mir.Instr) {
-	switch facts := mve(in); {
-	case !isMVE(in) || facts.TailPredicable:
+	switch desc := mve(in); {
+	case !isMVE(in) || desc.TailPredicable:
 	case roleOf(in) == vectorCopyRole:
-	case facts.DoubleWidth:
+	case desc.DoubleWidth:
 		l.widening = append(l.widening, in)
 	default:
 		finding := rule.Fails("%s is unmasked, and is not among the opcodes that LLVM holds safe under tail predication.", named(in)).At(in.Key)
-		if facts.Predicate >= 0 {
+		if desc.Predicate >= 0 {
 			finding = finding.Try("give it the VCTP's mask, or move it out of the loop.")
 		} else {
 			finding = finding.Try("move it out of the loop; it cannot be masked.")

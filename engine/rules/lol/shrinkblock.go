@@ -14,11 +14,11 @@ var shrinkBlock = &rule.Rule{
 }
 
 func (l *loop) shrinkBlock(b *vptBlock) {
-	l.rec.Try(shrinkBlock, about(b.head), func(try *rule.Attempt) {
+	l.rec.Try(shrinkBlock, instrSubject(b.head), func(try *rule.Attempt) {
 		if len(b.members) == 1 {
-			try.Apply(fmt.Sprintf("%s was the block's only member, so the head goes too.", named(b.vctp())), func() { l.doom(b.head) })
+			try.Apply(fmt.Sprintf("%s was the block's only member, so the head goes too.", named(b.vctp())), func() { l.markForDeletion(b.head) })
 			return
 		}
-		try.Apply(fmt.Sprintf("%s has left the block, so the head gets a shorter mask.", named(b.vctp())), func() { l.refit(b.head) })
+		try.Apply(fmt.Sprintf("%s has left the block, so the head gets a shorter mask.", named(b.vctp())), func() { l.updateMask(b.head) })
 	})
 }

@@ -64,7 +64,8 @@ func (s sketch) function() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, header, s.name)
 	for line := range strings.Lines(code + "\n") {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "bb.") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "bb.") {
 			fmt.Fprintf(&text, "  %s\n", line)
 		} else if line != "" {
 			fmt.Fprintf(&text, "    %s\n", line)

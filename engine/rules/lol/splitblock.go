@@ -15,7 +15,7 @@ var splitBlock = &rule.Rule{
 }
 
 func (l *loop) splitBlock(b *vptBlock, writer *mir.Instr) {
-	next := below(writer)
+	next := nextNonDebug(writer)
 	continues := next != nil && next.VPTCode() != mir.VPTNone
 	text := fmt.Sprintf("Down to %s the mask was only the VCTP's, so the VPST goes.", named(writer))
 	switch {
@@ -24,20 +24,20 @@ func (l *loop) splitBlock(b *vptBlock, writer *mir.Instr) {
 	case continues:
 		text += " A new VPST masks the rest."
 	}
-	l.rec.Try(splitBlock, about(b.head), func(try *rule.Attempt) {
+	l.rec.Try(splitBlock, instrSubject(b.head), func(try *rule.Attempt) {
 		if continues && isVCTP(writer) {
 			try.Note("LLVM deletes that VCTP too, so the new VPST reads a mask that nothing in the loop writes.")
 		}
 		try.Apply(text, func() {
-			l.doom(b.head)
+			l.markForDeletion(b.head)
 			for in := b.head; in != writer.Next; in = in.Next {
 				unmask(in)
 			}
 			switch {
 			case continues && isVCMP(writer):
-				l.refit(l.fuse(writer, writer))
+				l.updateMask(l.replaceByVPT(writer, writer))
 			case continues:
-				l.refit(l.insertAbove(writer, "MVE_VPST", mir.Imm(0)))
+				l.updateMask(l.insertAbove(writer, "MVE_VPST", mir.Imm(0)))
 			}
 		})
 	})

@@ -18,21 +18,21 @@ var laneMixingSeesZeros = &rule.Guard{ID: "lane-mixing-sees-zeros", Kind: rule.C
 // tailLanes is what is known of each result's lanes past the end, in the last iteration.
 type tailLanes struct {
 	*loop
-	zero    map[*mir.Instr]bool
-	doubts  map[*mir.Instr]doubt      // why the others are not known to be zero
-	exposed map[*mir.Instr]*mir.Instr // unmasked, not zero, and read by this instruction, which sees all lanes
+	zero          map[*mir.Instr]bool
+	nonZeroCauses map[*mir.Instr]nonZeroCause // why the others are not known to be zero
+	exposed       map[*mir.Instr]*mir.Instr   // unmasked, not zero, and read by this instruction, which sees all lanes
 }
 
-// A doubt is why a result may not be zero in the tail: the instruction's own doing, or that of an operand.
-type doubt struct {
-	own     string
-	operand mir.Operand
-	def     *mir.Instr // of the operand; nil if it has none
+// A nonZeroCause is why a result may not be zero in the tail: the instruction's own doing, or that of an operand.
+type nonZeroCause struct {
+	ownReason string
+	operand   mir.Operand
+	def       *mir.Instr // of the operand; nil if it has none
 }
 
 func (l *loop) checkTailLanes(try *rule.Attempt) {
-	presume(try, laneMixingSeesZeros)
-	t := &tailLanes{loop: l, zero: map[*mir.Instr]bool{}, doubts: map[*mir.Instr]doubt{}, exposed: map[*mir.Instr]*mir.Instr{}}
+	assumeHeld(try, laneMixingSeesZeros)
+	t := &tailLanes{loop: l, zero: map[*mir.Instr]bool{}, nonZeroCauses: map[*mir.Instr]nonZeroCause{}, exposed: map[*mir.Instr]*mir.Instr{}}
 	covered := map[*mir.Instr]bool{}
 	var unknown []*mir.Instr
 	for _, in := range l.body {
@@ -40,10 +40,10 @@ func (l *loop) checkTailLanes(try *rule.Attempt) {
 			continue
 		}
 		covered[in] = l.masked(in)
-		switch facts := mve(in); {
+		switch desc := mve(in); {
 		case t.findZero(in) || l.masked(in) || in.Desc.Results+len(in.Desc.ImplicitDefs) == 0:
-		case facts.Reduces || facts.KeepsHalf:
-			try.Require(laneMixingSeesZeros, t.mixes(in))
+		case desc.Reduces || desc.KeepsHalf:
+			try.Require(laneMixingSeesZeros, t.mixingFinding(in))
 		case roleOf(in) != vectorCopyRole:
 			unknown = append(unknown, in)
 		}
@@ -60,43 +60,44 @@ func (l *loop) checkTailLanes(try *rule.Attempt) {
 
 // findZero reports whether the instruction leaves zeros in the tail, and notes why not.
 func (t *tailLanes) findZero(in *mir.Instr) bool {
-	d, doubtful := t.findDoubt(in)
-	if t.zero[in] = !doubtful; doubtful {
-		t.doubts[in] = d
+	d, mayBeNonZero := t.findNonZeroCause(in)
+	t.zero[in] = !mayBeNonZero
+	if mayBeNonZero {
+		t.nonZeroCauses[in] = d
 	}
-	return !doubtful
+	return !mayBeNonZero
 }
 
-func (t *tailLanes) findDoubt(in *mir.Instr) (d doubt, doubtful bool) {
-	facts := mve(in)
+func (t *tailLanes) findNonZeroCause(in *mir.Instr) (d nonZeroCause, mayBeNonZero bool) {
+	desc := mve(in)
 	switch {
-	case facts.DoubleWidth:
-		return doubt{own: "widens, so it may write into lanes that were zero"}, true
+	case desc.DoubleWidth:
+		return nonZeroCause{ownReason: "widens, so it may write into lanes that were zero"}, true
 	case in.Opcode == "MVE_VMVN" || in.Opcode == "MVE_VORN" || strings.HasPrefix(in.Opcode, "MVE_VCLZ"):
-		return doubt{own: "turns a zero lane into one that is not zero"}, true
+		return nonZeroCause{ownReason: "turns a zero lane into one that is not zero"}, true
 	case in.Is(target.MayLoad):
-		return doubt{own: "loads all lanes, with no mask"}, !t.masked(in)
+		return nonZeroCause{ownReason: "loads all lanes, with no mask"}, !t.masked(in)
 	}
 	// A result counts too: it stands for what the register held before, which idle lanes keep.
 	for i, op := range slices.Backward(in.Operands) {
-		if op.Reg == nil || facts.Predicate >= 0 && i == facts.Predicate+2 || facts.Reduces && !isQ(op.Reg) {
+		if op.Reg == nil || desc.Predicate >= 0 && i == desc.Predicate+2 || desc.Reduces && !isQ(op.Reg) {
 			continue
 		}
 		defs := t.defs.AllDefs(in, op.Reg)
-		culprit := slices.IndexFunc(defs, func(def *mir.Instr) bool { return def != in && !t.zero[def] && !t.zeroes(def) })
-		next := doubt{operand: op}
+		offender := slices.IndexFunc(defs, func(def *mir.Instr) bool { return def != in && !t.zero[def] && !t.zeroes(def) })
+		next := nonZeroCause{operand: op}
 		switch {
 		case len(defs) == 0:
-		case culprit < 0 || t.masked(in) && !op.Is(mir.Def):
+		case offender < 0 || t.masked(in) && !op.Is(mir.Def):
 			continue
 		default:
-			next.def = defs[culprit]
+			next.def = defs[offender]
 		}
-		if !doubtful || !op.Is(mir.Def|mir.Undef) { // an input is the better explanation
-			d, doubtful = next, true
+		if !mayBeNonZero || !op.Is(mir.Def|mir.Undef) { // an input is the better explanation
+			d, mayBeNonZero = next, true
 		}
 	}
-	return d, doubtful
+	return d, mayBeNonZero
 }
 
 // zeroes reports whether the instruction clears a whole vector.
@@ -120,30 +121,31 @@ func (t *tailLanes) uncoveredReader(in *mir.Instr, covered map[*mir.Instr]bool) 
 
 // whyNotZero follows the doubts from an instruction back to where they begin.
 func (t *tailLanes) whyNotZero(in *mir.Instr) []trace.Node {
-	const longest = 6
+	const maxLinks = 6
 	var links []trace.Node
-	for seen := []*mir.Instr{}; len(seen) < longest; in = t.doubts[in].def {
-		d, doubtful := t.doubts[in]
+	for seen := []*mir.Instr{}; len(seen) < maxLinks; in = t.nonZeroCauses[in].def {
+		d, mayBeNonZero := t.nonZeroCauses[in]
 		verb := "reads"
 		if d.operand.Is(mir.Def | mir.Undef) {
 			verb = "overwrites"
 		}
 		switch {
-		case !doubtful && in.Block != t.header():
+		case !mayBeNonZero && in.Block != t.header():
 			return append(links, link(in, "sets it before the loop, and not to a plain zero"))
-		case !doubtful || slices.Contains(seen, in):
+		case !mayBeNonZero || slices.Contains(seen, in):
 			return append(links, link(in, "writes it, and is not known to leave zeros in the tail"))
-		case d.own != "":
-			return append(links, link(in, "%s", d.own))
+		case d.ownReason != "":
+			return append(links, link(in, "%s", d.ownReason))
 		case d.def == nil:
 			return append(links, link(in, "%s %s, whose earlier contents are not known", verb, d.operand))
 		}
-		seen, links = append(seen, in), append(links, link(in, "%s %s", verb, d.operand))
+		seen = append(seen, in)
+		links = append(links, link(in, "%s %s", verb, d.operand))
 	}
 	return links
 }
 
-func (t *tailLanes) mixes(in *mir.Instr) rule.Finding {
+func (t *tailLanes) mixingFinding(in *mir.Instr) rule.Finding {
 	path := t.whyNotZero(in)
 	finding := rule.Fails("%s keeps half of each lane with no mask, and its lanes past the end may not be zero.", named(in)).
 		Try("give it the VCTP's mask; in C, use its merging (_m) intrinsic.")

@@ -47,7 +47,7 @@ func (l *loop) decideTailPredicate(try *rule.Attempt) {
 	if !try.Need(isHardwareLoop, l.keptFinding()) || !try.Need(hasVCTP, l.vctpFinding()) {
 		return
 	}
-	if !l.scan(try) || !try.Need(singleBlock, l.singleBlockFinding()) {
+	if !l.checkInstructions(try) || !try.Need(singleBlock, l.singleBlockFinding()) {
 		return
 	}
 	try.Require(notDisabled, l.switchFinding(disableTailPredication))
@@ -55,10 +55,10 @@ func (l *loop) decideTailPredicate(try *rule.Attempt) {
 	l.checkTailLanes(try)
 	l.checkElementCount(try)
 	if try.Unopposed() {
-		l.noteBlindSpots(try)
+		l.noteUncheckedRisks(try)
 	}
 	try.Apply(fmt.Sprintf("The hardware counts the elements in %s, %d at a time. It masks the last iteration itself, so the VCTP goes.",
-		l.elements, lanes(l.vctp())), func() { l.doom(l.vctps...) })
+		l.elements, lanes(l.vctp())), func() { l.markForDeletion(l.vctps...) })
 }
 
 func (l *loop) keptFinding() rule.Finding {
@@ -70,7 +70,7 @@ func (l *loop) keptFinding() rule.Finding {
 
 func (l *loop) vctpFinding() rule.Finding {
 	if len(l.vctps) == 0 {
-		return l.whoLeftNoVCTP()
+		return l.noVCTPFinding()
 	}
 	return rule.Holds("%s masks %d lanes by the count in %s.", named(l.vctp()), lanes(l.vctp()), l.count()).At(l.vctp().Key)
 }
@@ -91,8 +91,8 @@ func (f *function) switchFinding(name string) rule.Finding {
 	return rule.Holds("The switch -%s is not given.", name)
 }
 
-// presume records guards as holding before a scan, which overrules those that it finds broken.
-func presume(try *rule.Attempt, guards ...*rule.Guard) {
+// assumeHeld records guards as holding before a scan, which overrules those that it finds broken.
+func assumeHeld(try *rule.Attempt, guards ...*rule.Guard) {
 	for _, g := range guards {
 		try.Require(g, rule.Holds("%s", g.Needs))
 	}

@@ -18,9 +18,9 @@ func (l *loop) unmaskBlock(b *vptBlock) {
 	if len(b.members) == 0 {
 		text = "The VPST masks nothing, and goes."
 	}
-	l.rec.Try(unmaskBlock, about(b.head), func(try *rule.Attempt) {
+	l.rec.Try(unmaskBlock, instrSubject(b.head), func(try *rule.Attempt) {
 		try.Apply(text, func() {
-			l.doom(b.head)
+			l.markForDeletion(b.head)
 			for _, in := range b.members {
 				unmask(in)
 			}

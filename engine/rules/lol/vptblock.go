@@ -11,7 +11,7 @@ import (
 // A mask sums up the instructions that together made the value in $vpr.
 type mask struct {
 	first   *mir.Instr // the unmasked one that began it; nil if it comes from before the loop
-	makers  int
+	writers int
 	hasVCTP bool
 }
 
@@ -20,12 +20,12 @@ func (m mask) after(writer *mir.Instr, narrows bool) mask {
 	if !narrows {
 		m = mask{first: writer}
 	}
-	m.makers++
+	m.writers++
 	m.hasVCTP = m.hasVCTP || isVCTP(writer)
 	return m
 }
 
-func (m mask) onlyVCTP() bool { return m.hasVCTP && m.makers == 1 }
+func (m mask) onlyVCTP() bool { return m.hasVCTP && m.writers == 1 }
 
 // A vptBlock is a VPST or VPT, and the masked instructions below it.
 type vptBlock struct {
@@ -47,13 +47,14 @@ func (l *loop) firstMaskWriter(b *vptBlock) *mir.Instr {
 	return b.find(func(in *mir.Instr) bool { return in.Defines(l.vpr) })
 }
 
-// join makes an instruction a member of the latest block, if there is one.
-func (l *loop) join(in *mir.Instr, current mask) bool {
+// addToVPTBlock makes an instruction a member of the latest block, if there is one.
+func (l *loop) addToVPTBlock(in *mir.Instr, current mask) bool {
 	if len(l.vptBlocks) == 0 {
 		return false
 	}
 	block := l.vptBlocks[len(l.vptBlocks)-1]
-	block.members, l.masks[in] = append(block.members, in), current
+	block.members = append(block.members, in)
+	l.masks[in] = current
 	return true
 }
 
@@ -72,25 +73,25 @@ func unmask(in *mir.Instr) {
 	}
 }
 
-// fuse replaces a VCMP by a VPT that makes the same comparison above another instruction.
-func (l *loop) fuse(vcmp, at *mir.Instr) *mir.Instr {
+// replaceByVPT replaces a VCMP by a VPT that makes the same comparison above another instruction.
+func (l *loop) replaceByVPT(vcmp, at *mir.Instr) *mir.Instr {
 	kind := strings.TrimPrefix(vcmp.Opcode, "MVE_VCMP")
 	opcode := fmt.Sprintf("MVE_VPTv%d%s", mir.VectorBits/mve(vcmp).LaneBits, kind)
-	l.doom(vcmp)
+	l.markForDeletion(vcmp)
 	return l.insertAbove(at, opcode, mir.Imm(0), vcmp.Operands[1], vcmp.Operands[2], vcmp.Operands[3])
 }
 
-// refit gives a head the mask for the members that it has now.
-func (l *loop) refit(head *mir.Instr) {
-	fitMask(head)
-	l.remask = append(l.remask, head)
+// updateMask gives a head the mask for the members that it has now.
+func (l *loop) updateMask(head *mir.Instr) {
+	encodeMask(head)
+	l.changedHeads = append(l.changedHeads, head)
 }
 
-// fitMask encodes the run of masked instructions below a head: a bit for each
+// encodeMask encodes the run of masked instructions below a head: a bit for each
 // member after the first, set for else, and then a one to end them.
-func fitMask(head *mir.Instr) {
+func encodeMask(head *mir.Instr) {
 	elses, end := int64(0), int64(0b1000)
-	for in := survivorBelow(survivorBelow(head)); in != nil && in.VPTCode() != mir.VPTNone && end > 1; in = survivorBelow(in) {
+	for in := nextUnmarked(nextUnmarked(head)); in != nil && in.VPTCode() != mir.VPTNone && end > 1; in = nextUnmarked(in) {
 		if inElseSlot(in) {
 			elses |= end
 		}
@@ -101,10 +102,11 @@ func fitMask(head *mir.Instr) {
 	}
 }
 
-// survivorBelow is below, without the instructions that are doomed.
-func survivorBelow(in *mir.Instr) *mir.Instr {
+// nextUnmarked is below, without the instructions that are doomed.
+func nextUnmarked(in *mir.Instr) *mir.Instr {
 	for in != nil {
-		if in = below(in); in != nil && !in.MarkedDeleted() {
+		in = nextNonDebug(in)
+		if in != nil && !in.MarkedDeleted() {
 			break
 		}
 	}

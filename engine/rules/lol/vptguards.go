@@ -22,9 +22,9 @@ var (
 )
 
 func (l *loop) checkVPTBlocks(try *rule.Attempt) {
-	presume(try, vptNotJustVCTP, innerVCTPThen, memberUnderVCTP)
+	assumeHeld(try, vptNotJustVCTP, innerVCTPThen, memberUnderVCTP)
 	for _, b := range l.vptBlocks {
-		if l.harmless(b) {
+		if l.acceptedAsWhole(b) {
 			continue
 		}
 		if b.compares() && len(b.members) == 1 && b.vctp() != nil {
@@ -36,14 +36,14 @@ func (l *loop) checkVPTBlocks(try *rule.Attempt) {
 			case isVCTP(in) && in.VPTCode() != mir.VPTThen:
 				try.Require(innerVCTPThen, rule.Fails("%s is not in a then slot of %s.", named(in), named(b.head)).At(in.Key, b.head.Key))
 			case !in.Defines(l.vpr) && !l.underVCTP(in):
-				try.Require(memberUnderVCTP, l.activeInTail(in, b))
+				try.Require(memberUnderVCTP, l.activeInTailFinding(in, b))
 			}
 		}
 	}
 }
 
-// harmless reports whether a block is accepted without a look at each member.
-func (l *loop) harmless(b *vptBlock) bool {
+// acceptedAsWhole reports whether a block is accepted without a look at each member.
+func (l *loop) acceptedAsWhole(b *vptBlock) bool {
 	if b.mask.hasVCTP && b.find(inElseSlot) == nil {
 		return true
 	}
@@ -67,7 +67,7 @@ func (l *loop) harmless(b *vptBlock) bool {
 	return trimmed(left) && (trimmed(right) || invariant(right)) || trimmed(right) && invariant(left)
 }
 
-func (l *loop) activeInTail(in *mir.Instr, b *vptBlock) rule.Finding {
+func (l *loop) activeInTailFinding(in *mir.Instr, b *vptBlock) rule.Finding {
 	const hint = "compare under the VCTP's mask (vcmp…q_m), so that its mask includes the tail."
 	switch m := l.masks[in]; {
 	case m.hasVCTP:

@@ -22,10 +22,10 @@ func named(in *mir.Instr) string {
 
 // listed names a few instructions, and counts the rest.
 func listed(instrs []*mir.Instr) string {
-	const most = 3
+	const maxNamed = 3
 	var names []string
 	for i, in := range instrs {
-		if rest := len(instrs) - i; i == most && rest > 1 {
+		if rest := len(instrs) - i; i == maxNamed && rest > 1 {
 			names = append(names, fmt.Sprintf("%d more", rest))
 			break
 		}
@@ -34,7 +34,7 @@ func listed(instrs []*mir.Instr) string {
 	return words.List(names)
 }
 
-func about(in *mir.Instr) rule.Subject { return rule.Subject{Name: in.Opcode, At: in.Key} }
+func instrSubject(in *mir.Instr) rule.Subject { return rule.Subject{Name: in.Opcode, At: in.Key} }
 
 // link is one line of a chain of evidence, about an instruction.
 func link(in *mir.Instr, format string, args ...any) trace.Node {

@@ -56,7 +56,8 @@ func (f *File) Replay(t *testing.T) {
 		return text
 	}
 	for _, traced := range f.Traces {
-		want, got := text(*f.Rewritten(t, traced.Function).Listing()), text(trace.NewTimeline(traced).After(0))
+		want := text(*f.Rewritten(t, traced.Function).Listing())
+		got := text(trace.NewTimeline(traced).After(0))
 		if got != want {
 			t.Errorf("%s:\n%s", traced.Function, udiff.Unified("program", "replayed", want, got))
 		}
@@ -72,8 +73,10 @@ func (f *File) AgreeWithLLC(t *testing.T) {
 	flags := strings.Fields(regexp.MustCompile(`RUN: llc (.*) %s`).FindStringSubmatch(f.Text)[1])
 	reprint := slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return strings.HasPrefix(flag, "-run-pass") })
 	reprint = append(reprint, "-run-pass=none")
-	want, got := llc(t, reprint, llc(t, flags, f.Text)), llc(t, reprint, llc(t, reprint, f.Output(t)))
-	if want, got = bodies(want), bodies(got); got != want {
+	want := llc(t, reprint, llc(t, flags, f.Text))
+	got := llc(t, reprint, llc(t, reprint, f.Output(t)))
+	want, got = bodies(want), bodies(got)
+	if got != want {
 		t.Error(udiff.Unified("llc", "foldstep", want, got))
 	}
 }
@@ -82,7 +85,8 @@ func llc(t *testing.T, flags []string, input string) string {
 	t.Helper()
 	var complaints strings.Builder
 	cmd := exec.CommandContext(t.Context(), "llc-22", append(flags, "-x", "mir", "-o", "-")...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &complaints
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stderr = &complaints
 	output, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("llc: %v\n%s", err, complaints.String())

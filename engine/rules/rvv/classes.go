@@ -9,7 +9,7 @@ import (
 
 // constrainOperand narrows an operand's register to the class that the opcode asks for.
 func (in instr) constrainOperand(operand int) {
-	in.reg(operand).Constrain(classAsked(in.Instr, operand))
+	in.reg(operand).Constrain(requiredClass(in.Instr, operand))
 }
 
 // constrainLike narrows r so that it can stand in for another register.
@@ -17,8 +17,8 @@ func constrainLike(table *target.Table, r, other *mir.Register) {
 	r.Constrain(table.Class(other.Class))
 }
 
-// relax widens r as far as its remaining definitions and uses allow.
-func relax(table *target.Table, r *mir.Register) {
+// widenClass widens r as far as its remaining definitions and uses allow.
+func widenClass(table *target.Table, r *mir.Register) {
 	if !r.Virtual() || table.Class(r.Class) == nil {
 		return
 	}
@@ -29,7 +29,7 @@ func relax(table *target.Table, r *mir.Register) {
 	}
 	for in := range r.MentionedByNewestFirst() {
 		for i, op := range in.Operands {
-			switch asked := classAsked(in, i); {
+			switch asked := requiredClass(in, i); {
 			case op.Reg != r || in.IsDebug():
 			case op.SubReg != "":
 				class = table.WithSubRegister(class, op.SubReg, asked)
@@ -44,8 +44,8 @@ func relax(table *target.Table, r *mir.Register) {
 	r.SetClass(class.Name)
 }
 
-// classAsked is nil where any class will do.
-func classAsked(in *mir.Instr, operand int) *target.Class {
+// requiredClass is nil where any class will do.
+func requiredClass(in *mir.Instr, operand int) *target.Class {
 	if strings.HasPrefix(in.Opcode, "INLINEASM") {
 		return assemblyClass(in, operand)
 	}
@@ -61,7 +61,8 @@ func assemblyClass(in *mir.Instr, operand int) *target.Class {
 	for operand > 0 && in.Operands[operand].Kind != mir.Immediate {
 		operand--
 	}
-	classes, number := in.Block.Function.Target.Classes(), in.Operands[operand].Imm>>16
+	classes := in.Block.Function.Target.Classes()
+	number := in.Operands[operand].Imm >> 16
 	if number < 1 || number > int64(len(classes)) {
 		return nil
 	}

@@ -6,31 +6,32 @@ import (
 	"foldstep/engine/mir"
 )
 
-// longestCopyChain only matters for input that is not in SSA form, where copies can form a ring.
-const longestCopyChain = 10_000
+// maxCopyChain only matters for input that is not in SSA form, where copies can form a ring.
+const maxCopyChain = 10_000
 
 // throughCopies steps back from r while a copy of a virtual register defines it.
 func throughCopies(r *mir.Register, ofParts bool) (origin *mir.Register, copies []*mir.Instr) {
-	for def := r.Def(); def != nil && len(copies) < longestCopyChain; def = r.Def() {
+	for def := r.Def(); def != nil && len(copies) < maxCopyChain; def = r.Def() {
 		if def.Opcode != "COPY" || len(def.Operands) < 2 || !def.Operands[1].Reg.Virtual() {
 			break
 		}
 		if !ofParts && (def.Operands[0].SubReg != "" || def.Operands[1].SubReg != "") {
 			break
 		}
-		r, copies = def.Operands[1].Reg, append(copies, def)
+		r = def.Operands[1].Reg
+		copies = append(copies, def)
 	}
 	return r, copies
 }
 
-// root is the register that r is a whole copy of.
-func root(r *mir.Register) *mir.Register {
+// copySource is the register that r is a whole copy of.
+func copySource(r *mir.Register) *mir.Register {
 	origin, _ := throughCopies(r, false)
 	return origin
 }
 
-// allOnes is the vmset that a mask comes from, or nil. LLVM ignores its VL and width.
-func allOnes(mask *mir.Register) *mir.Instr {
+// allOnesDef is the vmset that a mask comes from, or nil. LLVM ignores its VL and width.
+func allOnesDef(mask *mir.Register) *mir.Instr {
 	origin, _ := throughCopies(mask, true)
 	if def := origin.Def(); def != nil && strings.HasPrefix(def.Opcode, "PseudoVMSET_M_B") {
 		return def

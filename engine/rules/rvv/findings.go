@@ -36,7 +36,8 @@ func otherUses(r *mir.Register, user instr) rule.Finding {
 	var f rule.Finding
 	var names []string
 	for _, other := range others[:min(named, len(others))] {
-		f, names = f.At(other.Key), append(names, instr{other}.String())
+		f = f.At(other.Key)
+		names = append(names, instr{other}.String())
 	}
 	list := strings.Join(names, " and ")
 	if len(others) > named {
@@ -49,41 +50,41 @@ func otherUses(r *mir.Register, user instr) rule.Finding {
 	return f
 }
 
-func sameBlock(p, user instr) rule.Finding {
-	if p.Block == user.Block {
-		return rule.Holds("%s is in the same block.", vector.Capitalize(p.String())).At(p.Key)
+func sameBlock(producer, user instr) rule.Finding {
+	if producer.Block == user.Block {
+		return rule.Holds("%s is in the same block.", vector.Capitalize(producer.String())).At(producer.Key)
 	}
 	// What has no source line goes by its block already.
 	name := func(in instr) string { return strings.TrimSuffix(in.String(), " in "+in.Block.String()) }
-	return rule.Fails("%s is in %s, and %s is in %s.", vector.Capitalize(name(p)), p.Block, name(user), user.Block).At(p.Key)
+	return rule.Fails("%s is in %s, and %s is in %s.", vector.Capitalize(name(producer)), producer.Block, name(user), user.Block).At(producer.Key)
 }
 
-func sameWidth(p, user instr) rule.Finding {
-	if p.resultWidth() == user.sew() {
-		return rule.Holds("Both work on %s.", vector.WidthName(user.sew())).At(p.Key)
+func sameWidth(producer, user instr) rule.Finding {
+	if producer.resultWidth() == user.sew() {
+		return rule.Holds("Both work on %s.", vector.WidthName(user.sew())).At(producer.Key)
 	}
 	return rule.Fails("%s writes %s, but %s reads %s as %s.",
-		vector.Capitalize(p.String()), vector.WidthName(p.resultWidth()), user, p.Name(), vector.WidthName(user.sew())).At(p.Key)
+		vector.Capitalize(producer.String()), vector.WidthName(producer.resultWidth()), user, producer.Name(), vector.WidthName(user.sew())).At(producer.Key)
 }
 
-func noSideEffects(p instr) rule.Finding {
-	if p.Is(target.SideEffects) {
-		return rule.Fails("%s has effects that LLVM does not model.", vector.Capitalize(p.String())).At(p.Key)
+func noSideEffects(producer instr) rule.Finding {
+	if producer.Is(target.SideEffects) {
+		return rule.Fails("%s has effects that LLVM does not model.", vector.Capitalize(producer.String())).At(producer.Key)
 	}
-	return rule.Holds("%s has no hidden effects.", vector.Capitalize(p.String())).At(p.Key)
+	return rule.Holds("%s has no hidden effects.", vector.Capitalize(producer.String())).At(producer.Key)
 }
 
-func hasLength(p instr) rule.Finding {
-	if p.hasVL() {
-		return rule.Holds("%s has a VL operand, %s.", vector.Capitalize(p.String()), vector.LengthName(p.vl())).At(p.Key)
+func hasLength(producer instr) rule.Finding {
+	if producer.hasVL() {
+		return rule.Holds("%s has a VL operand, %s.", vector.Capitalize(producer.String()), vector.LengthName(producer.vl())).At(producer.Key)
 	}
-	return rule.Fails("%s comes from %s, which has no VL operand.", p.Name(), p).At(p.Key)
+	return rule.Fails("%s comes from %s, which has no VL operand.", producer.Name(), producer).At(producer.Key)
 }
 
-func lengthIndependent(p instr) rule.Finding {
-	if p.vector().DependsOnVL {
+func lengthIndependent(producer instr) rule.Finding {
+	if producer.vector().DependsOnVL {
 		return rule.Fails("What %s puts in a lane depends on its VL (%s), so a shorter one would change the lanes that remain.",
-			p, vector.LengthName(p.vl())).At(p.Key)
+			producer, vector.LengthName(producer.vl())).At(producer.Key)
 	}
-	return rule.Holds("No lane of %s depends on its VL.", p).At(p.Key)
+	return rule.Holds("No lane of %s depends on its VL.", producer).At(producer.Key)
 }

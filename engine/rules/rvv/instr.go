@@ -10,7 +10,7 @@ import (
 )
 
 // An instr is an instruction seen as a vector pseudo. Its operands are only
-// taken apart once beyondModel has nothing to say.
+// taken apart once whyUnmodelled has nothing to say.
 type instr struct{ *mir.Instr }
 
 // The operands of a merge and of a move.
@@ -34,8 +34,8 @@ func (in instr) hasPolicy() bool { return in.vector() != nil && in.vector().Poli
 
 func (in instr) touchesMemory() bool { return in.Is(target.MayLoad | target.MayStore) }
 
-// receives is the physical register that a copy takes an argument or a call's result from, or nil.
-func (in instr) receives() *mir.Register {
+// incomingRegister is the physical register that a copy takes an argument or a call's result from, or nil.
+func (in instr) incomingRegister() *mir.Register {
 	if in.Opcode == "COPY" && len(in.Operands) > 1 && !in.reg(1).Virtual() {
 		return in.reg(1)
 	}
@@ -107,10 +107,10 @@ func policyOperand(policy int64) mir.Operand {
 	return mir.CommentedImm(policy, tail+", "+mask)
 }
 
-// beyondModel says why nothing can be told of the instruction, if that is so.
-func (in instr) beyondModel() string {
-	if misfit := vector.OperandMismatch(in.Instr); misfit != "" {
-		return misfit
+// whyUnmodelled says why nothing can be told of the instruction, if that is so.
+func (in instr) whyUnmodelled() string {
+	if mismatch := vector.OperandMismatch(in.Instr); mismatch != "" {
+		return mismatch
 	}
 	v := in.vector()
 	if v == nil {
@@ -131,17 +131,18 @@ func (in instr) beyondModel() string {
 	return ""
 }
 
-// producer is the instruction that defines r. ok is false if there is none, or
+// producerOf is the instruction that defines r. ok is false if there is none, or
 // if it is beyond the model, in which case the attempt is given up.
-func producer(try judge, r *mir.Register) (p instr, ok bool) {
-	if p = (instr{r.Def()}); p.Instr == nil {
-		return p, false
+func producerOf(try guardChecker, r *mir.Register) (producer instr, ok bool) {
+	producer = (instr{r.Def()})
+	if producer.Instr == nil {
+		return producer, false
 	}
-	if reason := p.beyondModel(); reason != "" {
+	if reason := producer.whyUnmodelled(); reason != "" {
 		if try.Unopposed() {
 			try.GiveUp(reason)
 		}
-		return p, false
+		return producer, false
 	}
-	return p, true
+	return producer, true
 }

@@ -6,8 +6,8 @@ import (
 	"foldstep/engine/rules/vector"
 )
 
-// noLonger is the finding that one instruction's VL does not exceed another's.
-func noLonger(short, long instr) rule.Finding {
+// vlAtMost is the finding that one instruction's VL does not exceed another's.
+func vlAtMost(short, long instr) rule.Finding {
 	a, b := vector.LengthName(short.vl()), vector.LengthName(long.vl())
 	var f rule.Finding
 	switch {

@@ -40,12 +40,12 @@ var sweeps = [][]peephole{
 }
 
 // Pass is the modelled pass.
-var Pass = &rule.Pass{Name: Name, Rules: rules(), Run: run, WhyNotCandidate: overlooked}
+var Pass = &rule.Pass{Name: Name, Rules: rules(), Run: run, WhyNotCandidate: whyNotCandidate}
 
 func rules() (all []*rule.Rule) {
 	for _, sweep := range sweeps {
-		for _, p := range sweep {
-			all = append(all, p.Rule)
+		for _, producer := range sweep {
+			all = append(all, producer.Rule)
 		}
 	}
 	return all
@@ -57,7 +57,7 @@ func run(program rule.Program, rec *rule.Recorder) {
 	if vector.SkipsFunction(fn, Name, rec) {
 		return
 	}
-	d := driver{rec: rec, doubted: map[*mir.Instr]bool{}}
+	d := driver{rec: rec, reportedUnknown: map[*mir.Instr]bool{}}
 	for _, block := range fn.Blocks {
 		for _, sweep := range sweeps {
 			for in := range block.Instrs() {
@@ -68,36 +68,36 @@ func run(program rule.Program, rec *rule.Recorder) {
 }
 
 type driver struct {
-	rec     *rule.Recorder
-	doubted map[*mir.Instr]bool // already reported as beyond the model
+	rec             *rule.Recorder
+	reportedUnknown map[*mir.Instr]bool // already reported as beyond the model
 }
 
 func (d driver) visit(in instr, sweep []peephole) {
 	if in.Desc == nil && strings.HasPrefix(in.Opcode, "PseudoV") && in.Block != nil {
-		d.doubt(in, sweep[0].Rule)
+		d.reportUnknown(in, sweep[0].Rule)
 	}
-	for _, p := range sweep {
+	for _, producer := range sweep {
 		switch {
 		case in.Block == nil || in.vector() == nil:
 			return
-		case !p.looksAt(in):
-		case in.beyondModel() != "":
-			d.doubt(in, p.Rule)
+		case !producer.looksAt(in):
+		case in.whyUnmodelled() != "":
+			d.reportUnknown(in, producer.Rule)
 		default:
-			p.attempts(in, func(subject string, body func(*rule.Attempt)) {
-				d.rec.Try(p.Rule, rule.Subject{Name: subject, At: in.Key}, body)
+			producer.attempts(in, func(subject string, body func(*rule.Attempt)) {
+				d.rec.Try(producer.Rule, rule.Subject{Name: subject, At: in.Key}, body)
 			})
 		}
 	}
 }
 
-// doubt gives the verdict unknown. It is said once aloud, and after that as routine.
-func (d driver) doubt(in instr, r *rule.Rule) {
+// reportUnknown gives the verdict unknown. It is said once aloud, and after that as routine.
+func (d driver) reportUnknown(in instr, r *rule.Rule) {
 	d.rec.Try(r, rule.Subject{Name: in.Name(), At: in.Key}, func(try *rule.Attempt) {
-		try.GiveUp(in.beyondModel())
-		if d.doubted[in.Instr] {
+		try.GiveUp(in.whyUnmodelled())
+		if d.reportedUnknown[in.Instr] {
 			try.Routine()
 		}
 	})
-	d.doubted[in.Instr] = true
+	d.reportedUnknown[in.Instr] = true
 }

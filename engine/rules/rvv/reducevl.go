@@ -94,52 +94,52 @@ func shorten(try *rule.Attempt, r *mir.Register, user instr) {
 		return
 	}
 	try.Require(shortenedSingleUse, soleUse(r, user))
-	p, ok := producer(try, r)
+	producer, ok := producerOf(try, r)
 	if !ok {
 		return
 	}
-	try.Require(shortenedNoSideEffects, noSideEffects(p))
-	byHand := shortenByHand(p, user)
-	try.Require(shortenedSameBlock, suggest(sameBlock(p, user), byHand))
-	try.Require(shortenedSingleDef, oneResult(p))
-	if !try.Need(shortenedHasVL, hasLength(p)) {
+	try.Require(shortenedNoSideEffects, noSideEffects(producer))
+	hint := shortenHint(producer, user)
+	try.Require(shortenedSameBlock, withHints(sameBlock(producer, user), hint))
+	try.Require(shortenedSingleDef, oneResult(producer))
+	if !try.Need(shortenedHasVL, hasLength(producer)) {
 		try.Routine()
 		return
 	}
-	try.Require(shortenedSameEEW, sameWidth(p, user))
-	try.Require(shortenedVLIndependent, lengthIndependent(p))
-	try.Require(shortenedNoException, vector.NoException(p.Instr, p.String()))
-	if !try.Need(vlDiffers, differentLengths(p, user)) {
+	try.Require(shortenedSameEEW, sameWidth(producer, user))
+	try.Require(shortenedVLIndependent, lengthIndependent(producer))
+	try.Require(shortenedNoException, vector.NoException(producer.Instr, producer.String()))
+	if !try.Need(vlDiffers, differentLengths(producer, user)) {
 		try.Routine()
 		return
 	}
-	try.Require(vlShrinks, suggest(noLonger(user, p), byHand))
+	try.Require(vlShrinks, withHints(vlAtMost(user, producer), hint))
 	vl := user.vl()
-	sink := sinkingFor(p, "the VL", vl)
-	try.Require(vlAvailable, sink.possible(user, byHand))
+	motion := motionFor(producer, "the VL", vl)
+	try.Require(vlAvailable, motion.possible(user, hint))
 	effect := fmt.Sprintf("%s runs at VL %s instead of %s, since %s reads no more.%s",
-		vector.Capitalize(p.String()), vector.LengthName(vl), vector.LengthName(p.vl()), user, sink.effect())
+		vector.Capitalize(producer.String()), vector.LengthName(vl), vector.LengthName(producer.vl()), user, motion.effect())
 	try.Apply(effect, func() {
-		sink.do()
+		motion.apply()
 		vl.Flags = 0
-		p.Set(p.vector().VL, vl)
+		producer.Set(producer.vector().VL, vl)
 	})
 }
 
-func oneResult(p instr) rule.Finding {
-	switch table := p.Block.Function.Target; {
-	case len(p.Desc.ImplicitDefs) > 0:
+func oneResult(producer instr) rule.Finding {
+	switch table := producer.Block.Function.Target; {
+	case len(producer.Desc.ImplicitDefs) > 0:
 		return rule.Fails("%s also writes $%s, and the dropped lanes have a say in that.",
-			vector.Capitalize(p.String()), table.RegName(p.Desc.ImplicitDefs[0])).At(p.Key)
-	case len(p.Results()) > 1:
-		return rule.Fails("%s has a second result, %s, and the dropped lanes have a say in that.", vector.Capitalize(p.String()), p.Operands[1]).At(p.Key)
+			vector.Capitalize(producer.String()), table.RegName(producer.Desc.ImplicitDefs[0])).At(producer.Key)
+	case len(producer.Results()) > 1:
+		return rule.Fails("%s has a second result, %s, and the dropped lanes have a say in that.", vector.Capitalize(producer.String()), producer.Operands[1]).At(producer.Key)
 	}
-	return rule.Holds("%s writes only %s.", vector.Capitalize(p.String()), p.Name()).At(p.Key)
+	return rule.Holds("%s writes only %s.", vector.Capitalize(producer.String()), producer.Name()).At(producer.Key)
 }
 
-func differentLengths(p, user instr) rule.Finding {
-	if p.vl().Same(user.vl()) {
-		return rule.Fails("%s already runs at VL %s.", vector.Capitalize(p.String()), vector.LengthName(p.vl())).At(p.Key)
+func differentLengths(producer, user instr) rule.Finding {
+	if producer.vl().Same(user.vl()) {
+		return rule.Fails("%s already runs at VL %s.", vector.Capitalize(producer.String()), vector.LengthName(producer.vl())).At(producer.Key)
 	}
-	return rule.Holds("%s runs at VL %s, and %s at %s.", vector.Capitalize(p.String()), vector.LengthName(p.vl()), user, vector.LengthName(user.vl())).At(p.Key)
+	return rule.Holds("%s runs at VL %s, and %s at %s.", vector.Capitalize(producer.String()), vector.LengthName(producer.vl()), user, vector.LengthName(user.vl())).At(producer.Key)
 }

@@ -25,7 +25,7 @@ var unmask = peephole{
 }
 
 func dropMask(try *rule.Attempt, in instr) {
-	if !try.Relevant(unmaskAllOnes, allOnes(in.maskValue()) != nil) {
+	if !try.Relevant(unmaskAllOnes, allOnesDef(in.maskValue()) != nil) {
 		return
 	}
 	try.Apply(fmt.Sprintf("%s has every lane on, so %s needs no mask.", in.mask(), in), func() {
@@ -42,7 +42,7 @@ func dropMask(try *rule.Attempt, in instr) {
 			}
 			in.Opcode = unmasked.Name
 		})
-		relax(table, in.reg(0))
-		relax(table, in.passthru())
+		widenClass(table, in.reg(0))
+		widenClass(table, in.passthru())
 	})
 }

@@ -24,7 +24,7 @@ var vmergeAllOnes = peephole{
 	},
 	looksAt: instr.isMerge,
 	attempts: once(func(try *rule.Attempt, merge instr) {
-		if try.Relevant(mergeAllOnes, allOnes(merge.maskValue()) != nil) {
+		if try.Relevant(mergeAllOnes, allOnesDef(merge.maskValue()) != nil) {
 			effect := fmt.Sprintf("%s has every lane on, so the merge only ever picks %s, and becomes a move.", merge.mask(), merge.reg(trueOperand))
 			try.Apply(effect, merge.becomeMove)
 		}
@@ -38,6 +38,6 @@ func (in instr) becomeMove() {
 		in.Operands = slices.Concat(kept, []mir.Operand{policyOperand(0)}, in.Operands[len(in.Desc.Operands):])
 		in.Opcode = strings.Replace(in.Opcode, "VMERGE_VVM", "VMV_V_V", 1)
 	})
-	relax(in.Block.Function.Target, in.result())
-	relax(in.Block.Function.Target, in.passthru())
+	widenClass(in.Block.Function.Target, in.result())
+	widenClass(in.Block.Function.Target, in.passthru())
 }

@@ -50,87 +50,87 @@ func dropRepeatedMask(try *rule.Attempt, merge instr) {
 		try.Routine()
 		return
 	}
-	p, ok := producer(try, trueValue)
+	producer, ok := producerOf(try, trueValue)
 	if !ok {
 		try.Routine() // rvv.vmerge-to-mask has said so
 		return
 	}
-	byHand := maskByHand(p, merge)
+	hint := maskHint(producer, merge)
 	// No hint may lead to a fold that LLVM gets wrong.
 	safely := func(f rule.Finding) rule.Finding {
-		if whyLanesAreUnkept(p) != "" {
+		if whyInactiveLanesLost(producer) != "" {
 			f.Hint = ""
-			return suggest(f, byHand)
+			return withHints(f, hint)
 		}
 		return f
 	}
-	try.Require(trueSameBlock, suggest(sameBlock(p, merge), byHand))
-	if !try.Need(trueMasked, masked(p)) {
+	try.Require(trueSameBlock, withHints(sameBlock(producer, merge), hint))
+	if !try.Need(trueMasked, masked(producer)) {
 		try.Routine()
 		return
 	}
-	try.Require(mergeSameEEW, sameWidth(p, merge))
-	try.Require(sameMask, masksAgree(p, merge))
-	try.Require(vlCovered, safely(suggest(noLonger(merge, p), "give both the same VL")))
-	try.Require(maskedPassthruCompatible, inactiveLanesCanBe(p, falseValue))
-	effect := fmt.Sprintf("%s already leaves %s in the lanes that the mask switches off, so the merge becomes a move.", vector.Capitalize(p.String()), falseValue)
-	changes := p.reg(passthruOperand) != falseValue
-	sink := sinkingFor(p, "the false value", merge.Operands[falseOperand])
+	try.Require(mergeSameEEW, sameWidth(producer, merge))
+	try.Require(sameMask, masksAgree(producer, merge))
+	try.Require(vlCovered, safely(withHints(vlAtMost(merge, producer), "give both the same VL")))
+	try.Require(maskedPassthruCompatible, inactiveLanesCanBe(producer, falseValue))
+	effect := fmt.Sprintf("%s already leaves %s in the lanes that the mask switches off, so the merge becomes a move.", vector.Capitalize(producer.String()), falseValue)
+	changes := producer.reg(passthruOperand) != falseValue
+	motion := motionFor(producer, "the false value", merge.Operands[falseOperand])
 	if changes {
 		try.Require(maskedSingleUse, safely(soleUse(trueValue, merge)))
-		try.Require(falseAvailable, safely(sink.possible(merge, byHand)))
-		effect = fmt.Sprintf("%s takes %s as its passthru, so the merge becomes a move.%s", vector.Capitalize(p.String()), falseValue, sink.effect())
+		try.Require(falseAvailable, safely(motion.possible(merge, hint)))
+		effect = fmt.Sprintf("%s takes %s as its passthru, so the merge becomes a move.%s", vector.Capitalize(producer.String()), falseValue, motion.effect())
 	}
-	if why := whyLanesAreUnkept(p); try.Unopposed() && falseValue != nil && why != "" {
-		try.Note(fmt.Sprintf("LLVM 22.1 is wrong here: %s is %s, so it does not have to leave %s in its inactive lanes.", p, why, falseValue))
+	if why := whyInactiveLanesLost(producer); try.Unopposed() && falseValue != nil && why != "" {
+		try.Note(fmt.Sprintf("LLVM 22.1 is wrong here: %s is %s, so it does not have to leave %s in its inactive lanes.", producer, why, falseValue))
 	}
 	try.Apply(effect, func() {
-		if at := passthruAt(p.Desc); changes && at >= 0 {
-			sink.do()
-			p.SetRegister(at, falseValue)
-			p.constrainOperand(at)
+		if at := passthruAt(producer.Desc); changes && at >= 0 {
+			motion.apply()
+			producer.SetRegister(at, falseValue)
+			producer.constrainOperand(at)
 		}
 		merge.becomeMove()
 	})
 }
 
-func masked(p instr) rule.Finding {
-	if p.isMasked() {
-		return rule.Holds("%s is masked.", vector.Capitalize(p.String())).At(p.Key)
+func masked(producer instr) rule.Finding {
+	if producer.isMasked() {
+		return rule.Holds("%s is masked.", vector.Capitalize(producer.String())).At(producer.Key)
 	}
-	return rule.Fails("The true value %s comes from %s, which has no mask.", p.Name(), p).At(p.Key)
+	return rule.Fails("The true value %s comes from %s, which has no mask.", producer.Name(), producer).At(producer.Key)
 }
 
-func masksAgree(p, merge instr) rule.Finding {
-	own, merges := p.maskValue(), merge.maskValue()
-	if root(own) == root(merges) {
-		return rule.Holds("Both masks are %s.", root(own)).At(p.Key)
+func masksAgree(producer, merge instr) rule.Finding {
+	own, merges := producer.maskValue(), merge.maskValue()
+	if copySource(own) == copySource(merges) {
+		return rule.Holds("Both masks are %s.", copySource(own)).At(producer.Key)
 	}
-	return rule.Fails("%s runs under %s, and the merge under %s.", vector.Capitalize(p.String()), via(own), via(merges)).At(p.Key)
+	return rule.Fails("%s runs under %s, and the merge under %s.", vector.Capitalize(producer.String()), describeCopy(own), describeCopy(merges)).At(producer.Key)
 }
 
 // inactiveLanesCanBe looks at operand 1, as LLVM does, even where that is not the passthru.
-func inactiveLanesCanBe(p instr, falseValue *mir.Register) rule.Finding {
-	switch has := p.reg(passthruOperand); {
+func inactiveLanesCanBe(producer instr, falseValue *mir.Register) rule.Finding {
+	switch has := producer.reg(passthruOperand); {
 	case has == nil || has == falseValue:
-		return rule.Holds("The passthru of %s is %s.", p, has).At(p.Key)
-	case p.Desc.Results > 1:
-		return rule.Fails("LLVM takes %s, the second result of %s, for its passthru.", has, p).At(p.Key)
+		return rule.Holds("The passthru of %s is %s.", producer, has).At(producer.Key)
+	case producer.Desc.Results > 1:
+		return rule.Fails("LLVM takes %s, the second result of %s, for its passthru.", has, producer).At(producer.Key)
 	default:
-		f := rule.Fails("%s takes its inactive lanes from %s, and the merge takes them from %s.", vector.Capitalize(p.String()), has, falseValue).At(p.Key)
-		if p.computesFromPassthru() {
+		f := rule.Fails("%s takes its inactive lanes from %s, and the merge takes them from %s.", vector.Capitalize(producer.String()), has, falseValue).At(producer.Key)
+		if producer.computesFromPassthru() {
 			return f
 		}
-		return f.Try("make %s the passthru of the %s (in C, the vd of its _mu intrinsic).", falseValue, p.mnemonic())
+		return f.Try("make %s the passthru of the %s (in C, the vd of its _mu intrinsic).", falseValue, producer.mnemonic())
 	}
 }
 
-// whyLanesAreUnkept is empty if p keeps its inactive lanes. That LLVM never asks is a defect.
-func whyLanesAreUnkept(p instr) string {
+// whyInactiveLanesLost is empty if p keeps its inactive lanes. That LLVM never asks is a defect.
+func whyInactiveLanesLost(producer instr) string {
 	switch {
-	case p.vector().DependsOnVL && p.vector().DependsOnMask && len(readWithinVL(p)) > 0:
+	case producer.vector().DependsOnVL && producer.vector().DependsOnMask && len(readWithinVL(producer)) > 0:
 		return "a reduction"
-	case p.hasPolicy() && p.policy()&mir.MaskAgnostic != 0:
+	case producer.hasPolicy() && producer.policy()&mir.MaskAgnostic != 0:
 		return "mask agnostic"
 	}
 	return ""

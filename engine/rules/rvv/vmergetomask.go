@@ -66,12 +66,12 @@ var vmergeToMask = peephole{
 
 // A mergeFold is a merge, and all that is found out on the way to folding it.
 type mergeFold struct {
-	merge, p              instr
+	merge, producer       instr
 	falseValue, trueValue *mir.Register
 	copies                []*mir.Instr // of the true value, nearest the merge first
 	commutation           commutation
 	vl                    mir.Operand
-	sinking               sinking
+	motion                codeMotion
 	throughCopies         bool
 }
 
@@ -79,7 +79,7 @@ type mergeFold struct {
 func newMergeFold(merge instr, falseAt, trueAt int, seesThroughCopies bool) *mergeFold {
 	m := &mergeFold{merge: merge, falseValue: merge.reg(falseAt), trueValue: merge.reg(trueAt), throughCopies: seesThroughCopies}
 	if seesThroughCopies {
-		m.falseValue = root(m.falseValue)
+		m.falseValue = copySource(m.falseValue)
 		m.trueValue, m.copies = throughCopies(m.trueValue, false)
 	}
 	return m
@@ -87,7 +87,7 @@ func newMergeFold(merge instr, falseAt, trueAt int, seesThroughCopies bool) *mer
 
 func foldMerge(try *rule.Attempt, merge instr) {
 	m := newMergeFold(merge, falseOperand, trueOperand, try.Has(rule.LookThroughCopies))
-	if !m.examine(swapAdviser{try, merge}) {
+	if !m.checkGuards(swapHinter{try, merge}) {
 		return
 	}
 	if try.Unopposed() {
@@ -96,47 +96,48 @@ func foldMerge(try *rule.Attempt, merge instr) {
 	try.Apply(m.effect(), m.rewrite)
 }
 
-// examine goes through the guards, and reports whether it got to the last.
-func (m *mergeFold) examine(try judge) bool {
+// checkGuards goes through the guards, and reports whether it got to the last.
+func (m *mergeFold) checkGuards(try guardChecker) bool {
 	merge := m.merge
 	if m.trueValue.Def() == nil {
 		return try.Need(trueSingleUse, undefinedValue(m.trueValue, merge))
 	}
-	try.Require(trueSingleUse, m.trueIsPrivate())
-	p, ok := producer(try, m.trueValue)
-	if m.p = p; !ok {
+	try.Require(trueSingleUse, m.singleUseFinding())
+	producer, ok := producerOf(try, m.trueValue)
+	m.producer = producer
+	if !ok {
 		return false
 	}
-	byHand := maskByHand(p, merge)
-	try.Require(trueSameBlock, suggest(sameBlock(p, merge), byHand))
+	hint := maskHint(producer, merge)
+	try.Require(trueSameBlock, withHints(sameBlock(producer, merge), hint))
 	if !try.Need(trueMaskable, m.maskable()) {
 		return false
 	}
-	try.Require(mergeSameEEW, sameWidth(p, merge))
-	try.Require(passthruIsFalse, m.oneSourceForRest())
+	try.Require(mergeSameEEW, sameWidth(producer, merge))
+	try.Require(passthruIsFalse, m.passthruFinding())
 	var compatible rule.Finding
 	m.commutation, compatible = m.passthruCanBeFalse()
 	try.Require(truePassthruCompatible, compatible)
-	try.Require(trueNoSideEffects, noSideEffects(p))
-	try.Require(trueNoException, vector.NoException(p.Instr, p.String()))
+	try.Require(trueNoSideEffects, noSideEffects(producer))
+	try.Require(trueNoException, vector.NoException(producer.Instr, producer.String()))
 	var ordered rule.Finding
 	m.vl, ordered = m.smallerVL()
 	try.Require(vlOrdered, ordered)
-	try.Require(trueVLIndependent, m.lengthHarmless())
-	try.Require(maskIndependent, m.maskHarmless())
-	m.sinking = sinkingFor(p, "the mask", merge.mask())
-	try.Require(maskAvailable, m.sinking.possible(merge, byHand))
+	try.Require(trueVLIndependent, m.lengthFinding())
+	try.Require(maskIndependent, m.maskFinding())
+	m.motion = motionFor(producer, "the mask", merge.mask())
+	try.Require(maskAvailable, m.motion.possible(merge, hint))
 	return true
 }
 
-func (m *mergeFold) trueIsPrivate() rule.Finding {
+func (m *mergeFold) singleUseFinding() rule.Finding {
 	f := m.soleReader()
-	switch p := (instr{m.trueValue.Def()}); {
+	switch producer := (instr{m.trueValue.Def()}); {
 	case f.OK():
-	case p.beyondModel() != "" || p.vector() == nil || p.vector().Masked == "":
+	case producer.whyUnmodelled() != "" || producer.vector() == nil || producer.vector().Masked == "":
 		f.Hint = "" // with no other reader it would not fold either
-	case f.Hint == "" && root(m.falseValue) != root(m.trueValue):
-		return suggest(f, maskASecond(p, m.merge))
+	case f.Hint == "" && copySource(m.falseValue) != copySource(m.trueValue):
+		return withHints(f, duplicateHint(producer, m.merge))
 	}
 	return f
 }
@@ -153,120 +154,122 @@ func (m *mergeFold) soleReader() rule.Finding {
 }
 
 func (m *mergeFold) maskable() rule.Finding {
-	p := m.p
+	producer := m.producer
 	switch {
-	case p.vector() != nil && p.vector().Masked != "":
-		return rule.Holds("%s has a masked form.", vector.Capitalize(p.String())).At(p.Key)
-	case p.isMasked():
-		f := rule.Fails("%s already has a mask, %s.", vector.Capitalize(p.String()), p.mask()).At(p.Key)
-		if masksAgree(p, m.merge).OK() || m.merge.passthru() != nil || !p.canTakePassthru(m.falseValue) || p.vector().DependsOnMask || p.resultWidth() != m.merge.sew() {
+	case producer.vector() != nil && producer.vector().Masked != "":
+		return rule.Holds("%s has a masked form.", vector.Capitalize(producer.String())).At(producer.Key)
+	case producer.isMasked():
+		f := rule.Fails("%s already has a mask, %s.", vector.Capitalize(producer.String()), producer.mask()).At(producer.Key)
+		if masksAgree(producer, m.merge).OK() || m.merge.passthru() != nil || !producer.canTakePassthru(m.falseValue) || producer.vector().DependsOnMask || producer.resultWidth() != m.merge.sew() {
 			return f
 		}
-		return f.Try("drop the merge, and give the %s the vmand of both masks and the passthru %s (in C, its _mu intrinsic).", p.mnemonic(), m.falseValue)
-	case p.receives() != nil:
-		return rule.Fails("The true value %s arrives in %s, so there is no instruction to put the mask on.", p.Name(), p.receives()).At(p.Key)
+		return f.Try("drop the merge, and give the %s the vmand of both masks and the passthru %s (in C, its _mu intrinsic).", producer.mnemonic(), m.falseValue)
+	case producer.incomingRegister() != nil:
+		return rule.Fails("The true value %s arrives in %s, so there is no instruction to put the mask on.", producer.Name(), producer.incomingRegister()).At(producer.Key)
 	}
-	return rule.Fails("The true value %s comes from %s, which has no masked form.", p.Name(), p).At(p.Key)
+	return rule.Fails("The true value %s comes from %s, which has no masked form.", producer.Name(), producer).At(producer.Key)
 }
 
-func (m *mergeFold) oneSourceForRest() rule.Finding {
+func (m *mergeFold) passthruFinding() rule.Finding {
 	switch passthru := m.merge.passthru(); {
 	case passthru == nil:
 		return rule.Holds("The merge's passthru is undefined.")
-	case root(passthru) == root(m.falseValue):
-		return rule.Holds("%s is both the passthru and the false value.", root(passthru))
+	case copySource(passthru) == copySource(m.falseValue):
+		return rule.Holds("%s is both the passthru and the false value.", copySource(passthru))
 	}
 	return rule.Fails("The merge takes its inactive lanes from %s but its tail from %s, and a masked %s has one passthru for both.",
-		via(m.merge.reg(falseOperand)), via(m.merge.passthru()), m.p.mnemonic()).
+		describeCopy(m.merge.reg(falseOperand)), describeCopy(m.merge.passthru()), m.producer.mnemonic()).
 		At(m.merge.Key).Try("leave the merge's passthru undefined (in C, drop its _tu), if nothing reads the tail.")
 }
 
 func (m *mergeFold) passthruCanBeFalse() (commutation, rule.Finding) {
-	has := root(m.p.passthru())
-	if has != nil && has == root(m.falseValue) {
+	has := copySource(m.producer.passthru())
+	if has != nil && has == copySource(m.falseValue) {
 		has = m.falseValue
 	}
-	return passthruCanBe(m.p, has, m.falseValue, "the false value")
+	return passthruCanBe(m.producer, has, m.falseValue, "the false value")
 }
 
 // smallerVL falls back on the merge's, for a waiver.
 func (m *mergeFold) smallerVL() (mir.Operand, rule.Finding) {
 	switch {
-	case vector.AtMost(m.p.vl(), m.merge.vl()):
-		return m.p.vl(), noLonger(m.p, m.merge)
-	case vector.AtMost(m.merge.vl(), m.p.vl()):
-		return m.merge.vl(), noLonger(m.merge, m.p)
+	case vector.AtMost(m.producer.vl(), m.merge.vl()):
+		return m.producer.vl(), vlAtMost(m.producer, m.merge)
+	case vector.AtMost(m.merge.vl(), m.producer.vl()):
+		return m.merge.vl(), vlAtMost(m.merge, m.producer)
 	}
 	return m.merge.vl(), rule.Fails("%s runs at VL %s and the merge at %s, and LLVM cannot tell which is smaller.",
-		vector.Capitalize(m.p.String()), vector.LengthName(m.p.vl()), vector.LengthName(m.merge.vl())).At(m.p.Key).Try("give both the same VL.")
+		vector.Capitalize(m.producer.String()), vector.LengthName(m.producer.vl()), vector.LengthName(m.merge.vl())).At(m.producer.Key).Try("give both the same VL.")
 }
 
-func (m *mergeFold) lengthHarmless() rule.Finding {
-	if m.vl.Same(m.p.vl()) {
-		return rule.Holds("%s keeps its VL.", vector.Capitalize(m.p.String())).At(m.p.Key)
+func (m *mergeFold) lengthFinding() rule.Finding {
+	if m.vl.Same(m.producer.vl()) {
+		return rule.Holds("%s keeps its VL.", vector.Capitalize(m.producer.String())).At(m.producer.Key)
 	}
-	f := lengthIndependent(m.p)
+	f := lengthIndependent(m.producer)
 	if !f.OK() {
-		return f.Try("give the merge the same VL as the %s.", m.p.mnemonic())
+		return f.Try("give the merge the same VL as the %s.", m.producer.mnemonic())
 	}
 	return f
 }
 
-func (m *mergeFold) maskHarmless() rule.Finding {
+func (m *mergeFold) maskFinding() rule.Finding {
 	mask := m.merge.maskValue()
 	switch {
-	case !m.p.vector().DependsOnMask:
-		return rule.Holds("No active lane of %s depends on the mask.", m.p).At(m.p.Key)
-	case allOnes(mask) != nil:
-		return rule.Holds("The mask %s is all ones.", mask).At(allOnes(mask).Key)
+	case !m.producer.vector().DependsOnMask:
+		return rule.Holds("No active lane of %s depends on the mask.", m.producer).At(m.producer.Key)
+	case allOnesDef(mask) != nil:
+		return rule.Holds("The mask %s is all ones.", mask).At(allOnesDef(mask).Key)
 	}
-	return rule.Fails("Under the mask %s, %s would skip the inactive inputs, and so give other values in the active lanes too.", mask, m.p).
-		At(m.p.Key)
+	return rule.Fails("Under the mask %s, %s would skip the inactive inputs, and so give other values in the active lanes too.", mask, m.producer).
+		At(m.producer.Key)
 }
 
 // noteEarlyReads warns of a defect: LLVM makes the mask available, and nothing else.
 func (m *mergeFold) noteEarlyReads(try *rule.Attempt) {
-	lands := m.p.Instr
-	if m.sinking.below != nil {
-		lands = m.sinking.below
+	position := m.producer.Instr
+	if m.motion.below != nil {
+		position = m.motion.below
 	}
 	for _, r := range []*mir.Register{m.falseValue, m.vl.Reg} {
-		if def := r.Def(); def != nil && def.Block == lands.Block && lands.Precedes(def) {
-			try.Note(fmt.Sprintf("LLVM 22.1 is wrong here: the masked %s reads %s before its definition %s.", m.p.mnemonic(), r, def.Place()))
+		if def := r.Def(); def != nil && def.Block == position.Block && position.Precedes(def) {
+			try.Note(fmt.Sprintf("LLVM 22.1 is wrong here: the masked %s reads %s before its definition %s.", m.producer.mnemonic(), r, def.Place()))
 		}
 	}
 }
 
 func (m *mergeFold) effect() string {
 	return fmt.Sprintf("%s now runs under the mask %s and takes its other lanes from %s, so the merge is not needed.%s",
-		vector.Capitalize(m.p.String()), m.merge.mask(), m.falseValue, m.sinking.effect())
+		vector.Capitalize(m.producer.String()), m.merge.mask(), m.falseValue, m.motion.effect())
 }
 
 func (m *mergeFold) rewrite() {
-	merge, p := m.merge, m.p
+	merge, producer := m.merge, m.producer
 	// If the producer is the shorter, lanes that the merge took from the false value are now tail.
 	var policy int64
 	if merge.passthru() == nil && vector.AtMost(merge.vl(), m.vl) {
 		policy = mir.TailAgnostic
 	}
-	m.sinking.do()
-	m.commutation.do(p)
-	masked := p.opcode(p.vector().Masked)
-	p.Edit(func() {
-		if passthruAt(p.Desc) < 0 { // a compare, which only a waiver lets through
-			p.Operands = slices.Insert(p.Operands, masked.Results, mir.Use(nil, 0))
+	m.motion.apply()
+	m.commutation.apply(producer)
+	masked := producer.opcode(producer.vector().Masked)
+	producer.Edit(func() {
+		if passthruAt(producer.Desc) < 0 { // a compare, which only a waiver lets through
+			producer.Operands = slices.Insert(producer.Operands, masked.Results, mir.Use(nil, 0))
 		}
-		p.Operands = slices.Insert(p.Operands, masked.Vector.Mask, mir.Use(merge.mask().Reg, 0))
-		p.Opcode, p.Operands[masked.Results].Reg, p.Operands[masked.Vector.VL] = masked.Name, m.falseValue, m.vl
-		if at := masked.Vector.Policy; p.hasPolicy() {
-			p.Operands[at] = policyOperand(policy)
+		producer.Operands = slices.Insert(producer.Operands, masked.Vector.Mask, mir.Use(merge.mask().Reg, 0))
+		producer.Opcode = masked.Name
+		producer.Operands[masked.Results].Reg = m.falseValue
+		producer.Operands[masked.Vector.VL] = m.vl
+		if at := masked.Vector.Policy; producer.hasPolicy() {
+			producer.Operands[at] = policyOperand(policy)
 		} else if at >= 0 {
-			p.Operands = slices.Insert(p.Operands, at, policyOperand(policy))
+			producer.Operands = slices.Insert(producer.Operands, at, policyOperand(policy))
 		}
 	})
 	m.trueValue.Rename(merge.result())
 	for operand := range masked.Operands {
-		p.constrainOperand(operand)
+		producer.constrainOperand(operand)
 	}
 	if m.throughCopies {
 		m.falseValue.ClearKills()

@@ -60,52 +60,52 @@ func foldMove(try *rule.Attempt, move instr) {
 		return
 	}
 	try.Require(movedSingleUse, soleUse(source, move))
-	p, ok := producer(try, source)
+	producer, ok := producerOf(try, source)
 	if !ok {
 		return
 	}
-	try.Require(movedNoSideEffects, noSideEffects(p))
-	byHand := keepTailByHand(p, move)
-	try.Require(movedSameBlock, suggest(sameBlock(p, move), byHand))
-	if !try.Need(movedHasPassthru, hasPassthru(p)) || !try.Need(movedHasVL, hasLength(p)) {
+	try.Require(movedNoSideEffects, noSideEffects(producer))
+	hint := passthruHint(producer, move)
+	try.Require(movedSameBlock, withHints(sameBlock(producer, move), hint))
+	if !try.Need(movedHasPassthru, hasPassthru(producer)) || !try.Need(movedHasVL, hasLength(producer)) {
 		return
 	}
-	try.Require(movedSameEEW, sameWidth(p, move))
-	commutation, compatible := passthruCanBe(p, p.passthru(), passthru, "the move's passthru")
+	try.Require(movedSameEEW, sameWidth(producer, move))
+	commutation, compatible := passthruCanBe(producer, producer.passthru(), passthru, "the move's passthru")
 	try.Require(movedPassthruCompatible, compatible)
-	try.Require(vlWithin, suggest(noLonger(p, move), "give both the same VL"))
-	sink := sinkingFor(p, "the passthru", move.Operands[passthruOperand])
-	try.Require(passthruAvailable, sink.possible(move, byHand))
-	effect := fmt.Sprintf("%s takes its tail from %s itself, so the move is not needed.%s", vector.Capitalize(p.String()), passthru, sink.effect())
+	try.Require(vlWithin, withHints(vlAtMost(producer, move), "give both the same VL"))
+	motion := motionFor(producer, "the passthru", move.Operands[passthruOperand])
+	try.Require(passthruAvailable, motion.possible(move, hint))
+	effect := fmt.Sprintf("%s takes its tail from %s itself, so the move is not needed.%s", vector.Capitalize(producer.String()), passthru, motion.effect())
 	try.Apply(effect, func() {
-		sink.do()
-		commutation.do(p)
-		absorbMove(p, move)
+		motion.apply()
+		commutation.apply(producer)
+		absorbMove(producer, move)
 	})
 }
 
-func hasPassthru(p instr) rule.Finding {
-	if passthruAt(p.Desc) >= 0 {
-		return rule.Holds("%s has a passthru operand.", vector.Capitalize(p.String())).At(p.Key)
+func hasPassthru(producer instr) rule.Finding {
+	if passthruAt(producer.Desc) >= 0 {
+		return rule.Holds("%s has a passthru operand.", vector.Capitalize(producer.String())).At(producer.Key)
 	}
-	return rule.Fails("%s comes from %s, which has no passthru to take the tail from.", p.Name(), p).At(p.Key)
+	return rule.Fails("%s comes from %s, which has no passthru to take the tail from.", producer.Name(), producer).At(producer.Key)
 }
 
-func absorbMove(p, move instr) {
-	if at := passthruAt(p.Desc); p.passthru() != move.passthru() {
-		p.SetRegister(at, move.passthru())
-		p.constrainOperand(at)
+func absorbMove(producer, move instr) {
+	if at := passthruAt(producer.Desc); producer.passthru() != move.passthru() {
+		producer.SetRegister(at, move.passthru())
+		producer.constrainOperand(at)
 	}
-	if p.hasPolicy() {
+	if producer.hasPolicy() {
 		var policy int64
-		if vector.AtMost(move.vl(), p.vl()) {
+		if vector.AtMost(move.vl(), producer.vl()) {
 			policy = move.policy() & mir.TailAgnostic
 		}
-		if policy != p.policy() {
-			p.Set(p.vector().Policy, policyOperand(policy))
+		if policy != producer.policy() {
+			producer.Set(producer.vector().Policy, policyOperand(policy))
 		}
 	}
-	constrainLike(p.Block.Function.Target, p.result(), move.result())
-	move.result().Rename(p.result())
+	constrainLike(producer.Block.Function.Target, producer.result(), move.result())
+	move.result().Rename(producer.result())
 	move.Erase()
 }

@@ -35,15 +35,15 @@ func removeMove(try *rule.Attempt, move instr) {
 		try.GiveUp("The move's source is $noreg, which LLVM 22.1 does not expect here.")
 		return
 	}
-	p, ok := producer(try, source)
-	freesTail := ok && tailIsUnread(p, move)
+	producer, ok := producerOf(try, source)
+	freesTail := ok && tailIsUnread(producer, move)
 	effect := fmt.Sprintf("The move adds nothing to %s, so what read %s now reads %s.", source, move.result(), source)
 	if freesTail {
-		effect += fmt.Sprintf(" %s becomes tail agnostic.", vector.Capitalize(p.String()))
+		effect += fmt.Sprintf(" %s becomes tail agnostic.", vector.Capitalize(producer.String()))
 	}
 	try.Apply(effect, func() {
 		if freesTail {
-			p.Set(p.vector().Policy, policyOperand(p.policy()|mir.TailAgnostic))
+			producer.Set(producer.vector().Policy, policyOperand(producer.policy()|mir.TailAgnostic))
 		}
 		constrainLike(move.Block.Function.Target, source, move.result())
 		move.result().Rename(source)
@@ -53,7 +53,7 @@ func removeMove(try *rule.Attempt, move instr) {
 }
 
 // tailIsUnread reports whether p keeps a tail that nothing reads.
-func tailIsUnread(p, move instr) bool {
-	return p.hasVL() && p.hasPolicy() && p.policy()&mir.TailAgnostic == 0 && !p.Is(target.SideEffects) &&
-		move.reg(sourceOperand).Uses() == 1 && p.resultWidth() == move.sew() && vector.AtMost(move.vl(), p.vl())
+func tailIsUnread(producer, move instr) bool {
+	return producer.hasVL() && producer.hasPolicy() && producer.policy()&mir.TailAgnostic == 0 && !producer.Is(target.SideEffects) &&
+		move.reg(sourceOperand).Uses() == 1 && producer.resultWidth() == move.sew() && vector.AtMost(move.vl(), producer.vl())
 }

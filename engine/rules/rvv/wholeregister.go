@@ -48,7 +48,8 @@ func transferWhole(try *rule.Attempt, in instr) {
 	opcode := wholeRegisterForm(in)
 	try.Apply(fmt.Sprintf("%s covers every lane, so it becomes %s, which needs no VL or SEW.", vector.Capitalize(in.String()), opcode), func() {
 		in.Edit(func() {
-			in.Opcode, in.Operands = opcode, slices.Delete(in.Operands, in.vector().VL, len(in.Desc.Operands))
+			in.Operands = slices.Delete(in.Operands, in.vector().VL, len(in.Desc.Operands))
+			in.Opcode = opcode
 			if at := passthruAt(in.Desc); at >= 0 {
 				in.Operands = slices.Delete(in.Operands, at, at+1)
 			}

@@ -34,9 +34,9 @@ func (in instr) subject() string {
 	return in.Name()
 }
 
-// via spells an operand with the register that it is a copy of: "%b (a copy of %a)".
-func via(r *mir.Register) string {
-	if origin := root(r); origin != r {
+// describeCopy spells an operand with the register that it is a copy of: "%b (a copy of %a)".
+func describeCopy(r *mir.Register) string {
+	if origin := copySource(r); origin != r {
 		return fmt.Sprintf("%s (a copy of %s)", r, origin)
 	}
 	return r.String()

@@ -44,7 +44,7 @@ func analyse(fn *mir.Function) *analysis {
 			}
 		}
 	}
-	a.settle()
+	a.propagate()
 	return a
 }
 
@@ -60,15 +60,16 @@ func (a *analysis) backward() (all []*mir.Instr) {
 	return slices.DeleteFunc(all, (*mir.Instr).IsDebug)
 }
 
-// settle lets demands flow from readers to producers until none grows.
-func (a *analysis) settle() {
+// propagate lets demands flow from readers to producers until none grows.
+func (a *analysis) propagate() {
 	queue, queued := a.backward(), map[*mir.Instr]bool{}
 	for _, in := range queue {
 		queued[in] = true
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		in := queue[0]
-		if queued[in] = false; !a.followed(in) {
+		queued[in] = false
+		if !a.isAnalysed(in) {
 			a.demands[in] = everyLane
 		}
 		for i, op := range in.Operands {
@@ -77,8 +78,10 @@ func (a *analysis) settle() {
 				continue
 			}
 			old := a.demand(def)
-			if a.demands[def] = longer(old, a.claim(use{in, i}).asked()); !a.demands[def].Same(old) && !queued[def] {
-				queue, queued[def] = append(queue, def), true
+			a.demands[def] = longer(old, a.requestOf(use{in, i}).assumed())
+			if !a.demands[def].Same(old) && !queued[def] {
+				queue = append(queue, def)
+				queued[def] = true
 			}
 		}
 	}
@@ -102,36 +105,37 @@ func longer(a, b mir.Operand) mir.Operand {
 	return everyLane
 }
 
-// followed reports whether the pass works out a demand for the instruction, and does not just assume every lane.
-func (a *analysis) followed(in *mir.Instr) bool {
-	if passesOn(in) {
+// isAnalysed reports whether the pass works out a demand for the instruction, and does not just assume every lane.
+func (a *analysis) isAnalysed(in *mir.Instr) bool {
+	if isCopyLike(in) {
 		return in.Operands[0].Reg.Virtual()
 	}
-	return laneWise(in) && known(in) && in.Operands[0].Reg.Virtual() &&
-		!slices.ContainsFunc(a.readersOf(in), func(u use) bool { return misreads(in, u) != nil })
+	return laneWise(in) && isListed(in) && in.Operands[0].Reg.Virtual() &&
+		!slices.ContainsFunc(a.readersOf(in), func(u use) bool { return layoutObstacle(in, u) != nil })
 }
 
 // readersOf lists the uses of a result, seen through copies, phis and the building of tuples for a segment store.
-func (a *analysis) readersOf(p *mir.Instr) []use {
-	readers, found := a.readers[p]
+func (a *analysis) readersOf(producer *mir.Instr) []use {
+	readers, found := a.readers[producer]
 	if found {
 		return readers
 	}
 	seen := map[*mir.Instr]bool{}
-	for pending := slices.Clone(a.uses[p.Operands[0].Reg]); len(pending) > 0; pending = pending[1:] {
+	for pending := slices.Clone(a.uses[producer.Operands[0].Reg]); len(pending) > 0; pending = pending[1:] {
 		switch u := pending[0]; {
 		case !a.seesThrough(u.in):
 			readers = append(readers, u)
 		case !seen[u.in]:
-			seen[u.in], pending = true, append(pending, a.uses[u.in.Operands[0].Reg]...)
+			seen[u.in] = true
+			pending = append(pending, a.uses[u.in.Operands[0].Reg]...)
 		}
 	}
-	a.readers[p] = readers
+	a.readers[producer] = readers
 	return readers
 }
 
 func (a *analysis) seesThrough(in *mir.Instr) bool {
-	if !passesOn(in) || !in.Operands[0].Reg.Virtual() {
+	if !isCopyLike(in) || !in.Operands[0].Reg.Virtual() {
 		return false
 	}
 	return !insertsField(in) ||

@@ -12,10 +12,10 @@ import (
 
 func subject(in *mir.Instr) string { return vector.Capitalize(vector.Phrase(in)) }
 
-// byHand adds the hint to give p the length that its readers need, if one length is known to serve them all.
-func byHand(f rule.Finding, p *mir.Instr, claims []claim) rule.Finding {
+// withLengthHint adds the hint to give p the length that its readers need, if one length is known to serve them all.
+func withLengthHint(f rule.Finding, producer *mir.Instr, requests []request) rule.Finding {
 	length := noLane
-	for _, c := range claims {
+	for _, c := range requests {
 		if _, constant := vector.Constant(c.read); c.obstacle == sameLayout && !constant {
 			return f // it counts other lanes than p's
 		}
@@ -25,18 +25,18 @@ func byHand(f rule.Finding, p *mir.Instr, claims []claim) rule.Finding {
 	if n, constant := vector.Constant(length); constant {
 		name = fmt.Sprintf("the length %d", n)
 	}
-	if hint := vector.ShortenHint(p, length, name); hint != "" && f.Hint == "" {
+	if hint := vector.ShortenHint(producer, length, name); hint != "" && f.Hint == "" {
 		return f.Try("%s.", hint)
 	}
 	return f
 }
 
-func listed(p *mir.Instr, claims []claim) rule.Finding {
-	if known(p) {
-		return rule.Holds("The pass can shorten a %s.", vector.Mnemonic(p))
+func listedFinding(producer *mir.Instr, requests []request) rule.Finding {
+	if isListed(producer) {
+		return rule.Holds("The pass can shorten a %s.", vector.Mnemonic(producer))
 	}
-	f := rule.Fails("%s runs at %s. Its readers may need less, but the pass never shortens this opcode.", subject(p), lengthOf(p))
-	return byHand(f.At(p.Key), p, claims)
+	f := rule.Fails("%s runs at %s. Its readers may need less, but the pass never shortens this opcode.", subject(producer), lengthOf(producer))
+	return withLengthHint(f.At(producer.Key), producer, requests)
 }
 
 // lengthOf is "VL %n", or "VLMAX".
@@ -44,19 +44,19 @@ func lengthOf(in *mir.Instr) string {
 	return strings.Replace("VL "+vector.LengthName(in.Operands[in.Desc.Vector.VL]), "VL VLMAX", "VLMAX", 1)
 }
 
-// unhindered is the finding that no reader trips over a guard.
-func (a *analysis) unhindered(p *mir.Instr, claims []claim, guard *rule.Guard) rule.Finding {
-	i := slices.IndexFunc(claims, func(c claim) bool { return c.obstacle == guard })
+// readerFinding is the finding that no reader trips over a guard.
+func (a *analysis) readerFinding(producer *mir.Instr, requests []request, guard *rule.Guard) rule.Finding {
+	i := slices.IndexFunc(requests, func(c request) bool { return c.obstacle == guard })
 	if i < 0 {
 		return rule.Holds("%s", guard.Needs)
 	}
-	c := claims[i]
-	f := a.hindrance(p, c).At(c.in.Key, p.Key)
-	f.Text = fmt.Sprintf("%s stays at %s: %s", subject(p), lengthOf(p), f.Text)
-	return byHand(f, p, claims)
+	c := requests[i]
+	f := a.obstacleFinding(producer, c).At(c.in.Key, producer.Key)
+	f.Text = fmt.Sprintf("%s stays at %s: %s", subject(producer), lengthOf(producer), f.Text)
+	return withLengthHint(f, producer, requests)
 }
 
-func (a *analysis) hindrance(p *mir.Instr, c claim) rule.Finding {
+func (a *analysis) obstacleFinding(producer *mir.Instr, c request) rule.Finding {
 	reader, reads := vector.Phrase(c.in), "reads it"
 	if n, constant := vector.Constant(c.read); constant && n == 1 {
 		reads = "reads only its first lane"
@@ -76,9 +76,9 @@ func (a *analysis) hindrance(p *mir.Instr, c claim) rule.Finding {
 		return rule.Fails("it is the passthru of %s, of which %s lanes are needed where %s are computed. The rest come from the passthru.",
 			reader, vector.LengthName(c.read), vector.LengthName(c.length))
 	}
-	written, _ := layoutOf(p, 0)
+	written, _ := layoutOf(producer, 0)
 	read, _ := layoutOf(c.in, c.operand)
-	if misjudged(c.use) {
+	if hasWrongLayoutInLLVM(c.use) {
 		return rule.Fails("it writes %s, and the pass has it that %s reads this operand as %s, which is LLVM's mistake.", written, reader, read)
 	}
 	return rule.Fails("it writes %s, but %s reads them as %s.", written, reader, read)
@@ -92,101 +92,103 @@ func (l layout) String() string {
 }
 
 // longest is the length that serves all readers, were nothing else in the way.
-func (a *analysis) longest(p *mir.Instr, claims []claim) (mir.Operand, rule.Finding) {
+func (a *analysis) longest(producer *mir.Instr, requests []request) (mir.Operand, rule.Finding) {
 	length := noLane
-	var holder claim
-	for _, c := range claims {
+	var longestRequest request
+	for _, c := range requests {
 		switch next := longer(length, c.length); {
 		case next.Same(c.length):
-			length, holder = next, c
+			length, longestRequest = next, c
 		case !next.Same(length):
-			f := rule.Fails("%s stays at %s: %s needs %s lanes and %s needs %s, and LLVM cannot tell which is more.", subject(p), lengthOf(p),
-				vector.Phrase(holder.in), vector.LengthName(length), vector.Phrase(c.in), vector.LengthName(c.length)).
-				At(holder.in.Key, c.in.Key, p.Key)
+			f := rule.Fails("%s stays at %s: %s needs %s lanes and %s needs %s, and LLVM cannot tell which is more.", subject(producer), lengthOf(producer),
+				vector.Phrase(longestRequest.in), vector.LengthName(length), vector.Phrase(c.in), vector.LengthName(c.length)).
+				At(longestRequest.in.Key, c.in.Key, producer.Key)
 			// Any other VL may be the larger already.
-			if vector.Desc(p).DependsOnVL || !a.vl[p].IsImm(mir.VLMax) {
+			if vector.Desc(producer).DependsOnVL || !a.vl[producer].IsImm(mir.VLMax) {
 				return next, f
 			}
-			return next, f.Try("work out the larger first, and pass it to the %s yourself (in C, as its intrinsic's vl).", vector.Mnemonic(p))
+			return next, f.Try("work out the larger first, and pass it to the %s yourself (in C, as its intrinsic's vl).", vector.Mnemonic(producer))
 		}
 	}
-	if known(p) && !slices.ContainsFunc(claims, func(c claim) bool { return c.obstacle != nil }) {
+	if isListed(producer) && !slices.ContainsFunc(requests, func(c request) bool { return c.obstacle != nil }) {
 		// LLVM's own answer also depends on the order in which it met the readers.
-		if length = a.demand(p); length.IsImm(mir.VLMax) {
-			return length, rule.Fails("%s stays at %s: on its way through the readers, LLVM met lengths that it cannot compare.", subject(p), lengthOf(p))
+		length = a.demand(producer)
+		if length.IsImm(mir.VLMax) {
+			return length, rule.Fails("%s stays at %s: on its way through the readers, LLVM met lengths that it cannot compare.", subject(producer), lengthOf(producer))
 		}
 	}
 	return length, rule.Holds("The readers need %s lanes.", vector.LengthName(length))
 }
 
-// needing says who sets the length.
-func needing(claims []claim, length mir.Operand) string {
-	if i := slices.IndexFunc(claims, func(c claim) bool { return c.length.Same(length) }); i >= 0 {
-		return vector.Phrase(claims[i].in) + " needs no more"
+// whoNeeds says who sets the length.
+func whoNeeds(requests []request, length mir.Operand) string {
+	if i := slices.IndexFunc(requests, func(c request) bool { return c.length.Same(length) }); i >= 0 {
+		return vector.Phrase(requests[i].in) + " needs no more"
 	}
 	return "no reader needs more"
 }
 
-func onlyResult(p *mir.Instr) rule.Finding {
-	for _, op := range p.Operands[1:] {
+func onlyResult(producer *mir.Instr) rule.Finding {
+	for _, op := range producer.Operands[1:] {
 		if op.Is(mir.Def) && !op.Is(mir.Dead) {
-			return rule.Fails("%s also writes %s, which may be read, and the dropped lanes have a say in that.", subject(p), op).At(p.Key)
+			return rule.Fails("%s also writes %s, which may be read, and the dropped lanes have a say in that.", subject(producer), op).At(producer.Key)
 		}
 	}
-	return rule.Holds("%s writes only %s.", subject(p), p.Name())
+	return rule.Holds("%s writes only %s.", subject(producer), producer.Name())
 }
 
-func involatile(p *mir.Instr) rule.Finding {
-	if slices.ContainsFunc(p.Accesses(), func(a mir.Access) bool { return a.Volatile }) {
-		return rule.Fails("%s is volatile, so it has to read all its lanes.", subject(p)).At(p.Key).Try("drop volatile, or load only the lanes that you need.")
+func notVolatileFinding(producer *mir.Instr) rule.Finding {
+	if slices.ContainsFunc(producer.Accesses(), func(a mir.Access) bool { return a.Volatile }) {
+		return rule.Fails("%s is volatile, so it has to read all its lanes.", subject(producer)).At(producer.Key).Try("drop volatile, or load only the lanes that you need.")
 	}
-	return rule.Holds("%s is not volatile.", subject(p))
+	return rule.Holds("%s is not volatile.", subject(producer))
 }
 
-func shrinks(p *mir.Instr, own, length mir.Operand, claims []claim) rule.Finding {
+func shrinks(producer *mir.Instr, own, length mir.Operand, requests []request) rule.Finding {
 	a, b := vector.LengthName(length), vector.LengthName(own)
 	if vector.AtMost(length, own) {
 		return rule.Holds("The readers' length (%s) is at most the VL (%s).", a, b)
 	}
 	if def := own.Reg.Def(); def != nil && def.Opcode == "PseudoVSETVLIX0" {
 		return rule.Fails("%s runs at VL %s, which %s sets to VLMAX, and its readers need %s lanes. LLVM does not see that a length in a register is VLMAX.",
-			subject(p), b, vector.AssemblyPhrase(def), a).At(p.Key, def.Key).Try("give it the readers' length in place of vsetvlmax's.")
+			subject(producer), b, vector.AssemblyPhrase(def), a).At(producer.Key, def.Key).Try("give it the readers' length in place of vsetvlmax's.")
 	}
-	f := rule.Fails("%s runs at VL %s and its readers need %s lanes. LLVM cannot tell that this is fewer.", subject(p), b, a)
-	return byHand(f.At(p.Key), p, claims)
+	f := rule.Fails("%s runs at VL %s and its readers need %s lanes. LLVM cannot tell that this is fewer.", subject(producer), b, a)
+	return withLengthHint(f.At(producer.Key), producer, requests)
 }
 
 // variesAfter reports whether a length is computed in a loop that the instruction is not in.
-func (a *analysis) variesAfter(length mir.Operand, p *mir.Instr) bool {
+func (a *analysis) variesAfter(length mir.Operand, producer *mir.Instr) bool {
 	def := length.Reg.Def()
-	if def == nil || a.dominates(def, p) {
+	if def == nil || a.dominates(def, producer) {
 		return false
 	}
 	loop := a.loops.LoopOf(def.Block)
-	return loop != nil && !loop.Contains(p.Block)
+	return loop != nil && !loop.Contains(producer.Block)
 }
 
-func (a *analysis) available(p *mir.Instr, length mir.Operand, claims []claim) rule.Finding {
+func (a *analysis) available(producer *mir.Instr, length mir.Operand, requests []request) rule.Finding {
 	def := length.Reg.Def()
-	if def == nil || a.dominates(def, p) {
-		return rule.Holds("The length %s is ready before %s.", vector.LengthName(length), vector.Phrase(p))
+	if def == nil || a.dominates(def, producer) {
+		return rule.Holds("The length %s is ready before %s.", vector.LengthName(length), vector.Phrase(producer))
 	}
-	if a.variesAfter(length, p) {
+	if a.variesAfter(length, producer) {
 		return rule.Fails("%s stays at %s: it serves every round of a loop, and each round has its own length, from %s.",
-			subject(p), lengthOf(p), vector.AssemblyPhrase(def)).At(def.Key, p.Key)
+			subject(producer), lengthOf(producer), vector.AssemblyPhrase(def)).At(def.Key, producer.Key)
 	}
 	when, made := "only afterwards", "computed"
 	_, constant := vector.LoadedConstant(def)
 	if constant {
 		made = "put in a register"
 	}
-	if def.Block != p.Block && !a.dominates(p, def) {
+	if def.Block != producer.Block && !a.dominates(producer, def) {
 		when = "on only some of the paths to it"
 	}
 	f := rule.Fails("%s stays at %s, though %s than %s lanes: that length is %s %s, by %s, and this pass moves nothing.",
-		subject(p), lengthOf(p), needing(claims, length), vector.LengthName(length), made, when, vector.AssemblyPhrase(def))
+		subject(producer), lengthOf(producer), whoNeeds(requests, length), vector.LengthName(length), made, when, vector.AssemblyPhrase(def))
 	// To compute it earlier is not enough: LLVM sinks it to its first reader again.
-	if f = byHand(f.At(def.Key, p.Key), p, claims); f.Hint != "" && !constant {
+	f = withLengthHint(f.At(def.Key, producer.Key), producer, requests)
+	if f.Hint != "" && !constant {
 		f.Hint = "compute the length first, and " + f.Hint
 	}
 	return f

@@ -12,8 +12,8 @@ import (
 
 // The pass goes by lists of opcodes. They are told here by the real instruction's name.
 
-// strangers start the names of the instructions that the pass knows nothing of.
-var strangers = []string{
+// unlistedPrefixes start the names of the instructions that the pass knows nothing of.
+var unlistedPrefixes = []string{
 	"NDS_", "RI_", "SF_", "TH_", // vendors'
 	"VAES", "VGHSH", "VGMUL", "VSHA2", "VSM3", "VSM4", "VQDOT",
 	"VLSEG", "VLSSEG", "VLOXSEG", "VLUXSEG",
@@ -26,25 +26,27 @@ func base(in *mir.Instr) string {
 	return ""
 }
 
-func is(in *mir.Instr, prefixes ...string) bool {
+func hasBasePrefix(in *mir.Instr, prefixes ...string) bool {
 	name := base(in)
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
-// known reports whether the pass knows the widths of the instruction's operands.
-func known(in *mir.Instr) bool {
+// isListed reports whether the pass knows the widths of the instruction's operands.
+func isListed(in *mir.Instr) bool {
 	name := base(in)
-	return name != "" && !is(in, strangers...) && !faultOnlyFirst(in) && !strings.HasSuffix(name, "_Q") && !strings.Contains(name, "_SAT_")
+	return name != "" && !hasBasePrefix(in, unlistedPrefixes...) && !faultOnlyFirst(in) && !strings.HasSuffix(name, "_Q") && !strings.Contains(name, "_SAT_")
 }
 
 func faultOnlyFirst(in *mir.Instr) bool { return strings.HasSuffix(base(in), "FF_V") }
-func reduces(in *mir.Instr) bool        { return is(in, "VRED", "VWRED", "VFRED", "VFWRED") }
-func storesSegments(in *mir.Instr) bool { return is(in, "VSSEG", "VSSSEG", "VSOXSEG", "VSUXSEG") }
+func reduces(in *mir.Instr) bool        { return hasBasePrefix(in, "VRED", "VWRED", "VFRED", "VFWRED") }
+func storesSegments(in *mir.Instr) bool {
+	return hasBasePrefix(in, "VSSEG", "VSSSEG", "VSOXSEG", "VSUXSEG")
+}
 
 // laneWise reports whether the instruction computes a vector, in lanes that a shorter VL would leave as they are.
 func laneWise(in *mir.Instr) bool {
 	v := vector.Desc(in)
-	if v == nil || v.VL < 0 || v.DependsOnVL || in.Desc.Results == 0 || is(in, "VMV_S_X", "VFMV_S_F") {
+	if v == nil || v.VL < 0 || v.DependsOnVL || in.Desc.Results == 0 || hasBasePrefix(in, "VMV_S_X", "VFMV_S_F") {
 		return false
 	}
 	class := in.Desc.Operands[0].Class
@@ -55,8 +57,8 @@ func isVectorClass(name string) bool {
 	return strings.HasPrefix(name, "vr") || strings.HasPrefix(name, "zzz_v") || name == "vmv0"
 }
 
-// passesOn holds for an instruction that hands its operands on whole.
-func passesOn(in *mir.Instr) bool {
+// isCopyLike holds for an instruction that hands its operands on whole.
+func isCopyLike(in *mir.Instr) bool {
 	if len(in.Results()) != 1 || len(in.Operands) < 2 {
 		return false
 	}
@@ -90,7 +92,7 @@ func (l layout) fits(reader layout) bool {
 // layoutOf is what the pass takes an operand's layout to be. It knows that of a mask in v0 on any instruction.
 func layoutOf(in *mir.Instr, operand int) (_ layout, ok bool) {
 	v := vector.Desc(in)
-	if v == nil || v.SEW < 0 || operand != v.Mask && !known(in) {
+	if v == nil || v.SEW < 0 || operand != v.Mask && !isListed(in) {
 		return layout{}, false
 	}
 	sew := int(in.Operands[v.SEW].Imm)
@@ -99,24 +101,24 @@ func layoutOf(in *mir.Instr, operand int) (_ layout, ok bool) {
 		sew = 3
 	}
 	// LLVM forgets that the single-width float reductions read one lane of their start value.
-	return layout{width, width - sew + v.LMUL, reduces(in) && !is(in, "VFRED") && operand != 2}, true
+	return layout{width, width - sew + v.LMUL, reduces(in) && !hasBasePrefix(in, "VFRED") && operand != 2}, true
 }
 
 func widthOf(in *mir.Instr, operand, sew int) int {
 	v, name := in.Desc.Vector, base(in)
 	result := operand == 0 || operand == v.Passthru
 	switch {
-	case operand == v.Mask, is(in, "VLM_", "VSM_"), is(in, "VIOTA") && !result, is(in, "VCOMPRESS") && operand == 3:
+	case operand == v.Mask, hasBasePrefix(in, "VLM_", "VSM_"), hasBasePrefix(in, "VIOTA") && !result, hasBasePrefix(in, "VCOMPRESS") && operand == 3:
 		return 0
-	case is(in, "VLOX", "VLUX", "VSOX", "VSUX") && operand != 0: // a passthru too is taken for an index
+	case hasBasePrefix(in, "VLOX", "VLUX", "VSOX", "VSUX") && operand != 0: // a passthru too is taken for an index
 		return numberIn(name)
-	case is(in, "VZEXT", "VSEXT") && operand != 0: // and here for the narrow source
+	case hasBasePrefix(in, "VZEXT", "VSEXT") && operand != 0: // and here for the narrow source
 		return sew - numberIn(name)
-	case is(in, "VRGATHEREI16") && operand == 3:
+	case hasBasePrefix(in, "VRGATHEREI16") && operand == 3:
 		return 4
 	case result && v.WritesMask && in.Desc.Results > 0:
 		return 0
-	case is(in, "VW", "VFW") && result, is(in, "VWRED", "VFWRED") && operand == 3, hasWideSource(name) && operand == wideSource(in):
+	case hasBasePrefix(in, "VW", "VFW") && result, hasBasePrefix(in, "VWRED", "VFWRED") && operand == 3, hasWideSource(name) && operand == wideSource(in):
 		return sew + 1
 	}
 	return sew

@@ -33,11 +33,13 @@ func TestOpcodeFactsAreThoseOfLLC(t *testing.T) {
 	applied := 0
 	for _, traced := range file.Traces {
 		tally := traced.Tally()
-		if applied += tally.Applied; tally.Unknown > 0 {
+		applied += tally.Applied
+		if tally.Unknown > 0 {
 			t.Errorf("%s is beyond the model", traced.Function)
 		}
 	}
-	if t.Logf("%d functions, %d instructions shortened", len(functions), applied); applied == 0 {
+	t.Logf("%d functions, %d instructions shortened", len(functions), applied)
+	if applied == 0 {
 		t.Error("nothing was shortened")
 	}
 	file.AgreeWithLLC(t)
@@ -55,7 +57,8 @@ func representatives(random *rand.Rand) (picked []*target.Opcode) {
 			continue
 		}
 		if kind := fmt.Sprint(op.Vector.Base, op.Vector.Mask >= 0, strings.HasSuffix(name, "_TIED")); !seen[kind] {
-			seen[kind], picked = true, append(picked, op)
+			seen[kind] = true
+			picked = append(picked, op)
 		}
 	}
 	return picked
@@ -130,7 +133,8 @@ func sandwich(op *target.Opcode, width int, short bool) string {
 	if len(results) > 0 {
 		line = strings.Join(results, ", ") + " = " + line
 	}
-	if body = append(body, line); len(results) > 0 {
+	body = append(body, line)
+	if len(results) > 0 {
 		switch suffix, class := groupOf(op.Operands[0].Class); {
 		case suffix == "":
 		case width == 0:

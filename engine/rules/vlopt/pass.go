@@ -15,7 +15,7 @@ import (
 const Name = "riscv-vl-optimizer"
 
 // Pass is the modelled pass.
-var Pass = &rule.Pass{Name: Name, Rules: []*rule.Rule{shortenRule}, Run: run, WhyNotCandidate: overlooked}
+var Pass = &rule.Pass{Name: Name, Rules: []*rule.Rule{shortenRule}, Run: run, WhyNotCandidate: whyNotCandidate}
 
 // run goes from readers to producers, so that each step leaves a correct program. LLVM's own order has no effect on the result.
 func run(program rule.Program, rec *rule.Recorder) {
@@ -24,7 +24,7 @@ func run(program rule.Program, rec *rule.Recorder) {
 	if vector.SkipsFunction(fn, Name, rec) {
 		return
 	}
-	if in, reason := beyondModel(fn); in != nil {
+	if in, reason := findUnmodelled(fn); in != nil {
 		rec.Try(shortenRule, rule.Subject{Name: in.Name(), At: in.Key}, func(try *rule.Attempt) { try.GiveUp(reason) })
 		return
 	}
@@ -36,14 +36,14 @@ func run(program rule.Program, rec *rule.Recorder) {
 	}
 }
 
-// beyondModel finds an instruction that spoils the analysis. Demands travel far, so it does that for the whole function.
-func beyondModel(fn *mir.Function) (*mir.Instr, string) {
+// findUnmodelled finds an instruction that spoils the analysis. Demands travel far, so it does that for the whole function.
+func findUnmodelled(fn *mir.Function) (*mir.Instr, string) {
 	for in := range fn.Instrs() {
 		if !strings.HasPrefix(in.Opcode, "PseudoV") && vector.Desc(in) == nil {
 			continue
 		}
-		if misfit := vector.OperandMismatch(in); misfit != "" {
-			return in, misfit
+		if mismatch := vector.OperandMismatch(in); mismatch != "" {
+			return in, mismatch
 		}
 		for i, op := range in.Explicit() {
 			switch v := vector.Desc(in); {
@@ -57,7 +57,7 @@ func beyondModel(fn *mir.Function) (*mir.Instr, string) {
 	return nil, ""
 }
 
-func overlooked(program rule.Program, line trace.Key) []rule.Miss {
+func whyNotCandidate(program rule.Program, line trace.Key) []rule.Miss {
 	fn := program.(*mir.Function)
 	switch in := fn.Find(line); {
 	case vector.WhySkipped(fn) != "":

@@ -72,60 +72,62 @@ var shortenRule = &rule.Rule{
 		[]*rule.Guard{oneLength, noOtherResult, noException, notVolatile, vlShrinks, vlAvailable}),
 }
 
-func (a *analysis) shorten(try *rule.Attempt, p *mir.Instr) {
-	demand, read := a.demands[p]
-	if !try.Relevant(resultRead, read && len(a.uses[p.Operands[0].Reg]) > 0) {
+func (a *analysis) shorten(try *rule.Attempt, producer *mir.Instr) {
+	demand, read := a.demands[producer]
+	if !try.Relevant(resultRead, read && len(a.uses[producer.Operands[0].Reg]) > 0) {
 		return
 	}
-	own, claims := a.vl[p], a.claimsOn(p)
+	own, requests := a.vl[producer], a.requestsOn(producer)
 	// A constant in a register and the same immediate count as different lengths, and LLVM swaps one for the other.
 	swaps := vector.AtMost(demand, own) && !demand.Same(own)
 	// A fault-only-first load computes no more lanes than the length that it reports.
-	readsAll := func(c claim) bool { return !swaps && (vector.AtMost(own, c.read) || c.read.Reg.Def() == p) }
-	plainly := func(c claim) bool { return c.certain() && readsAll(c) }
-	if !try.Relevant(lanesUnused, !slices.ContainsFunc(claims, plainly)) || !try.Relevant(vlAboveOne, !own.IsImm(1)) {
+	readsAll := func(c request) bool { return !swaps && (vector.AtMost(own, c.read) || c.read.Reg.Def() == producer) }
+	surelyReadsAll := func(c request) bool { return c.isExact() && readsAll(c) }
+	if !try.Relevant(lanesUnused, !slices.ContainsFunc(requests, surelyReadsAll)) || !try.Relevant(vlAboveOne, !own.IsImm(1)) {
 		return
 	}
 	// Where a reader may need every lane, LLVM's reason is kept for those who ask.
-	if slices.ContainsFunc(claims, func(c claim) bool { return readsAll(c) || a.variesAfter(a.beforeTrimming(c.read, p), p) }) {
+	if slices.ContainsFunc(requests, func(c request) bool {
+		return readsAll(c) || a.variesAfter(a.requestedLength(c.read, producer), producer)
+	}) {
 		try.Routine()
 	}
-	try.Require(opcodeListed, listed(p, claims))
+	try.Require(opcodeListed, listedFinding(producer, requests))
 	for _, guard := range readerGuards {
-		try.Require(guard, a.unhindered(p, claims, guard))
+		try.Require(guard, a.readerFinding(producer, requests, guard))
 	}
-	length, longest := a.longest(p, claims)
+	length, longest := a.longest(producer, requests)
 	if !try.Need(oneLength, longest) {
 		return
 	}
-	try.Require(noOtherResult, onlyResult(p))
-	try.Require(noException, vector.NoException(p, vector.Phrase(p)))
-	try.Require(notVolatile, involatile(p))
-	length = a.beforeTrimming(length, p)
+	try.Require(noOtherResult, onlyResult(producer))
+	try.Require(noException, vector.NoException(producer, vector.Phrase(producer)))
+	try.Require(notVolatile, notVolatileFinding(producer))
+	length = a.requestedLength(length, producer)
 	if length.Same(own) {
 		if try.Unopposed() {
-			try.Need(lanesUnused, lanesUnused.Refusal(p.Name()))
+			try.Need(lanesUnused, lanesUnused.Refusal(producer.Name()))
 			try.Routine()
 		}
 		return
 	}
-	try.Require(vlShrinks, shrinks(p, own, length, claims))
-	try.Require(vlAvailable, a.available(p, length, claims))
+	try.Require(vlShrinks, shrinks(producer, own, length, requests))
+	try.Require(vlAvailable, a.available(producer, length, requests))
 	effect := fmt.Sprintf("%s runs at VL %s instead of %s, since %s.",
-		vector.Capitalize(vector.Phrase(p)), vector.LengthName(length), vector.LengthName(own), needing(claims, length))
+		vector.Capitalize(vector.Phrase(producer)), vector.LengthName(length), vector.LengthName(own), whoNeeds(requests, length))
 	try.Apply(effect, func() {
 		if length.Kind == mir.Immediate {
-			p.Set(p.Desc.Vector.VL, mir.Imm(length.Imm))
+			producer.Set(producer.Desc.Vector.VL, mir.Imm(length.Imm))
 			return
 		}
-		p.Set(p.Desc.Vector.VL, mir.Use(length.Reg, 0))
-		length.Reg.Constrain(p.Block.Function.Target.Class("gprnox0"))
+		producer.Set(producer.Desc.Vector.VL, mir.Use(length.Reg, 0))
+		length.Reg.Constrain(producer.Block.Function.Target.Class("gprnox0"))
 	})
 }
 
-// beforeTrimming takes the length that a fault-only-first load is asked for, if the one that it reports comes too late.
-func (a *analysis) beforeTrimming(length mir.Operand, p *mir.Instr) mir.Operand {
-	if def := length.Reg.Def(); def != nil && faultOnlyFirst(def) && !a.dominates(def, p) {
+// requestedLength takes the length that a fault-only-first load is asked for, if the one that it reports comes too late.
+func (a *analysis) requestedLength(length mir.Operand, producer *mir.Instr) mir.Operand {
+	if def := length.Reg.Def(); def != nil && faultOnlyFirst(def) && !a.dominates(def, producer) {
 		return a.vl[def]
 	}
 	return length

@@ -15,7 +15,7 @@ import (
 // where they, or a path through the builder that is not modelled either, may
 // leave another graph. Each doubt is a clause, and empty means none.
 
-func (f *function) doubtOfBlock(block *ir.Block) string {
+func (f *function) whyBlockUnknown(block *ir.Block) string {
 	s := f.Subtarget
 	switch {
 	case s.Triple == "":
@@ -28,17 +28,17 @@ func (f *function) doubtOfBlock(block *ir.Block) string {
 		return "without optimisation, LLVM selects most instructions with no SelectionDAG"
 	case block.Index > 0 && block.NumUses() == 0:
 		return "LLVM deletes a block that nothing branches to"
-	case fallsInto(block) != nil:
-		return fmt.Sprintf("CodeGenPrepare may merge this block with %s", fallsInto(block))
+	case mergeableSuccessor(block) != nil:
+		return fmt.Sprintf("CodeGenPrepare may merge this block with %s", mergeableSuccessor(block))
 	}
-	if from := block.Predecessors(); len(from) == 1 && fallsInto(from[0]) == block {
+	if from := block.Predecessors(); len(from) == 1 && mergeableSuccessor(from[0]) == block {
 		return fmt.Sprintf("CodeGenPrepare may merge this block with %s", from[0])
 	}
 	return ""
 }
 
-// fallsInto is the block that only this one leads to, and that it always leads to.
-func fallsInto(block *ir.Block) *ir.Block {
+// mergeableSuccessor is the block that only this one leads to, and that it always leads to.
+func mergeableSuccessor(block *ir.Block) *ir.Block {
 	last := block.Terminator()
 	if last.Op != ir.Br || len(last.Labels) != 1 {
 		return nil
@@ -51,34 +51,34 @@ func fallsInto(block *ir.Block) *ir.Block {
 	return last.Target(0)
 }
 
-func (f *function) doubtOfConvention() string {
+func (f *function) whyConventionUnknown() string {
 	if f.arch == target.X86 && (strings.Contains(f.Subtarget.Triple, "windows") || strings.Contains(f.Subtarget.Triple, "win32") ||
 		strings.Contains(f.Subtarget.Triple, "mingw") || strings.HasSuffix(f.Subtarget.Triple, "x32")) {
 		return "foldstep does not model this system's calling convention"
 	}
 	for word := range f.Attributes {
 		// fastcc passes arguments as usual on x86-64, where clang gives it to internal functions.
-		if strings.HasSuffix(word, "cc") && word != "ccc" && (word != "fastcc" || f.arch != target.X86 || f.word != "i64") {
+		if strings.HasSuffix(word, "cc") && word != "ccc" && (word != "fastcc" || f.arch != target.X86 || f.pointerType != "i64") {
 			return "foldstep does not model the calling convention " + word
 		}
 	}
 	return ""
 }
 
-// noticeSplit looks for the instructions around which LLVM's IR passes make new blocks.
-func (b *builder) noticeSplit(in *ir.Instr) {
-	if b.doubt == "" && in.Block != nil && b.maySplit(in) {
-		b.doubt = fmt.Sprintf("LLVM may split the block at the %s on line %d", cmp.Or(in.Intrinsic(), string(in.Op)), in.Number)
+// noteBlockSplit looks for the instructions around which LLVM's IR passes make new blocks.
+func (b *builder) noteBlockSplit(in *ir.Instr) {
+	if b.unknownReason == "" && in.Block != nil && b.maySplit(in) {
+		b.unknownReason = fmt.Sprintf("LLVM may split the block at the %s on line %d", cmp.Or(in.Intrinsic(), string(in.Op)), in.Number)
 	}
 }
 
-func (m *machine) maySplit(in *ir.Instr) bool {
+func (m *lowering) maySplit(in *ir.Instr) bool {
 	switch name := in.Intrinsic(); {
 	case name == "ctlz" || name == "cttz":
 		return !m.countsZerosCheaply() && !in.Ty.IsVector() && len(in.Operands) == 2 && in.Operand(1).String() == "false"
 	case in.Op.IsDivision():
 		const widestByLibrary = 64
-		triesNarrowFirst := in.Ty.IsInt(32) && m.has("idivl-to-divb") || in.Ty.IsInt(64) && m.word == "i64" && m.has("idivq-to-divl")
+		triesNarrowFirst := in.Ty.IsInt(32) && m.has("idivl-to-divb") || in.Ty.IsInt(64) && m.pointerType == "i64" && m.has("idivq-to-divl")
 		return in.Ty.Bits > widestByLibrary || triesNarrowFirst && !ir.IsConstant(in.Operand(1))
 	case in.Op == ir.Select:
 		costly := func(arm *ir.Use) bool {
@@ -124,24 +124,24 @@ func frozenCompare(freeze *ir.Instr) (compare *ir.Instr, side int) {
 	return nil, 0
 }
 
-func (b *builder) doubtOfFreeze(freeze *ir.Instr) string {
+func (b *builder) whyFreezeUnknown(freeze *ir.Instr) string {
 	step, _ := freeze.Operand(0).(*ir.Instr)
 	if step != nil && (step.Op == ir.Add || step.Op == ir.Sub) && slices.ContainsFunc(step.Operands, func(use *ir.Use) bool { return ir.As(use.Value, ir.Phi) != nil }) {
 		return fmt.Sprintf("LLVM moves the freeze out of the loop if %s steps a loop counter", step)
 	}
-	return b.doubt
+	return b.unknownReason
 }
 
-// doubtOfKeptFreeze is about a freeze that the graph needs, but that an IR pass may have removed.
-func (b *builder) doubtOfKeptFreeze(freeze *ir.Instr) string {
+// whyKeptFreezeUnknown is about a freeze that the graph needs, but that an IR pass may have removed.
+func (b *builder) whyKeptFreezeUnknown(freeze *ir.Instr) string {
 	const depthSearched = 6
-	if b.simplifiesIR() && restsOnNoUndef(freeze.Operand(0), depthSearched, map[ir.Value]bool{}) {
+	if b.simplifiesIR() && computedFromNoUndef(freeze.Operand(0), depthSearched, map[ir.Value]bool{}) {
 		return "with MVE an IR pass removes a freeze whose operand is computed from noundef values"
 	}
 	return ""
 }
 
-func restsOnNoUndef(v ir.Value, depth int, seen map[ir.Value]bool) bool {
+func computedFromNoUndef(v ir.Value, depth int, seen map[ir.Value]bool) bool {
 	switch v := v.(type) {
 	case *ir.Arg:
 		return ir.Has(v.Attributes, "noundef")
@@ -151,31 +151,31 @@ func restsOnNoUndef(v ir.Value, depth int, seen map[ir.Value]bool) bool {
 		}
 		seen[v] = true
 		return depth > 0 && v.Op != ir.Load && !v.Flags.Has(ir.PoisonFlags) && (v.Op != ir.Call || v.Intrinsic() != "") &&
-			!slices.ContainsFunc(v.Operands, func(use *ir.Use) bool { return !restsOnNoUndef(use.Value, depth-1, seen) })
+			!slices.ContainsFunc(v.Operands, func(use *ir.Use) bool { return !computedFromNoUndef(use.Value, depth-1, seen) })
 	}
 	return !slices.ContainsFunc(ir.Lanes(v), func(lane ir.Value) bool { return ir.IsConst(lane, ir.UndefConst) || ir.IsConst(lane, ir.PoisonConst) })
 }
 
-// isSunk holds for the instructions that CodeGenPrepare may copy into the blocks of their users.
-func isSunk(v ir.Value) bool {
+// maySink holds for the instructions that CodeGenPrepare may copy into the blocks of their users.
+func maySink(v ir.Value) bool {
 	in, ok := v.(*ir.Instr)
 	return ok && (in.Op.IsCast() || slices.Contains([]ir.Op{ir.ICmp, ir.FCmp, ir.GetElementPtr, ir.And, ir.LShr, ir.AShr, ir.ShuffleVector, ir.InsertElement}, in.Op))
 }
 
-func doubtOfExport(v ir.Value) string {
-	if isSunk(v) {
+func whyExportUnknown(v ir.Value) string {
+	if maySink(v) {
 		return fmt.Sprintf("CodeGenPrepare may compute %s again in the blocks that use it", v)
 	}
 	return ""
 }
 
-// doubtOfImport is about a value from another block. LLVM marks its register
+// whyImportUnknown is about a value from another block. LLVM marks its register
 // with what it knows of the high bits there, and such a mark counts as doubtful.
-func (b *builder) doubtOfImport(v ir.Value, t dag.Type, c carriage) string {
+func (b *builder) whyImportUnknown(v ir.Value, t dag.Type, c passing) string {
 	switch {
-	case isSunk(v):
+	case maySink(v):
 		return fmt.Sprintf("CodeGenPrepare may compute %s again in this block", v)
-	case c.unusual:
+	case c.unmodelled:
 		return fmt.Sprintf("foldstep does not model how a %s is kept between blocks", t)
 	case c.part.IsVector() || !c.part.IsInteger() || c.part == t && nothingIsKnownOf(v):
 		return ""
@@ -193,7 +193,7 @@ func nothingIsKnownOf(v ir.Value) bool {
 	return false
 }
 
-func doubtOfResult(call *ir.Instr) string {
+func whyResultUnknown(call *ir.Instr) string {
 	switch {
 	case call.Ranges != nil, hasAny(call.Result, "nofpclass", "align"):
 		return "LLVM may mark the result with what its attributes promise, and then doubts it"
@@ -203,9 +203,9 @@ func doubtOfResult(call *ir.Instr) string {
 	return ""
 }
 
-// doubtSplitCondition marks an and or an or that LLVM may turn into two branches.
-func doubtSplitCondition(condition ir.Value, built dag.Value) {
+// markSplitCondition marks an and or an or that LLVM may turn into two branches.
+func markSplitCondition(condition ir.Value, built dag.Value) {
 	if in, ok := condition.(*ir.Instr); ok && in.NumUses() == 1 && (in.Op == ir.And || in.Op == ir.Or || in.Op == ir.Select) {
-		guess(built, "LLVM may split a branch on %s into two", in)
+		markUnknown(built, "LLVM may split a branch on %s into two", in)
 	}
 }

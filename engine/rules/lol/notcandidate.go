@@ -8,8 +8,8 @@ import (
 	"foldstep/engine/trace"
 )
 
-// overlooked says what part a line plays for rules that decide on whole loops.
-func overlooked(p rule.Program, key trace.Key) []rule.Miss {
+// whyNotCandidate says what part a line plays for rules that decide on whole loops.
+func whyNotCandidate(p rule.Program, key trace.Key) []rule.Miss {
 	fn := p.(*mir.Function)
 	in := fn.Find(key)
 	miss := func(r *rule.Rule, format string, args ...any) []rule.Miss {

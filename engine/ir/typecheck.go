@@ -17,7 +17,7 @@ func (in *Instr) TypeError() string {
 	for i := range types {
 		types[i] = in.Operand(i).Type()
 	}
-	if need := in.unmet(types); need != "" {
+	if need := in.unmetRequirement(types); need != "" {
 		name := string(in.Op)
 		if in.Callee != nil {
 			name = "llvm." + in.Intrinsic()
@@ -34,35 +34,35 @@ func unless(holds bool, need string) string {
 	return need
 }
 
-func (t *Type) holds(kind Kind) bool { return t.Scalar().Kind == kind }
+func (t *Type) hasScalarKind(kind Kind) bool { return t.Scalar().Kind == kind }
 
-func (t *Type) shapedLike(other *Type) bool {
+func (t *Type) hasShapeOf(other *Type) bool {
 	return t.IsVector() == other.IsVector() && (!t.IsVector() || t.Len == other.Len && t.Scalable == other.Scalable)
 }
 
-func (t *Type) masks(vector *Type) bool { return t.Scalar().IsInt(1) && t.shapedLike(vector) }
+func (t *Type) isMaskFor(vector *Type) bool { return t.Scalar().IsInt(1) && t.hasShapeOf(vector) }
 
-func (in *Instr) unmet(t []*Type) string {
+func (in *Instr) unmetRequirement(t []*Type) string {
 	result, n := in.Ty, len(t)
 	switch op := in.Op; {
 	case op.IsBinary() && op[0] == 'f':
-		return unless(n == 2 && result.holds(FloatKind) && t[0].Equal(result) && t[1].Equal(result), "two floating-point operands")
+		return unless(n == 2 && result.hasScalarKind(FloatKind) && t[0].Equal(result) && t[1].Equal(result), "two floating-point operands")
 	case op.IsBinary():
-		return unless(n == 2 && result.holds(IntKind) && t[0].Equal(result) && t[1].Equal(result), "two integer operands")
+		return unless(n == 2 && result.hasScalarKind(IntKind) && t[0].Equal(result) && t[1].Equal(result), "two integer operands")
 	case op.IsCast() && n != 1:
 		return "one operand"
 	case op.IsCast():
-		return castNeed(op, t[0], result)
+		return castRequirement(op, t[0], result)
 	}
 	switch in.Op {
 	case FNeg:
-		return unless(n == 1 && result.holds(FloatKind) && t[0].Equal(result), "a floating-point operand")
+		return unless(n == 1 && result.hasScalarKind(FloatKind) && t[0].Equal(result), "a floating-point operand")
 	case ICmp:
-		return unless(n == 2 && t[0].Equal(t[1]) && result.masks(t[0]) && (t[0].holds(IntKind) || t[0].holds(PointerKind)), "integers or pointers")
+		return unless(n == 2 && t[0].Equal(t[1]) && result.isMaskFor(t[0]) && (t[0].hasScalarKind(IntKind) || t[0].hasScalarKind(PointerKind)), "integers or pointers")
 	case FCmp:
-		return unless(n == 2 && t[0].Equal(t[1]) && result.masks(t[0]) && t[0].holds(FloatKind), "floating-point operands")
+		return unless(n == 2 && t[0].Equal(t[1]) && result.isMaskFor(t[0]) && t[0].hasScalarKind(FloatKind), "floating-point operands")
 	case Select:
-		return unless(n == 3 && (t[0].IsInt(1) || t[0].masks(result)) && t[1].Equal(result) && t[2].Equal(result),
+		return unless(n == 3 && (t[0].IsInt(1) || t[0].isMaskFor(result)) && t[1].Equal(result) && t[2].Equal(result),
 			"a condition of type i1 and two values of one type")
 	case ExtractElement:
 		return unless(n == 2 && t[0].IsVector() && t[0].Elem.Equal(result) && t[1].Kind == IntKind, "a vector and an integer")
@@ -75,8 +75,8 @@ func (in *Instr) unmet(t []*Type) string {
 	case Load, Store:
 		return unless(n > 0 && t[n-1].Kind == PointerKind && t[0].Kind != VoidKind && (in.Op == Store || result.Kind != VoidKind), "a pointer")
 	case GetElementPtr:
-		return unless(n > 0 && t[0].holds(PointerKind) && !slices.ContainsFunc(t[1:], func(index *Type) bool {
-			return !index.holds(IntKind) || index.IsVector() && !index.shapedLike(result)
+		return unless(n > 0 && t[0].hasScalarKind(PointerKind) && !slices.ContainsFunc(t[1:], func(index *Type) bool {
+			return !index.hasScalarKind(IntKind) || index.IsVector() && !index.hasShapeOf(result)
 		}), "a pointer and integer indices")
 	case Br:
 		return unless(n == 0 || t[0].IsInt(1), "a condition of type i1")
@@ -85,13 +85,13 @@ func (in *Instr) unmet(t []*Type) string {
 			return IntValue(c.Value) == nil || !c.Value.Type().Equal(t[0])
 		}), "an integer, and constant cases of its type")
 	case Call, Invoke, CallBr:
-		return intrinsicNeed(in.Intrinsic(), t, result)
+		return intrinsicRequirement(in.Intrinsic(), t, result)
 	}
 	return ""
 }
 
-func castNeed(op Op, from, to *Type) string {
-	converts := func(a, b Kind) bool { return from.holds(a) && to.holds(b) && from.shapedLike(to) }
+func castRequirement(op Op, from, to *Type) string {
+	converts := func(a, b Kind) bool { return from.hasScalarKind(a) && to.hasScalarKind(b) && from.hasShapeOf(to) }
 	growth := to.Scalar().Bits - from.Scalar().Bits
 	switch op {
 	case Trunc:
@@ -118,33 +118,33 @@ func castNeed(op Op, from, to *Type) string {
 		"a value to a type of the same size")
 }
 
-// intrinsicNeed covers the intrinsics that rules and analyses look into.
-func intrinsicNeed(name string, t []*Type, result *Type) string {
+// intrinsicRequirement covers the intrinsics that rules and analyses look into.
+func intrinsicRequirement(name string, t []*Type, result *Type) string {
 	n := len(t)
 	switch name {
 	case "experimental.vp.strided.load":
-		return unless(n == 4 && result.IsVector() && t[0].Kind == PointerKind && t[1].Kind == IntKind && t[2].masks(result) && t[3].IsInt(32),
+		return unless(n == 4 && result.IsVector() && t[0].Kind == PointerKind && t[1].Kind == IntKind && t[2].isMaskFor(result) && t[3].IsInt(32),
 			"a pointer, a stride, a mask and an i32 length, and gives a vector")
 	case "vp.merge", "vp.select":
-		return unless(n == 4 && result.IsVector() && t[0].masks(result) && t[1].Equal(result) && t[2].Equal(result) && t[3].IsInt(32),
+		return unless(n == 4 && result.IsVector() && t[0].isMaskFor(result) && t[1].Equal(result) && t[2].Equal(result) && t[3].IsInt(32),
 			"a mask, two vectors of its result's type and an i32 length")
 	case "vector.reduce.fadd", "vector.reduce.fmul":
 		return unless(n == 2 && t[1].IsVector() && t[1].Elem.Equal(result) && t[0].Equal(result), "a start value and a vector of the same element type")
 	case "vector.reduce.mul":
 		return unless(n == 1 && t[0].IsVector() && t[0].Elem.Equal(result) && result.Kind == IntKind, "a vector of its result's integer type")
 	case "umin", "umax", "smin", "smax", "uadd.sat", "usub.sat", "sadd.sat", "ssub.sat", "ushl.sat", "sshl.sat":
-		return unless(n == 2 && result.holds(IntKind) && t[0].Equal(result) && t[1].Equal(result), "two integers of its result's type")
+		return unless(n == 2 && result.hasScalarKind(IntKind) && t[0].Equal(result) && t[1].Equal(result), "two integers of its result's type")
 	case "abs", "ctlz", "cttz":
-		return unless(n == 2 && result.holds(IntKind) && t[0].Equal(result) && t[1].IsInt(1), "an integer of its result's type and an i1")
+		return unless(n == 2 && result.hasScalarKind(IntKind) && t[0].Equal(result) && t[1].IsInt(1), "an integer of its result's type and an i1")
 	case "ctpop", "bswap", "bitreverse":
-		return unless(n == 1 && result.holds(IntKind) && t[0].Equal(result), "an integer of its result's type")
+		return unless(n == 1 && result.hasScalarKind(IntKind) && t[0].Equal(result), "an integer of its result's type")
 	case "fshl", "fshr":
-		return unless(n == 3 && result.holds(IntKind) && t[0].Equal(result) && t[1].Equal(result) && t[2].Equal(result), "three integers of its result's type")
+		return unless(n == 3 && result.hasScalarKind(IntKind) && t[0].Equal(result) && t[1].Equal(result) && t[2].Equal(result), "three integers of its result's type")
 	case "experimental.get.vector.length":
 		return unless(n == 3 && t[0].Kind == IntKind && t[1].IsInt(32) && t[2].IsInt(1) && result.IsInt(32), "a count, an i32 factor and an i1, and gives an i32")
 	}
 	if strings.HasPrefix(name, "vp.reduce.") {
-		return unless(n == 4 && t[1].IsVector() && t[1].Elem.Equal(result) && t[0].Equal(result) && t[2].masks(t[1]) && t[3].IsInt(32),
+		return unless(n == 4 && t[1].IsVector() && t[1].Elem.Equal(result) && t[0].Equal(result) && t[2].isMaskFor(t[1]) && t[3].IsInt(32),
 			"a start value, a vector of the same element type, a mask and an i32 length")
 	}
 	return ""
@@ -168,18 +168,19 @@ func (b *Block) PhiError() (*Instr, string) {
 				edges[from]++
 			}
 		}
-		if fault := in.entryFault(edges); fault != "" {
-			return in, fault
+		if mismatch := in.phiEntryError(edges); mismatch != "" {
+			return in, mismatch
 		}
 	}
 	return nil, ""
 }
 
-func (in *Instr) entryFault(edges map[*Block]int) string {
+func (in *Instr) phiEntryError(edges map[*Block]int) string {
 	listed := make(map[*Block]bool, len(edges))
 	for i := range in.Labels {
 		from := in.Target(i)
-		if listed[from] = true; edges[from] == 0 {
+		listed[from] = true
+		if edges[from] == 0 {
 			return fmt.Sprintf("%s has an entry for %s, which does not branch to %s", in, from, in.Block)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"foldstep/engine/trace"
 )
 
-// overlooked says why the rules that come closest do not look at an instruction.
-func overlooked(program rule.Program, line trace.Key) []rule.Miss {
+// whyNotCandidate says why the rules that come closest do not look at an instruction.
+func whyNotCandidate(program rule.Program, line trace.Key) []rule.Miss {
 	fn := program.(*mir.Function)
 	in := instr{fn.Find(line)}
 	switch {
@@ -19,15 +19,15 @@ func overlooked(program rule.Program, line trace.Key) []rule.Miss {
 		return []rule.Miss{{Reason: vector.WhySkipped(fn)}}
 	case in.Instr == nil:
 		return nil
-	case in.beyondModel() != "":
-		return []rule.Miss{{Reason: in.beyondModel()}}
+	case in.whyUnmodelled() != "":
+		return []rule.Miss{{Reason: in.whyUnmodelled()}}
 	case in.vector() == nil:
 		return []rule.Miss{{Reason: fmt.Sprintf("%s is no vector instruction with a VL, and the pass starts only from those.", in.Opcode)}}
 	}
 	var misses []rule.Miss
-	miss := func(when bool, p peephole, format string, args ...any) {
-		if when && !p.looksAt(in) {
-			misses = append(misses, rule.Miss{Rule: p.Rule, Reason: fmt.Sprintf(format, args...)})
+	miss := func(when bool, producer peephole, format string, args ...any) {
+		if when && !producer.looksAt(in) {
+			misses = append(misses, rule.Miss{Rule: producer.Rule, Reason: fmt.Sprintf(format, args...)})
 		}
 	}
 	base := in.vector().Base

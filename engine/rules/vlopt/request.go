@@ -8,8 +8,8 @@ import (
 	"foldstep/engine/rules/vector"
 )
 
-// A claim is what one use wants of a vector.
-type claim struct {
+// A request is what one use wants of a vector.
+type request struct {
 	use
 	// length is how many lanes LLVM asks for, unless an obstacle makes it ask for all.
 	length   mir.Operand
@@ -18,31 +18,31 @@ type claim struct {
 	read mir.Operand
 }
 
-func (c claim) asked() mir.Operand {
+func (c request) assumed() mir.Operand {
 	if c.obstacle != nil {
 		return everyLane
 	}
 	return c.length
 }
 
-// certain reports whether read is exact, and no mere upper bound.
-func (c claim) certain() bool {
+// isExact reports whether read is exact, and no mere upper bound.
+func (c request) isExact() bool {
 	return c.obstacle == nil || c.obstacle != sameLayout && !c.read.IsImm(mir.VLMax)
 }
 
-// claim goes by the reader alone.
-func (a *analysis) claim(u use) claim {
+// requestOf goes by the reader alone.
+func (a *analysis) requestOf(u use) request {
 	own, hasVL := a.vl[u.in]
 	demand := a.demand(u.in)
 	switch {
-	case passesOn(u.in):
-		return claim{u, demand, nil, demand}
+	case isCopyLike(u.in):
+		return request{u, demand, nil, demand}
 	case !hasVL:
 		read := a.readWithoutVL(u)
-		return claim{u, read, readerHasVL, read}
+		return request{u, read, readerHasVL, read}
 	}
 	if count, ok := extractsLast(u, own); ok {
-		return claim{u, count, nil, count}
+		return request{u, count, nil, count}
 	}
 	v, length := u.in.Desc.Vector, own
 	if vector.AtMost(demand, own) {
@@ -50,13 +50,13 @@ func (a *analysis) claim(u use) claim {
 	}
 	switch {
 	case v.ReadsPastVL:
-		return claim{u, length, readsWithinVL, reach(u, length)}
+		return request{u, length, readsWithinVL, lanesRead(u, length)}
 	case u.operand == v.Passthru && !vector.AtMost(demand, own):
-		return claim{u, own, tailUnused, demand}
+		return request{u, own, tailUnused, demand}
 	case reduces(u.in) && u.operand == 3:
 		length = mir.Imm(1)
 	}
-	return claim{u, length, nil, length}
+	return request{u, length, nil, length}
 }
 
 // extractsLast finds %n in a slide that fetches the one lane %n - 1.
@@ -71,16 +71,16 @@ func extractsLast(u use, vl mir.Operand) (mir.Operand, bool) {
 	return mir.Use(def.Operands[1].Reg, 0), true
 }
 
-// reach is how many lanes of an operand a slide or gather reads, when that many of its own count.
-func reach(u use, length mir.Operand) mir.Operand {
+// lanesRead is how many lanes of an operand a slide or gather reads, when that many of its own count.
+func lanesRead(u use, length mir.Operand) mir.Operand {
 	n, constant := vector.Constant(length)
 	switch {
-	case !is(u.in, "VSLIDEDOWN", "VRGATHER") || u.operand == u.in.Desc.Vector.Passthru:
+	case !hasBasePrefix(u.in, "VSLIDEDOWN", "VRGATHER") || u.operand == u.in.Desc.Vector.Passthru:
 	case u.operand != 2: // the indices, or the mask
 		return length
-	case is(u.in, "VRGATHER_VI"):
+	case hasBasePrefix(u.in, "VRGATHER_VI"):
 		return mir.Imm(u.in.Operands[3].Imm + 1)
-	case is(u.in, "VSLIDEDOWN_VI") && constant && n != mir.VLMax:
+	case hasBasePrefix(u.in, "VSLIDEDOWN_VI") && constant && n != mir.VLMax:
 		return mir.Imm(u.in.Operands[3].Imm + n)
 	}
 	return everyLane
@@ -92,7 +92,7 @@ func (a *analysis) readWithoutVL(u use) mir.Operand {
 	switch {
 	case u.in.IsDebug():
 		return noLane
-	case is(u.in, "VMV_X_S", "VFMV_F_S"):
+	case hasBasePrefix(u.in, "VMV_X_S", "VFMV_F_S"):
 		return mir.Imm(1)
 	case u.in.Opcode != "COPY" || !u.in.Operands[0].Reg.Virtual() || !isTuple(source.Reg) && !strings.HasSuffix(source.SubReg, "_0"):
 		return everyLane
@@ -100,25 +100,26 @@ func (a *analysis) readWithoutVL(u use) mir.Operand {
 	// A field of a tuple, or the low part of a group: lanes keep their numbers.
 	read := noLane
 	for _, next := range a.readersOf(u.in) {
-		if p := source.Reg.Def(); p == nil || vector.Desc(next.in) == nil || !sameWidth(p, next) {
+		if producer := source.Reg.Def(); producer == nil || vector.Desc(next.in) == nil || !sameWidth(producer, next) {
 			return everyLane
 		}
-		read = longer(read, a.claim(next).read)
+		read = longer(read, a.requestOf(next).read)
 	}
 	return read
 }
 
-func sameWidth(p *mir.Instr, u use) bool {
-	written, ok := layoutOf(p, 0)
-	if v := vector.Desc(p); !ok && v != nil && isTuple(p.Operands[0].Reg) {
-		written.width, ok = int(p.Operands[v.SEW].Imm), true
+func sameWidth(producer *mir.Instr, u use) bool {
+	written, ok := layoutOf(producer, 0)
+	if v := vector.Desc(producer); !ok && v != nil && isTuple(producer.Operands[0].Reg) {
+		written.width = int(producer.Operands[v.SEW].Imm)
+		ok = true
 	}
 	read, readerKnown := layoutOf(u.in, u.operand)
 	return ok && readerKnown && written.width == read.width
 }
 
-// misreads is the guard that keeps the pass from taking the reader's lanes for the producer's, if one does.
-func misreads(p *mir.Instr, u use) *rule.Guard {
+// layoutObstacle is the guard that keeps the pass from taking the reader's lanes for the producer's, if one does.
+func layoutObstacle(producer *mir.Instr, u use) *rule.Guard {
 	if vector.Desc(u.in) == nil {
 		return readerHasVL
 	}
@@ -126,41 +127,42 @@ func misreads(p *mir.Instr, u use) *rule.Guard {
 	if !ok {
 		return readerListed
 	}
-	if written, ok := layoutOf(p, 0); ok && !written.fits(read) {
+	if written, ok := layoutOf(producer, 0); ok && !written.fits(read) {
 		return sameLayout
 	}
 	return nil
 }
 
-// claimsOn lists what each reader wants of a producer's result.
-func (a *analysis) claimsOn(p *mir.Instr) (claims []claim) {
-	for _, u := range a.readersOf(p) {
-		c := a.claim(u)
-		if guard := misreads(p, u); guard != nil {
+// requestsOn lists what each reader wants of a producer's result.
+func (a *analysis) requestsOn(producer *mir.Instr) (requests []request) {
+	for _, u := range a.readersOf(producer) {
+		c := a.requestOf(u)
+		if guard := layoutObstacle(producer, u); guard != nil {
 			c.obstacle = guard
 		}
-		if passesOn(u.in) { // to a physical register, or into a tuple that is not just stored
-			c.length, c.read = everyLane, everyLane
+		if isCopyLike(u.in) { // to a physical register, or into a tuple that is not just stored
+			c.length = everyLane
+			c.read = everyLane
 		}
 		if c.obstacle == sameLayout {
-			c.read = rescaled(c, p)
+			c.read = rescaled(c, producer)
 		}
-		claims = append(claims, c)
+		requests = append(requests, c)
 	}
-	return claims
+	return requests
 }
 
 // rescaled counts what a claim reads in the producer's lanes.
-func rescaled(c claim, p *mir.Instr) mir.Operand {
-	written, _ := layoutOf(p, 0)
+func rescaled(c request, producer *mir.Instr) mir.Operand {
+	written, _ := layoutOf(producer, 0)
 	read, _ := layoutOf(c.in, c.operand)
-	if n, constant := vector.Constant(c.read); constant && n != mir.VLMax && !misjudged(c.use) {
+	if n, constant := vector.Constant(c.read); constant && n != mir.VLMax && !hasWrongLayoutInLLVM(c.use) {
 		return mir.Imm((n<<read.width + 1<<written.width - 1) >> written.width)
 	}
 	return c.read
 }
 
-// misjudged holds for an operand whose layout the pass has wrong.
-func misjudged(u use) bool {
-	return u.operand == u.in.Desc.Vector.Passthru && is(u.in, "VLOX", "VLUX", "VZEXT", "VSEXT") || is(u.in, "VFRED") && u.operand == 3
+// hasWrongLayoutInLLVM holds for an operand whose layout the pass has wrong.
+func hasWrongLayoutInLLVM(u use) bool {
+	return u.operand == u.in.Desc.Vector.Passthru && hasBasePrefix(u.in, "VLOX", "VLUX", "VZEXT", "VSEXT") || hasBasePrefix(u.in, "VFRED") && u.operand == 3
 }

@@ -20,7 +20,7 @@ var lookalikes = []struct {
 	{reductionPhi.Rule, []string{"vector.reduce.", "riscv.vred", "riscv.vfred"}},
 }
 
-func overlooked(program rule.Program, line trace.Key) []rule.Miss {
+func whyNotCandidate(program rule.Program, line trace.Key) []rule.Miss {
 	function := program.(*ir.Function)
 	in := function.Find(line)
 	switch {
@@ -29,7 +29,7 @@ func overlooked(program rule.Program, line trace.Key) []rule.Miss {
 	case ir.Has(function.Attributes, "optnone"):
 		return []rule.Miss{{Reason: optnone}}
 	}
-	if p := preparationFor(in); p != nil {
+	if p := ruleFor(in); p != nil {
 		if !p.Next {
 			return nil
 		}
@@ -50,7 +50,7 @@ func overlooked(program rule.Program, line trace.Key) []rule.Miss {
 // decidedAtUsers points from a part of a pattern to the instruction at which the pattern is judged.
 func decidedAtUsers(in *ir.Instr) (misses []rule.Miss) {
 	for use := range in.Uses() {
-		p := preparationFor(use.User)
+		p := ruleFor(use.User)
 		if p == nil || p.Next || slices.ContainsFunc(misses, func(m rule.Miss) bool { return m.Rule == p.Rule }) {
 			continue
 		}

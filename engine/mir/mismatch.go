@@ -6,7 +6,7 @@ import (
 	"foldstep/engine/target"
 )
 
-const widestSEW = 6
+const maxLog2SEW = 6
 
 // OperandMismatch says how the instruction differs from what LLVM 22 has under its
 // opcode, as the end of a sentence about it. It is empty if the instruction
@@ -30,7 +30,7 @@ func (in *Instr) OperandMismatch() string {
 			return fmt.Sprintf("has %s as operand %d, where LLVM 22 has an immediate", op, i)
 		}
 	}
-	if v := in.Desc.Vector; v != nil && v.SEW >= 0 && (have[v.SEW].Imm < 0 || have[v.SEW].Imm > widestSEW) {
+	if v := in.Desc.Vector; v != nil && v.SEW >= 0 && (have[v.SEW].Imm < 0 || have[v.SEW].Imm > maxLog2SEW) {
 		return fmt.Sprintf("has %s as its SEW operand, where LLVM 22 has the logarithm of a width up to 64", have[v.SEW])
 	}
 	return ""

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	widestThumb = 4 // bytes
+	maxThumbBytes = 4 // bytes
 	// asmStatement is what LLVM reckons for a statement of inline assembly: a wide instruction and its IT.
 	asmStatement = 6
 )
@@ -14,7 +14,7 @@ const (
 // ThumbSize is the room that LLVM reckons for a Thumb instruction.
 func ThumbSize(in *Instr) Size {
 	if in.Desc == nil {
-		return Size{Bytes: widestThumb}
+		return Size{Bytes: maxThumbBytes}
 	}
 	switch in.Opcode {
 	case "SPACE":

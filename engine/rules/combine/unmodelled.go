@@ -9,8 +9,8 @@ import (
 // This file says where the combines that are not modelled have something to
 // work with. It errs towards "may".
 
-// isSink holds for a node that consumes a value without looking into it.
-func isSink(n *dag.Node) bool {
+// ignoresContents holds for a node that consumes a value without looking into it.
+func ignoresContents(n *dag.Node) bool {
 	if n.Op == dag.Store {
 		return n.Memory.Type.Element() != dag.Bool // a stored mask is packed into an integer first
 	}
@@ -42,7 +42,7 @@ func isArgument(v dag.Value) bool {
 // mayBypass reports whether a user of a freeze may stop using it.
 func mayBypass(user, freeze *dag.Node) bool {
 	switch {
-	case isSink(user):
+	case ignoresContents(user):
 		return false
 	case user.UnknownReason != "":
 		return true
@@ -94,11 +94,11 @@ func feedsBranch(n *dag.Node) bool {
 
 // keepsUsing reports whether a user of x is sure to use it still when the visited node has its turn.
 func (c *combiner) keepsUsing(user *dag.Node, x dag.Value) bool {
-	if user.UnknownReason != "" || isSink(user) {
+	if user.UnknownReason != "" || ignoresContents(user) {
 		return user.UnknownReason == ""
 	}
 	for use := range user.Uses() {
-		if c.work.visited[use.User] && !isSink(use.User) && mayBeRewritten(use.User) {
+		if c.work.visited[use.User] && !ignoresContents(use.User) && mayBeRewritten(use.User) {
 			return false
 		}
 	}
@@ -126,7 +126,7 @@ func mayBeRewritten(n *dag.Node) bool {
 	case "uint_to_fp", "sint_to_fp", "srl", "sra", dag.Shuffle, "bitcast":
 		return len(operands) > 0 && !isOpaque(operands[0])
 	}
-	return n.UnknownReason != "" || sharesInputs(n) || stacksConstants(n) || reassociates(n)
+	return n.UnknownReason != "" || sharesInputs(n) || foldsKnownBits(n) || reassociates(n)
 }
 
 // reassociates holds where a constant may move outwards, as in (a + 1) + b.
@@ -143,9 +143,9 @@ func isWidenedBool(v dag.Value) bool { return changesWidth(v.Op()) && v.Operand(
 // followsStoreToIt holds for a load that may be given the value of a store just above it.
 func followsStoreToIt(load *dag.Node) bool {
 	earlier := load.Operands[0].Node
-	for steps := 0; steps < mostStepsUp && earlier.Op == dag.Store; steps++ {
-		if relation := relate(load, earlier); relation == overlapping || relation == mayOverlap {
-			return relation == overlapping
+	for steps := 0; steps < maxChainSteps && earlier.Op == dag.Store; steps++ {
+		if result := alias(load, earlier); result == mustOverlap || result == mayAlias {
+			return result == mustOverlap
 		}
 		earlier = earlier.Operands[0].Node
 	}
@@ -154,12 +154,12 @@ func followsStoreToIt(load *dag.Node) bool {
 
 // sharesInputs holds if a value comes in by two ways, as in (a ^ b) ^ a.
 func sharesInputs(n *dag.Node) bool {
-	const widest = 8
+	const maxOperands = 8
 	way := map[dag.Value]int{}
-	for i, operand := range n.Operands[:min(widest, len(n.Operands))] {
+	for i, operand := range n.Operands[:min(maxOperands, len(n.Operands))] {
 		inputs := []dag.Value{operand}
 		if !isOpaque(operand) {
-			inputs = append(inputs, operand.Node.Operands[:min(widest, len(operand.Node.Operands))]...)
+			inputs = append(inputs, operand.Node.Operands[:min(maxOperands, len(operand.Node.Operands))]...)
 		}
 		for _, input := range inputs {
 			if earlier, seen := way[input]; seen && earlier != i && !input.IsConstant() {
@@ -171,8 +171,8 @@ func sharesInputs(n *dag.Node) bool {
 	return false
 }
 
-// stacksConstants holds if a constant meets an operand whose bits are partly known, as in (a | 8) & 8.
-func stacksConstants(n *dag.Node) bool {
+// foldsKnownBits holds if a constant meets an operand whose bits are partly known, as in (a | 8) & 8.
+func foldsKnownBits(n *dag.Node) bool {
 	return slices.ContainsFunc(n.Operands, dag.Value.IsConstant) && slices.ContainsFunc(n.Operands, func(operand dag.Value) bool {
 		return !isOpaque(operand) && !operand.IsConstant() && (changesWidth(operand.Op()) || slices.ContainsFunc(operand.Node.Operands, dag.Value.IsConstant))
 	})

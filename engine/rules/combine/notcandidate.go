@@ -11,17 +11,17 @@ import (
 
 const onlyCandidates = "Of the DAG combines, foldstep models those that start at a freeze, a get_fpenv_mem or a set_fpenv_mem"
 
-func overlooked(program rule.Program, key trace.Key) []rule.Miss {
+func whyNotCandidate(program rule.Program, key trace.Key) []rule.Miss {
 	switch program := program.(type) {
 	case *ir.Function:
 		if in := program.Find(key); in != nil {
-			return overlookedInstr(in)
+			return whyInstrNotCandidate(in)
 		}
 	case *dag.Function:
 		for i, g := range program.Graphs {
 			for n := range g.Nodes() {
 				if n.Key == key {
-					return overlookedNode(n, isCombined(program, i))
+					return whyNodeNotCandidate(n, isCombined(program, i))
 				}
 			}
 		}
@@ -29,7 +29,7 @@ func overlooked(program rule.Program, key trace.Key) []rule.Miss {
 	return []rule.Miss{{Reason: onlyCandidates + "."}}
 }
 
-func overlookedNode(n *dag.Node, combined bool) []rule.Miss {
+func whyNodeNotCandidate(n *dag.Node, combined bool) []rule.Miss {
 	switch {
 	case IsCandidate(n) && !combined:
 		return []rule.Miss{{Reason: fmt.Sprintf("The combiner has finished with this graph. Its decisions on %s are shown with the dump before it.", n)}}
@@ -44,7 +44,7 @@ func overlookedNode(n *dag.Node, combined bool) []rule.Miss {
 	return []rule.Miss{{Reason: fmt.Sprintf("%s, and %s is none of these.", onlyCandidates, described{n})}}
 }
 
-func overlookedInstr(in *ir.Instr) []rule.Miss {
+func whyInstrNotCandidate(in *ir.Instr) []rule.Miss {
 	switch in.Intrinsic() {
 	case "get.fpmode", "set.fpmode", "reset.fpmode", "reset.fpenv", "get.rounding", "set.rounding":
 		return []rule.Miss{{Reason: fmt.Sprintf("Only llvm.get.fpenv and llvm.set.fpenv copy through a stack slot that a combine removes, not llvm.%s.", in.Intrinsic())}}

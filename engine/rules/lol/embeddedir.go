@@ -8,57 +8,58 @@ import (
 	"foldstep/engine/rule"
 )
 
-// history reads, from the IR that comes with a function, what the passes before
+// embeddedIR reads, from the IR that comes with a function, what the passes before
 // this one did to its loops. It tells which pass declined, never why.
-type history struct {
-	loops    map[*mir.Loop][]string // the text of each loop's own IR blocks
-	unplaced []string               // the blocks that no machine block is named after
-	stray    map[string]bool        // by intrinsic: one of those calls it
+type embeddedIR struct {
+	loops            map[*mir.Loop][]string // the text of each loop's own IR blocks
+	unplaced         []string               // the blocks that no machine block is named after
+	calledInUnplaced map[string]bool        // by intrinsic: one of those calls it
 }
 
-// A sighting says whether a loop's IR calls an intrinsic.
-type sighting int
+// A presence says whether a loop's IR calls an intrinsic.
+type presence int
 
 const (
-	unsure sighting = iota
+	presenceUnknown presence = iota
 	absent
 	present
 )
 
-func (l *loop) calls(intrinsic string) sighting {
+func (l *loop) calls(intrinsic string) presence {
 	if l.IR == "" {
-		return unsure
+		return presenceUnknown
 	}
-	if l.history == nil {
-		l.history = l.readHistory()
+	if l.embeddedIR == nil {
+		l.embeddedIR = l.readEmbeddedIR()
 	}
 	mentions := func(text string) bool { return strings.Contains(text, "@llvm."+intrinsic) }
 	switch {
-	case slices.ContainsFunc(l.history.loops[l.natural], mentions):
+	case slices.ContainsFunc(l.embeddedIR.loops[l.natural], mentions):
 		return present
-	case l.history.strays(intrinsic, mentions):
-		return unsure
+	case l.embeddedIR.inUnplacedBlock(intrinsic, mentions):
+		return presenceUnknown
 	}
 	return absent
 }
 
-// strays reports whether the intrinsic is called in a block that could belong to any loop.
-func (h *history) strays(intrinsic string, mentions func(string) bool) bool {
-	found, known := h.stray[intrinsic]
+// inUnplacedBlock reports whether the intrinsic is called in a block that could belong to any loop.
+func (h *embeddedIR) inUnplacedBlock(intrinsic string, mentions func(string) bool) bool {
+	found, known := h.calledInUnplaced[intrinsic]
 	if !known {
 		found = slices.ContainsFunc(h.unplaced, mentions)
-		h.stray[intrinsic] = found
+		h.calledInUnplaced[intrinsic] = found
 	}
 	return found
 }
 
-func (f *function) readHistory() *history {
-	h := &history{loops: map[*mir.Loop][]string{}, stray: map[string]bool{}}
+func (f *function) readEmbeddedIR() *embeddedIR {
+	h := &embeddedIR{loops: map[*mir.Loop][]string{}, calledInUnplaced: map[string]bool{}}
 	texts, placed := irBlocks(f.IR), map[string]bool{}
 	for _, block := range f.Blocks {
 		label, loop := mir.IRLabel(block.Head[0].Text), f.loops.LoopOf(block)
 		if text, ok := texts[label]; ok && label != "" {
-			h.loops[loop], placed[label] = append(h.loops[loop], text), true
+			h.loops[loop] = append(h.loops[loop], text)
+			placed[label] = true
 		}
 	}
 	for label, text := range texts {
@@ -76,7 +77,9 @@ func irBlocks(ir string) map[string]string {
 	for line := range strings.Lines(ir) {
 		code, _, _ := strings.Cut(line, ";")
 		if next, isLabel := strings.CutSuffix(strings.TrimSpace(code), ":"); isLabel {
-			texts[label], label, from = ir[from:at], next, at
+			texts[label] = ir[from:at]
+			label = next
+			from = at
 		}
 		at += len(line)
 	}
@@ -84,8 +87,8 @@ func irBlocks(ir string) map[string]string {
 	return texts
 }
 
-// whoLeftNoPseudos is the finding on a loop that arrives as ordinary code.
-func (l *loop) whoLeftNoPseudos() rule.Finding {
+// noPseudosFinding is the finding on a loop that arrives as ordinary code.
+func (l *loop) noPseudosFinding() rule.Finding {
 	const remarks = "clang -Rpass-analysis=hardware-loops prints that pass's own remarks."
 	switch counts := l.calls("loop.decrement"); {
 	case counts != absent && l.mayBeOwnRevert():
@@ -102,8 +105,8 @@ func (l *loop) whoLeftNoPseudos() rule.Finding {
 		"arm-mve-vpt-opts reverted it; the file's IR does not tell which.").Try(remarks)
 }
 
-// whoLeftNoVCTP is the finding on a loop that has no lane mask.
-func (l *loop) whoLeftNoVCTP() rule.Finding {
+// noVCTPFinding is the finding on a loop that has no lane mask.
+func (l *loop) noVCTPFinding() rule.Finding {
 	const fold = "#pragma clang loop vectorize_predicate(enable) asks the vectoriser to fold the tail; with intrinsics, make the mask with vctp32q or its kin."
 	laneMask, vctp := l.calls("get.active.lane.mask"), l.calls("arm.mve.vctp")
 	switch {
