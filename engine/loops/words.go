@@ -1,0 +1,290 @@
+package loops
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"foldstep/engine/words"
+)
+
+// Summary is the loop in one line: its verdict, and then whatever makes it slower than that suggests.
+func (l *Loop) Summary() string {
+	return words.Join("; ", l.VerdictText(), strings.Join(l.Complaints(), ", "))
+}
+
+// VerdictText says what became of the loop, as a clause: "vectorised, 8 lanes × 4, scalar remainder".
+func (l *Loop) VerdictText() string {
+	switch l.Verdict {
+	case Vectorised:
+		return words.Join(", ", "vectorised", l.widthText(), tailTexts[l.Tail])
+	case ByHand:
+		return words.Join(", ", "written with vectors", l.widthText(), tailTexts[l.Tail])
+	case Scalar:
+		return "not vectorised: " + l.Obstacles[0].String()
+	case Outer:
+		return "outer loop"
+	case Generated:
+		return "made by the back end"
+	}
+	return "no loop: " + l.Removal.String()
+}
+
+func (o Obstacle) String() string {
+	if o.Shared {
+		return "in this or another copy, " + o.Text
+	}
+	return o.Text
+}
+
+func (r Removal) String() string {
+	return map[Removal]string{
+		Unrolled:         "it is unrolled completely",
+		UnrolledAsVector: "it is vectorised, and then unrolled completely",
+		Deleted:          "its work is not needed, or is done another way, such as by memset",
+		NeverRuns:        "it never runs",
+	}[r]
+}
+
+var tailTexts = map[Tail]string{
+	TailPredicated: "tail-predicated",
+	TailByLength:   "tail by vector length",
+	TailMasked:     "masked tail",
+	TailEpilogue:   "vector epilogue",
+	TailRemainder:  "scalar remainder",
+	TailNone:       "no remainder loop",
+}
+
+func (w Width) String() string {
+	text := words.Count(w.Lanes, "lane")
+	if w.VScale > 0 {
+		text = "vscale×" + text
+	}
+	if w.LMUL != "" {
+		text += " (" + w.LMUL + ")"
+	}
+	return text
+}
+
+func (l *Loop) widthText() string {
+	switch {
+	case l.Width.Lanes == 0:
+		return l.Width.LMUL
+	case l.Interleave > 1:
+		return fmt.Sprintf("%s, interleaved by %d", l.Width, l.Interleave)
+	}
+	return l.Width.String()
+}
+
+// Complaints lists what a verdict alone would hide, the gravest first.
+func (l *Loop) Complaints() (complaints []string) {
+	for _, check := range l.Checks {
+		if check.Kind == Stride {
+			complaints = append(complaints, "only if "+check.String())
+		}
+	}
+	if l.IsVector() {
+		for _, call := range l.Cost.Calls {
+			complaints = append(complaints, callsText(call))
+		}
+	}
+	if lanes := l.Cost.LaneByLane; lanes != nil {
+		complaints = append(complaints, countsText(lanes)+" lane by lane")
+	}
+	return appendCounts(complaints, counted{l.Cost.Spills, "spill"}, counted{l.Cost.Reloads, "reload"}, counted{l.Cost.Gathers, "gather"}, counted{l.Cost.Scatters, "scatter"})
+}
+
+type counted struct {
+	n    int
+	noun string
+}
+
+func appendCounts(texts []string, counts ...counted) []string {
+	for _, c := range counts {
+		if c.n > 0 {
+			texts = append(texts, words.Count(c.n, c.noun))
+		}
+	}
+	return texts
+}
+
+func countsText(counts []Count) string {
+	const most = 3
+	var parts []string
+	for _, c := range counts[:min(most, len(counts))] {
+		parts = append(parts, fmt.Sprintf("%d %s", c.Times, c.Name))
+	}
+	if len(counts) > most {
+		parts = append(parts, fmt.Sprintf("%d more", total(counts[most:])))
+	}
+	return words.List(parts)
+}
+
+func callsText(call Count) string { return words.Count(call.Times, "call") + " " + calleeText(call.Name) }
+
+func calleeText(name string) string {
+	if name == indirectCallee {
+		return "through a pointer"
+	}
+	return "of " + Demangled(name)
+}
+
+// String is the condition under which the vector loop runs.
+func (c Check) String() string {
+	switch {
+	case c.Kind == Stride && c.Variable != "":
+		return c.Variable + " is 1"
+	case c.Kind == Stride:
+		return "a stride is 1"
+	case c.Kind == Overlap && c.Count == 1:
+		return "two arrays do not overlap"
+	case c.Kind == Overlap:
+		return fmt.Sprintf("%d pairs of arrays do not overlap", c.Count)
+	case c.Kind == Wrap:
+		return "no index wraps around"
+	case c.Count > 0:
+		return fmt.Sprintf("there are at least %d iterations", c.Count)
+	}
+	return "there are enough iterations"
+}
+
+// Figure gives an estimate to two significant digits, or whole from 10 up.
+func Figure(x float64) string {
+	if x >= 10 {
+		return strconv.FormatFloat(x, 'f', 0, 64)
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 2, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
+
+// Details says all that is known of the loop beyond its Summary, in sentences.
+func (l *Loop) Details() (sentences []string) {
+	if l.Verdict == Removed {
+		return nil
+	}
+	for _, o := range l.Obstacles[min(1, len(l.Obstacles)):] {
+		sentences = append(sentences, "Also, "+o.String()+".")
+	}
+	return slices.DeleteFunc(append(sentences, l.CostText(), l.PressureText(), l.ChecksText(), l.companionsText()), func(s string) bool { return s == "" })
+}
+
+// CostText is the cost of an iteration, in sentences.
+func (l *Loop) CostText() string {
+	c := l.Cost
+	text := "An iteration takes " + words.Count(c.Instructions, "instruction")
+	switch {
+	case l.Verdict == Outer:
+		text += " outside its inner loops"
+	case l.Width.VScale > 0:
+		text += fmt.Sprintf(" for %d elements, or more on longer vectors", c.Elements)
+	case l.Verdict != Generated:
+		text += " for " + words.Count(c.Elements, "element")
+	}
+	if l.Unroll > 1 {
+		text += fmt.Sprintf(" (unrolled by %d)", l.Unroll)
+	}
+	if c.Branches {
+		text += ", over all its paths"
+	}
+	parts := appendCounts(nil, counted{c.Spills, "spill"}, counted{c.Reloads, "reload"}, counted{c.Gathers, "gather"}, counted{c.Scatters, "scatter"})
+	if c.LaneByLane != nil {
+		parts = append(parts, countsText(c.LaneByLane)+" lane by lane")
+	}
+	parts = appendCounts(parts, counted{c.LaneMoves, "lane move"})
+	for _, call := range c.Calls {
+		parts = append(parts, callsText(call))
+	}
+	if parts != nil {
+		text += ", with " + words.List(parts)
+	}
+	if c.Cycles > 0 {
+		text += ". llvm-mca estimates the cycles an element at " + Figure(c.CyclesPerElement())
+	}
+	return text + "."
+}
+
+// PressureText says why the loop spills. It is empty if it does not.
+func (l *Loop) PressureText() string {
+	p := l.Pressure
+	if p == nil {
+		return ""
+	}
+	values := words.Count(p.Values, string(p.Class)+" value")
+	if !p.Explains() {
+		return fmt.Sprintf("Its IR does not show why it spills: at most %s are live at once. The back end's own values, its order of instructions or the code around the loop must take the other registers.", values)
+	}
+	var text string
+	switch {
+	case p.Callee != "":
+		text = fmt.Sprintf("It spills because it keeps %s across the call %s, which preserves %s.", values, calleeText(p.Callee), preservedText(p.Registers))
+	case p.Needed == p.Values:
+		text = fmt.Sprintf("It spills because %s are live at once, against %d registers.", values, p.Registers)
+	default:
+		text = fmt.Sprintf("It spills because %s are live at once, and%s they take %d registers of %d.", values, atLMUL(l.Width.LMUL), p.Needed, p.Registers)
+	}
+	if p.FittingLMUL != "" {
+		text += " They would fit at " + p.FittingLMUL + "."
+	}
+	return words.Join(" ", text, l.lengthenedText())
+}
+
+func atLMUL(lmul string) string {
+	if lmul == "" {
+		return ""
+	}
+	return " at " + lmul
+}
+
+func preservedText(registers int) string {
+	if registers == 0 {
+		return "no such register"
+	}
+	return words.Count(registers, "such register")
+}
+
+// lengthenedText names the step that made so many values live at once, where one is known.
+func (l *Loop) lengthenedText() string {
+	p := l.Pressure
+	switch mostlyInvariant := 2*p.Invariant >= p.Values; {
+	case mostlyInvariant && p.Hoisted:
+		return fmt.Sprintf("Of them, %d are computed before the loop and held throughout: licm hoists work out of it without counting registers.", p.Invariant)
+	case mostlyInvariant:
+		return fmt.Sprintf("Of them, %d are computed before the loop and held throughout.", p.Invariant)
+	case l.Interleave > 1 && p.Class == VectorClass:
+		return fmt.Sprintf("loop-vectorize interleaves by %d, so the loop holds that many of each value.", l.Interleave)
+	}
+	return ""
+}
+
+// ChecksText says when the scalar copy runs in place of the vector loop. It is empty if it never does.
+func (l *Loop) ChecksText() string {
+	var conditions []string
+	for _, check := range l.Checks {
+		conditions = append(conditions, check.String())
+	}
+	if conditions == nil {
+		return ""
+	}
+	return "The vector loop runs only if " + words.List(conditions) + "."
+}
+
+func (l *Loop) companionsText() string {
+	var parts []string
+	for _, c := range l.Companions {
+		part := fmt.Sprintf("%s for %s", words.Count(c.Cost.Instructions, "instruction"), words.Count(c.Cost.Elements, "element"))
+		part = words.Join(", ", appendCounts([]string{part}, counted{c.Cost.Spills, "spill"}, counted{c.Cost.Reloads, "reload"})...)
+		parts = append(parts, fmt.Sprintf("%s (%s)", roleTexts[c.Role], part))
+	}
+	if parts == nil {
+		return ""
+	}
+	return "Beside it: " + words.List(parts) + "."
+}
+
+var roleTexts = map[Role]string{
+	VectorEpilogue:  "a vector epilogue",
+	ScalarRemainder: "a scalar remainder",
+	ScalarFallback:  "a scalar fallback",
+	UnrollRemainder: "a remainder of unrolling",
+}

@@ -1,0 +1,142 @@
+package llvm
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"foldstep/engine/loops"
+	"foldstep/engine/source"
+	"foldstep/loader/asm"
+	"foldstep/loader/ll"
+)
+
+// firstModulePass opens the back end. Being a pass on the module, it has LLVM print the optimised IR once, with its metadata.
+const firstModulePass = "pre-isel-intrinsic-lowering"
+
+// Loops compiles the file once more, with the variant's changes.
+func (s *compiledFile) Loops(ctx context.Context, v source.Variant) ([]loops.Loop, error) {
+	c, err := s.command.With(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	return c.Loops(ctx)
+}
+
+// Loops compiles the file once, and lists its loops. It asks llvm-mca for estimates, if that is installed.
+func (c *Command) Loops(ctx context.Context) ([]loops.Loop, error) {
+	var module printedModule
+	output, err := c.Compile(ctx, Job{
+		Places:   LineTables,
+		Remarks:  "^" + strings.Join(loops.RemarkPasses, "$|^") + "$",
+		Switches: []string{"-print-before=" + firstModulePass},
+		Log:      module.readLine,
+	})
+	if err != nil {
+		return nil, err
+	}
+	unit, err := c.readUnit(module.text.String(), output)
+	if err != nil {
+		return nil, &source.Failure{Cause: fmt.Sprintf("the code that %s made of %s cannot be read: %v", c.Tool(), c.path, err)}
+	}
+	found := loops.Read(unit)
+	return found, c.estimateCycles(ctx, unit, found)
+}
+
+// A printedModule picks the IR out of a log, in which warnings may stand before and after it.
+type printedModule struct {
+	text    strings.Builder
+	reading bool
+}
+
+func (m *printedModule) readLine(line []byte) {
+	switch {
+	case bytes.HasPrefix(line, []byte("; ModuleID = ")):
+		m.reading = m.text.Len() == 0
+	case m.reading && !isModuleLine(line):
+		m.reading = false
+	case m.reading:
+		m.text.Write(line)
+		m.text.WriteByte('\n')
+	}
+}
+
+// isModuleLine holds for any line that LLVM prints in a module, and for no diagnostic.
+func isModuleLine(line []byte) bool {
+	if len(line) == 0 || bytes.ContainsAny(line[:1], " @%!$;}^\"") {
+		return true
+	}
+	word, rest, _ := bytes.Cut(line, []byte(" "))
+	switch string(word) {
+	case "define", "declare", "attributes", "target", "source_filename", "module":
+		return true
+	}
+	rest = bytes.TrimSpace(rest)
+	return bytes.HasSuffix(word, []byte(":")) && (len(rest) == 0 || rest[0] == ';')
+}
+
+func (c *Command) readUnit(text string, output *Output) (*loops.Unit, error) {
+	module, err := ll.Index("its IR", text)
+	if err != nil {
+		return nil, err
+	}
+	settings := c.Settings()
+	if module.Triple() != "" {
+		settings.Triple = module.Triple()
+	}
+	rename := c.fileNamer()
+	unit := &loops.Unit{File: c.path, Debug: module.DebugInfo(rename), Remarks: output.Remarks, Optimised: c.request.Source}
+	for _, remarks := range unit.Remarks {
+		for i := range remarks {
+			remarks[i].Origin.File = rename(remarks[i].Origin.File)
+		}
+	}
+	for _, assembled := range asm.Read(output.Text, rename) {
+		f, err := module.Function(assembled.Name)
+		if f == nil && err == nil {
+			f, err = module.Function("\x01" + assembled.Name) // named with asm("name")
+		}
+		if err != nil {
+			return nil, err
+		}
+		if f != nil { // else the back end made it, as it does an outlined sequence
+			f.Name = assembled.Name
+			unit.Functions = append(unit.Functions, loops.Function{IR: f, Assembly: assembled.Blocks, Subtarget: settings.Subtarget(f.Attributes)})
+		}
+	}
+	return unit, nil
+}
+
+// fileNamer turns the compiler's name for a source file into one that holds in the current folder.
+func (c *Command) fileNamer() func(string) string {
+	own := newPlaces(c.path)
+	names := map[string]string{"": "", c.path: c.path}
+	return func(name string) string {
+		if known, ok := names[name]; ok {
+			return known
+		}
+		names[name] = c.path
+		if !own.own(name) {
+			names[name] = fromCurrentFolder(c.request.Dir, name)
+		}
+		return names[name]
+	}
+}
+
+// fromCurrentFolder finds a file that a compiler which ran in dir has named. Of an absolute
+// path clang drops the folders that it shares with dir, so the rest may start from any folder above.
+func fromCurrentFolder(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return Shortest(name)
+	}
+	base, _ := filepath.Abs(dir)
+	for !exists(filepath.Join(base, name)) {
+		if filepath.Dir(base) == base {
+			return name
+		}
+		base = filepath.Dir(base)
+	}
+	return Shortest(filepath.Join(base, name))
+}
