@@ -17,7 +17,7 @@ func WhyNotCandidate(ctx context.Context, src source.Source, function string, v 
 	}
 	t := &tracer{}
 	defer t.contain(function, &err)
-	stages, err := src.Stages(ctx, function, v)
+	stages, err := Stages(ctx, src, function, v)
 	if err != nil {
 		return nil, err
 	}

@@ -22,8 +22,8 @@ func Compare(function string, stage source.Stage, output rule.Program) (c source
 		return c, err
 	}
 	t.recorder.Pass(stage.Pass, func(*rule.Summary) {
-		if stage.Observed != nil && stage.Observed.Visited != "" {
-			t.visit(stage.Observed.Visited)
+		if stage.Observed != nil && stage.Observed.Kind == source.CombinerVisit {
+			t.visitNode(stage.Observed.Visited)
 		} else {
 			passes.Find(stage.Pass).Run(t.program, t.recorder)
 		}
@@ -49,7 +49,8 @@ func comparableLines(p rule.Program) (lines []*trace.Line) {
 		for _, operand := range n.Operands {
 			list(operand.Node)
 		}
-		names[n], n.Name = n.Name, "n"+strconv.Itoa(len(lines))
+		names[n] = n.Name
+		n.Name = "n" + strconv.Itoa(len(lines))
 		text := n.Text()
 		if n.Memory != nil {
 			text = strings.Replace(text, ", as "+string(n.Memory.Type), "", 1) // only the probe prints it

@@ -26,7 +26,7 @@ func Trace(ctx context.Context, src source.Source, function string, v source.Var
 func Observe(ctx context.Context, src source.Source, function string, v source.Variant, observer rule.Observer) (_ *trace.Trace, err error) {
 	t := &tracer{variant: v, recorder: &rule.Recorder{WhatIf: v.WhatIf, Observer: observer}}
 	defer t.contain(function, &err)
-	stages, err := src.Stages(ctx, function, v)
+	stages, err := Stages(ctx, src, function, v)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ type tracer struct {
 
 func (t *tracer) run(ctx context.Context, stages []source.Stage) error {
 	if len(stages) > 0 && stages[0].Observed != nil {
-		return t.runObserved(ctx, stages)
+		return t.merge(ctx, stages)
 	}
 	for _, stage := range stages {
 		if err := ctx.Err(); err != nil {
@@ -80,17 +80,25 @@ func (t *tracer) run(ctx context.Context, stages []source.Stage) error {
 	return nil
 }
 
-func (t *tracer) load(stage source.Stage) (err error) {
+// load parses the model's input to a stage, if it has one of its own.
+func (t *tracer) load(stage source.Stage) error {
 	t.pass = stage.Pass
-	switch {
-	case stage.Parse != nil:
-		if t.program, err = stage.Parse(); err == nil && stage.Observed != nil && stage.Observed.Origins != nil {
-			locate(t.program, stage.Observed.Origins)
-		}
-	case !stage.Chained:
-		t.program = nil
+	if stage.Chained {
+		return nil
 	}
-	return err
+	t.program = nil
+	if stage.Parse == nil {
+		return nil
+	}
+	program, err := stage.Parse()
+	if err != nil {
+		return err
+	}
+	if stage.Observed != nil && stage.Observed.Origins != nil {
+		setOrigins(program, stage.Observed.Origins)
+	}
+	t.program = program
+	return nil
 }
 
 // model runs the loaded stage's rules within the open pass step.
@@ -102,10 +110,10 @@ func (t *tracer) model(summary *rule.Summary) {
 	}
 	first := len(t.recorder.Steps())
 	pass.Run(t.program, t.recorder)
-	summary.Reason = describePass(t.recorder.Steps()[first:])
+	summary.Reason = describeTally(t.recorder.Steps()[first:])
 }
 
-func describePass(steps []trace.Step) string {
+func describeTally(steps []trace.Step) string {
 	tally := (&trace.Trace{Steps: steps}).Tally()
 	if tally.Applied+tally.Rejected+tally.Unknown == 0 {
 		if slices.ContainsFunc(steps, func(s trace.Step) bool { return s.Verdict == trace.Unknown }) {

@@ -91,15 +91,14 @@ func firstPass(pipeline string) string {
 	return strings.TrimSuffix(first, ")")
 }
 
-// modelledSwitches are those of LLVM's that some rule or reader looks at.
-var modelledSwitches = strings.Fields(`mtriple march mcpu mattr target-abi float-abi relocation-model frame-pointer fast-isel global-isel
-	riscv-v-vector-bits-min riscv-v-vector-bits-max arm-disable-omit-dls arm-loloops-disable-tailpred`)
+// targetSwitches are those of LLVM's that say what a function is compiled for.
+var targetSwitches = strings.Fields(`mtriple march mcpu mattr riscv-v-vector-bits-min riscv-v-vector-bits-max`)
 
 // unusedByModel lists the flags that change nothing in what the model does with a text.
 func unusedByModel(words []string, form trace.Form) []string {
 	var sorted flags
 	sorted.add(words, func(name, _ string) bool {
-		return slices.Contains(modelledSwitches, name) || slices.Contains(passFlags, name) || passes.Find(name) != nil ||
+		return slices.Contains(slices.Concat(targetSwitches, passes.Switches()), name) || slices.Contains(passFlags, name) || passes.Find(name) != nil ||
 			isOptLevel(name) && form != trace.MIR
 	})
 	return sorted.dropped

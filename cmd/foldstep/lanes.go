@@ -156,7 +156,7 @@ func (l *laneRequest) draw(cmd *cobra.Command, page report.Page, s shot) (incomp
 // wholeFunction runs the code that is nearest to the machine: after the last pass that
 // gets a whole function, or before the first of those that get it in that form.
 func (l *laneRequest) wholeFunction(ctx context.Context, in *input, f source.Function) ([]shot, error) {
-	stages, err := in.Source.Stages(ctx, f.Name, in.variant)
+	stages, err := engine.Stages(ctx, in.Source, f.Name, in.variant)
 	if err != nil {
 		return nil, err
 	}

@@ -41,13 +41,13 @@ func (in *input) rewrite(ctx context.Context, f source.Function) (rule.Program, 
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	stages, err := in.Source.Stages(ctx, f.Name, in.variant)
+	stages, err := engine.Stages(ctx, in.Source, f.Name, in.variant)
 	if err != nil {
 		return nil, err
 	}
 	stage := stages[0]
 	switch {
-	case stage.Pass == passes.DAGCombine, len(in.options.functions) > 0 && !slices.Contains(in.functions, f):
+	case stage.Pass == passes.Combiner().Name, len(in.options.functions) > 0 && !slices.Contains(in.functions, f):
 		stage.Pass = passes.None
 	case stage.Pass != passes.None && passes.Find(stage.Pass) == nil:
 		return nil, problem.New("foldstep has no model of %s, which the RUN line asks for", stage.Pass).

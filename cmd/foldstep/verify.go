@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"foldstep/engine"
 	"foldstep/engine/passes"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
@@ -41,7 +42,7 @@ func (in *input) besideLLVM(ctx context.Context) error {
 	if _, recorded := in.Source.(source.Recording); compiled || recorded || len(in.functions) == 0 {
 		return nil
 	}
-	stages, err := in.Source.Stages(ctx, in.functions[0].Name, source.Variant{})
+	stages, err := engine.Stages(ctx, in.Source, in.functions[0].Name, source.Variant{})
 	if err != nil || stages[0].Observed != nil {
 		return err
 	}
@@ -56,8 +57,8 @@ func (in *input) besideLLVM(ctx context.Context) error {
 			Suggest("Verify the C or IR that it came from, or the MIR that llc -stop-before=PASS writes.")
 	case passes.Find(stage.Pass) == nil:
 		return problem.New("%s is the input of no pass that foldstep has a model of", in.Name).Suggest("foldstep rules lists the passes.")
-	case passes.Find(stage.Pass).Review:
-		return problem.New("%s only accounts for code that LLVM has made, so there is nothing to compare", stage.Pass).Suggest("foldstep explain shows the account.")
+	case passes.Explains(stage.Pass):
+		return problem.New("%s only explains code that LLVM has made, so there is nothing to compare", stage.Pass).Suggest("foldstep explain shows what it says.")
 	}
 	in.Source, err = toolchain.OpenPass(stages[0].Document, llvm.Request{UserFlags: in.options.ToolFlags, TimeLimit: in.options.TimeLimit})
 	return err

@@ -13,6 +13,8 @@ import (
 	"foldstep/engine/rules/rvv"
 	"foldstep/engine/rules/vlopt"
 	"foldstep/engine/rules/vsetvli"
+	"foldstep/engine/target"
+	"foldstep/engine/trace"
 )
 
 // The names by which a Source asks for a modelled pass.
@@ -39,10 +41,28 @@ func Find(name string) *rule.Pass {
 	return nil
 }
 
-// Explains reports whether a pass rewrites nothing, and only accounts for what LLVM did.
+// Explains reports whether a pass rewrites nothing, and gives the reasons for what LLVM did.
 func Explains(name string) bool {
 	pass := Find(name)
-	return pass != nil && pass.Review
+	return pass != nil && pass.Explains != nil
+}
+
+// Combiner returns the pass that models the DAG combiner.
+func Combiner() *rule.Pass {
+	return All[slices.IndexFunc(All, func(p *rule.Pass) bool { return p.Combines != nil })]
+}
+
+// Reading lists the passes that read code of a form on a target, in pipeline order.
+func Reading(form trace.Form, arch target.Arch) []*rule.Pass {
+	return slices.DeleteFunc(slices.Clone(All), func(p *rule.Pass) bool { return p.Form != form || !p.RunsOn(arch) })
+}
+
+// Switches lists the switches of LLVM that some pass reads.
+func Switches() (names []string) {
+	for _, pass := range All {
+		names = append(names, pass.Switches...)
+	}
+	return names
 }
 
 // Rules lists the rules of all passes.

@@ -23,7 +23,7 @@ func Verify(t *trace.Trace) (found []Compared) {
 		}
 		pass := step.Pass
 		if step.Kind != trace.Pass {
-			pass = passes.DAGCombine
+			pass = passes.Combiner().Name
 		}
 		found = append(found, Compared{Step: i, Pass: pass, Agreement: agreement})
 		i = step.End - 1

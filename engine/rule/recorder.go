@@ -95,6 +95,9 @@ func (r *Recorder) Group(subject Subject, body func(*Summary)) {
 	r.nest(r.newStep(trace.Group, subject), body)
 }
 
+// FromNestedSteps, as a summary's verdict, makes it applied if a nested step is.
+const FromNestedSteps trace.Verdict = ""
+
 // Summary is what a pass or group says of itself.
 type Summary struct {
 	Verdict    trace.Verdict
@@ -112,7 +115,7 @@ func (r *Recorder) nest(step trace.Step, body func(*Summary)) {
 	body(&summary)
 	r.open = r.open[:len(r.open)-1]
 
-	if summary.Verdict == "" {
+	if summary.Verdict == FromNestedSteps {
 		summary.Verdict = overall(r.steps[index+1:])
 	}
 	done := &r.steps[index]

@@ -40,26 +40,6 @@ type Rule struct {
 	Next      bool     // newer than the modelled release
 }
 
-// Pass is a modelled pass of LLVM.
-type Pass struct {
-	Name  string // as llc or opt spells it
-	Rules []*Rule
-	// Run rewrites the program. It starts by showing it to the recorder.
-	Run func(Program, *Recorder)
-	// Review is set if Run rewrites nothing, and accounts for what LLVM was seen to do in several passes.
-	Review bool
-	// WhyNotCandidate says why the instruction on a line of the input is no
-	// candidate, for the rules that come closest. It may be nil.
-	WhyNotCandidate func(Program, trace.Key) []Miss
-}
-
-// Miss is a rule that does not look at an instruction, and why.
-type Miss struct {
-	Rule   *Rule // nil if the reason covers the whole pass
-	Reason string
-	Near   bool // the instruction looks like a candidate, so the user will want to know
-}
-
 // Program is a function in one of the three forms.
 type Program interface {
 	// Listing gives the code as it stands, and starts to note changes to it.

@@ -2,7 +2,7 @@ package source
 
 import "foldstep/engine/trace"
 
-// The stages of an observed compilation that are no pass of LLVM's.
+// The names of the stages that are no pass of LLVM's.
 const (
 	InputStage    = "input"    // the function as the first pass gets it
 	AssemblyStage = "assembly" // always the last, unless LLVM failed
@@ -27,8 +27,26 @@ type Inliner interface {
 	Callers(function string, line trace.Origin) []trace.Origin
 }
 
+// Kind says what a stage of a watched compilation stands for.
+type Kind string
+
+// The kinds of stage.
+const (
+	PassRun     Kind = ""            // a pass of LLVM's
+	Input       Kind = "input"       // the function as the first pass gets it
+	Selection   Kind = "selection"   // the pass that turns IR into machine code
+	Explanation Kind = "explanation" // an explaining pass of foldstep's
+	Assembly    Kind = "assembly"
+	Failed      Kind = "failed" // the point at which LLVM got no further
+
+	// These two are nested in the Selection or Failed stage before them.
+	CombinerVisit Kind = "visit"           // a visit that the model has rules for
+	BuiltInGraphs Kind = "built-in-graphs" // the model's own graphs, where LLVM's could not be seen
+)
+
 // Observation is what LLVM did in one stage. Stages share its parts, so nothing in it may be changed.
 type Observation struct {
+	Kind  Kind
 	Title string // LLVM's long name for the pass
 	Loop  string // the header of the loop that it ran on, if it is a loop pass
 	// Code is the function as the pass left it, in lines without keys. The pass
@@ -36,18 +54,12 @@ type Observation struct {
 	Code    *trace.Listing
 	Remarks []trace.Remark
 	Notes   []string
-	Skipped bool     // by a variant
-	Failure []string // LLVM's last words, if it got no further
+	Skipped bool // by a variant
 
-	// Baseline is the real assembly, in the last stage of a variant.
-	Baseline *trace.Listing
-
-	// Graphs are the blocks of instruction selection, if the probe watched it.
-	Graphs []Graph
-	// Nested is set on a stage that is part of the instruction selection before
-	// it: a visit to the node that Visited names, or else the built-in graphs.
-	Nested  bool
-	Visited string
+	Failure  []string       // of Failed: LLVM's last words
+	Baseline *trace.Listing // of a variant's Assembly: the real one
+	Graphs   []Graph        // of Selection, or Failed within it: one for each block, if they could be seen
+	Visited  string         // of CombinerVisit: the node
 
 	// The rest is for a stage that the model runs on.
 	// Origins places the lines of its input, if that is a text of LLVM's, whose line numbers mean nothing to the user.
@@ -58,10 +70,24 @@ type Observation struct {
 	Unmodelled string
 }
 
+// Nested reports whether the stage is part of the one before it.
+func (o *Observation) Nested() bool { return o.Kind == CombinerVisit || o.Kind == BuiltInGraphs }
+
 // Comparison is how the model's output stands to LLVM's.
 type Comparison struct {
 	Difference []string // the first few lines of it; empty if they agree
 	Undecided  bool     // the model met something that it cannot tell, so a difference proves nothing
+}
+
+// Agreement sums the comparison up.
+func (c Comparison) Agreement() trace.Agreement {
+	switch {
+	case len(c.Difference) == 0:
+		return trace.Agrees
+	case c.Undecided:
+		return trace.Inconclusive
+	}
+	return trace.Disagrees
 }
 
 // Graph is the life of one block's SelectionDAG.

@@ -6,12 +6,13 @@ import (
 	"context"
 
 	"foldstep/engine/rule"
+	"foldstep/engine/snapshot"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 )
 
 // Source is a text file, the installed LLVM or a recording. Its methods may be
-// called from several goroutines at once.
+// called from several goroutines at once. Callers get stages through engine.Stages.
 type Source interface {
 	Functions() []Function
 	Stages(ctx context.Context, function string, v Variant) ([]Stage, error)
@@ -47,10 +48,11 @@ type Document struct {
 type Stage struct {
 	Pass   string
 	Target string // as a header shows it
-	// Document holds the model's input, and Parse reads the function from it,
-	// afresh on each call. Both are nil if the model has nothing to run on.
-	Document *Document
-	Parse    func() (rule.Program, error)
+	// Document or Snapshots holds the model's input, and Parse reads the function
+	// from it. All are nil if the model has nothing to run on.
+	Document  *Document
+	Snapshots *snapshot.Set
+	Parse     func() (rule.Program, error)
 	// Chained is set instead if the input is what the stage before left.
 	Chained bool
 	// Observed is what LLVM did, if it was watched.

@@ -63,7 +63,7 @@ func (s *openedText) Stages(_ context.Context, function string, _ source.Variant
 		return nil, problem.New("%s holds no graph of %s", s.document.Name, function)
 	}
 	parse := func() (rule.Program, error) { return s.read(function) }
-	return []source.Stage{{Pass: passes.DAGCombine, Target: s.target, Document: s.document, Parse: parse}}, nil
+	return []source.Stage{{Pass: passes.Combiner().Name, Target: s.target, Document: s.document, Parse: parse}}, nil
 }
 
 func (s *openedText) read(function string) (rule.Program, error) {

@@ -3,15 +3,15 @@ package document
 
 import (
 	"context"
+	"errors"
 	"io"
 	"iter"
+	"strings"
 
 	"foldstep/engine/rule"
-	"foldstep/engine/rules/gates"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader/dag"
-	"foldstep/loader/dossier"
 	"foldstep/loader/ll"
 	"foldstep/loader/mir"
 	"foldstep/loader/problem"
@@ -31,17 +31,31 @@ func Open(doc *source.Document) (source.Source, error) {
 		return ll.Open(doc)
 	case trace.DAG:
 		return dag.Open(doc)
-	case gates.Form:
-		return dossier.Open(doc)
 	}
 	return nil, problem.New("%s is in a form that foldstep cannot read: %s", doc.Name, doc.Form)
 }
 
-// Stage is the stage that reads one function of an opened document.
-func Stage(ctx context.Context, opened source.Source, function string) (source.Stage, error) {
-	stages, err := opened.Stages(ctx, function, source.Variant{})
+// Read parses one function of an opened document.
+func Read(opened source.Source, function string) (rule.Program, error) {
+	stages, err := opened.Stages(context.Background(), function, source.Variant{}) // a reader does not wait
 	if err != nil {
-		return source.Stage{}, err
+		return nil, err
 	}
-	return stages[0], nil
+	return stages[0].Parse()
+}
+
+// Reader is a source.Reader for the documents that LLVM prints. The user never
+// saw them, so its errors quote the line at fault and give no line number.
+type Reader struct{}
+
+// Read opens a document, and parses one of its functions.
+func (Reader) Read(doc *source.Document, function string) (program rule.Program, err error) {
+	opened, err := Open(doc)
+	if err == nil {
+		program, err = Read(opened, function)
+	}
+	if p, ok := errors.AsType[*problem.Problem](err); ok {
+		return nil, errors.New(strings.TrimSpace(p.Cause + ". " + strings.TrimSpace(p.Text)))
+	}
+	return program, err
 }

@@ -13,6 +13,7 @@ import (
 	"foldstep/engine/rule"
 	"foldstep/engine/source"
 	"foldstep/engine/target"
+	"foldstep/engine/trace"
 	"foldstep/loader/problem"
 )
 
@@ -70,10 +71,11 @@ func likelyTriple(doc *source.Document) string {
 	mentions := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(doc.Text, word) })
 	}
+	asked := passes.Find(doc.Settings.Pass)
 	switch {
 	case mentions("generic-rv32"):
 		return "riscv32"
-	case doc.Settings.Pass == passes.CodeGenPrepare, mentions("@llvm.riscv.", "generic-rv64", "@llvm.vp.", "@llvm.experimental.vp.", "<vscale x"):
+	case asked != nil && asked.Arch == target.RISCV, mentions("@llvm.riscv.", "generic-rv64", "@llvm.vp.", "@llvm.experimental.vp.", "<vscale x"):
 		return "riscv64"
 	case mentions("@llvm.arm.", "+thumb-mode"):
 		return "thumbv8.1m.main-none-eabi"
@@ -82,16 +84,20 @@ func likelyTriple(doc *source.Document) string {
 }
 
 func (s *openedText) checkPass() error {
-	switch pass := s.settings.Pass; {
-	case pass == passes.CodeGenPrepare && s.settings.Arch() != target.RISCV:
-		return problem.New("%s is a RISC-V pass, but %s is compiled for %s", pass, s.name, s.settings.Triple).
-			Suggest("Give -mtriple=riscv64, or leave the pass out.")
-	case pass == passes.Vsetvlis:
-		return problem.New("%s looks at the final machine code, and %s holds LLVM IR", pass, s.name).
-			Suggest("Let foldstep run LLVM, or make its input with: llc -stop-after=riscv-insert-vsetvli %s -o input.mir", s.name)
-	case pass == passes.VectorPeephole, pass == passes.VLOptimizer, pass == passes.LowOverheadLoops:
-		return problem.New("%s works on machine IR, and %s holds LLVM IR", pass, s.name).
-			Suggest("Make its input with: llc -stop-before=%s %s -o input.mir", pass, s.name)
+	switch pass := passes.Find(s.settings.Pass); {
+	case pass == nil:
+	case pass.Form == trace.MIR && pass.Explains != nil:
+		return problem.New("%s looks at the final machine code, and %s holds LLVM IR", pass.Name, s.name).
+			Suggest("Let foldstep run LLVM, or make its input with: llc -stop-before=%s %s -o input.mir", pass.Explains.CodeBefore, s.name)
+	case pass.Form == trace.MIR:
+		return problem.New("%s works on machine IR, and %s holds LLVM IR", pass.Name, s.name).
+			Suggest("Make its input with: llc -stop-before=%s %s -o input.mir", pass.Name, s.name)
+	case pass.Explains != nil:
+		return problem.New("%s explains what LLVM did, and LLVM is not run on %s", pass.Name, s.name).
+			Suggest("Leave out --no-llvm. foldstep doctor says whether LLVM is installed.")
+	case !pass.RunsOn(s.settings.Arch()):
+		return problem.New("%s is a pass for %s, but %s is compiled for %s", pass.Name, pass.Arch, s.name, s.settings.Triple).
+			Suggest("Give its target with -mtriple=, or leave the pass out.")
 	}
 	return nil
 }
@@ -136,18 +142,22 @@ func (s *openedText) Stages(_ context.Context, function string, _ source.Variant
 }
 
 func (s *openedText) passes() []string {
-	riscv := s.settings.Arch() == target.RISCV
-	switch {
-	case s.settings.Pass != "":
+	if s.settings.Pass != "" {
 		return []string{s.settings.Pass}
-	case s.settings.Tool == "opt" && riscv:
-		return []string{passes.CodeGenPrepare}
-	case s.settings.Tool == "opt":
-		return []string{passes.None}
-	case riscv && strings.TrimLeft(s.settings.OptLevel, "-O") != "0":
-		return []string{passes.CodeGenPrepare, passes.DAGCombine}
 	}
-	return []string{passes.DAGCombine}
+	var onIR []string
+	for _, pass := range passes.Reading(trace.IR, s.settings.Arch()) {
+		onIR = append(onIR, pass.Name)
+	}
+	switch {
+	case s.settings.Tool == "opt" && onIR == nil:
+		return []string{passes.None}
+	case s.settings.Tool == "opt":
+		return onIR
+	case strings.TrimLeft(s.settings.OptLevel, "-O") == "0":
+		return []string{passes.Combiner().Name}
+	}
+	return append(onIR, passes.Combiner().Name)
 }
 
 func (s *openedText) parse(d *definition) (*ir.Function, error) {

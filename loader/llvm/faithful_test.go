@@ -117,7 +117,7 @@ func (s fixedSource) Stages(context.Context, string, source.Variant) ([]source.S
 
 func (a *audit) add(t *testing.T, src source.Source, own map[string]string) {
 	for _, f := range src.Functions() {
-		stages, err := src.Stages(t.Context(), f.Name, source.Variant{})
+		stages, err := engine.Stages(t.Context(), src, f.Name, source.Variant{})
 		must(t, err)
 		traced, err := engine.Trace(t.Context(), fixedSource{src, stages}, f.Name, source.Variant{})
 		must(t, err)
@@ -144,7 +144,7 @@ func (a *audit) add(t *testing.T, src source.Source, own map[string]string) {
 // The graphs in turn are held against LLVM's by the probe's checksums, without which there are none.
 func (a *audit) replay(t *testing.T, traced *trace.Trace, stages []source.Stage) {
 	timeline := trace.NewTimeline(traced)
-	stages = slices.DeleteFunc(slices.Clone(stages), func(s source.Stage) bool { return s.Observed.Nested })
+	stages = slices.DeleteFunc(slices.Clone(stages), func(s source.Stage) bool { return s.Observed.Nested() })
 	graphs := 0
 	for i := range traced.Steps {
 		switch step := &traced.Steps[i]; {

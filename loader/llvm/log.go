@@ -33,7 +33,7 @@ type printout struct {
 func newLogReader(p places, functions []string) *logReader {
 	r := &logReader{lines: newLineReader(p), remarks: remarkQueue{reported: map[string][]trace.Remark{}}, timelines: map[string]*timeline{}, skipped: map[string]bool{}}
 	for _, name := range functions {
-		r.timelines[name] = &timeline{function: name, remarks: map[string][]trace.Remark{}, snapshots: map[string]string{}}
+		r.timelines[name] = &timeline{function: name, snapshots: map[string]string{}}
 		r.timelines["\x01"+name] = r.timelines[name] // as IR spells a name that is given with asm("name")
 	}
 	r.probe = probeReader{places: p, timelines: r.timelines}

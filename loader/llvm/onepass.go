@@ -5,10 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	"foldstep/engine"
 	"foldstep/engine/ir"
 	"foldstep/engine/mir"
-	"foldstep/engine/passes"
 	"foldstep/engine/rule"
 	"foldstep/engine/source"
 	"foldstep/engine/target"
@@ -19,11 +17,11 @@ import (
 // A onePass is a file of IR or MIR that is the input of a single pass, which opt or llc runs beside the model.
 type onePass struct {
 	source.Source
+	document.Reader
 	doc     *source.Document
 	command *Command
 
-	mutex mutex
-	// As LLVM prints the file before and after the pass, so that no habit of the user's hand counts as a difference.
+	mutex         mutex
 	before, after *source.Document
 }
 
@@ -40,7 +38,7 @@ func (t *Toolchain) OpenPass(doc *source.Document, r Request) (source.Source, er
 	}
 	if functions := model.Functions(); len(functions) > 0 {
 		// The reader may have had to work the target out.
-		if program, err := programOf(context.Background(), doc, functions[0].Name); err == nil {
+		if program, err := document.Read(model, functions[0].Name); err == nil {
 			r.Settings = settingsOf(program)
 		}
 	}
@@ -70,38 +68,12 @@ func readableMIR(text []byte) []byte {
 	})
 }
 
-func (p *onePass) Stages(ctx context.Context, function string, v source.Variant) ([]source.Stage, error) {
-	stages, err := p.Source.Stages(ctx, function, v)
-	if err != nil || stages[0].Pass == passes.None || v.ByInstruction {
-		return stages, err
-	}
-	stage := stages[0]
-	if err := p.run(ctx, stage.Pass); err != nil {
-		return nil, err
-	}
-	input, err := programOf(ctx, p.before, function)
-	if err != nil {
-		return nil, err
-	}
-	output, err := programOf(ctx, p.after, function)
-	if err != nil {
-		return nil, err
-	}
-	seen := &source.Observation{Title: stage.Pass, Code: output.Listing(), VersionGap: versionGap(p.command.tool)}
-	if stage.Observed = seen; passes.Find(stage.Pass) == nil {
-		stage.Document, stage.Parse = nil, nil
-	} else if reprinted, err := stageOf(ctx, p.before, function); err != nil {
-		return nil, err
-	} else if seen.Comparison, err = engine.Compare(function, reprinted, output); err != nil || len(seen.Difference) == 0 {
-		return []source.Stage{stage}, err
-	}
-	return []source.Stage{{Pass: source.InputStage, Target: stage.Target, Observed: &source.Observation{Code: input.Listing()}}, stage}, nil
-}
+func (p *onePass) LLVM() source.Release { return p.command.release() }
 
-// run has LLVM print the file before and after the pass, once.
-func (p *onePass) run(ctx context.Context, pass string) (err error) {
+// RunPass runs LLVM the first time that it is asked.
+func (p *onePass) RunPass(ctx context.Context, pass string) (before, after *source.Document, err error) {
 	if err := p.mutex.lock(ctx); err != nil {
-		return err
+		return nil, nil, err
 	}
 	defer p.mutex.unlock()
 	if p.before == nil {
@@ -110,7 +82,7 @@ func (p *onePass) run(ctx context.Context, pass string) (err error) {
 	if p.after == nil && err == nil {
 		p.after, err = p.print(ctx, pass, true)
 	}
-	return err
+	return p.before, p.after, err
 }
 
 func (p *onePass) print(ctx context.Context, pass string, run bool) (*source.Document, error) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"foldstep/engine/dag"
+	"foldstep/engine/passes"
 	"foldstep/engine/source"
 )
 
@@ -14,12 +15,9 @@ import (
 type selection struct {
 	function string
 	graphs   []source.Graph
-	visits   []visit // one for each modelled attempt
-	doubt    string  // why none of it can be trusted
+	visits   []source.VisitedGraph // one for each modelled attempt
+	doubt    string                // why none of it can be trusted
 }
-
-// A visit is the graph around an attempt that the rules know about.
-type visit struct{ node, before, after string }
 
 // runInputs gives the phase of the graph that each run of the combiner starts from.
 var runInputs = map[string]dag.Phase{"combine1": dag.Initial, "combine-lt": dag.TypesLegal, "combine-lv": dag.VectorsLegal, "combine2": dag.Legal}
@@ -140,11 +138,12 @@ func (r *probeReader) beginAttempt(a source.Visit) {
 	if len(block.Phases) == 0 {
 		return
 	}
-	var around visit
+	var around source.VisitedGraph
 	if n := r.visited; n != nil && n.line != nil {
 		a.At = n.line.Key
-		if a.Modelled = !a.Skipped && slices.Contains([]dag.Op{dag.Freeze, dag.GetFPEnv, dag.SetFPEnv}, dag.Op(n.op)); a.Modelled {
-			around = visit{node: a.Node, before: r.graph.dump(r.heading)}
+		a.Modelled = !a.Skipped && slices.Contains(passes.Combiner().Combines.Opcodes, dag.Op(n.op))
+		if a.Modelled {
+			around = source.VisitedGraph{Node: a.Node, Before: r.graph.dump(r.heading)}
 		}
 	}
 	r.finish = func() {
@@ -153,7 +152,7 @@ func (r *probeReader) beginAttempt(a source.Visit) {
 		}
 		run := &block.Phases[len(block.Phases)-1]
 		if run.Visits = append(run.Visits, a); a.Modelled {
-			around.after = r.graph.dump(r.heading)
+			around.After = r.graph.dump(r.heading)
 			r.visits = append(r.visits, around)
 		}
 	}

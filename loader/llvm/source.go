@@ -250,6 +250,14 @@ func (s *compiledFile) Callers(function string, line trace.Origin) (callers []tr
 }
 
 func (s *compiledFile) Stages(ctx context.Context, function string, v source.Variant) ([]source.Stage, error) {
+	run, err := s.Watch(ctx, function, v)
+	if err != nil {
+		return nil, err
+	}
+	return run.Stages, nil
+}
+
+func (s *compiledFile) Watch(ctx context.Context, function string, v source.Variant) (*source.Run, error) {
 	index := slices.IndexFunc(s.functions, func(f source.Function) bool { return f.Name == function })
 	if index < 0 {
 		return nil, problem.New("%s has no function %s", s.request.Path, function)
@@ -259,5 +267,5 @@ func (s *compiledFile) Stages(ctx context.Context, function string, v source.Var
 		return nil, err
 	}
 	b := builder{compiledFile: s, compilation: c, viewing: seen, timeline: seen.timelines[function], function: function, variant: v}
-	return b.build(ctx)
+	return b.build()
 }

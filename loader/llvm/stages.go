@@ -1,20 +1,19 @@
 package llvm
 
 import (
-	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"foldstep/engine/passes"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
+	"foldstep/loader/document"
 	"foldstep/loader/problem"
 )
 
-// A builder completes one function's timeline: with the model's inputs, the graphs and the assembly.
+// A builder makes a source.Run of one function's timeline.
 type builder struct {
 	*compiledFile
+	document.Reader
 	compilation *compilation
 	viewing     *viewing
 	timeline    *timeline
@@ -22,67 +21,59 @@ type builder struct {
 	variant     source.Variant
 }
 
-func (b *builder) build(ctx context.Context) (stages []source.Stage, err error) {
+func (b *builder) build() (*source.Run, error) {
 	if b.viewing.failure != nil && len(b.timeline.stages) == 0 {
-		return nil, problem.New("LLVM fails before it gets to %s: %s", b.function, b.viewing.failure[0])
+		return nil, &source.Failure{Cause: fmt.Sprintf("LLVM fails before it gets to %s: %s", b.function, b.viewing.failure[0])}
 	}
-	var before *trace.Listing
-	for i, stage := range b.timeline.stages {
-		seen := *stage.Observed // the timeline's own stays as it is, for the next request
-		stage.Observed = &seen
-		var nested []source.Stage
-		switch {
-		case before == nil || seen.Skipped:
-		case before.Form != seen.Code.Form:
-			nested, err = b.selection(ctx, &stage, before)
-		case passes.Find(stage.Pass) != nil:
-			err = b.model(ctx, &stage, before)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if i == 0 || seen.Code != before || stage.Parse != nil || seen.Skipped || len(seen.Remarks)+len(seen.Notes) > 0 || seen.Unmodelled != "" {
-			stages = append(append(stages, stage), nested...)
-		}
-		before = seen.Code
+	run := &source.Run{
+		Target: b.header, Settings: b.settings, LLVM: b.command.release(), Details: b,
+		FromSource: b.request.Source, Probed: b.viewing.unprobed == "",
 	}
-	reviews, err := b.reviews(ctx)
-	if err != nil {
-		return nil, err
+	run.Settings.Pass = b.request.Settings.Pass
+	run.Settings.Flags = slices.Concat(b.settings.Flags, readSettings(b.variant.Flags, b.request.Source).Flags)
+	var form trace.Form // of the code so far
+	for _, stage := range b.timeline.stages {
+		stage.Observed = new(*stage.Observed) // the timeline's own stays as it is, for the next request
+		switch seen := stage.Observed; {
+		case stage.Pass == source.InputStage:
+			seen.Kind = source.Input
+		case form == trace.IR && seen.Code.Form == trace.MIR:
+			seen.Kind = source.Selection
+			b.addGraphs(run, seen)
+		}
+		form = stage.Observed.Code.Form
+		run.Stages = append(run.Stages, stage)
 	}
-	ending, err := b.ending(before)
-	stages = only(b.request.Settings.Pass, slices.Concat(stages, reviews, ending))
-	stages[0].Target = b.header
-	return stages, err
+	if b.viewing.failure == nil {
+		run.Stages = append(run.Stages, b.assemblyStage())
+		return run, nil
+	}
+	failed := &source.Observation{Kind: source.Failed, Failure: b.viewing.failure}
+	if s := b.timeline.selection; s != nil && s.doubt == "" && form == trace.IR {
+		failed.Graphs, run.Visited = s.graphs, s.visits
+	}
+	run.Stages = append(run.Stages, source.Stage{Pass: source.FailureStage, Observed: failed})
+	return run, nil
 }
 
-// reviews gives the stages that look back on the whole compilation.
-func (b *builder) reviews(ctx context.Context) ([]source.Stage, error) {
-	if b.viewing.failure != nil {
-		return nil, nil
+// addGraphs gives instruction selection its graphs, or says why they are missing.
+func (b *builder) addGraphs(run *source.Run, seen *source.Observation) {
+	why := "The probe is not used, because " + b.viewing.unprobed + "."
+	switch s := b.timeline.selection; {
+	case s != nil && s.doubt == "":
+		seen.Graphs, run.Visited = s.graphs, s.visits
+		return
+	case s != nil:
+		why = "The probe failed its own check: " + s.doubt + "."
+	case run.Probed:
+		return // GlobalISel builds no graph
 	}
-	gates, err := b.gates(ctx)
-	if err != nil {
-		return nil, err
-	}
-	vsetvlis, err := b.vsetvlis(ctx)
-	return append(gates, vsetvlis...), err
+	run.GraphsMissing = true
+	seen.Notes = []string{"LLVM's own combines cannot be shown. " + why}
 }
 
-// ending is the assembly, or LLVM's failure.
-func (b *builder) ending(last *trace.Listing) ([]source.Stage, error) {
-	seen := &source.Observation{}
-	if b.viewing.failure != nil {
-		seen.Failure = b.viewing.failure
-		stages := []source.Stage{{Pass: source.FailureStage, Observed: seen}}
-		if s := b.timeline.selection; s != nil && s.doubt == "" && last.Form == trace.IR {
-			visits, err := b.visits(s)
-			seen.Graphs = s.graphs
-			return append(stages, visits...), err
-		}
-		return stages, nil
-	}
-	seen.Code = &trace.Listing{Form: trace.Assembly}
+func (b *builder) assemblyStage() source.Stage {
+	seen := &source.Observation{Kind: source.Assembly, Code: &trace.Listing{Form: trace.Assembly}}
 	if f := b.viewing.assembly[b.function]; f != nil {
 		seen.Code = f.code
 	}
@@ -93,7 +84,11 @@ func (b *builder) ending(last *trace.Listing) ([]source.Stage, error) {
 	case !sameText(real.code, seen.Code):
 		seen.Notes = []string{"LLVM compiled this function differently while it was watched. The steps lead to this code, which is not quite your command's."}
 	}
-	return []source.Stage{{Pass: source.AssemblyStage, Observed: seen}}, nil
+	return source.Stage{Pass: source.AssemblyStage, Observed: seen}
+}
+
+func (c *Command) release() source.Release {
+	return source.Release{Major: c.tool.Major(), Version: c.tool.Version()}
 }
 
 // unheeded reports the skips that LLVM did not make, about which it says nothing itself.
@@ -139,27 +134,4 @@ func (s *selection) made(number int) bool {
 		}
 	}
 	return false
-}
-
-// only narrows the stages to a modelled pass that was asked for by name, if it ran.
-func only(pass string, stages []source.Stage) []source.Stage {
-	i := slices.IndexFunc(stages, func(s source.Stage) bool {
-		return s.Pass == pass && !s.Observed.Nested || pass == passes.DAGCombine && strings.HasSuffix(s.Pass, "-isel")
-	})
-	if passes.Find(pass) == nil {
-		return stages
-	}
-	if i < 1 {
-		stages[0].Observed.Notes = []string{pass + " does not run on this function, or has nothing to decide in it, so every pass is shown."}
-		return stages
-	}
-	end := i + 1
-	for end < len(stages) && stages[end].Observed.Nested {
-		end++
-	}
-	input := i - 1
-	for stages[input].Observed.Nested {
-		input--
-	}
-	return append([]source.Stage{{Pass: source.InputStage, Observed: &source.Observation{Code: stages[input].Observed.Code}}}, stages[i:end]...)
 }

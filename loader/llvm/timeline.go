@@ -14,8 +14,7 @@ import (
 type timeline struct {
 	function string
 	stages   []source.Stage
-	remarks  map[string][]trace.Remark // by pass, with repeats
-	unshown  []banner                  // the passes since the last dump that may have changed it
+	unshown  []banner // the passes since the last dump that may have changed it
 
 	// The rest comes from the probe.
 	snapshots map[string]string // by the -stop switch that would give the same
@@ -76,7 +75,6 @@ func (t *timeline) add(b banner, code *trace.Listing) {
 		}
 	}
 	seen := &source.Observation{Title: b.title, Loop: b.loop, Code: code, Remarks: remarks}
-	t.remarks[b.argument] = append(t.remarks[b.argument], remarks...)
 	t.stages = append(t.stages, source.Stage{Pass: b.argument, Observed: seen})
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"foldstep/engine/passes"
 	"foldstep/engine/target"
+	"foldstep/engine/trace"
 	"foldstep/loader/problem"
 )
 
@@ -14,13 +15,12 @@ import (
 type family struct {
 	arch            target.Arch
 	triple, feature string
-	passes          []string // the first is the default
 }
 
 var families = []family{
-	{target.RISCV, "riscv64", "+v", []string{passes.VectorPeephole, passes.VLOptimizer, passes.Vsetvlis}},
-	{target.ARM, "thumbv8.1m.main-none-eabihf", "+mve.fp", []string{passes.LowOverheadLoops}},
-	{target.X86, "x86_64", "", []string{passes.None}},
+	{target.RISCV, "riscv64", "+v"},
+	{target.ARM, "thumbv8.1m.main-none-eabihf", "+mve.fp"},
+	{target.X86, "x86_64", ""},
 }
 
 func familyOf(arch target.Arch) family {
@@ -29,7 +29,7 @@ func familyOf(arch target.Arch) family {
 			return f
 		}
 	}
-	return family{passes: []string{passes.None}}
+	return family{}
 }
 
 // resolveTarget fills in the triple, and refuses a pass of another target.
@@ -41,7 +41,7 @@ func (m *Module) resolveTarget() error {
 	if s.Triple == "" {
 		s.Triple = m.familyByOpcodes().triple
 	}
-	if !slices.Contains(familyOf(s.Arch()).passes, s.Pass) && passes.Find(s.Pass) != nil {
+	if pass := passes.Find(s.Pass); pass != nil && !slices.Contains(passes.Reading(trace.MIR, s.Arch()), pass) {
 		return problem.New("%s does not run on MIR for %s", s.Pass, cmp.Or(s.Triple, "this target")).
 			Suggest("Leave out --pass, or give the target with -mtriple=.")
 	}
@@ -50,12 +50,20 @@ func (m *Module) resolveTarget() error {
 
 // passFor is the pass that was asked for, or else the one that suits the function's stage.
 func (m *Module) passFor(e *entry) string {
-	// riscv-insert-vsetvli makes each vector instruction read $vtype.
-	body := m.doc.Text[min(e.body.start, e.body.end):e.body.end]
-	if m.settings.Pass == "" && m.settings.Arch() == target.RISCV && strings.Contains(body, "implicit $vtype") {
-		return passes.Vsetvlis
+	if m.settings.Pass != "" {
+		return m.settings.Pass
 	}
-	return cmp.Or(m.settings.Pass, familyOf(m.settings.Arch()).passes[0])
+	candidates := passes.Reading(trace.MIR, m.settings.Arch())
+	if len(candidates) == 0 {
+		return passes.None
+	}
+	body := m.doc.Text[min(e.body.start, e.body.end):e.body.end]
+	for _, pass := range candidates {
+		if pass.InputMark != "" && strings.Contains(body, pass.InputMark) {
+			return pass.Name
+		}
+	}
+	return candidates[0].Name
 }
 
 // familyByOpcodes picks the one table that knows the most words of the first bodies.

@@ -88,7 +88,7 @@ func (r *Recording) Recorded(function string, v source.Variant) (*trace.Trace, e
 }
 
 // Stages gives the recorded inputs, for lanes and for what-ifs with today's rules.
-func (r *Recording) Stages(ctx context.Context, function string, v source.Variant) ([]source.Stage, error) {
+func (r *Recording) Stages(_ context.Context, function string, v source.Variant) ([]source.Stage, error) {
 	stored := r.records[stagesHead(function, v)]
 	if stored == nil {
 		return nil, problem.New("%s does not hold %s %s", r.name, function, cmp.Or(v.String(), "as it really compiles")).
@@ -101,28 +101,38 @@ func (r *Recording) Stages(ctx context.Context, function string, v source.Varian
 	if r.version == 1 {
 		packed.upgradeFromVersion1()
 	}
-	stages, err := packed.unpack(func(stage *source.Stage, number int) (err error) {
-		d, _ := numbered(r.documents, number)
-		if d == nil {
-			return errMalformedStages
-		}
-		stage.Parse = func() (rule.Program, error) { return d.parse(ctx, function) }
-		stage.Document, err = d.read()
-		return err
-	})
+	stages, err := packed.unpack(function, r.attachDocument)
 	return stages, r.damaged(err)
 }
 
-func (d *storedDocument) parse(ctx context.Context, function string) (rule.Program, error) {
+// attachDocument makes the document of that number a stage's input.
+func (r *Recording) attachDocument(stage *source.Stage, function string, number int) error {
+	stored, _ := numbered(r.documents, number)
+	if stored == nil {
+		return errMalformedStages
+	}
+	doc, err := stored.read()
+	if err != nil {
+		return err
+	}
+	if doc.Form == version1LoopsForm {
+		set, err := snapshotsFromVersion1(doc)
+		if err == nil {
+			stage.ReadSnapshots(set, document.Reader{})
+		}
+		return err
+	}
+	stage.ReadFrom(doc, function, stored)
+	return nil
+}
+
+// Read indexes the document only once, since all functions of a file share it.
+func (d *storedDocument) Read(_ *source.Document, function string) (rule.Program, error) {
 	opened, err := d.open()
 	if err != nil {
 		return nil, err
 	}
-	stage, err := document.Stage(ctx, opened, function)
-	if err != nil {
-		return nil, err
-	}
-	return stage.Parse()
+	return document.Read(opened, function)
 }
 
 // compiled is a recording of LLVM at work.

@@ -6,6 +6,7 @@ import (
 
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
+	"foldstep/loader/document"
 )
 
 // diskStages holds each line and listing once, since most passes leave most lines alone.
@@ -21,15 +22,17 @@ type numberedListing struct {
 }
 
 type diskStage struct {
-	Pass     string           `json:"pass"`
-	Target   string           `json:"target,omitzero"`
-	Document int              `json:"document,omitzero"`
-	Chained  bool             `json:"chained,omitzero"`
-	Observed *diskObservation `json:"observed,omitzero"`
-	Code     int              `json:"code,omitzero"` // the number of the observed listing
+	Pass      string           `json:"pass"`
+	Target    string           `json:"target,omitzero"`
+	Document  int              `json:"document,omitzero"`
+	Snapshots *diskSnapshots   `json:"snapshots,omitzero"`
+	Chained   bool             `json:"chained,omitzero"`
+	Observed  *diskObservation `json:"observed,omitzero"`
+	Code      int              `json:"code,omitzero"` // the number of the observed listing
 }
 
 type diskObservation struct {
+	Kind       source.Kind              `json:"kind,omitzero"`
 	Title      string                   `json:"title,omitzero"`
 	Loop       string                   `json:"loop,omitzero"`
 	Remarks    []diskRemark             `json:"remarks,omitzero"`
@@ -38,13 +41,14 @@ type diskObservation struct {
 	Failure    []string                 `json:"failure,omitzero"`
 	Baseline   *diskListing             `json:"baseline,omitzero"`
 	Graphs     []diskGraph              `json:"graphs,omitzero"`
-	Nested     bool                     `json:"nested,omitzero"`
 	Visited    string                   `json:"visited,omitzero"`
 	Origins    map[trace.Key]diskOrigin `json:"origins,omitzero"`
 	Difference []string                 `json:"difference,omitzero"`
 	Undecided  bool                     `json:"undecided,omitzero"`
 	VersionGap string                   `json:"versionGap,omitzero"`
 	Unmodelled string                   `json:"unmodelled,omitzero"`
+
+	version1Observation
 }
 
 func packStages(stages []source.Stage, documents *table[source.Document]) diskStages {
@@ -52,7 +56,10 @@ func packStages(stages []source.Stage, documents *table[source.Document]) diskSt
 	var listings table[trace.Listing]
 	for _, stage := range stages {
 		p := diskStage{Pass: stage.Pass, Target: stage.Target, Chained: stage.Chained}
-		if stage.Parse != nil {
+		switch {
+		case stage.Snapshots != nil:
+			p.Snapshots = packSnapshots(stage.Snapshots, &listings)
+		case stage.Parse != nil:
 			p.Document = documents.number(stage.Document)
 		}
 		if stage.Observed != nil {
@@ -71,8 +78,8 @@ func packStages(stages []source.Stage, documents *table[source.Document]) diskSt
 
 func packObservation(o *source.Observation) *diskObservation {
 	return &diskObservation{
-		Title: o.Title, Loop: o.Loop, Remarks: each(o.Remarks, packRemark), Notes: o.Notes, Skipped: o.Skipped, Failure: o.Failure,
-		Baseline: packListing(o.Baseline), Graphs: each(o.Graphs, packGraph), Nested: o.Nested, Visited: o.Visited,
+		Kind: o.Kind, Title: o.Title, Loop: o.Loop, Remarks: each(o.Remarks, packRemark), Notes: o.Notes, Skipped: o.Skipped, Failure: o.Failure,
+		Baseline: packListing(o.Baseline), Graphs: each(o.Graphs, packGraph), Visited: o.Visited,
 		Origins:    eachValue(o.Origins, func(origin trace.Origin) diskOrigin { return diskOrigin(origin) }),
 		Difference: o.Difference, Undecided: o.Undecided, VersionGap: o.VersionGap, Unmodelled: o.Unmodelled,
 	}
@@ -80,22 +87,22 @@ func packObservation(o *source.Observation) *diskObservation {
 
 func (o *diskObservation) unpack(code *trace.Listing) *source.Observation {
 	return &source.Observation{
-		Code:  code,
-		Title: o.Title, Loop: o.Loop, Remarks: each(o.Remarks, diskRemark.unpack), Notes: o.Notes, Skipped: o.Skipped, Failure: o.Failure,
-		Baseline: o.Baseline.unpack(), Graphs: each(o.Graphs, diskGraph.unpack), Nested: o.Nested, Visited: o.Visited,
+		Code: code,
+		Kind: o.Kind, Title: o.Title, Loop: o.Loop, Remarks: each(o.Remarks, diskRemark.unpack), Notes: o.Notes, Skipped: o.Skipped, Failure: o.Failure,
+		Baseline: o.Baseline.unpack(), Graphs: each(o.Graphs, diskGraph.unpack), Visited: o.Visited,
 		Origins:    eachValue(o.Origins, func(origin diskOrigin) trace.Origin { return trace.Origin(origin) }),
 		Comparison: source.Comparison{Difference: o.Difference, Undecided: o.Undecided}, VersionGap: o.VersionGap, Unmodelled: o.Unmodelled,
 	}
 }
 
 func (o *diskObservation) malformed() bool {
-	return o.Baseline.malformed() || slices.ContainsFunc(o.Graphs, diskGraph.malformed)
+	return o.Kind == source.Failed && len(o.Failure) == 0 || o.Baseline.malformed() || slices.ContainsFunc(o.Graphs, diskGraph.malformed)
 }
 
 var errMalformedStages = errors.New("its stages are malformed")
 
 // unpack calls attach to give a stage the document of that number.
-func (d diskStages) unpack(attach func(stage *source.Stage, document int) error) ([]source.Stage, error) {
+func (d diskStages) unpack(function string, attach func(stage *source.Stage, function string, document int) error) ([]source.Stage, error) {
 	listings, ok := d.unpackListings()
 	if !ok || len(d.Stages) == 0 {
 		return nil, errMalformedStages
@@ -110,8 +117,15 @@ func (d diskStages) unpack(attach func(stage *source.Stage, document int) error)
 			}
 			stage.Observed = packed.Observed.unpack(code)
 		}
+		if packed.Snapshots != nil {
+			set, ok := packed.Snapshots.unpack(function, listings)
+			if !ok {
+				return nil, errMalformedStages
+			}
+			stage.ReadSnapshots(set, document.Reader{})
+		}
 		if packed.Document != 0 {
-			if err := attach(&stage, packed.Document); err != nil {
+			if err := attach(&stage, function, packed.Document); err != nil {
 				return nil, err
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
 
@@ -21,6 +22,10 @@ const (
 type version1Detail struct {
 	OutcomeText  string     `json:"outcome,omitzero"`
 	RemarkOrigin diskOrigin `json:"origin,omitzero"`
+}
+
+type version1Observation struct {
+	Nested bool `json:"nested,omitzero"`
 }
 
 type version1Remark struct {
@@ -75,11 +80,17 @@ func (r *diskRemark) upgradeFromVersion1(pass string) {
 }
 
 func (d *diskStages) upgradeFromVersion1() {
+	var form trace.Form // of the code so far
 	for _, stage := range d.Stages {
 		seen := stage.Observed
 		if seen == nil {
 			continue
 		}
+		before := form
+		if stage.Code >= 1 && stage.Code <= len(d.Listings) {
+			form = d.Listings[stage.Code-1].Form
+		}
+		seen.Kind = version1Kind(stage, before == trace.IR && form == trace.MIR)
 		for i := range seen.Remarks {
 			seen.Remarks[i].upgradeFromVersion1(stage.Pass)
 		}
@@ -93,4 +104,24 @@ func (d *diskStages) upgradeFromVersion1() {
 		}
 		seen.Notes = notes
 	}
+}
+
+func version1Kind(stage diskStage, makesMachineCode bool) source.Kind {
+	switch seen := stage.Observed; {
+	case seen.Visited != "":
+		return source.CombinerVisit
+	case seen.Nested:
+		return source.BuiltInGraphs
+	case seen.Failure != nil:
+		return source.Failed
+	case makesMachineCode:
+		return source.Selection
+	case stage.Pass == "input":
+		return source.Input
+	case stage.Pass == "assembly":
+		return source.Assembly
+	case stage.Pass == "mve-loop-gates", stage.Pass == "riscv-vsetvlis":
+		return source.Explanation
+	}
+	return source.PassRun
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"sync"
 
+	"foldstep/engine"
 	"foldstep/engine/debugger"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
@@ -63,7 +64,7 @@ func (w *Writer) Opened(v source.Variant, t *trace.Trace) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if h := stagesHead(t.Function, v); !w.written[h] {
-		stages, err := w.source.Stages(w.ctx, t.Function, v)
+		stages, err := engine.Stages(w.ctx, w.source, t.Function, v)
 		if err != nil {
 			return err
 		}

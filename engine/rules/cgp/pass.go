@@ -6,6 +6,7 @@ import (
 	"foldstep/engine/ir"
 	"foldstep/engine/ir/facts"
 	"foldstep/engine/rule"
+	"foldstep/engine/target"
 	"foldstep/engine/trace"
 )
 
@@ -25,7 +26,16 @@ var irRules = []irRule{
 }
 
 // Pass is the modelled pass.
-var Pass = &rule.Pass{Name: Name, Rules: rules(), Run: run, WhyNotCandidate: whyNotCandidate}
+var Pass = &rule.Pass{
+	Name:            Name,
+	Rules:           rules(),
+	Run:             run,
+	WhyNotCandidate: whyNotCandidate,
+
+	Form:     trace.IR,
+	Arch:     target.RISCV,
+	Triggers: []string{"vscale x", " x i1>", "@llvm.vector.reduce", "@llvm.experimental.vp", " and i64 "},
+}
 
 func rules() (all []*rule.Rule) {
 	for _, p := range irRules {

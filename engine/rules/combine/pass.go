@@ -22,6 +22,11 @@ var Pass = &rule.Pass{
 	Rules:           []*rule.Rule{freezeDrop, freezeShare, freezeConstVector, freezePush, getFPEnv, setFPEnv},
 	Run:             runPass,
 	WhyNotCandidate: whyNotCandidate,
+
+	Form:     trace.DAG,
+	Triggers: []string{" freeze ", ".fpenv."},
+	Switches: []string{"target-abi", "float-abi", "fast-isel", "global-isel"},
+	Combines: &rule.Combines{Opcodes: []dag.Op{dag.Freeze, dag.GetFPEnv, dag.SetFPEnv}, Visit: Visit},
 }
 
 func runPass(program rule.Program, recorder *rule.Recorder) {

@@ -6,18 +6,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"foldstep/engine"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/gates"
+	"foldstep/engine/snapshot"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/loader"
-	"foldstep/loader/document"
 	"foldstep/loader/llvm"
 )
 
@@ -230,9 +230,9 @@ func TestTheNextGateIsForecast(t *testing.T) {
 }
 
 // alter traces a function after a change to what LLVM was seen to do.
-func alter(t *testing.T, src source.Source, change func(*gates.Dossier)) *trace.Trace {
+func alter(t *testing.T, src source.Source, change func(*snapshot.Set)) *trace.Trace {
 	t.Helper()
-	stages, err := src.Stages(t.Context(), "f", source.Variant{})
+	stages, err := engine.Stages(t.Context(), src, "f", source.Variant{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -240,7 +240,7 @@ func alter(t *testing.T, src source.Source, change func(*gates.Dossier)) *trace.
 	if err != nil {
 		t.Fatal(err)
 	}
-	change(program.(*gates.Dossier))
+	change(program.(*snapshot.Set))
 	var rec rule.Recorder
 	rec.Pass(gates.Name, func(*rule.Summary) { gates.Pass.Run(program, &rec) })
 	return &trace.Trace{Steps: rec.Steps()}
@@ -248,39 +248,23 @@ func alter(t *testing.T, src source.Source, change func(*gates.Dossier)) *trace.
 
 func TestLLVMsResultStands(t *testing.T) {
 	const strided = "void f(int *y, int *restrict x, int n) { for (int i = 0; i < n; i++) y[i] = x[2 * i] + x[2 * i + 1]; }"
-	opened := loopsOf(alter(t, open(t, "f.c", forM55+adds, ""), func(d *gates.Dossier) { d.ForVectoriser.Loops[0].Accesses[0].Stride = -1 }))[0]
+	opened := loopsOf(alter(t, open(t, "f.c", forM55+adds, ""), func(d *snapshot.Set) { d.LoopFacts[gates.Vectoriser][0].Accesses[0].Stride = -1 }))[0]
 	if gate := opened.gate("gate.tail-folded"); opened.Verdict != trace.Applied || gate.Verdict != trace.Applied || gate.Routine ||
 		!strings.HasPrefix(strings.Join(gate.Detail.Notes, ""), gates.Contradiction) {
 		t.Errorf("a gate that opens against the model gives %+v", gate.Detail)
 	}
-	for name, change := range map[string]func(*gates.Dossier){
-		"with wrong facts": func(d *gates.Dossier) {
-			for i := range d.ForVectoriser.Loops[0].Accesses {
-				d.ForVectoriser.Loops[0].Accesses[i].Stride = 1
+	for name, change := range map[string]func(*snapshot.Set){
+		"with wrong facts": func(d *snapshot.Set) {
+			for i := range d.LoopFacts[gates.Vectoriser][0].Accesses {
+				d.LoopFacts[gates.Vectoriser][0].Accesses[i].Stride = 1
 			}
 		},
-		"without the probe": func(d *gates.Dossier) { d.ForVectoriser.Loops, d.ForHardware.Loops = nil, nil },
+		"without the probe": func(d *snapshot.Set) { d.LoopFacts = nil },
 	} {
 		l := loopsOf(alter(t, open(t, "f.c", forM55+strided, ""), change))[0]
 		if l.form() != "hardware loop" || l.gate("gate.tail-folded").Verdict != trace.Unknown || !strings.Contains(l.Detail.Outcome.String(), "cannot tell why loop-vectorize") {
 			t.Errorf("%s: %s", name, l.Detail.Outcome.String())
 		}
-	}
-}
-
-func TestTheRecordedDocumentGivesTheSameGates(t *testing.T) {
-	src := open(t, "f.c", forM55+adds, "-O3 -Drestrict=")
-	stages, err := src.Stages(t.Context(), "f", source.Variant{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	reopened, err := document.Open(stages[slices.IndexFunc(stages, func(s source.Stage) bool { return s.Pass == gates.Name })].Document)
-	if err != nil {
-		t.Fatal(err)
-	}
-	same := func(*gates.Dossier) {}
-	if live, replayed := alter(t, src, same), alter(t, reopened, same); len(loopsOf(live)) == 0 || !reflect.DeepEqual(live, replayed) {
-		t.Errorf("live:\n%+v\nreplayed:\n%+v", live, replayed)
 	}
 }
 

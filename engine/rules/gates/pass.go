@@ -10,6 +10,8 @@ import (
 
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/lol"
+	"foldstep/engine/snapshot"
+	"foldstep/engine/target"
 	"foldstep/engine/trace"
 )
 
@@ -18,10 +20,13 @@ const Name = "mve-loop-gates"
 
 // Pass lists the gates in the order in which a loop meets them.
 var Pass = &rule.Pass{
-	Name:   Name,
-	Rules:  []*rule.Rule{vectorised, tailFolded, countedInHardware, maskedByVCTP, kept, finalised},
-	Review: true,
-	Run:    run,
+	Name:  Name,
+	Rules: []*rule.Rule{vectorised, tailFolded, countedInHardware, maskedByVCTP, kept, finalised},
+	Run:   run,
+
+	Arch:     target.ARM,
+	Feature:  "v8.1m.main",
+	Explains: &rule.Explains{StandsFor: []string{Vectoriser, lol.Name}, Snapshots: needs, Wanted: hasLoop},
 }
 
 var allGates = []gate{
@@ -41,7 +46,7 @@ type entry struct {
 }
 
 func run(p rule.Program, rec *rule.Recorder) {
-	f := newFunction(p.(*Dossier), rec.Steps())
+	f := newFunction(newDossier(p.(*snapshot.Set)), rec.Steps())
 	courses := f.courses()
 	var entries []entry
 	for i, label := range labels(courses) {

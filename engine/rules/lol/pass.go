@@ -9,6 +9,7 @@ import (
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/target"
 	"foldstep/engine/trace"
 )
 
@@ -28,6 +29,11 @@ var Pass = &rule.Pass{
 	},
 	Run:             run,
 	WhyNotCandidate: whyNotCandidate,
+
+	Form:     trace.MIR,
+	Arch:     target.ARM,
+	Triggers: []string{"LoopStart", "LoopEnd", "LoopDec"},
+	Switches: []string{"relocation-model", "frame-pointer", disableOmitDLS, disableTailPredication},
 }
 
 // A function is the pass at work on one function.

@@ -7,6 +7,8 @@ import (
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/vector"
+	"foldstep/engine/target"
+	"foldstep/engine/trace"
 )
 
 // Name is the pass's name.
@@ -40,7 +42,16 @@ var sweeps = [][]peephole{
 }
 
 // Pass is the modelled pass.
-var Pass = &rule.Pass{Name: Name, Rules: rules(), Run: run, WhyNotCandidate: whyNotCandidate}
+var Pass = &rule.Pass{
+	Name:            Name,
+	Rules:           rules(),
+	Run:             run,
+	WhyNotCandidate: whyNotCandidate,
+
+	Form:     trace.MIR,
+	Arch:     target.RISCV,
+	Triggers: []string{"PseudoV"},
+}
 
 func rules() (all []*rule.Rule) {
 	for _, sweep := range sweeps {

@@ -8,6 +8,7 @@ import (
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/vector"
+	"foldstep/engine/target"
 	"foldstep/engine/trace"
 )
 
@@ -15,7 +16,16 @@ import (
 const Name = "riscv-vl-optimizer"
 
 // Pass is the modelled pass.
-var Pass = &rule.Pass{Name: Name, Rules: []*rule.Rule{shortenRule}, Run: run, WhyNotCandidate: whyNotCandidate}
+var Pass = &rule.Pass{
+	Name:            Name,
+	Rules:           []*rule.Rule{shortenRule},
+	Run:             run,
+	WhyNotCandidate: whyNotCandidate,
+
+	Form:     trace.MIR,
+	Arch:     target.RISCV,
+	Triggers: []string{"PseudoV"},
+}
 
 // run goes from readers to producers, so that each step leaves a correct program. LLVM's own order has no effect on the result.
 func run(program rule.Program, rec *rule.Recorder) {

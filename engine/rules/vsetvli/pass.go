@@ -9,6 +9,7 @@ import (
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/vector"
+	"foldstep/engine/target"
 	"foldstep/engine/trace"
 )
 
@@ -16,7 +17,19 @@ import (
 const Name = "riscv-vsetvlis"
 
 // Pass is the review.
-var Pass = &rule.Pass{Name: Name, Review: true, Rules: []*rule.Rule{demandedFields}, Run: run, WhyNotCandidate: overlooked}
+var Pass = &rule.Pass{
+	Name:            Name,
+	Rules:           []*rule.Rule{demandedFields},
+	Run:             run,
+	WhyNotCandidate: overlooked,
+
+	Form:      trace.MIR,
+	Arch:      target.RISCV,
+	Triggers:  []string{"VSETVLI", "VSETIVLI"},
+	InputMark: "implicit $vtype", // riscv-insert-vsetvli makes each vector instruction read it
+	// Until pseudos are expanded, each vector instruction says what state it wants. Later passes leave the vsetvlis alone.
+	Explains: &rule.Explains{CodeBefore: "riscv-expand-pseudo"},
+}
 
 func run(program rule.Program, rec *rule.Recorder) {
 	fn := program.(*mir.Function)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"foldstep/engine"
 	"foldstep/engine/source"
 	"foldstep/examples"
 	"foldstep/loader"
@@ -48,5 +49,5 @@ func (m *medley) add(src source.Source) {
 func (m *medley) Functions() []source.Function { return m.functions }
 
 func (m *medley) Stages(ctx context.Context, function string, v source.Variant) ([]source.Stage, error) {
-	return m.homes[function].Stages(ctx, function, v)
+	return engine.Stages(ctx, m.homes[function], function, v)
 }
