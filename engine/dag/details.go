@@ -30,7 +30,7 @@ type Pointer uint8
 const (
 	SomePointer     Pointer = iota
 	ArgumentPointer         // may point anywhere but at a local
-	LoadedPointer           // may point anywhere but at a local whose address stays secret
+	LoadedPointer           // may point anywhere but at a local whose address does not escape
 )
 
 // Plain reports whether the access is neither volatile, atomic nor indexed.

@@ -23,9 +23,9 @@ type Graph struct {
 	Root   Value
 	// BuiltByModel is set if foldstep made the graph from IR, and LLVM's own was never seen.
 	BuiltByModel bool
-	// NextLocation is the source given to the nodes that are made next.
+	// NextLocation is the location given to the nodes that are made next.
 	NextLocation Location
-	// OnOrphan, if set, hears of each node that is made or loses a use.
+	// OnOrphan, if set, is called with each node that is made or loses a use.
 	OnOrphan func(*Node)
 
 	nodes      []*Node // deleted ones too
@@ -73,7 +73,8 @@ func (g *Graph) Declare(name string, shape Shape) *Node {
 	}
 	*g.lastKey++
 	shape.Operands = nil
-	n := &Node{Shape: shape, Name: name, Key: *g.lastKey, Location: g.NextLocation, index: len(g.nodes), useCounts: make([]int, len(shape.Types))}
+	n := &Node{Shape: shape, Name: name, Key: *g.lastKey, Location: g.NextLocation, index: len(g.nodes),
+		useCounts: make([]int, len(shape.Types))}
 	g.nodes = append(g.nodes, n)
 	return n
 }

@@ -106,7 +106,10 @@ func (n *Node) Deleted() bool { return n.deleted }
 // Uses yields the uses of all results, the newest first. The graph must not change meanwhile.
 func (n *Node) Uses() iter.Seq[Use] {
 	return func(yield func(Use) bool) {
-		for s := n.firstUse; s != nil && yield(s.Use); s = s.next {
+		for link := n.firstUse; link != nil; link = link.next {
+			if !yield(link.Use) {
+				return
+			}
 		}
 	}
 }

@@ -99,7 +99,7 @@ func (b Builder) Resize(v Value, to *Type) Value {
 	if to.Scalar().Bits > v.Type().Scalar().Bits {
 		op = ZExt
 	}
-	if folded := foldLanes(to, v, v, func(lane, _ *Const) *Const {
+	resizeLane := func(lane, _ *Const) *Const {
 		switch {
 		case lane.Kind == IntConst:
 			return BigInt(to.Scalar(), lane.Bits)
@@ -107,7 +107,8 @@ func (b Builder) Resize(v Value, to *Type) Value {
 			return Zero(to.Scalar())
 		}
 		return Undef(to.Scalar())
-	}); folded != nil {
+	}
+	if folded := foldLanes(to, v, v, resizeLane); folded != nil {
 		return folded
 	}
 	return b.emit(newInstr(op, to), typed{v}, " to ", to)
@@ -115,18 +116,22 @@ func (b Builder) Resize(v Value, to *Type) Value {
 
 // Mul is a mul without flags.
 func (b Builder) Mul(x, y Value) Value {
-	if folded := foldLanes(x.Type(), x, y, func(x, y *Const) *Const {
-		switch {
-		case x.Kind == IntConst && y.Kind == IntConst:
-			return BigInt(x.Ty, new(big.Int).Mul(x.Bits, y.Bits))
-		case x.Kind == IntConst && x.Bits.Bit(0) == 0, y.Kind == IntConst && y.Bits.Bit(0) == 0:
-			return Zero(x.Ty)
-		}
-		return Undef(x.Ty)
-	}); folded != nil {
+	if folded := foldLanes(x.Type(), x, y, multiplyLanes); folded != nil {
 		return folded
 	}
 	return b.emit(newInstr(Mul, x.Type()), typed{x}, ", ", y)
+}
+
+// multiplyLanes folds a product as LLVM does: undef times an even number is 0, and times anything else undef.
+func multiplyLanes(x, y *Const) *Const {
+	isEven := func(c *Const) bool { return c.Kind == IntConst && c.Bits.Bit(0) == 0 }
+	switch {
+	case x.Kind == IntConst && y.Kind == IntConst:
+		return BigInt(x.Ty, new(big.Int).Mul(x.Bits, y.Bits))
+	case isEven(x), isEven(y):
+		return Zero(x.Ty)
+	}
+	return Undef(x.Ty)
 }
 
 // foldLanes applies an operation to two constants, lane by lane. It shows the
@@ -212,7 +217,8 @@ func (b Builder) Intrinsic(result *Type, name string, overloads []*Type, argumen
 	f := b.before.Block.Function
 	if !slices.ContainsFunc(f.NewDeclarations, func(need Declaration) bool { return need.Name == name }) {
 		parameters := joinWith(arguments, func(v Value) string { return v.Type().String() })
-		f.NewDeclarations = append(f.NewDeclarations, Declaration{name, "declare " + result.String() + " @" + name + "(" + parameters + ")"})
+		f.NewDeclarations = append(f.NewDeclarations,
+			Declaration{name, "declare " + result.String() + " @" + name + "(" + parameters + ")"})
 	}
 	function := &Global{Name: name, Spelling: "@" + name, Pointer: Ptr, IsFunction: true, Content: result}
 	parts := append([]any{result, " ", callee{function}, "("}, typedList(arguments...)...)

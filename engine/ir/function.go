@@ -79,7 +79,7 @@ func (b *Block) First() *Instr { return b.first.skipRecords() }
 func (b *Block) Terminator() *Instr { return b.last }
 
 // Instrs gives the block's instructions from the top, without debug records.
-// The one in hand may be erased; what is inserted right below it is passed over.
+// The current one may be erased; what is inserted right below it is passed over.
 func (b *Block) Instrs() iter.Seq[*Instr] {
 	return func(yield func(*Instr) bool) {
 		for in := b.First(); in != nil; {
@@ -239,7 +239,10 @@ func (f *Function) locals() iter.Seq[*Local] {
 			}
 		}
 		for in := range f.Instrs() {
-			if in == in.Block.First() && !yield(&in.Block.Local) || !yield(&in.Local) {
+			if in == in.Block.First() && !yield(&in.Block.Local) {
+				return
+			}
+			if !yield(&in.Local) {
 				return
 			}
 		}

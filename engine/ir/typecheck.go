@@ -58,7 +58,8 @@ func (in *Instr) unmetRequirement(t []*Type) string {
 	case FNeg:
 		return unless(n == 1 && result.hasScalarKind(FloatKind) && t[0].Equal(result), "a floating-point operand")
 	case ICmp:
-		return unless(n == 2 && t[0].Equal(t[1]) && result.isMaskFor(t[0]) && (t[0].hasScalarKind(IntKind) || t[0].hasScalarKind(PointerKind)), "integers or pointers")
+		return unless(n == 2 && t[0].Equal(t[1]) && result.isMaskFor(t[0]) &&
+			(t[0].hasScalarKind(IntKind) || t[0].hasScalarKind(PointerKind)), "integers or pointers")
 	case FCmp:
 		return unless(n == 2 && t[0].Equal(t[1]) && result.isMaskFor(t[0]) && t[0].hasScalarKind(FloatKind), "floating-point operands")
 	case Select:
@@ -73,7 +74,8 @@ func (in *Instr) unmetRequirement(t []*Type) string {
 		return unless(n == 3 && t[0].IsVector() && t[0].Equal(t[1]) && t[2].IsVector() && t[2].Elem.IsInt(32) &&
 			result.Equal(t[2].WithScalar(t[0].Elem)) && Lanes(in.Operand(2)) != nil, "two vectors of one type and a constant vector of i32")
 	case Load, Store:
-		return unless(n > 0 && t[n-1].Kind == PointerKind && t[0].Kind != VoidKind && (in.Op == Store || result.Kind != VoidKind), "a pointer")
+		return unless(n > 0 && t[n-1].Kind == PointerKind && t[0].Kind != VoidKind &&
+			(in.Op == Store || result.Kind != VoidKind), "a pointer")
 	case GetElementPtr:
 		return unless(n > 0 && t[0].hasScalarKind(PointerKind) && !slices.ContainsFunc(t[1:], func(index *Type) bool {
 			return !index.hasScalarKind(IntKind) || index.IsVector() && !index.hasShapeOf(result)
@@ -123,25 +125,32 @@ func intrinsicRequirement(name string, t []*Type, result *Type) string {
 	n := len(t)
 	switch name {
 	case "experimental.vp.strided.load":
-		return unless(n == 4 && result.IsVector() && t[0].Kind == PointerKind && t[1].Kind == IntKind && t[2].isMaskFor(result) && t[3].IsInt(32),
+		return unless(n == 4 && result.IsVector() && t[0].Kind == PointerKind && t[1].Kind == IntKind &&
+			t[2].isMaskFor(result) && t[3].IsInt(32),
 			"a pointer, a stride, a mask and an i32 length, and gives a vector")
 	case "vp.merge", "vp.select":
 		return unless(n == 4 && result.IsVector() && t[0].isMaskFor(result) && t[1].Equal(result) && t[2].Equal(result) && t[3].IsInt(32),
 			"a mask, two vectors of its result's type and an i32 length")
 	case "vector.reduce.fadd", "vector.reduce.fmul":
-		return unless(n == 2 && t[1].IsVector() && t[1].Elem.Equal(result) && t[0].Equal(result), "a start value and a vector of the same element type")
+		return unless(n == 2 && t[1].IsVector() && t[1].Elem.Equal(result) &&
+			t[0].Equal(result), "a start value and a vector of the same element type")
 	case "vector.reduce.mul":
-		return unless(n == 1 && t[0].IsVector() && t[0].Elem.Equal(result) && result.Kind == IntKind, "a vector of its result's integer type")
+		return unless(n == 1 && t[0].IsVector() && t[0].Elem.Equal(result) &&
+			result.Kind == IntKind, "a vector of its result's integer type")
 	case "umin", "umax", "smin", "smax", "uadd.sat", "usub.sat", "sadd.sat", "ssub.sat", "ushl.sat", "sshl.sat":
-		return unless(n == 2 && result.hasScalarKind(IntKind) && t[0].Equal(result) && t[1].Equal(result), "two integers of its result's type")
+		return unless(n == 2 && result.hasScalarKind(IntKind) && t[0].Equal(result) &&
+			t[1].Equal(result), "two integers of its result's type")
 	case "abs", "ctlz", "cttz":
-		return unless(n == 2 && result.hasScalarKind(IntKind) && t[0].Equal(result) && t[1].IsInt(1), "an integer of its result's type and an i1")
+		return unless(n == 2 && result.hasScalarKind(IntKind) && t[0].Equal(result) &&
+			t[1].IsInt(1), "an integer of its result's type and an i1")
 	case "ctpop", "bswap", "bitreverse":
 		return unless(n == 1 && result.hasScalarKind(IntKind) && t[0].Equal(result), "an integer of its result's type")
 	case "fshl", "fshr":
-		return unless(n == 3 && result.hasScalarKind(IntKind) && t[0].Equal(result) && t[1].Equal(result) && t[2].Equal(result), "three integers of its result's type")
+		return unless(n == 3 && result.hasScalarKind(IntKind) && t[0].Equal(result) && t[1].Equal(result) &&
+			t[2].Equal(result), "three integers of its result's type")
 	case "experimental.get.vector.length":
-		return unless(n == 3 && t[0].Kind == IntKind && t[1].IsInt(32) && t[2].IsInt(1) && result.IsInt(32), "a count, an i32 factor and an i1, and gives an i32")
+		return unless(n == 3 && t[0].Kind == IntKind && t[1].IsInt(32) && t[2].IsInt(1) &&
+			result.IsInt(32), "a count, an i32 factor and an i1, and gives an i32")
 	}
 	if strings.HasPrefix(name, "vp.reduce.") {
 		return unless(n == 4 && t[1].IsVector() && t[1].Elem.Equal(result) && t[0].Equal(result) && t[2].isMaskFor(t[1]) && t[3].IsInt(32),

@@ -46,6 +46,7 @@ func floatsIn(r *harness.Run) map[string]int {
 }
 
 func onlyMoves(e harness.Event) bool {
-	moving := []string{"COPY", "PHI", "PseudoVMERGE_", "PseudoVMV_V_V", "PseudoVSLIDE", "PseudoVL", "PseudoVSE", "MVE_VPSEL", "MVE_VLDR", "MVE_VSTR"}
+	moving := []string{"COPY", "PHI", "PseudoVMERGE_", "PseudoVMV_V_V", "PseudoVSLIDE", "PseudoVL",
+		"PseudoVSE", "MVE_VPSEL", "MVE_VLDR", "MVE_VSTR"}
 	return slices.ContainsFunc(moving, func(prefix string) bool { return strings.HasPrefix(e.Opcode, prefix) })
 }

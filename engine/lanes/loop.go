@@ -85,7 +85,8 @@ type rowKey struct {
 // iteration has a strip for each vector that is written or stored; in a loop without any, for each scalar.
 func (b *builder) iteration(r *harness.Run) (rows []rowData, keys []rowKey, layout run.Layout) {
 	const limit = 200
-	events := slices.DeleteFunc(slices.Clone(r.Events), func(e harness.Event) bool { return e.Iteration != b.view.Iteration || e.Iteration == 0 })
+	events := slices.DeleteFunc(slices.Clone(r.Events),
+		func(e harness.Event) bool { return e.Iteration != b.view.Iteration || e.Iteration == 0 })
 	hasVectors := slices.ContainsFunc(events, func(e harness.Event) bool { return e.Layout.Lanes > 0 })
 	for _, e := range events {
 		if hasVectors && e.Layout.Lanes == 0 || len(rows) >= limit {

@@ -97,7 +97,8 @@ func (b *builder) addMemoryRange(a machine.Access) {
 	}
 	count := (8*min(a.Size, maxBytes) + element.Width - 1) / element.Width
 	read := func(note string, memory *machine.Memory) rowData {
-		return rowData{name: Address(b.result, a.Address), note: note, use: element.Use, Vector: memory.Peek(a.Address, element.Width, count)}
+		return rowData{name: Address(b.result, a.Address), note: note, use: element.Use,
+			Vector: memory.Peek(a.Address, element.Width, count)}
 	}
 	start := read("at the start", b.result.Initial())
 	end := read("", b.result.Last().State.Memory)
@@ -125,7 +126,8 @@ func Address(result *harness.Result, address uint64) string {
 	name, offset, found := result.Before.State.Memory.ObjectAt(address)
 	for _, input := range result.Inputs {
 		base := input.Lane(0).Bits
-		if input.Use == machine.Pointer && len(input.Lanes) == 1 && address-base < harness.BufferSize/2 && (!found || address-base < offset) {
+		if input.Use == machine.Pointer && len(input.Lanes) == 1 && address-base < harness.BufferSize/2 &&
+			(!found || address-base < offset) {
 			name, offset, found = input.Name, address-base, true
 		}
 	}

@@ -146,6 +146,7 @@ func withoutUndefinedEnd(v machine.Vector) machine.Vector {
 func (b *builder) addFlags() {
 	before, after := b.result.Before.State.Sticky, b.result.Last().State.Sticky
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(before)), slices.Sorted(maps.Keys(after))) {
-		b.addScalar(rowData{name: name, use: machine.Control, Vector: machine.Scalar(64, after[name]), previous: machine.Scalar(64, before[name]), observable: true})
+		b.addScalar(rowData{name: name, use: machine.Control, Vector: machine.Scalar(64, after[name]),
+			previous: machine.Scalar(64, before[name]), observable: true})
 	}
 }

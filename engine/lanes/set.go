@@ -44,7 +44,8 @@ func assign(s *harness.Case, t harness.Trial, text string) (harness.Trial, error
 	case err != nil:
 		return t, valueError(name, err)
 	case v.Size() > slot.Size():
-		return t, fmt.Errorf("%s of %s do not fit in %s, which has %s", words.Count(len(v.Lanes), "lane"), words.Count(v.Width, "bit"), name, words.Count(slot.Size(), "bit"))
+		return t, fmt.Errorf("%s of %s do not fit in %s, which has %s",
+			words.Count(len(v.Lanes), "lane"), words.Count(v.Width, "bit"), name, words.Count(slot.Size(), "bit"))
 	case len(v.Lanes) == 1 && !typed:
 		v = machine.Splat(v.Width, len(slot.Lanes), v.Lanes[0])
 	}

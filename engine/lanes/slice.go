@@ -148,7 +148,8 @@ func (b *builder) withAfter(rows []rowData) []rowData {
 			i = len(rows)
 			rows = append(rows, rowData{name: was.Name, use: was.Use, Vector: was.Vector})
 		}
-		if difference := machine.CompareVectors("", was.Vector, is.Vector); difference.Verdict == machine.Differs && difference.Lane*was.Width >= rows[i].Size() {
+		if difference := machine.CompareVectors("", was.Vector, is.Vector); difference.Verdict == machine.Differs &&
+			difference.Lane*was.Width >= rows[i].Size() {
 			rows[i].Vector = was.As(rows[i].Width) // the fault is beyond the instruction's reach
 		}
 		pair(was.Name, rowData{name: is.Name, note: "after", Vector: is.Vector, observable: true})
@@ -157,7 +158,8 @@ func (b *builder) withAfter(rows []rowData) []rowData {
 	for _, e := range b.focusEvents(b.result.After) {
 		for _, op := range e.Operands {
 			s := b.operand(op, e.Layout)
-			if i := indexOf(rows, op.Name); op.Written && !shown[op.Name] && op.Shape.Use != machine.Control && (i < 0 || !sameLanes(rows[i].Vector, s.Vector)) {
+			if i := indexOf(rows, op.Name); op.Written && !shown[op.Name] && op.Shape.Use != machine.Control &&
+				(i < 0 || !sameLanes(rows[i].Vector, s.Vector)) {
 				s.note = "after"
 				pair(op.Name, s)
 			}

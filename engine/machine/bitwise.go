@@ -46,7 +46,7 @@ func (l Lane) Shift(op integer.Op, amount uint64, width int) Lane {
 	return DerivePartial(op(l.Bits, amount, width), ^uncertain, width, l)
 }
 
-// Select picks by the lowest bit of cond. If that is in doubt, only what both sides agree on is certain.
+// Select picks by the lowest bit of cond. If that is uncertain, only what both sides agree on is certain.
 func Select(cond, ifSet, ifClear Lane, width int) Lane {
 	chosen := ifClear
 	if cond.Bits&1 != 0 {
@@ -68,7 +68,7 @@ func Equal(a, b Lane, _ int) Lane {
 // Unequal is the opposite of Equal.
 func Unequal(a, b Lane, width int) Lane { return Not(Equal(a, b, width), 1) }
 
-// Add is a + b. Like Sub and Mul it is certain up to the lowest bit that is in doubt.
+// Add is a + b. Like Sub and Mul it is certain up to the lowest bit that is uncertain.
 func Add(a, b Lane, width int) Lane { return withCarries(a.Bits+b.Bits, a, b, width) }
 
 // Sub is a - b.

@@ -38,7 +38,7 @@ const (
 func (r Role) String() string { return [...]string{"active", "masked off", "tail"}[r] }
 
 // Lane is up to 64 bits of a register or of memory. The zero Lane is the value 0.
-// Its width is its holder's business; the bits above the width are zero.
+// A Lane does not know its width, which the Vector around it does. The bits above the width are zero.
 type Lane struct {
 	Bits        uint64 // the value; for the other kinds, one value that it could be
 	CertainBits uint64 // the bits that are certain even though the lane is no Value

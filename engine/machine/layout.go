@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// The address space. It fits in 31 bits, so it suits every target. Pointer inputs belong below Globals.
+// The layout of the address space. It fits in 31 bits, so it suits every target. Pointer inputs belong below Globals.
 const (
 	Globals      = 0x4000_0000
 	Stack        = 0x7000_0000 // the function's own stack reaches from here up to StackPointer

@@ -53,7 +53,7 @@ func NewMemory(seed uint64) *Memory {
 // Once a memory has been cloned, and while it is not written, many goroutines may clone it.
 func (m *Memory) Clone() *Memory {
 	for _, p := range m.pages {
-		if p.owner != nil {
+		if p.owner != nil { // write only if needed, so that cloning a clone is free of data races
 			p.owner = nil
 		}
 	}

@@ -56,7 +56,7 @@ type Difference struct {
 	Before, After Lane
 }
 
-// Worse returns the graver of two differences, or d if they are as grave.
+// Worse returns the difference with the worse verdict, or d if the verdicts are equal.
 func (d Difference) Worse(other Difference) Difference {
 	if other.Verdict > d.Verdict {
 		return other
@@ -112,14 +112,16 @@ func compareFlags(before, after map[string]Lane) Difference {
 	var worst Difference
 	for _, name := range append(slices.Sorted(maps.Keys(before)), slices.Sorted(maps.Keys(after))...) {
 		old, current := before[name], after[name]
-		worst = worst.Worse(Difference{Verdict: Refine(old, current, 64), Place: InFlags, Name: name, Width: 64, Before: old, After: current})
+		worst = worst.Worse(Difference{Verdict: Refine(old, current, 64), Place: InFlags, Name: name,
+			Width: 64, Before: old, After: current})
 	}
 	return worst
 }
 
 func compareCalls(before, after []Call, contents func(uint64) byte) Difference {
 	if len(before) != len(after) {
-		return Difference{Verdict: Differs, Place: InCall, Name: fmt.Sprintf("the number of calls, %d before and %d after", len(before), len(after))}
+		return Difference{Verdict: Differs, Place: InCall,
+			Name: fmt.Sprintf("the number of calls, %d before and %d after", len(before), len(after))}
 	}
 	var worst Difference
 	seenBefore := &Memory{Contents: contents, pages: map[uint64]*page{}}
@@ -127,7 +129,8 @@ func compareCalls(before, after []Call, contents func(uint64) byte) Difference {
 	for i, old := range before {
 		current := after[i]
 		if old.Callee != current.Callee || len(old.Arguments) != len(current.Arguments) {
-			return Difference{Verdict: Differs, Place: InCall, Name: fmt.Sprintf("call %d, to %s before and %s after", i+1, old.Callee, current.Callee)}
+			return Difference{Verdict: Differs, Place: InCall,
+				Name: fmt.Sprintf("call %d, to %s before and %s after", i+1, old.Callee, current.Callee)}
 		}
 		for n := range old.Arguments {
 			d := CompareVectors(fmt.Sprintf("argument %d of %s", n+1, old.Callee), old.Arguments[n], current.Arguments[n])

@@ -10,7 +10,7 @@ const (
 	Float              // data
 	Pointer
 	Length  // a number of elements or iterations
-	Index   // a lane number, a shift amount, a stride or an offset: telling when small
+	Index   // a lane number, a shift amount, a stride or an offset, for which small inputs are chosen
 	Mask    // one bit for each lane; on ARM, one for each byte
 	Control // a mode or status register, which is normally zero
 )

@@ -52,9 +52,9 @@ type Ending uint8
 // The ways for a run to end early.
 const (
 	UndefinedBehaviour Ending = iota // the program is at fault on this input
-	CannotTell                       // foldstep is: something is not covered
+	CannotTell                       // foldstep does not cover an instruction
 	OutOfSteps
-	DependsOnFrozen // it hangs on a frozen value, which may be any
+	DependsOnFrozen // what happens next depends on a frozen value, which may be any
 )
 
 // Halt is the error of a run that ended early.

@@ -47,7 +47,7 @@ func (v Vector) Lane(i int) Lane {
 	return v.Lanes[i]
 }
 
-// Pick is Lane for an index that may itself be in doubt. Beyond the end it gives zero.
+// Pick is Lane for an index that may itself be uncertain. Beyond the end it gives zero.
 func (v Vector) Pick(index Lane) Lane {
 	var element Lane
 	if index.Bits < uint64(len(v.Lanes)) {

@@ -37,12 +37,12 @@ func (b *Block) String() string { return "%bb." + strconv.Itoa(b.Number) }
 // Key is the line of the block's label.
 func (b *Block) Key() trace.Key { return trace.Key(b.Head[0].Number) }
 
-// Instrs yields the instructions top to bottom. The one in hand may be erased.
+// Instrs yields the instructions top to bottom. The current one may be erased.
 func (b *Block) Instrs() iter.Seq[*Instr] {
 	return walk(b.First, func(in *Instr) *Instr { return in.Next })
 }
 
-// Backward yields the instructions bottom to top. The one in hand may be erased.
+// Backward yields the instructions bottom to top. The current one may be erased.
 func (b *Block) Backward() iter.Seq[*Instr] {
 	return walk(b.Last, func(in *Instr) *Instr { return in.Prev })
 }

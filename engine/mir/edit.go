@@ -51,7 +51,7 @@ func (b *Block) Move(in, prev *Instr) {
 }
 
 // MarkDeleted takes the instruction out of the listing but leaves it in its block,
-// for a pass that dooms an instruction some steps before it erases it.
+// for a pass that decides to delete an instruction some steps before it erases it.
 func (in *Instr) MarkDeleted() {
 	if !in.markedDeleted {
 		in.markedDeleted = true
@@ -59,7 +59,7 @@ func (in *Instr) MarkDeleted() {
 	}
 }
 
-// MarkedDeleted reports whether Strike was called.
+// MarkedDeleted reports whether MarkDeleted was called.
 func (in *Instr) MarkedDeleted() bool { return in.markedDeleted }
 
 // Erase takes the instruction out of its function.

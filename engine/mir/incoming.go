@@ -6,7 +6,7 @@ import "foldstep/engine/cfg"
 // each loop of a long function would trace the same invariant all the way back to the entry.
 type incomingCache struct {
 	reachingTop map[*Block][]*Instr
-	outflows    map[*Block]blockExit // what arriving was worked out from
+	outflows    map[*Block]blockExit // what reachingTop was worked out from
 }
 
 // A blockExit is what one block passes on in a register.
@@ -21,7 +21,7 @@ func (d *ReachingDefs) exitOf(b *Block, r *Register) blockExit {
 	return blockExit{d.ExitDef(b, r), d.LiveOut(b, r)}
 }
 
-// dropStaleCaches forgets what followed from the old outflow of a block that has changed.
+// dropStaleCaches forgets what followed from the old exit of a block that has changed.
 func (d *ReachingDefs) dropStaleCaches() {
 	for r, cache := range d.caches {
 		for _, b := range d.changedBlocks {

@@ -19,7 +19,8 @@ type Liveness struct {
 // NewLiveness prepares the analysis. Reserved registers are never listed, killed or dead.
 func NewLiveness(f *Function, reserved func(target.Reg) bool) *Liveness {
 	count := len(f.Target.Registers())
-	l := &Liveness{fn: f, reserved: make([]bool, count), live: make([]bool, count), aliases: make([][]target.Reg, count), saved: f.savedRegisters()}
+	l := &Liveness{fn: f, reserved: make([]bool, count), live: make([]bool, count),
+		aliases: make([][]target.Reg, count), saved: f.savedRegisters()}
 	for r := range l.reserved {
 		l.reserved[r] = reserved(target.Reg(r))
 	}

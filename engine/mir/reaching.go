@@ -9,7 +9,7 @@ import (
 )
 
 // ReachingDefs tells which instruction wrote a physical register, and which read it.
-// It gives the answers of LLVM's ReachingDefAnalysis, blind spots included: a partial
+// It gives the answers of LLVM's ReachingDefAnalysis, limitations included: a partial
 // write counts as the definition, a call's mask writes nothing, and an instruction
 // that is newer than its block's numbering stands, for the analysis, at the top.
 type ReachingDefs struct {
@@ -17,7 +17,7 @@ type ReachingDefs struct {
 	numberings     map[*Block]*numbering
 	keptNumberings []*Block // since the last Renumber
 	caches         map[*Register]*incomingCache
-	changedBlocks  []*Block // may have changed since the flows were checked
+	changedBlocks  []*Block // may have changed since the caches were checked
 	calleeSaved    []*Register
 	saved          map[*Register]bool
 }
@@ -37,7 +37,7 @@ func NewReachingDefs(f *Function) *ReachingDefs {
 	}
 }
 
-// KeepNumbering belongs before each insertion into a block or deletion from it. The block keeps its numbering until Renumber.
+// KeepNumbering must be called before each insertion into a block or deletion from it. The block keeps its numbering until Renumber.
 func (d *ReachingDefs) KeepNumbering(b *Block) {
 	d.numberingOf(b)
 	if len(d.changedBlocks) == 0 || d.changedBlocks[len(d.changedBlocks)-1] != b {
@@ -188,7 +188,13 @@ func (d *ReachingDefs) LocalUses(def *Instr, r *Register) iter.Seq[*Instr] {
 			if in.IsDebug() {
 				continue
 			}
-			if d.LocalDef(in, r) != def || in.ReadsPart(r) && (!yield(in) || in.anyOverlap(r, Def|Killed, Killed)) {
+			if d.LocalDef(in, r) != def {
+				return
+			}
+			if !in.ReadsPart(r) {
+				continue
+			}
+			if !yield(in) || in.anyOverlap(r, Def|Killed, Killed) {
 				return
 			}
 		}

@@ -124,7 +124,7 @@ func (r *Register) Readers(except *Instr, limit int) []*Instr {
 	return readers
 }
 
-// countOperands adds an instruction's operands to their registers' books, or with -1 takes them off.
+// countOperands adds an instruction's operands to their registers' counts of uses and definitions, or with -1 subtracts them.
 func (in *Instr) countOperands(sign int) {
 	for i := range in.Operands {
 		op := &in.Operands[i]

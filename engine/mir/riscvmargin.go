@@ -68,5 +68,12 @@ func GroupName(log2 int) string {
 
 // PolicyNames decodes a policy operand.
 func PolicyNames(policy int64) (tail, mask string) {
-	return []string{"tu", "ta"}[policy&TailAgnostic], []string{"mu", "ma"}[policy&MaskAgnostic>>1]
+	tail, mask = "tu", "mu"
+	if policy&TailAgnostic != 0 {
+		tail = "ta"
+	}
+	if policy&MaskAgnostic != 0 {
+		mask = "ma"
+	}
+	return tail, mask
 }

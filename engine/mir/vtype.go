@@ -14,8 +14,13 @@ type VType struct {
 
 // DecodeVType takes the immediate of a vsetvli apart.
 func DecodeVType(bits int64) VType {
-	const lmulSign, altFormat = 4, 1 << 8
-	return VType{SEW: 3 + int(bits>>3&7), LMUL: int(bits&7^lmulSign) - lmulSign, Policy: bits >> 6 & 3, AltFormat: bits&altFormat != 0}
+	const lmulSign = 4 // the three bits of LMUL are a signed number
+	return VType{
+		LMUL:      int(bits&7^lmulSign) - lmulSign,
+		SEW:       3 + int(bits>>3&7),
+		Policy:    bits >> 6 & 3,
+		AltFormat: bits>>8&1 != 0,
+	}
 }
 
 // Ratio is log2 of SEW over LMUL, which decides VLMAX.

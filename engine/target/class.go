@@ -18,7 +18,8 @@ func (c *Class) Contains(r Reg) bool { return slices.Contains(c.Members, r) }
 func (t *Table) decodeClasses() []*Class {
 	var classes []*Class
 	for _, f := range t.records.all("class") {
-		classes = append(classes, &Class{Name: f.text(), Bits: f.number(), widest: f.number(), within: numbers[int](f), Members: numbers[Reg](f)})
+		classes = append(classes, &Class{Name: f.text(), Bits: f.number(), widest: f.number(),
+			within: numbers[int](f), Members: numbers[Reg](f)})
 	}
 	return classes
 }

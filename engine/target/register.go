@@ -70,7 +70,8 @@ func decodeRegister(f *fields) Register {
 	return r
 }
 
-// relatives is a register's relatives. They take longer to decode than a small file takes to trace, and few need them.
+// relatives is a register's sub-registers and super-registers. They take longer to decode than a small file takes to
+// trace, and few need them.
 type relatives struct {
 	parts  []Part
 	supers []Reg

@@ -49,7 +49,8 @@ func (s *Subtarget) PointerBits() int {
 }
 
 // vectorFeatures are what a header mentions, best first.
-var vectorFeatures = []string{"v", "zve64d", "zve64f", "zve64x", "zve32f", "zve32x", "mve.fp", "mve", "neon", "avx512f", "avx2", "avx", "sse4.2"}
+var vectorFeatures = []string{"v", "zve64d", "zve64f", "zve64x", "zve32f", "zve32x", "mve.fp", "mve",
+	"neon", "avx512f", "avx2", "avx", "sse4.2"}
 
 // String is the short form for a header: "rv64 +v", "thumbv8.1m.main +mve.fp".
 func (s *Subtarget) String() string {

@@ -15,7 +15,7 @@ import (
 	"foldstep/loader/problem"
 )
 
-// source is a document with its dumps indexed by function.
+// openedText is a document with its dumps indexed by function.
 type openedText struct {
 	document  *source.Document
 	target    string
@@ -32,7 +32,8 @@ func Open(document *source.Document) (source.Source, error) {
 	s := &openedText{document: document, target: describeTarget(document), dumps: map[string][]*dump{}}
 	for _, d := range dumps {
 		if s.dumps[d.function] == nil {
-			s.functions = append(s.functions, source.Function{Name: d.function, Demangled: source.Demangle(d.function), FirstLine: d.lines[0].number})
+			s.functions = append(s.functions, source.Function{Name: d.function, Demangled: source.Demangle(d.function),
+				FirstLine: d.lines[0].number})
 		}
 		s.dumps[d.function] = append(s.dumps[d.function], d)
 	}

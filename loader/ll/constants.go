@@ -267,5 +267,7 @@ func narrow(double uint64, t *ir.Type) uint64 {
 		return new(float.Env).Convert(format, float.Double, double)
 	}
 	sign := uint64(1) << (t.Bits - 1)
-	return double>>63*sign | (sign - 1<<fraction) | double<<12>>(64-fraction)
+	exponent := sign - 1<<fraction // all ones
+	payload := double << 12 >> (64 - fraction)
+	return double>>63*sign | exponent | payload
 }

@@ -29,30 +29,38 @@ func formOf(op ir.Op) form {
 }
 
 func otherForms() map[ir.Op]form {
-	like := func(operands int) form { return func(p *bodyParser) { p.in.Ty = p.typedOperands(operands) } }
+	// sameType is the form of an instruction whose result has the type of its first operand.
+	sameType := func(operands int) form { return func(p *bodyParser) { p.in.Ty = p.typedOperands(operands) } }
 	return map[ir.Op]form{
-		ir.FNeg: like(1), ir.Freeze: like(1), ir.InsertElement: like(3),
-		ir.ICmp: (*bodyParser).compare, ir.FCmp: (*bodyParser).compare,
-		ir.Select:         func(p *bodyParser) { p.typedOperands(3); p.in.Ty = p.in.Operand(1).Type() },
+		ir.FNeg:           sameType(1),
+		ir.Freeze:         sameType(1),
+		ir.InsertElement:  sameType(3),
+		ir.ICmp:           (*bodyParser).compare,
+		ir.FCmp:           (*bodyParser).compare,
+		ir.Select:         (*bodyParser).selectOperands,
 		ir.ExtractElement: func(p *bodyParser) { p.in.Ty = p.typedOperands(2).Scalar() },
 		ir.ShuffleVector:  (*bodyParser).shuffle,
 		ir.ExtractValue:   func(p *bodyParser) { p.in.Ty = p.member(p.typedOperands(1)) },
-		ir.InsertValue:    func(p *bodyParser) { p.in.Ty = p.typedOperands(2); p.member(p.in.Ty) },
+		ir.InsertValue:    (*bodyParser).insertValue,
 		ir.Phi:            (*bodyParser).phi,
 		ir.Alloca:         (*bodyParser).alloca,
-		ir.Load:           func(p *bodyParser) { p.in.Ty = p.leadingType(); p.access(1) },
+		ir.Load:           (*bodyParser).load,
 		ir.Store:          func(p *bodyParser) { p.access(2) },
 		ir.GetElementPtr:  (*bodyParser).address,
 		ir.AtomicRMW:      (*bodyParser).readModifyWrite,
 		ir.CmpXchg:        (*bodyParser).compareExchange,
 		ir.Fence:          (*bodyParser).ordering,
-		ir.VAArg:          func(p *bodyParser) { p.typedOperands(1); p.expect(","); p.in.Ty = p.typ() },
+		ir.VAArg:          (*bodyParser).vaArg,
 		ir.LandingPad:     (*bodyParser).landingPad,
-		ir.Call:           (*bodyParser).call, ir.Invoke: (*bodyParser).invoke, ir.CallBr: (*bodyParser).callBranch,
-		ir.Ret: (*bodyParser).ret, ir.Br: (*bodyParser).branch, ir.Switch: (*bodyParser).cases,
-		ir.IndirectBr:  func(p *bodyParser) { p.typedOperands(1); p.expect(","); p.labels() },
-		ir.Resume:      func(p *bodyParser) { p.typedOperands(1) },
-		ir.Unreachable: func(*bodyParser) {},
+		ir.Call:           (*bodyParser).call,
+		ir.Invoke:         (*bodyParser).invoke,
+		ir.CallBr:         (*bodyParser).callBranch,
+		ir.Ret:            (*bodyParser).ret,
+		ir.Br:             (*bodyParser).branch,
+		ir.Switch:         (*bodyParser).cases,
+		ir.IndirectBr:     (*bodyParser).indirectBranch,
+		ir.Resume:         func(p *bodyParser) { p.typedOperands(1) },
+		ir.Unreachable:    func(*bodyParser) {},
 	}
 }
 
@@ -213,7 +221,8 @@ func (p *bodyParser) cases() {
 	p.typedOperands(1)
 	p.expect(",")
 	p.label()
-	for p.expect("["); !p.take("]"); {
+	p.expect("[")
+	for !p.take("]") {
 		p.typedOperands(1)
 		p.expect(",")
 		p.label()
@@ -223,4 +232,31 @@ func (p *bodyParser) cases() {
 func (p *bodyParser) labels() {
 	p.expect("[")
 	p.list("]", p.label)
+}
+
+func (p *bodyParser) selectOperands() {
+	p.typedOperands(3)
+	p.in.Ty = p.in.Operand(1).Type()
+}
+
+func (p *bodyParser) insertValue() {
+	p.in.Ty = p.typedOperands(2)
+	p.member(p.in.Ty)
+}
+
+func (p *bodyParser) load() {
+	p.in.Ty = p.leadingType()
+	p.access(1)
+}
+
+func (p *bodyParser) vaArg() {
+	p.typedOperands(1)
+	p.expect(",")
+	p.in.Ty = p.typ()
+}
+
+func (p *bodyParser) indirectBranch() {
+	p.typedOperands(1)
+	p.expect(",")
+	p.labels()
 }

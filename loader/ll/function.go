@@ -109,7 +109,8 @@ func (p *bodyParser) block() {
 		b.Append(p.instruction())
 	}
 	for p.at("uselistorder") {
-		for p.advance(); !p.first; {
+		p.advance()
+		for !p.first {
 			p.skip(nil)
 		}
 	}

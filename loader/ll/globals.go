@@ -56,7 +56,8 @@ func (p *parser) signature(g *ir.Global, define func(name token, t *ir.Type, lis
 	start := p.start
 	g.IsFunction = true
 	g.Defined = p.at("define")
-	for p.advance(); p.kind == metaToken; {
+	p.advance()
+	for p.kind == metaToken {
 		p.advance()
 		p.metadata(nil)
 	}

@@ -17,7 +17,8 @@ func CheckSizes(name, text string) error {
 			_, invalid = intBits(l.text)
 		case l.kind == markToken && l.text == "<":
 			count := l
-			for count.advance(); count.text == "vscale" || count.text == "x"; {
+			count.advance()
+			for count.text == "vscale" || count.text == "x" {
 				count.advance()
 			}
 			if lanes, err := strconv.Atoi(count.text); err == nil {

@@ -17,7 +17,7 @@ import (
 	"foldstep/loader/problem"
 )
 
-// source is a module, with the settings that it is to be compiled with.
+// openedText is a module, with the settings that it is to be compiled with.
 type openedText struct {
 	*Module
 	document *source.Document

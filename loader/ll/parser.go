@@ -126,7 +126,8 @@ func (p *parser) list(closer string, item func()) {
 	if p.take(closer) {
 		return
 	}
-	for item(); p.take(","); {
+	item()
+	for p.take(",") {
 		item()
 	}
 	p.expect(closer)

@@ -68,7 +68,8 @@ func (p *parser) readLine() error {
 	start := p.line.offset + len(strings.TrimRight(p.line.text, " \t")) - len(text)
 	end, closed := mir.Scan(text, ";{}")
 	if !closed {
-		return p.problem(start+len(text), "the line ends inside a bracket, quote or comment").Suggest("%s", p.withTruncatedHint("Close it."))
+		return p.problem(start+len(text), "the line ends inside a bracket, quote or comment").
+			Suggest("%s", p.withTruncatedHint("Close it."))
 	}
 	rest := text[end:]
 	text = strings.TrimRight(text[:end], " \t")
@@ -152,7 +153,8 @@ func (p *parser) blockNamed(name string) (*mir.Block, error) {
 	if block := p.blocks[leadingNumber(strings.TrimPrefix(name, "%bb."))]; block != nil {
 		return block, nil
 	}
-	return nil, p.problemAt(name, "%s is not a block of %s", name, p.fn.Name).Suggest("%s", p.withTruncatedHint("Add the block, or mend the number."))
+	return nil, p.problemAt(name, "%s is not a block of %s", name, p.fn.Name).
+		Suggest("%s", p.withTruncatedHint("Add the block, or mend the number."))
 }
 
 // linkBlocks works out the successors that are not written, and all predecessors.

@@ -90,7 +90,8 @@ func (p *parser) readOperands(in *mir.Instr, text string) error {
 		return nil
 	}
 	if strings.HasSuffix(text, ",") {
-		return p.problem(p.line.offset+len(p.line.text), "expected an operand after the comma").Suggest("%s", p.withTruncatedHint("Remove the comma."))
+		return p.problem(p.line.offset+len(p.line.text), "expected an operand after the comma").
+			Suggest("%s", p.withTruncatedHint("Remove the comma."))
 	}
 	var trailer []string
 	for item := range mir.Split(text) {

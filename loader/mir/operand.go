@@ -20,7 +20,8 @@ func (p *parser) readOperand(text string) (mir.Operand, error) {
 	if flags, rest := readFlags(text); isRegister(rest) {
 		return p.readRegister(rest, flags)
 	} else if flags != 0 || text == "" {
-		return mir.Operand{}, p.problemAt(text, "expected a register here").Suggest("%s", p.withTruncatedHint("Registers are spelt %name or $name."))
+		return mir.Operand{}, p.problemAt(text, "expected a register here").
+			Suggest("%s", p.withTruncatedHint("Registers are spelt %name or $name."))
 	}
 	op := mir.Operand{Text: text}
 	number, _, _ := strings.Cut(text, " ")

@@ -101,7 +101,8 @@ func legend(v lanes.View) (items []Line) {
 	}
 	add(markSigns[lanes.Wrong], "wrong", func(c lanes.Cell) bool { return c.Mark == lanes.Wrong })
 	add(markSigns[lanes.Changed], "changed", func(c lanes.Cell) bool { return c.Mark == lanes.Changed })
-	for kind, meaning := range []string{machine.Frozen: "frozen", machine.Undefined: "agnostic or undefined", machine.Unknown: "unknown", machine.Poison: "poison"} {
+	for kind, meaning := range []string{machine.Frozen: "frozen", machine.Undefined: "agnostic or undefined",
+		machine.Unknown: "unknown", machine.Poison: "poison"} {
 		if lane := (machine.Lane{Kind: machine.Kind(kind)}); !lane.Known() {
 			add(lane.Symbol(), meaning, func(c lanes.Cell) bool { return c.Kind == lane.Kind })
 		}

@@ -80,7 +80,7 @@ func measure(t lanes.Table, width int) measuredTable {
 	s.note = min(s.note, max(width/5, 6))
 	s.minColumn = s.column
 	s.column++
-	if s.widthOf(s.Columns) > width { // the extra space is a luxury
+	if s.widthOf(s.Columns) > width { // keep the extra space only if all still fits
 		s.column--
 	}
 	return s
@@ -195,7 +195,8 @@ func (s measuredTable) footer(first, end int) []Line {
 		return []Line{{gap(s.labels() + 1), span("tail", themes.Quiet)}}
 	}
 	room := widthOf(s.cellLine(nil, first, body, 1, func(int) themes.Span { return themes.Span{} }))
-	return []Line{{gap(s.labels() + room - len("body")), span("body", themes.Quiet), span(" │", themes.Border), span(" tail", themes.Quiet)}}
+	return []Line{{gap(s.labels() + room - len("body")), span("body", themes.Quiet), span(" │", themes.Border),
+		span(" tail", themes.Quiet)}}
 }
 
 func cellRole(c lanes.Cell) themes.Role {

@@ -29,6 +29,9 @@ func Rule(page Page, r *rule.Rule) {
 	page.Item(0, "", r.Summary+availability(r))
 	page.Item(0, "Looks at:", r.Candidate+".")
 	page.Item(0, "Effect:  ", r.Effect)
+	if r.Models != "" {
+		page.Item(0, "In LLVM: ", r.Models)
+	}
 	for _, g := range r.Guards {
 		page.Heading(2, fmt.Sprintf("%s (%s)", g.ID, g.Kind))
 		page.Item(0, "Needs:     ", g.Needs)

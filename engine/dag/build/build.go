@@ -1,6 +1,6 @@
 // Package build makes the SelectionDAG that LLVM would first build for a block
 // of IR, on x86, RISC-V and ARM. It is faithful in what the freeze and fpenv
-// combines look at. Where LLVM's graph may differ, a node says so in its Guess.
+// combines look at. Where LLVM's graph may differ, a node says so in its UnknownReason.
 package build
 
 import (
@@ -70,7 +70,7 @@ type function struct {
 
 func newFunction(f *ir.Function, analysis poison.Analysis) *function {
 	shared := &function{
-		Function: f, lowering: newMachine(f.Subtarget, f.Layout.PointerBits), poison: analysis,
+		Function: f, lowering: newLowering(f.Subtarget, f.Layout.PointerBits), poison: analysis,
 		lastKey: f.NewKey(), registers: map[ir.Value]int{}, frame: map[*ir.Instr]int{},
 	}
 	for in := range f.Blocks[0].Instrs() {
@@ -92,12 +92,13 @@ type builder struct {
 
 	loads, exports []dag.Value // chains that the root does not wait for yet
 	resultAddress  dag.Value   // the hidden argument, if the result goes through memory
-	// unknownReason is the Guess of every freeze and fpenv node that is built from here on.
+	// unknownReason is given to every freeze and fpenv node that is built from here on.
 	unknownReason string
 }
 
 func (f *function) build(block *ir.Block) *Block {
-	b := &builder{function: f, Graph: dag.New(&f.lastKey), block: block, values: map[ir.Value][]dag.Value{}, unknownReason: f.whyBlockUnknown(block)}
+	b := &builder{function: f, Graph: dag.New(&f.lastKey), block: block, values: map[ir.Value][]dag.Value{},
+		unknownReason: f.whyBlockUnknown(block)}
 	b.Block = block.Name
 	b.Target = f.Subtarget
 	b.BuiltByModel = true
@@ -149,7 +150,7 @@ func markUnknown(v dag.Value, format string, args ...any) dag.Value {
 	return v
 }
 
-// withBlockReason gives a freeze or fpenv node the doubts about its block.
+// withBlockReason gives a freeze or fpenv node the reason why LLVM's graph for the whole block may differ, if there is one.
 func (b *builder) withBlockReason(v dag.Value) dag.Value {
 	return markUnknown(v, "%s", b.unknownReason)
 }

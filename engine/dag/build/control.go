@@ -69,18 +69,18 @@ func (b *builder) call(callee dag.Value, arguments []argument, results []dag.Typ
 	var members []dag.Value
 	registers := b.resultRegisters(results)
 	for i, names := range registers {
-		c := b.passingOf(results[i])
+		p := b.passingOf(results[i])
 		if results[i].IsInteger() && !results[i].IsVector() {
-			c = b.passingBetweenBlocks(results[i])
+			p = b.passingBetweenBlocks(results[i])
 		}
 		parts := make([]dag.Value, len(names))
 		for j, name := range names {
-			parts[j] = s.add(dag.CopyFromReg, []dag.Type{c.part}, b.register(c.part, name))
-			if c.unmodelled {
+			parts[j] = s.add(dag.CopyFromReg, []dag.Type{p.part}, b.register(p.part, name))
+			if p.unmodelled {
 				markUnknown(parts[j], "foldstep does not model how a %s is returned", results[i])
 			}
 		}
-		members = append(members, b.assemble(results[i], c, parts, resultAttributes))
+		members = append(members, b.assemble(results[i], p, parts, resultAttributes))
 	}
 	b.Root = s.chain
 	if registers == nil {
@@ -96,9 +96,9 @@ func (s *gluedSequence) pass(arguments []argument) {
 	var stores []dag.Value
 	offset := 0
 	for i, arg := range arguments {
-		c := s.passingOf(arg.Type())
-		arguments[i].Value = s.widen(arg.Value, c, arg.attributes)
-		registers[i] = a.allocate(arg.Type(), c)[0]
+		p := s.passingOf(arg.Type())
+		arguments[i].Value = s.widen(arg.Value, p, arg.attributes)
+		registers[i] = a.allocate(arg.Type(), p)[0]
 		if registers[i] == "" {
 			v := arguments[i].Value
 			address := s.offset(s.copyFrom(s.chain, s.register(s.pointerType, s.stackPointer)), offset, 0)
@@ -138,7 +138,8 @@ func (b *builder) storeResult(chain, member dag.Value) dag.Value {
 		b.nextRegister++
 		b.resultAddress = b.copyFrom(b.Entry(), b.virtual(b.pointerType, b.nextRegister-1))
 	}
-	return b.store(chain, member, b.resultAddress, &dag.Memory{Type: member.Type(), Operand: fmt.Sprintf("(store (s%d))", member.Type().Size())})
+	return b.store(chain, member, b.resultAddress,
+		&dag.Memory{Type: member.Type(), Operand: fmt.Sprintf("(store (s%d))", member.Type().Size())})
 }
 
 func (b *builder) label(block *ir.Block) dag.Value {

@@ -10,7 +10,7 @@ import (
 )
 
 // LLVM simplifies a node as it builds it. The common folds are made here, and
-// a node that invites any other is marked as a guess.
+// a node that LLVM might fold in another way is marked as unknown.
 
 // splatValue is the value of an integer constant, or of a vector with one in every lane.
 func splatValue(v dag.Value) *big.Int { return scalarOf(v).Int() }
@@ -30,7 +30,8 @@ func isZero(v dag.Value) bool { return splatValue(v) != nil && splatValue(v).Sig
 func (b *builder) node(op dag.Op, t dag.Type, flags dag.Flags, operands ...dag.Value) dag.Value {
 	v := b.Get(dag.Shape{Op: op, Types: []dag.Type{t}, Operands: operands, Flags: flags})
 	varies := func(operand dag.Value) bool { return !operand.IsConstant() && operand.Type() != dag.Chain }
-	if !slices.ContainsFunc(operands, varies) || slices.ContainsFunc(operands, dag.Value.IsUndef) || op == "fneg" && operands[0].Op() == op {
+	if !slices.ContainsFunc(operands, varies) || slices.ContainsFunc(operands, dag.Value.IsUndef) ||
+		op == "fneg" && operands[0].Op() == op {
 		markUnknown(v, "LLVM may fold this %s as it builds it", op)
 	}
 	return v
@@ -56,7 +57,8 @@ func (b *builder) arithmetic(op dag.Op, flags dag.Flags, x, y dag.Value) dag.Val
 		}
 	}
 	switch {
-	case isZero(y) && (op == "add" || op == "sub" || op == "or" || op == "xor"), op == "and" && right != nil && right.Cmp(known.Ones(t.Bits())) == 0:
+	case isZero(y) && (op == "add" || op == "sub" || op == "or" || op == "xor"), op == "and" &&
+		right != nil && right.Cmp(known.Ones(t.Bits())) == 0:
 		return x
 	case isZero(y) && op == "and":
 		return y

@@ -163,7 +163,8 @@ func (b *builder) unmodelled(in *ir.Instr) []dag.Value {
 
 func isPure(in *ir.Instr) bool {
 	switch in.Op {
-	case ir.Select, ir.ShuffleVector, ir.ExtractElement, ir.InsertElement, ir.ExtractValue, ir.InsertValue, ir.GetElementPtr, ir.ICmp, ir.FCmp:
+	case ir.Select, ir.ShuffleVector, ir.ExtractElement, ir.InsertElement, ir.ExtractValue, ir.InsertValue,
+		ir.GetElementPtr, ir.ICmp, ir.FCmp:
 		return true
 	}
 	return in.Op.IsBinary() || in.Op.IsCast() || in.Intrinsic() != "" && in.Attributes["memory"] == "none"
@@ -199,7 +200,8 @@ func (b *builder) freezeInstruction(in *ir.Instr) []dag.Value {
 	if compare, side := frozenCompare(in); compare != nil && compare.Block == b.block {
 		sides := [...]dag.Value{b.value(compare.Operand(0)), b.value(compare.Operand(1))}
 		b.earlyDecisions = append(b.earlyDecisions, EarlyDecision{Name: in.Name, At: sides[side].Node.At(), Verdict: trace.Applied,
-			Reason: fmt.Sprintf("CodeGenPrepare moves the freeze %s from the compare %s to its operand %s.", in.Name, compare.Name, compare.Operand(side))})
+			Reason: fmt.Sprintf("CodeGenPrepare moves the freeze %s from the compare %s to its operand %s.",
+				in.Name, compare.Name, compare.Operand(side))})
 		sides[side] = b.freeze(in, sides[side])
 		moved := b.compare(compare, sides[0], sides[1])
 		moved.Node.Location.Value = compare.Name

@@ -55,7 +55,8 @@ func pointerKind(object ir.Value) dag.Pointer {
 }
 
 func memoryOf(in *ir.Instr, t dag.Type, address ir.Value) *dag.Memory {
-	m := &dag.Memory{Type: t, Volatile: in.Flags.Has(ir.Volatile), Atomic: in.Ordering != "", Ordered: in.Ordering != "" && in.Ordering != "unordered"}
+	m := &dag.Memory{Type: t, Volatile: in.Flags.Has(ir.Volatile), Atomic: in.Ordering != "", Ordered: in.Ordering != "" &&
+		in.Ordering != "unordered"}
 	if in.Metadata["tbaa"]+in.Metadata["alias.scope"]+in.Metadata["noalias"] == "" {
 		m.Pointer = pointerKind(objectOf(address))
 	}
@@ -92,7 +93,8 @@ func (b *builder) loadInstruction(in *ir.Instr) dag.Value {
 		loaded = b.load(t, b.Root, address, memory)
 		b.loads = append(b.loads, loaded.Node.OutChain())
 	}
-	if global, ok := objectOf(in.Operand(0)).(*ir.Global); ok && ir.Has(global.Attributes, "constant") || in.Metadata["invariant.load"] != "" {
+	if global, ok := objectOf(in.Operand(0)).(*ir.Global); ok && ir.Has(global.Attributes, "constant") ||
+		in.Metadata["invariant.load"] != "" {
 		markUnknown(loaded, "LLVM treats a load of constant memory in ways that foldstep does not model")
 	}
 	return loaded
@@ -116,7 +118,8 @@ func (b *builder) callAtomic(what string, t dag.Type, results []dag.Type, operan
 	for i, operand := range operands {
 		arguments[i].Value = operand
 	}
-	return b.call(b.Leaf("TargetGlobalAddress", b.pointerType, fmt.Sprintf("<ptr @__atomic_%s_%d> 0", what, t.Size()/8)), arguments, results, nil)
+	return b.call(b.Leaf("TargetGlobalAddress", b.pointerType, fmt.Sprintf("<ptr @__atomic_%s_%d> 0", what, t.Size()/8)),
+		arguments, results, nil)
 }
 
 func (b *builder) offset(address dag.Value, bytes int, flags dag.Flags) dag.Value {

@@ -41,13 +41,13 @@ func (b *builder) imported(v ir.Value) (members []dag.Value) {
 	}
 	number := b.firstRegister(v)
 	for _, t := range b.memberTypes(v.Type()) {
-		c := b.passingBetweenBlocks(t)
-		parts := make([]dag.Value, c.count)
+		p := b.passingBetweenBlocks(t)
+		parts := make([]dag.Value, p.count)
 		for i := range parts {
-			parts[i] = markUnknown(b.copyFrom(b.Entry(), b.virtual(c.part, number)), "%s", b.whyImportUnknown(v, t, c))
+			parts[i] = markUnknown(b.copyFrom(b.Entry(), b.virtual(p.part, number)), "%s", b.whyImportUnknown(v, t, p))
 			number++
 		}
-		member := b.assemble(t, c, parts, nil)
+		member := b.assemble(t, p, parts, nil)
 		member.Node.Location.Value = v.String()
 		members = append(members, member)
 	}
@@ -61,11 +61,11 @@ func (b *builder) export(v ir.Value, members []dag.Value) {
 	}
 	number := b.firstRegister(v)
 	for _, member := range members {
-		c := b.passingBetweenBlocks(member.Type())
-		held := b.widen(member, c, nil)
+		p := b.passingBetweenBlocks(member.Type())
+		held := b.widen(member, p, nil)
 		copied := b.Make(dag.CopyToReg, dag.Chain, b.Entry(), b.virtual(held.Type(), number), held)
 		b.exports = append(b.exports, markUnknown(copied, "%s", whyExportUnknown(v)))
-		number += c.count
+		number += p.count
 	}
 }
 
@@ -80,23 +80,23 @@ func (b *builder) leavesBlock(v ir.Value) bool {
 
 // widen fits a narrow integer to its register. A value of several registers is
 // left whole: LLVM takes it apart, with nodes that do not change what a freeze meets.
-func (b *builder) widen(v dag.Value, c passing, attributes ir.Attributes) dag.Value {
-	if t := v.Type(); t.IsVector() || !t.IsInteger() || t.Bits() >= c.part.Bits() {
+func (b *builder) widen(v dag.Value, p passing, attributes ir.Attributes) dag.Value {
+	if t := v.Type(); t.IsVector() || !t.IsInteger() || t.Bits() >= p.part.Bits() {
 		return v
 	}
 	switch {
 	case ir.Has(attributes, "signext"):
-		return b.convert("sign_extend", c.part, 0, v)
+		return b.convert("sign_extend", p.part, 0, v)
 	case ir.Has(attributes, "zeroext"):
-		return b.convert("zero_extend", c.part, 0, v)
+		return b.convert("zero_extend", p.part, 0, v)
 	}
-	return b.convert("any_extend", c.part, 0, v)
+	return b.convert("any_extend", p.part, 0, v)
 }
 
 // assemble makes a value of the registers that it came in.
-func (b *builder) assemble(t dag.Type, c passing, parts []dag.Value, attributes ir.Attributes) dag.Value {
+func (b *builder) assemble(t dag.Type, p passing, parts []dag.Value, attributes ir.Attributes) dag.Value {
 	switch {
-	case c.byLane:
+	case p.byLane:
 		lane := b.passingOf(t.Element())
 		lanes := make([]dag.Value, t.Lanes())
 		for i := range lanes {
@@ -107,7 +107,7 @@ func (b *builder) assemble(t dag.Type, c passing, parts []dag.Value, attributes 
 		return parts[0]
 	case t.IsVector() && len(parts) > 1:
 		return b.Make("concat_vectors", t, parts...)
-	case t.IsVector() && c.part.Element() == t.Element():
+	case t.IsVector() && p.part.Element() == t.Element():
 		return b.Make("extract_subvector", t, parts[0], b.integer(b.pointerType, 0))
 	case t.IsVector(), t == dag.Untyped:
 		return b.Make("bitcast", t, parts[0])

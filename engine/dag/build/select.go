@@ -71,7 +71,8 @@ func (b *builder) selectInstruction(in *ir.Instr) dag.Value {
 // compareUsedOnlyBySelects is the compare that a select tests, if nothing but selects use it.
 func compareUsedOnlyBySelects(in *ir.Instr) *ir.Instr {
 	compare, _ := in.Operand(0).(*ir.Instr)
-	if compare == nil || compare.Op != ir.ICmp && compare.Op != ir.FCmp || strings.HasSuffix(compare.Predicate, "eq") || strings.HasSuffix(compare.Predicate, "ne") {
+	if compare == nil || compare.Op != ir.ICmp && compare.Op != ir.FCmp || strings.HasSuffix(compare.Predicate, "eq") ||
+		strings.HasSuffix(compare.Predicate, "ne") {
 		return nil
 	}
 	const maxChecked = 16

@@ -8,19 +8,19 @@ import (
 
 	"foldstep/engine/dag"
 	"foldstep/engine/ir"
-	"foldstep/engine/target"
 )
 
 // LLVM's IR passes run before its builder, and are not modelled. This file says
 // where they, or a path through the builder that is not modelled either, may
-// leave another graph. Each doubt is a clause, and empty means none.
+// leave another graph. Each why…Unknown function returns the reason as a clause,
+// or the empty string if LLVM's graph is sure to match ours.
 
 func (f *function) whyBlockUnknown(block *ir.Block) string {
 	s := f.Subtarget
 	switch {
 	case s.Triple == "":
 		return "the file names no target; give one with -mtriple"
-	case f.arch == target.Other, f.Layout.BigEndian:
+	case lowerings[s.Arch()] == nil, f.Layout.BigEndian:
 		return "foldstep builds graphs only for x86, RISC-V and little-endian ARM"
 	case s.Switched("global-isel"):
 		return "GlobalISel builds no SelectionDAG"
@@ -52,13 +52,11 @@ func mergeableSuccessor(block *ir.Block) *ir.Block {
 }
 
 func (f *function) whyConventionUnknown() string {
-	if f.arch == target.X86 && (strings.Contains(f.Subtarget.Triple, "windows") || strings.Contains(f.Subtarget.Triple, "win32") ||
-		strings.Contains(f.Subtarget.Triple, "mingw") || strings.HasSuffix(f.Subtarget.Triple, "x32")) {
+	if f.unmodelledSystem {
 		return "foldstep does not model this system's calling convention"
 	}
 	for word := range f.Attributes {
-		// fastcc passes arguments as usual on x86-64, where clang gives it to internal functions.
-		if strings.HasSuffix(word, "cc") && word != "ccc" && (word != "fastcc" || f.arch != target.X86 || f.pointerType != "i64") {
+		if strings.HasSuffix(word, "cc") && word != "ccc" && (word != "fastcc" || !f.fastCCIsUsual) {
 			return "foldstep does not model the calling convention " + word
 		}
 	}
@@ -72,13 +70,13 @@ func (b *builder) noteBlockSplit(in *ir.Instr) {
 	}
 }
 
-func (m *lowering) maySplit(in *ir.Instr) bool {
+func (l *lowering) maySplit(in *ir.Instr) bool {
 	switch name := in.Intrinsic(); {
 	case name == "ctlz" || name == "cttz":
-		return !m.countsZerosCheaply() && !in.Ty.IsVector() && len(in.Operands) == 2 && in.Operand(1).String() == "false"
+		return !l.countsZerosCheaply() && !in.Ty.IsVector() && len(in.Operands) == 2 && in.Operand(1).String() == "false"
 	case in.Op.IsDivision():
 		const widestByLibrary = 64
-		triesNarrowFirst := in.Ty.IsInt(32) && m.has("idivl-to-divb") || in.Ty.IsInt(64) && m.pointerType == "i64" && m.has("idivq-to-divl")
+		triesNarrowFirst := in.Ty.IsInt(32) && l.has("idivl-to-divb") || in.Ty.IsInt(64) && l.pointerType == "i64" && l.has("idivq-to-divl")
 		return in.Ty.Bits > widestByLibrary || triesNarrowFirst && !ir.IsConstant(in.Operand(1))
 	case in.Op == ir.Select:
 		costly := func(arm *ir.Use) bool {
@@ -87,16 +85,17 @@ func (m *lowering) maySplit(in *ir.Instr) bool {
 		}
 		return !in.Operand(0).Type().IsVector() && (in.Metadata["prof"] != "" || slices.ContainsFunc(in.Operands[1:], costly))
 	default:
-		return in.Op == ir.AtomicRMW || in.Op == ir.CmpXchg || strings.HasPrefix(name, "masked.") || in.CalleeName() == "memcmp" || in.CalleeName() == "bcmp"
+		return in.Op == ir.AtomicRMW || in.Op == ir.CmpXchg || strings.HasPrefix(name, "masked.") ||
+			in.CalleeName() == "memcmp" || in.CalleeName() == "bcmp"
 	}
 }
 
 // MayGainFreeze finds an instruction for which LLVM may make a freeze of its own, or nil.
 // It does so as it turns a select into a branch or into logic, and as it expands a remainder.
 func MayGainFreeze(f *ir.Function) *ir.Instr {
-	m := newMachine(f.Subtarget, f.Layout.PointerBits)
+	l := newLowering(f.Subtarget, f.Layout.PointerBits)
 	for in := range f.Instrs() {
-		if in.Op == ir.URem || in.Op == ir.SRem || m.maySplit(in) || in.Op == ir.Select && mayBecomeLogic(in) {
+		if in.Op == ir.URem || in.Op == ir.SRem || l.maySplit(in) || in.Op == ir.Select && mayBecomeLogic(in) {
 			return in
 		}
 	}
@@ -117,7 +116,8 @@ func frozenCompare(freeze *ir.Instr) (compare *ir.Instr, side int) {
 	}
 	for side := range 2 {
 		other := compare.Operand(1 - side)
-		if !other.Type().IsVector() && (ir.IsConst(other, ir.IntConst) || ir.IsConst(other, ir.FloatConst) || ir.IsConst(other, ir.ZeroConst)) {
+		if !other.Type().IsVector() && (ir.IsConst(other, ir.IntConst) || ir.IsConst(other, ir.FloatConst) ||
+			ir.IsConst(other, ir.ZeroConst)) {
 			return compare, side
 		}
 	}
@@ -126,7 +126,8 @@ func frozenCompare(freeze *ir.Instr) (compare *ir.Instr, side int) {
 
 func (b *builder) whyFreezeUnknown(freeze *ir.Instr) string {
 	step, _ := freeze.Operand(0).(*ir.Instr)
-	if step != nil && (step.Op == ir.Add || step.Op == ir.Sub) && slices.ContainsFunc(step.Operands, func(use *ir.Use) bool { return ir.As(use.Value, ir.Phi) != nil }) {
+	if step != nil && (step.Op == ir.Add || step.Op == ir.Sub) &&
+		slices.ContainsFunc(step.Operands, func(use *ir.Use) bool { return ir.As(use.Value, ir.Phi) != nil }) {
 		return fmt.Sprintf("LLVM moves the freeze out of the loop if %s steps a loop counter", step)
 	}
 	return b.unknownReason
@@ -159,7 +160,8 @@ func computedFromNoUndef(v ir.Value, depth int, seen map[ir.Value]bool) bool {
 // maySink holds for the instructions that CodeGenPrepare may copy into the blocks of their users.
 func maySink(v ir.Value) bool {
 	in, ok := v.(*ir.Instr)
-	return ok && (in.Op.IsCast() || slices.Contains([]ir.Op{ir.ICmp, ir.FCmp, ir.GetElementPtr, ir.And, ir.LShr, ir.AShr, ir.ShuffleVector, ir.InsertElement}, in.Op))
+	return ok && (in.Op.IsCast() || slices.Contains([]ir.Op{ir.ICmp, ir.FCmp, ir.GetElementPtr, ir.And,
+		ir.LShr, ir.AShr, ir.ShuffleVector, ir.InsertElement}, in.Op))
 }
 
 func whyExportUnknown(v ir.Value) string {
@@ -170,7 +172,7 @@ func whyExportUnknown(v ir.Value) string {
 }
 
 // whyImportUnknown is about a value from another block. LLVM marks its register
-// with what it knows of the high bits there, and such a mark counts as doubtful.
+// with what it knows of the high bits there, and a marked value may be poison.
 func (b *builder) whyImportUnknown(v ir.Value, t dag.Type, c passing) string {
 	switch {
 	case maySink(v):

@@ -120,7 +120,8 @@ func (b *builder) shuffle(x, y dag.Value, mask []int) dag.Value {
 	if !read[0] || !read[1] {
 		y = undef
 	}
-	shuffled := b.Get(dag.Shape{Op: dag.Shuffle, Types: []dag.Type{x.Type()}, Operands: []dag.Value{x, y}, Details: "<" + strings.Join(entries, ",") + ">"})
+	shuffled := b.Get(dag.Shape{Op: dag.Shuffle, Types: []dag.Type{x.Type()}, Operands: []dag.Value{x, y},
+		Details: "<" + strings.Join(entries, ",") + ">"})
 	if slices.ContainsFunc([]dag.Value{x, y}, func(v dag.Value) bool { return v.Op() == dag.BuildVector && (y == undef || scalarOf(v) != v) }) {
 		markUnknown(shuffled, "LLVM may fold a shuffle of a BUILD_VECTOR as it builds it")
 	}

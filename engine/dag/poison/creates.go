@@ -44,7 +44,8 @@ func (q *query) canCreate(v dag.Value, demanded demandedLanes, flagsCount bool, 
 func (q *query) shiftCanCreate(v dag.Value, demanded demandedLanes, depth int) *answer {
 	amount := sameLanes(v.Operand(1), demanded)
 	if largest := largestConstant(amount); largest != nil {
-		return definedIfBelow(v, "shift amount", amount.value, bits{Bits: known.Constant(largest, amount.value.Type().Bits())}, v.Type().Bits())
+		return definedIfBelow(v, "shift amount",
+			amount.value, bits{Bits: known.Constant(largest, amount.value.Type().Bits())}, v.Type().Bits())
 	}
 	return definedIfBelow(v, "shift amount", amount.value, q.knownBits(amount, depth+1), v.Type().Bits())
 }
@@ -73,7 +74,8 @@ func definedIfBelow(v dag.Value, role string, operand dag.Value, found bits, lim
 	case found.Width > 0 && largest.Cmp(big.NewInt(int64(limit))) < 0:
 		return wellDefined(v, "its %s %s is at most %s, which is below %d", role, operand, largest, limit)
 	case found.unmodelled != nil:
-		return cannotTell(v, "its %s must be below %d, and LLVM may know more than foldstep about the bits of %s", role, limit, found.unmodelled)
+		return cannotTell(v, "its %s must be below %d, and LLVM may know more than foldstep about the bits of %s",
+			role, limit, found.unmodelled)
 	}
 	open := maybePoison(v, "its %s %s is not known to be below %d", role, operand, limit)
 	if limit&(limit-1) == 0 && operand.Int() == nil {

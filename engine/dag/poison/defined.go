@@ -38,7 +38,8 @@ func (q *query) analyse(v dag.Value, demanded demandedLanes, depth int) *answer 
 		return own
 	}
 	inherited := q.inherit(own, operandDemands(v, demanded), depth)
-	if scalar := inherited.rootCause().value; inherited.status == trace.Fails && classOf(v.Op()) == targetShuffle && !scalar.Type().IsVector() {
+	if scalar := inherited.rootCause().value; inherited.status == trace.Fails && classOf(v.Op()) == targetShuffle &&
+		!scalar.Type().IsVector() {
 		return cannotTell(v, "it may leave out the lane that comes from %s", scalar)
 	}
 	return inherited

@@ -7,7 +7,7 @@ import (
 	"foldstep/engine/dag"
 )
 
-// nonZero reports whether no lane of a value is zero. If not, rough is a node of which LLVM may know more.
+// nonZero reports whether no lane of a value is zero. If not, unmodelled is a node of which LLVM may know more.
 func (q *query) nonZero(v dag.Value, depth int) (nonZero bool, unmodelled *dag.Node) {
 	if depth >= depthLimit {
 		return false, nil

@@ -61,7 +61,8 @@ func targetClassOf(op dag.Op) class {
 		"AArch64ISD::MVNIshift", "AArch64ISD::VASHR", "AArch64ISD::VLSHR", "AArch64ISD::VSHL":
 		return neverPoison
 	}
-	if name, ok := strings.CutPrefix(string(op), "llvm.x86."); ok && (strings.Contains(name, ".pmadd") || strings.Contains(name, ".vpermi2var.")) {
+	if name, ok := strings.CutPrefix(string(op), "llvm.x86."); ok &&
+		(strings.Contains(name, ".pmadd") || strings.Contains(name, ".vpermi2var.")) {
 		return neverPoison
 	}
 	name, ok := strings.CutPrefix(string(op), "X86ISD::")

@@ -120,7 +120,8 @@ func (q query) isPowerOfTwo(v ir.Value) bool {
 		return ir.Has(q.function.Attributes, "vscale_range")
 	}
 	if isOneOf(op, ir.Shl, ir.LShr) {
-		if c := ir.IntValue(in.Operand(0)); c != nil && known.CountOnes(c) == 1 && (op == ir.Shl && c.Bit(0) == 1 || op == ir.LShr && c.Bit(top) == 1) {
+		if c := ir.IntValue(in.Operand(0)); c != nil && known.CountOnes(c) == 1 &&
+			(op == ir.Shl && c.Bit(0) == 1 || op == ir.LShr && c.Bit(top) == 1) {
 			return true
 		}
 	}
@@ -147,7 +148,8 @@ func (q query) isPowerOfTwo(v ir.Value) bool {
 }
 
 func (q query) phiIsPowerOfTwo(phi *ir.Instr) bool {
-	if update, entry, step := recurrence(phi); update != nil && update.Flags.Has(ir.NUW|ir.NSW|ir.Exact) && q.isPowerOfTwo(phi.Operand(entry)) {
+	if update, entry, step := recurrence(phi); update != nil && update.Flags.Has(ir.NUW|ir.NSW|ir.Exact) &&
+		q.isPowerOfTwo(phi.Operand(entry)) {
 		shifts := isOneOf(update.Op, ir.Shl, ir.LShr)
 		scales := isOneOf(update.Op, ir.Mul, ir.UDiv) && q.isPowerOfTwo(step)
 		if (shifts || scales) && (update.Op == ir.Mul || update.Operand(0) == phi) {

@@ -244,7 +244,7 @@ func (q query) inputBits(phi *ir.Instr, i int) known.Bits {
 	return bits
 }
 
-// recurrenceBits is what every turn of a loop keeps of the start value.
+// recurrenceBits is what every iteration of a loop keeps of the start value.
 func (q query) recurrenceBits(phi *ir.Instr, width int) known.Bits {
 	update, entry, step := recurrence(phi)
 	if update == nil {

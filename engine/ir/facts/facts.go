@@ -40,7 +40,7 @@ func (p *Prover) dominatorTree() *ir.Dominators {
 type Proof struct {
 	Holds bool
 	trace.Node
-	mayBeZero []ir.Value // if it does not hold: the value, and those that the doubt stems from
+	mayBeZero []ir.Value // if it does not hold: the value, and the operands that may make it zero
 	// Unmodelled is a value of which LLVM may know more than is worked out here. With
 	// one, a proof that does not hold says nothing about LLVM.
 	Unmodelled ir.Value
@@ -54,7 +54,7 @@ func (p *Prover) NonZero(v ir.Value, at *ir.Instr) Proof {
 	return proof
 }
 
-// Bits gives the bits of an integer that are known wherever it is used, and a gap as in a Proof.
+// Bits gives the bits of an integer that are known wherever it is used, and a value as in Proof.Unmodelled.
 func (p *Prover) Bits(v ir.Value) (bits known.Bits, unmodelled ir.Value) {
 	at, _ := v.(*ir.Instr)
 	q := p.newQuery(at)

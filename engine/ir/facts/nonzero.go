@@ -11,7 +11,7 @@ import (
 	"foldstep/engine/trace"
 )
 
-// An reasoning is why a value is not zero, or why that is not shown, and the proofs that it rests on.
+// A reasoning is why a value is not zero, or why that is not shown, and the proofs that it rests on.
 type reasoning struct {
 	holds bool
 	why   string
@@ -21,7 +21,7 @@ type reasoning struct {
 func proved(why string, steps ...Proof) reasoning   { return reasoning{true, why, steps} }
 func unproved(why string, steps ...Proof) reasoning { return reasoning{false, why, steps} }
 
-// proofAbout words the argument as a proof about v.
+// proofAbout words the reasoning as a proof about v.
 func (a reasoning) proofAbout(v ir.Value) Proof {
 	text := v.String() + " may be zero: " + a.why
 	if a.holds {
@@ -77,13 +77,13 @@ func (q query) prove(v ir.Value) Proof {
 	return found.proofAbout(v)
 }
 
-// needsOperand is the argument for an operation that gives zero only if operand 0 is zero.
+// needsOperand is the reasoning for an operation that gives zero only if operand 0 is zero.
 func (q query) needsOperand(in *ir.Instr, what string) reasoning {
 	source := q.nonZero(in.Operand(0))
 	return reasoning{source.Holds, fmt.Sprintf("%s is zero only if %s is", what, in.Operand(0)), []Proof{source}}
 }
 
-// needsEitherOperand is the argument for an operation that needs one operand that is not zero.
+// needsEitherOperand is the reasoning for an operation that needs one operand that is not zero.
 func (q query) needsEitherOperand(in *ir.Instr, what string) reasoning {
 	a, b := in.Operand(0), in.Operand(1)
 	for _, operand := range []ir.Value{b, a} {
@@ -94,7 +94,7 @@ func (q query) needsEitherOperand(in *ir.Instr, what string) reasoning {
 	return unproved(fmt.Sprintf("it is %s of %s and %s, and both may be zero", what, a, b), q.nonZero(a), q.nonZero(b))
 }
 
-// needsBothOperands is the argument for an operation that needs both operands not to be zero.
+// needsBothOperands is the reasoning for an operation that needs both operands not to be zero.
 func (q query) needsBothOperands(in *ir.Instr, what string) reasoning {
 	a, b := in.Operand(0), in.Operand(1)
 	for _, operand := range []ir.Value{a, b} {
@@ -108,7 +108,8 @@ func (q query) needsBothOperands(in *ir.Instr, what string) reasoning {
 // fromOperands argues from how a value is computed. The query is already one level below it.
 func (q query) fromOperands(in *ir.Instr) reasoning {
 	op := operation(in)
-	if isOneOf(op, ir.Add, ir.Sub, ir.Or, ir.Xor, "llvm.umax", "llvm.uadd.sat", "llvm.sadd.sat", "llvm.ssub.sat") && combinesWithIsZero(in) {
+	if isOneOf(op, ir.Add, ir.Sub, ir.Or, ir.Xor, "llvm.umax", "llvm.uadd.sat", "llvm.sadd.sat", "llvm.ssub.sat") &&
+		combinesWithIsZero(in) {
 		return proved("one operand is set exactly when the other is zero")
 	}
 	switch op {
@@ -144,7 +145,7 @@ func (q query) fromOperands(in *ir.Instr) reasoning {
 		return unproved("it is loaded, with no !range that leaves 0 out")
 	case ir.PtrToInt, ir.PtrToAddr, ir.BitCast, ir.ExtractElement:
 		if q.width(in.Operand(0)) <= in.Ty.Bits && in.Operand(0).Type().Scalar().Kind != ir.FloatKind {
-			q.nonZero(in.Operand(0)) // notes the gap
+			q.nonZero(in.Operand(0)) // only to note that the operand is unmodelled
 		}
 	case ir.ExtractValue:
 		if call := ir.As(in.Operand(0), ir.Call); call != nil && strings.HasSuffix(call.Intrinsic(), ".with.overflow") {

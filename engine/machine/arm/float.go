@@ -57,7 +57,8 @@ func fused(addendSign, productSign sign) laneOp {
 // rounding is a letter of a mnemonic that names a rounding mode. Any other leaves the choice to FPSCR.
 type rounding byte
 
-var roundings = map[rounding]float.Mode{'A': float.NearestAway, 'N': float.NearestEven, 'P': float.Up, 'M': float.Down, 'Z': float.TowardZero}
+var roundings = map[rounding]float.Mode{'A': float.NearestAway, 'N': float.NearestEven, 'P': float.Up,
+	'M': float.Down, 'Z': float.TowardZero}
 
 func (r rounding) environment(x *step, width int) *float.Env {
 	e := x.environment(width)

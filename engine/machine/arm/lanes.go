@@ -108,7 +108,8 @@ func (x *step) mergeAs(result int, use machine.Use, fresh machine.Vector) {
 		old = x.previous(result, machine.Shape{Use: use, Width: width, Lanes: len(fresh.Lanes)})
 	}
 	x.Write(result, use, x.eachLane(width, func(i int) machine.Lane {
-		return mixBytes(fresh.Lane(i), old.Lane(i), width, func(n int) machine.Lane { return x.enabled(i*width/8 + n) }).WithRole(x.role(i, width))
+		return mixBytes(fresh.Lane(i), old.Lane(i), width,
+			func(n int) machine.Lane { return x.enabled(i*width/8 + n) }).WithRole(x.role(i, width))
 	}))
 }
 

@@ -9,10 +9,13 @@ import (
 
 func multiplyRows() rows {
 	return rows{
-		"t2MUL t2MLA t2UMULL t2UMLAL":   multiply(func(_ *step, a, b, c uint64) uint64 { return c + a*b }),
-		"t2MLS":                         multiply(func(_ *step, a, b, c uint64) uint64 { return c - a*b }),
-		"t2SMULL t2SMLAL":               multiply(func(_ *step, a, b, c uint64) uint64 { return c + signedProduct(a, b, wordBits) }),
-		"t2UMAAL":                       multiply(func(_ *step, a, b, c uint64) uint64 { return a*b + c>>wordBits + c&integer.Ones(wordBits) }),
+		"t2MUL t2MLA t2UMULL t2UMLAL": multiply(func(_ *step, a, b, c uint64) uint64 { return c + a*b }),
+		"t2MLS":                       multiply(func(_ *step, a, b, c uint64) uint64 { return c - a*b }),
+		"t2SMULL t2SMLAL":             multiply(func(_ *step, a, b, c uint64) uint64 { return c + signedProduct(a, b, wordBits) }),
+		"t2UMAAL": multiply(func(_ *step, a, b,
+			c uint64) uint64 {
+			return a*b + c>>wordBits + c&integer.Ones(wordBits)
+		}),
 		"t2{SMUL,SMLA,SMLAL}{B,T}{B,T}": multiply(halfProduct),
 		"t2{SMUL,SMLA}W{B,T}":           multiply(wordByHalf),
 		"t2SM{UA,LA,LAL}D{,X}":          multiply(dualProduct(integer.Add)),

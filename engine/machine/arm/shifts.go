@@ -17,8 +17,11 @@ func shiftRows() rows {
 
 		"VMOVL VSHLL": widening(shiftLong),
 
-		"VMOVN V{,R}SHRN":     narrowing(shiftRightLane),
-		"VQMOVN VQ{,R}SHRN":   narrowing(func(x *step, a, b, _ uint64) uint64 { return x.clamp(x.shiftLeft(a, -b), x.width/2, x.signed()) }),
+		"VMOVN V{,R}SHRN": narrowing(shiftRightLane),
+		"VQMOVN VQ{,R}SHRN": narrowing(func(x *step, a, b,
+			_ uint64) uint64 {
+			return x.clamp(x.shiftLeft(a, -b), x.width/2, x.signed())
+		}),
 		"VQMOVUN VQ{,R}SHRUN": narrowing(func(x *step, a, b, _ uint64) uint64 { return x.clamp(x.shiftLeft(a, -b), x.width/2, false) }),
 	}
 }

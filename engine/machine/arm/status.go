@@ -26,8 +26,8 @@ var exceptionBits = [...]float.Flags{float.Invalid, float.DivideByZero, float.Ov
 
 // status gathers what an instruction's lanes add to FPSCR.
 type status struct {
-	env       float.Env // of the lane in hand
-	saturated bool      // the lane in hand
+	env       float.Env // of the current lane
+	saturated bool      // the current lane
 	controls  machine.Lane
 	possible  uint64 // the bits that the instruction could set
 	raised    machine.Lane
@@ -86,7 +86,8 @@ func (x *step) compute(active machine.Lane, work func() uint64, inputs ...machin
 		for bit, flag := range exceptionBits {
 			raised |= integer.Bit(x.env.Flags&flag != 0) << bit
 		}
-		x.raised = machine.Or(x.raised, machine.Select(active, machine.DerivePartial(raised, ^x.possible, wordBits, result), zero, wordBits), wordBits)
+		x.raised = machine.Or(x.raised, machine.Select(active, machine.DerivePartial(raised, ^x.possible, wordBits, result),
+			zero, wordBits), wordBits)
 	}
 	return result
 }

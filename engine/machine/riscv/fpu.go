@@ -13,7 +13,7 @@ const dynamicRounding = 7
 type fpu struct {
 	mode    machine.Lane
 	flags   machine.Lane
-	enabled *machine.Lane // the mask bit of the element in hand; nil for a scalar
+	enabled *machine.Lane // the mask bit of the current element; nil for a scalar
 }
 
 // round takes the rounding mode from an operand.

@@ -21,10 +21,13 @@ func sharedOps() map[string]machine.Op {
 	return map[string]machine.Op{
 		"ADD": add, "SUB": sub, "SLL": sll, "SRL": srl, "SRA": sra,
 		"AND": machine.And, "OR": machine.Or, "XOR": machine.Xor, "ANDN": withSecondInverted(machine.And),
-		"MUL": mul, "MULH": machine.Lift(integer.MulHighS), "MULHU": machine.Lift(integer.MulHighU), "MULHSU": machine.Lift(integer.MulHighSU),
-		"DIV": machine.Lift(integer.DivS), "DIVU": machine.Lift(integer.DivU), "REM": machine.Lift(integer.RemS), "REMU": machine.Lift(integer.RemU),
-		"MIN": machine.Lift(integer.MinS), "MINU": machine.Lift(integer.MinU), "MAX": machine.Lift(integer.MaxS), "MAXU": machine.Lift(integer.MaxU),
-		"ROL": shift(integer.RotateLeft), "ROR": shift(integer.RotateRight),
+		"MUL": mul, "MULH": machine.Lift(integer.MulHighS), "MULHU": machine.Lift(integer.MulHighU),
+		"MULHSU": machine.Lift(integer.MulHighSU),
+		"DIV":    machine.Lift(integer.DivS), "DIVU": machine.Lift(integer.DivU), "REM": machine.Lift(integer.RemS),
+		"REMU": machine.Lift(integer.RemU),
+		"MIN":  machine.Lift(integer.MinS), "MINU": machine.Lift(integer.MinU), "MAX": machine.Lift(integer.MaxS),
+		"MAXU": machine.Lift(integer.MaxU),
+		"ROL":  shift(integer.RotateLeft), "ROR": shift(integer.RotateRight),
 	}
 }
 

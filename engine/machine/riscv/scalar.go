@@ -48,7 +48,8 @@ func scalarBinaryOps() map[string]machine.Op {
 
 // pack puts the low bits of b above those of a.
 func pack(a, b machine.Lane, bits, width int) machine.Lane {
-	return machine.Concat(machine.Scalar(bits, a.Field(0, bits)), machine.Scalar(bits, b.Field(0, bits))).Field(0, 2*bits).ZeroExtend(2*bits, width)
+	return machine.Concat(machine.Scalar(bits, a.Field(0, bits)), machine.Scalar(bits, b.Field(0, bits))).Field(0,
+		2*bits).ZeroExtend(2*bits, width)
 }
 
 func onBit(op machine.Op) machine.Op {

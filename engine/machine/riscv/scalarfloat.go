@@ -17,7 +17,8 @@ func scalarFloat() scalarTable {
 	t := scalarTable{}
 	for letter, n := range scalarTypes() {
 		for fromLetter, from := range scalarTypes() {
-			t["FCVT_"+letter+"_"+fromLetter] = floating(n, from, 1, func(u *fpu, a []machine.Lane) machine.Lane { return u.convert(n, from, a[0]) })
+			t["FCVT_"+letter+"_"+fromLetter] = floating(n, from, 1,
+				func(u *fpu, a []machine.Lane) machine.Lane { return u.convert(n, from, a[0]) })
 		}
 		if n.isFloat {
 			t.addFloats("_"+letter, n)

@@ -20,7 +20,7 @@ type vector struct {
 	sew, vlmax, vl int
 	mask           machine.Vector // empty if the instruction takes none
 	sources        []int          // the operands between the passthru and the mask
-	enabled        machine.Lane   // the mask bit of the element in hand
+	enabled        machine.Lane   // the mask bit of the current element
 	fpu            fpu
 	saturated      machine.Lane
 }

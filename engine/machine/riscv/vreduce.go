@@ -7,8 +7,9 @@ import (
 
 func reductions() vectorTable {
 	t := vectorTable{
-		"VREDSUM": integerReduction(add, signed, 1), "VWREDSUM": integerReduction(add, signed, 2), "VWREDSUMU": integerReduction(add, unsigned, 2),
-		"VFREDMIN": floatReduction(sharedFloatOps()["FMIN"], 1), "VFREDMAX": floatReduction(sharedFloatOps()["FMAX"], 1),
+		"VREDSUM": integerReduction(add, signed, 1), "VWREDSUM": integerReduction(add, signed, 2),
+		"VWREDSUMU": integerReduction(add, unsigned, 2),
+		"VFREDMIN":  floatReduction(sharedFloatOps()["FMIN"], 1), "VFREDMAX": floatReduction(sharedFloatOps()["FMAX"], 1),
 	}
 	for _, name := range []string{"AND", "OR", "XOR", "MIN", "MINU", "MAX", "MAXU"} {
 		t["VRED"+name] = integerReduction(sharedOps()[name], signed, 1)
@@ -24,7 +25,10 @@ func reductions() vectorTable {
 func integerReduction(op machine.Op, by extension, factor int) func(*vector) {
 	return func(v *vector) {
 		a, width := v.source(0, machine.Integer, v.sew), factor*v.sew
-		v.reduce(machine.Integer, width, func(total machine.Lane, i int) machine.Lane { return op(total, by(a.Lanes[i], v.sew, width), width) })
+		v.reduce(machine.Integer, width, func(total machine.Lane,
+			i int) machine.Lane {
+			return op(total, by(a.Lanes[i], v.sew, width), width)
+		})
 	}
 }
 

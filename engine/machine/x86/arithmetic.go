@@ -10,7 +10,8 @@ import (
 
 func arithmetic() table {
 	return sized{
-		"ADD": addOrSubtract(sum, false), "ADC": addOrSubtract(sum, true), "SUB": addOrSubtract(difference, false), "SBB": addOrSubtract(difference, true),
+		"ADD": addOrSubtract(sum, false), "ADC": addOrSubtract(sum, true), "SUB": addOrSubtract(difference, false),
+		"SBB": addOrSubtract(difference, true),
 		"CMP": func(in *instr, width int) { // small values keep loops short
 			a, b := in.pair(machine.Length, width, 1, true)
 			_, f := difference(a.Lanes[0], b.Lanes[0], zeroLane, width)

@@ -12,11 +12,12 @@ func shifts() table {
 		"SHL": shiftOp(integer.Shl, true), "SHR": shiftOp(integer.Shr, false), "SAR": shiftOp(integer.Sar, false),
 		"ROL": rotateOp(integer.RotateLeft, true), "ROR": rotateOp(integer.RotateRight, false),
 		"SHLD": doubleShiftOp(true), "SHRD": doubleShiftOp(false),
-		"SHLX": shiftWithoutFlags(integer.Shl), "SHRX": shiftWithoutFlags(integer.Shr), "SARX": shiftWithoutFlags(integer.Sar), "RORX": shiftWithoutFlags(integer.RotateRight),
+		"SHLX": shiftWithoutFlags(integer.Shl), "SHRX": shiftWithoutFlags(integer.Shr),
+		"SARX": shiftWithoutFlags(integer.Sar), "RORX": shiftWithoutFlags(integer.RotateRight),
 	}.table()
 }
 
-// shiftBy moves the bits of a lane, by an amount that may be in doubt.
+// shiftBy moves the bits of a lane, by an amount that may be uncertain.
 func shiftBy(op integer.Op, a, amount machine.Lane, width int) machine.Lane {
 	if amount.Known() {
 		return a.Shift(op, amount.Bits, width)
@@ -141,7 +142,8 @@ func bitOps() table {
 		},
 		"BZHI": func(in *instr, width int) {
 			result, n := in.lowBits(in.scalar(secondLast, machine.Integer, width), 0, width)
-			in.finish(result, resultFlags(result, width).with(parity, undefined).with(carry, machine.Apply(integer.LeU, machine.Of(uint64(width)), n, 8)), width)
+			in.finish(result, resultFlags(result, width).with(parity, undefined).
+				with(carry, machine.Apply(integer.LeU, machine.Of(uint64(width)), n, 8)), width)
 		},
 		"BEXTR": func(in *instr, width int) {
 			shifted := shiftBy(integer.Shr, in.scalar(secondLast, machine.Integer, width), in.scalar(last, machine.Index, 8), width)

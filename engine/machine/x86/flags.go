@@ -67,7 +67,8 @@ func (in *instr) flag(which flagBit) machine.Lane { return in.Get(eflags, flagsS
 func (in *instr) condition(operand int) machine.Lane {
 	code, f := in.Imm(operand), in.Get(eflags, flagsShape).Lanes
 	less := machine.Xor(f[sign], f[overflow], 1)
-	tests := []machine.Lane{f[overflow], f[carry], f[zero], machine.Or(f[carry], f[zero], 1), f[sign], f[parity], less, machine.Or(less, f[zero], 1)}
+	tests := []machine.Lane{f[overflow], f[carry], f[zero], machine.Or(f[carry], f[zero], 1), f[sign],
+		f[parity], less, machine.Or(less, f[zero], 1)}
 	if code < 0 || code/2 >= int64(len(tests)) {
 		in.Decline()
 		return undefined

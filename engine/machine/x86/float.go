@@ -20,7 +20,8 @@ func floatOps() table {
 	minimum := twoSources(func(e *float.Env, f float.Format, a, b uint64) uint64 { return e.Min(f, float.OrSecond, a, b) })
 	maximum := twoSources(func(e *float.Env, f float.Format, a, b uint64) uint64 { return e.Max(f, float.OrSecond, a, b) })
 	ops := map[string]floatOp{
-		"ADD": twoSources((*float.Env).Add), "SUB": twoSources((*float.Env).Sub), "MUL": twoSources((*float.Env).Mul), "DIV": twoSources((*float.Env).Div),
+		"ADD": twoSources((*float.Env).Add), "SUB": twoSources((*float.Env).Sub), "MUL": twoSources((*float.Env).Mul),
+		"DIV": twoSources((*float.Env).Div),
 		"MIN": minimum, "MINC": minimum, "MAX": maximum, "MAXC": maximum, "ROUND": {1, round}, "RNDSCALE": {1, round},
 		"SQRT": {1, func(_ *instr, e *float.Env, f float.Format, x []uint64) uint64 { return e.Sqrt(f, x[0]) }},
 	}

@@ -48,7 +48,7 @@ func moves() table {
 	})
 }
 
-// smallConstant is a pseudo that becomes an XOR, and so spoils the flags.
+// smallConstant is a pseudo that becomes an XOR, and so clobbers the flags.
 func smallConstant(bits uint64) func(*instr) {
 	return func(in *instr) {
 		in.put(machine.Of(bits), 32)

@@ -13,7 +13,8 @@ func maskOps() table {
 	for letter, width := range widths() {
 		for name, op := range (sized{
 			"KAND": maskLogic(machine.And, false), "KANDN": maskLogic(andNot, true), "KOR": maskLogic(machine.Or, false),
-			"KXOR": maskLogic(machine.Xor, true), "KXNOR": maskLogic(machine.Inverted(machine.Xor), true), "KADD": maskLogic(machine.Add, false),
+			"KXOR": maskLogic(machine.Xor, true), "KXNOR": maskLogic(machine.Inverted(machine.Xor), true),
+			"KADD":    maskLogic(machine.Add, false),
 			"KSHIFTL": shiftMask(integer.Shl), "KSHIFTR": shiftMask(integer.Shr),
 			"KNOT":  func(in *instr, width int) { in.putMask(machine.Not(in.maskSource(last, width), width), width) },
 			"KSET0": func(in *instr, width int) { in.putMask(zeroLane, width) },

@@ -90,7 +90,8 @@ func compareOp(holds machine.Op, isZeroIdiom bool) func(*instr, elementType) {
 
 // compareByImmediate takes the test from the immediate: equal, less, less or equal, never, and then their opposites.
 func compareByImmediate(less, lessOrEqual integer.Op) func(*instr, elementType) {
-	tests := []machine.Op{machine.Equal, machine.Lift(less), machine.Lift(lessOrEqual), func(_, _ machine.Lane, _ int) machine.Lane { return zeroLane }}
+	tests := []machine.Op{machine.Equal, machine.Lift(less), machine.Lift(lessOrEqual),
+		func(_, _ machine.Lane, _ int) machine.Lane { return zeroLane }}
 	return func(in *instr, e elementType) {
 		test := tests[in.immediate()&3]
 		opposite := machine.Of(uint64(in.immediate() >> 2 & 1))

@@ -12,6 +12,7 @@ import (
 var andMask = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.and-mask",
+		Models:    "RISCVCodeGenPrepare::visitAnd",
 		Summary:   "Fills the top half of an and's 32-bit mask with ones, so that it fits the immediate of andi.",
 		Candidate: "every and",
 		Effect:    "The mask C becomes C - 2^32, a number from -2048 to -1.",
@@ -62,42 +63,64 @@ var (
 const leastImmediate, greatestImmediate = -2048, 2047
 
 func decideAndMask(try *rule.Attempt, c *candidate) {
-	lhs, constant := c.Operand(0), ir.IntValue(c.Operand(1))
-	zext, rv64 := ir.As(lhs, ir.ZExt), c.function.Subtarget.PointerBits() == 64
-	s := prefilter{try, c.Name, c.Ty.IsInt(64) && (extendsUnderWideMask(lhs, c.Operand(1)) || extendsUnderWideMask(c.Operand(1), lhs))}
+	lhs, rhs := c.Operand(0), c.Operand(1)
+	nearMatch := c.Ty.IsInt(64) && (extendsUnderWideMask(lhs, rhs) || extendsUnderWideMask(rhs, lhs))
+	check := prefilter{try, c.Name, nearMatch}
 
-	proceed := s.require(targetRV64, rv64, func() rule.Finding {
-		return holdsOrFails(rv64, "The target is RV64, where %s is one register.", "The target is RV32, where %s is split in two anyway.", c)
-	}) && s.need(typeI64, c.Ty.IsInt(64), func() rule.Finding {
-		return rule.Holds("%s is an i64.", c)
-	}) && s.require(lhsZextNNeg, zext != nil && zext.Flags.Has(ir.NNeg), func() rule.Finding {
-		return nonNegativeExtension(lhs)
-	}) && (zext == nil || s.require(sourceI32, zext.Operand(0).Type().IsInt(32), func() rule.Finding {
-		from := zext.Operand(0).Type()
-		return holdsOrFails(from.IsInt(32), "%s extends an %s.", "%s extends an %s, and only an i32 is accepted.", zext, from).At(zext.Key)
-	})) && s.need(rhsConstant, constant != nil, func() rule.Finding {
-		return holdsOrFails(constant != nil, "The mask is the constant %s.", "The second operand, %s, is no constant.", c.Operand(1))
-	})
-	if proceed {
-		refillMask(s, c, constant.Uint64())
+	rv64 := c.function.Subtarget.PointerBits() == 64
+	targetFinding := func() rule.Finding {
+		return holdsOrFails(rv64, "The target is RV64, where %s is one register.",
+			"The target is RV32, where %s is split in two anyway.", c)
+	}
+	if !check.require(targetRV64, rv64, targetFinding) {
+		return
+	}
+	if !check.need(typeI64, c.Ty.IsInt(64), func() rule.Finding { return rule.Holds("%s is an i64.", c) }) {
+		return
+	}
+	zext := ir.As(lhs, ir.ZExt)
+	if !check.require(lhsZextNNeg, zext != nil && zext.Flags.Has(ir.NNeg), func() rule.Finding { return nonNegativeExtension(lhs) }) {
+		return
+	}
+	if zext != nil && !check.require(sourceI32, zext.Operand(0).Type().IsInt(32), func() rule.Finding { return extendsI32(zext) }) {
+		return
+	}
+	mask := ir.IntValue(rhs)
+	constantFinding := func() rule.Finding {
+		return holdsOrFails(mask != nil, "The mask is the constant %s.", "The second operand, %s, is no constant.", rhs)
+	}
+	if check.need(rhsConstant, mask != nil, constantFinding) {
+		refillMask(check, c, mask.Uint64())
 	}
 }
 
-func refillMask(s prefilter, c *candidate, mask uint64) {
+func extendsI32(zext *ir.Instr) rule.Finding {
+	from := zext.Operand(0).Type()
+	return holdsOrFails(from.IsInt(32), "%s extends an %s.", "%s extends an %s, and only an i32 is accepted.", zext, from).At(zext.Key)
+}
+
+// refillMask checks the guards on the mask itself, and sets its top 32 bits.
+func refillMask(check prefilter, c *candidate, mask uint64) {
+	has32Bits := func() rule.Finding { return rule.Holds("The mask, %#x, has 32 bits.", mask) }
+	if !check.require(maskFitsU32, mask <= math.MaxUint32, has32Bits) {
+		return
+	}
+	tooLarge := func() rule.Finding { return rule.Holds("%#x does not fit the 12 bits of andi.", mask) }
+	if !check.require(maskNotSimm12, mask > greatestImmediate, tooLarge) {
+		return
+	}
 	filled := int64(int32(mask))
 	fits := filled >= leastImmediate && filled < 0
-	if s.require(maskFitsU32, mask <= math.MaxUint32, func() rule.Finding {
-		return rule.Holds("The mask, %#x, has 32 bits.", mask)
-	}) && s.require(maskNotSimm12, mask > greatestImmediate, func() rule.Finding {
-		return rule.Holds("%#x does not fit the 12 bits of andi.", mask)
-	}) && s.require(maskBecomesSimm12, fits, func() rule.Finding {
+	fitsWhenFilled := func() rule.Finding {
 		return holdsOrFails(fits, "With its top half filled, %#x is %d, which andi takes.",
 			"With its top half filled, %#x is %d, and andi takes nothing below -2048.", mask, filled)
-	}) {
-		s.Apply(fmt.Sprintf("The mask %#x becomes %d, which fits andi and needs no register.", mask, filled), func() {
-			c.Operands[1].Set(ir.Int(c.Ty, filled))
-		})
 	}
+	if !check.require(maskBecomesSimm12, fits, fitsWhenFilled) {
+		return
+	}
+	check.Apply(fmt.Sprintf("The mask %#x becomes %d, which fits andi and needs no register.", mask, filled), func() {
+		c.Operands[1].Set(ir.Int(c.Ty, filled))
+	})
 }
 
 // extendsUnderWideMask reports whether an and is near enough to the pattern for its refusal to be of interest.

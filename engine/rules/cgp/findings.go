@@ -9,8 +9,8 @@ import (
 	"foldstep/engine/rule"
 )
 
-// A prefilter checks guards that most candidates fail, because they are nothing
-// like the rule's pattern. Only for a promising one are the findings worded.
+// A prefilter checks the first guards of a rule, which most candidates fail because they are nothing like
+// its pattern. Those refusals are routine. Findings are worded only for a near match, which saves most of the time.
 type prefilter struct {
 	*rule.Attempt
 	subject   string
@@ -34,7 +34,7 @@ func (s prefilter) need(g *rule.Guard, holds bool, finding func() rule.Finding) 
 	return s.Need(g, finding())
 }
 
-// holdsOrFails is one of two sentences about the same things.
+// holdsOrFails makes a finding from one of two formats, which take the same arguments.
 func holdsOrFails(holds bool, ifSo, ifNot string, args ...any) rule.Finding {
 	if holds {
 		return rule.Holds(ifSo, args...)

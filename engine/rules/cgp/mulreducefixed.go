@@ -10,6 +10,7 @@ import (
 var mulReduceFixed = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.mul-reduce-fixed",
+		Models:    "RISCVCodeGenPrepare::expandMulReduction",
 		Summary:   "Narrows a fixed product reduction to one register first, which saves registers and vsetvli instructions.",
 		Candidate: "every call of llvm.vector.reduce.mul on a fixed vector",
 		Effect: "With an exact VLEN and up to eight registers, a tree of muls joins the registers. " +
@@ -31,8 +32,9 @@ const maxLMUL = 8
 func decideFixedProduct(try *rule.Attempt, c *candidate) {
 	vector, sub := c.Operand(0), c.function.Subtarget
 	lanes := vector.Type().Len
-	if !try.Need(hasVector, c.hasVectorFinding()) || !try.Need(lanesPowerOfTwo, withHint(holdsOrFails(isPowerOfTwo(lanes), "%s has %d lanes.",
-		"%s has %d lanes, which cannot be halved down to one register.", vector, lanes), "pad the vector with ones.")) {
+	halves := holdsOrFails(isPowerOfTwo(lanes), "%s has %d lanes.",
+		"%s has %d lanes, which cannot be halved down to one register.", vector, lanes)
+	if !try.Need(hasVector, c.hasVectorFinding()) || !try.Need(lanesPowerOfTwo, withHint(halves, "pad the vector with ones.")) {
 		return
 	}
 	perRegister, ok := spansRegisters(try, vector, sub.MinVLEN)

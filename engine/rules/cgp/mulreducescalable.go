@@ -10,6 +10,7 @@ import (
 var mulReduceScalable = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.mul-reduce-scalable",
+		Models:    "RISCVCodeGenPrepare::expandMulReduction",
 		Summary:   "Multiplies the registers of a scalable product reduction together first, so that only one is left to reduce.",
 		Candidate: "every call of llvm.vector.reduce.mul on a scalable vector",
 		Effect: "The vector is cut into registers, which a tree of muls joins. " +
@@ -48,7 +49,8 @@ func decideScalableProduct(try *rule.Attempt, c *candidate) {
 		return
 	}
 	if t.Len%perRegister != 0 {
-		try.GiveUp(fmt.Sprintf("%s does not fill whole registers. LLVM has no guard for that, and would lose the last lanes of %s.", t, vector))
+		try.GiveUp(fmt.Sprintf("%s does not fill whole registers. LLVM has no guard for that, and would lose the last lanes of %s.",
+			t, vector))
 	}
 	try.Apply(fmt.Sprintf("The %d registers of %s are multiplied in pairs, and only the last is reduced.", pieces, vector), func() {
 		c.reduceInstead(productTree(ir.InsertBefore(c.Instr), vector, perRegister))

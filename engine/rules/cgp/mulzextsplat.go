@@ -11,6 +11,7 @@ import (
 var mulZextSplat = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.mul-zext-splat",
+		Models:    "RISCVCodeGenPrepare::visitMul",
 		Summary:   "Narrows a splat from another block and extends it beside its mul, so that selection finds the widening multiply.",
 		Candidate: "every mul",
 		Effect:    "The scalar is truncated and splatted where the old splat stood, and a zext of that stands above the mul.",
@@ -65,20 +66,35 @@ func decideMulZextSplat(try *rule.Attempt, c *candidate) {
 	if ir.As(other, ir.ZExt) != nil || ir.As(other, ir.SExt) != nil && ir.As(extended, ir.ZExt) == nil {
 		extended, other = other, extended
 	}
-	zext, splat := ir.As(extended, ir.ZExt), ir.As(other, ir.ShuffleVector)
-	scalar, sub := ir.SplatOf(splat), c.function.Subtarget
-	keepsSplats := sub.Has("no-sink-splat-operands")
-	s := prefilter{try, c.Name, splat != nil && (zext != nil || ir.As(extended, ir.SExt) != nil)}
+	zext := ir.As(extended, ir.ZExt)
+	splat := ir.As(other, ir.ShuffleVector)
+	nearMatch := splat != nil && (zext != nil || ir.As(extended, ir.SExt) != nil)
+	check := prefilter{try, c.Name, nearMatch}
 
-	if s.require(hasVector, sub.Has("zve32x"), c.hasVectorFinding) && s.require(splatsNotSunk, keepsSplats, func() rule.Finding {
+	if !check.require(hasVector, c.function.Subtarget.Has("zve32x"), c.hasVectorFinding) {
+		return
+	}
+	keepsSplats := c.function.Subtarget.Has("no-sink-splat-operands")
+	sinkFinding := func() rule.Finding {
 		return holdsOrFails(keepsSplats, "This target leaves %s where it is.",
 			"On this target a later pass moves %s beside the mul, so selection will see it anyway.", splat)
-	}) && s.need(operandZext, zext != nil, func() rule.Finding {
-		return holdsOrFails(zext != nil, "%s is %s.", "%s is %s, and only a zext is handled.", extended, describe(extended)).At(facts.KeyOf(extended))
-	}) && s.need(otherIsSplat, scalar != nil, func() rule.Finding {
-		return holdsOrFails(scalar != nil, "%s spreads a scalar over all lanes.",
+	}
+	if !check.require(splatsNotSunk, keepsSplats, sinkFinding) {
+		return
+	}
+	zextFinding := func() rule.Finding {
+		return holdsOrFails(zext != nil, "%s is %s.", "%s is %s, and only a zext is handled.", extended, describe(extended)).
+			At(facts.KeyOf(extended))
+	}
+	if !check.need(operandZext, zext != nil, zextFinding) {
+		return
+	}
+	isSplat := ir.SplatOf(splat) != nil
+	splatFinding := func() rule.Finding {
+		return holdsOrFails(isSplat, "%s spreads a scalar over all lanes.",
 			"%s is not a shuffle of lane 0 of an insertelement into lane 0.", splat).At(splat.Key)
-	}) {
+	}
+	if check.need(otherIsSplat, isSplat, splatFinding) {
 		narrowSplat(try, c, zext, splat)
 	}
 }
@@ -93,12 +109,14 @@ func narrowSplat(try *rule.Attempt, c *candidate, zext, splat *ir.Instr) {
 		"%s goes from %d to %d bits, which is not double.", zext, half, bits).At(zext.Key))
 	try.Require(elementLegal, holdsOrFails(bits == 16 || bits == 32 || bits == 64, "A widening multiply can give %d bits.",
 		"No widening multiply gives %d bits.", bits))
-	try.Require(hasVectorI64, holdsOrFails(bits != 64 || c.function.Subtarget.Has("zve64x"), "Elements of %d bits need nothing that the target lacks.",
+	try.Require(hasVectorI64, holdsOrFails(bits != 64 ||
+		c.function.Subtarget.Has("zve64x"), "Elements of %d bits need nothing that the target lacks.",
 		"The target lacks zve64x, so it has no elements of %d bits.", bits))
 	try.Require(splatOtherBlock, holdsOrFails(splat.Block != c.Block, "%s is in another block, %s.",
 		"%s is in %s with the mul, where selection narrows it by itself.", splat, splat.Block).At(splat.Key))
 	try.Require(scalarFitsNarrow, c.fitsIn(scalar, half))
-	try.Apply(fmt.Sprintf("%s is splatted as %s and extended beside %s, which can now be a widening multiply.", scalar, narrow.Elem, c), func() {
+	try.Apply(fmt.Sprintf("%s is splatted as %s and extended beside %s, which can now be a widening multiply.",
+		scalar, narrow.Elem, c), func() {
 		b := ir.InsertBefore(splat)
 		splat.ReplaceWith(ir.InsertBefore(c.Instr).Resize(b.Splat(narrow, b.Resize(scalar, narrow.Elem)), c.Ty))
 	})

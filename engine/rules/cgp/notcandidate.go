@@ -34,11 +34,12 @@ func whyNotCandidate(program rule.Program, line trace.Key) []rule.Miss {
 			return nil
 		}
 		return []rule.Miss{{Rule: p.Rule, Reason: fmt.Sprintf(
-			"LLVM 22.1 has no rule for %s. A later release looks at %s; --with next shows what it decides.", in.Title(), p.Candidate)}}
+			rule.Release+" has no rule for %s. A later release looks at %s; --with next shows what it decides.", in.Title(), p.Candidate)}}
 	}
 	misses := decidedAtUsers(in)
 	if r := closestRule(in); r != nil {
-		misses = append(misses, rule.Miss{Rule: r, Reason: fmt.Sprintf("The rule looks at %s, and %s is %s.", r.Candidate, mention(in), describe(in))})
+		misses = append(misses, rule.Miss{Rule: r,
+			Reason: fmt.Sprintf("The rule looks at %s, and %s is %s.", r.Candidate, mention(in), describe(in))})
 	}
 	if misses == nil {
 		return []rule.Miss{{Reason: fmt.Sprintf(

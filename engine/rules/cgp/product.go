@@ -30,7 +30,8 @@ func spansRegisters(try *rule.Attempt, vector ir.Value, registerBits int) (perRe
 		return 0, false
 	}
 	if perRegister == 0 || !isPowerOfTwo(t.Elem.Bits) {
-		try.GiveUp(fmt.Sprintf("Elements of type %s do not divide a register of %d bits. LLVM has no guard for that, and may crash.", t.Elem, registerBits))
+		try.GiveUp(fmt.Sprintf("Elements of type %s do not divide a register of %d bits. LLVM has no guard for that, and may crash.",
+			t.Elem, registerBits))
 		return 0, false
 	}
 	return perRegister, true

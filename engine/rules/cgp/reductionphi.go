@@ -12,6 +12,7 @@ import (
 var reductionPhi = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.reduction-phi",
+		Models:    "RISCVCodeGenPrepare::visitIntrinsicInst",
 		Summary:   "Carries a reduction's running result in lane 0 of a vector, where the hardware keeps it, and saves two moves a turn.",
 		Candidate: "every call of llvm.vector.reduce.fadd or of an llvm.vp.reduce intrinsic",
 		Effect:    "A vector phi replaces the scalar one. Each input is inserted into lane 0, and the start value is extracted from it.",
@@ -39,15 +40,15 @@ var (
 
 func decideReductionPhi(try *rule.Attempt, c *candidate) {
 	phi := ir.As(c.Operand(0), ir.Phi)
-	if !(prefilter{try, c.Name, phi != nil}).need(startIsPhi, phi != nil, func() rule.Finding {
-		return rule.Holds("The start value %s is a phi.", phi).At(phi.Key)
-	}) {
+	check := prefilter{try, c.Name, phi != nil}
+	isPhi := func() rule.Finding { return rule.Holds("The start value %s is a phi.", phi).At(phi.Key) }
+	if !check.need(startIsPhi, phi != nil, isPhi) {
 		return
 	}
 	try.Require(reductionPhiOneUse, withHint(soleUse(phi, c.Instr), "let the other reader use %s, the result of the reduction.", c))
 	try.Require(reductionLoopsBack, returnsTo(phi, c.Instr))
 	if fault := whyInvalid(phi); fault != "" && try.Unopposed() {
-		try.Note("This is a defect in LLVM 22.1, which stops with a broken module: " + fault)
+		try.Note("This is a defect in " + rule.Release + ", which stops with a broken module: " + fault)
 	}
 	try.Apply(fmt.Sprintf("%s now goes round the loop in lane 0 of a vector, so %s need not move to a scalar register and back.", phi, c),
 		func() { carryInVector(c.Instr, phi) })
@@ -60,7 +61,8 @@ func returnsTo(phi, call *ir.Instr) rule.Finding {
 			return rule.Holds("%s comes back to %s from %s.", call, phi, phi.Target(i)).At(phi.Key)
 		}
 		if between, ok := entry.Value.(*ir.Instr); ok && reads(between, call) {
-			finding = rule.Fails("%s does not come back to %s as it is: it goes through %s, %s.", call, phi, mention(between), describe(between)).
+			finding = rule.Fails("%s does not come back to %s as it is: it goes through %s, %s.",
+				call, phi, mention(between), describe(between)).
 				At(between.Key, phi.Key).Try("if the arithmetic allows it, apply %s to the vector or after the loop.", describe(between))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 var widenFrozenMerge = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.widen-frozen-merge",
+		Models:    "RISCVCodeGenPrepare::visitFreezeInst",
 		Summary:   "Carries a loop's i1 vp.merge in bytes where a freeze stands between the merge and its phi.",
 		Candidate: "every freeze of a call of llvm.vp.merge",
 		Effect:    "An i8 phi, merge and freeze replace the i1 ones, and a trunc gives the users their i1 lanes.",

@@ -11,6 +11,7 @@ import (
 var widenMerge = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.widen-merge",
+		Models:    "RISCVCodeGenPrepare::widenVPMerge",
 		Summary:   "Carries a loop's i1 vp.merge in bytes, since a mask instruction cannot keep its tail and a vmerge can.",
 		Candidate: "every call of llvm.vp.merge",
 		Effect:    "An i8 phi and an i8 merge replace the i1 ones, and a trunc gives the users their i1 lanes.",
@@ -47,7 +48,8 @@ var (
 // decideWidening decides for a merge, whose root is the merge itself or a freeze of it.
 func decideWidening(try *rule.Attempt, root, call *ir.Instr) {
 	mask := root.Ty.Elem.IsInt(1)
-	if !(prefilter{try, root.Name, mask}).need(resultI1, mask, func() rule.Finding { return rule.Holds("%s has i1 lanes.", root) }) {
+	check := prefilter{try, root.Name, mask}
+	if !check.need(resultI1, mask, func() rule.Finding { return rule.Holds("%s has i1 lanes.", root) }) {
 		return
 	}
 	kept := call.Operand(2)

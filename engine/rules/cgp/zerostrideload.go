@@ -12,6 +12,7 @@ import (
 var zeroStrideLoad = irRule{
 	Rule: &rule.Rule{
 		ID:        "cgp.zero-stride-load",
+		Models:    "RISCVCodeGenPrepare::expandVPStrideLoad",
 		Summary:   "Turns a strided load with stride 0 into a scalar load and a splat, so that its users can take .vx and .vf forms.",
 		Candidate: "every call of llvm.experimental.vp.strided.load",
 		Effect:    "A scalar load, its splat and a vp.merge that keeps the length replace the call.",

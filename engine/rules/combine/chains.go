@@ -38,9 +38,11 @@ func (c *combiner) rechain(access *dag.Node) bool {
 		c.deleteOrphans()
 	}
 	if environment := access.Operands[1].Node; storesEnvironment(access) && alias(access, environment) == noAlias {
-		c.event(access, false, "The store to %s cannot touch the slot, so as %s it no longer waits for %s.", access.Address(), moved, described{environment})
+		c.event(access, false, "The store to %s cannot touch the slot, so as %s it no longer waits for %s.",
+			access.Address(), moved, described{environment})
 	} else {
-		c.event(access, true, "%s need not wait for all that %s does, and moves up the chain as %s.", access, old.Node.Name, moved.Spelling())
+		c.event(access, true, "%s need not wait for all that %s does, and moves up the chain as %s.",
+			access, old.Node.Name, moved.Spelling())
 	}
 	return true
 }

@@ -25,7 +25,7 @@ type combiner struct {
 	madeByRule    map[*dag.Node]bool         // by a rule; that no rule takes them further is routine
 	refusals      map[attemptKey]*rule.Guard // so is a refusal that only repeats the last
 
-	// wholeRun is unset for a single visit that LLVM really made, which leaves nothing in doubt.
+	// wholeRun is unset for a single visit that LLVM really made, whose graph is certain.
 	wholeRun bool
 	uncertainty
 	chainsMatter bool // the graph has an fpenv node
@@ -40,10 +40,11 @@ type attemptKey struct {
 func newCombiner(g *dag.Graph, recorder *rule.Recorder) *combiner {
 	c := &combiner{
 		graph: g, recorder: recorder, work: newWorklist(),
-		poison:      analysisFor(recorder.WhatIf),
-		madeByRule:  map[*dag.Node]bool{},
-		refusals:    map[attemptKey]*rule.Guard{},
-		uncertainty: uncertainty{undecided: map[*dag.Node]bool{}, usesUnknown: map[*dag.Node]*dag.Node{}, orderUnknown: map[dag.Value]string{}},
+		poison:     analysisFor(recorder.WhatIf),
+		madeByRule: map[*dag.Node]bool{},
+		refusals:   map[attemptKey]*rule.Guard{},
+		uncertainty: uncertainty{undecided: map[*dag.Node]bool{}, usesUnknown: map[*dag.Node]*dag.Node{},
+			orderUnknown: map[dag.Value]string{}},
 	}
 	g.OnOrphan = func(n *dag.Node) { c.orphans = append(c.orphans, n) }
 	return c
@@ -73,7 +74,8 @@ func run(g *dag.Graph, recorder *rule.Recorder) {
 	c.orphans = slices.DeleteFunc(slices.Clone(nodes), func(n *dag.Node) bool { return !g.Unused(n) })
 	if len(c.orphans) > 0 {
 		c.deleteOrphans()
-		recorder.Event(rule.Subject{Name: "unused nodes"}, trace.Applied, "Nodes that nothing uses are deleted before the first visit.").Routine = true
+		recorder.Event(rule.Subject{Name: "unused nodes"}, trace.Applied,
+			"Nodes that nothing uses are deleted before the first visit.").Routine = true
 	}
 	for budget := visitsPerNode * len(nodes); !c.hasCycle; budget-- {
 		n := c.work.pop()

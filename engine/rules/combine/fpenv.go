@@ -34,7 +34,8 @@ func needOne(try *rule.Attempt, guard *rule.Guard, op dag.Op, what string, users
 		return nil
 	case len(users) > 1:
 		others := slices.Delete(slices.Clone(users), i, i+1)
-		try.Require(guard, rule.Fails("Besides %s, %s also %s %s.", described{users[i]}, describe(others), plural(len(others), "uses", "use"), what).
+		try.Require(guard, rule.Fails("Besides %s, %s also %s %s.",
+			described{users[i]}, describe(others), plural(len(others), "uses", "use"), what).
 			At(linesOf(others)...).At(users[i].At()))
 	default:
 		try.Require(guard, rule.Holds("Only %s uses %s.", described{users[0]}, what).At(users[0].At()))
@@ -76,7 +77,8 @@ func sameType(access, env *dag.Node) rule.Finding {
 	case environment == "" && !moved.IsVector() && moved.IsInteger():
 		finding = rule.CannotTell("%s moves an %s, and a dump does not show the memory type of %s.", access, moved, env)
 	case moved == x86EnvironmentAsVector && env.Op == dag.GetFPEnv && access.Op == dag.Load:
-		finding = rule.Fails("%s moves a %s, and the image is an integer. With AVX, x86 retypes the copy before LLVM comes to %s.", access, moved, env).
+		finding = rule.Fails("%s moves a %s, and the image is an integer. With AVX, x86 retypes the copy before LLVM comes to %s.",
+			access, moved, env).
 			Try("compile this function without AVX, or call fegetenv.")
 	case environment == "":
 		finding = rule.Fails("%s moves a %s, and the image is an integer.", access, moved)
@@ -92,7 +94,8 @@ func chainFinding(later, earlier *dag.Node) rule.Finding {
 	var finding rule.Finding
 	switch {
 	case stop == nil:
-		return rule.Holds("Nothing that writes memory comes between %s and %s.", described{earlier}, described{later}).At(later.At(), earlier.At())
+		return rule.Holds("Nothing that writes memory comes between %s and %s.", described{earlier}, described{later}).
+			At(later.At(), earlier.At())
 	case stop.Op == dag.Missing:
 		finding = rule.CannotTell("The chain of %s leads to %s, which the text does not show.", later, stop.Name)
 	case stop.UnknownReason != "":
@@ -104,9 +107,11 @@ func chainFinding(later, earlier *dag.Node) rule.Finding {
 			finding = finding.Try("save the environment through a pointer whose target LLVM cannot see, such as an argument.")
 		}
 	case isPassable(stop):
-		finding = rule.Fails("LLVM follows the chain of %s for %d steps only, which end at %s, short of %s.", later, chainSteps, described{stop}, described{earlier})
+		finding = rule.Fails("LLVM follows the chain of %s for %d steps only, which end at %s, short of %s.",
+			later, chainSteps, described{stop}, described{earlier})
 	default:
-		finding = rule.Fails("%s is ordered after %s, which may have side effects and comes after %s.", later, described{stop}, described{earlier}).
+		finding = rule.Fails("%s is ordered after %s, which may have side effects and comes after %s.",
+			later, described{stop}, described{earlier}).
 			Try("leave nothing with side effects between the intrinsic and the copy of its image.")
 	}
 	if path.Children != nil {

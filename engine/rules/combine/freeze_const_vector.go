@@ -12,6 +12,7 @@ import (
 
 var freezeConstVector = &rule.Rule{
 	ID:        "dag.freeze-const-vector",
+	Models:    "DAGCombiner::visitFREEZE",
 	Summary:   "Turns a frozen vector of integer constants and holes into a constant.",
 	Candidate: "every freeze",
 	Effect:    "The holes become all ones if every other lane is, and otherwise 0.",

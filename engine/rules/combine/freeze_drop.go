@@ -10,6 +10,7 @@ import (
 
 var freezeDrop = &rule.Rule{
 	ID:        "dag.freeze-drop",
+	Models:    "DAGCombiner::visitFREEZE",
 	Summary:   "Removes a freeze whose operand is neither undef nor poison.",
 	Candidate: "every freeze",
 	Effect: "The operand takes the place of the freeze. The same test is made when a freeze is built, " +

@@ -11,6 +11,7 @@ import (
 
 var freezePush = &rule.Rule{
 	ID:        "dag.freeze-push",
+	Models:    "DAGCombiner::visitFREEZE",
 	Summary:   "Moves a freeze from the result of an operation to its doubtful operands.",
 	Candidate: "every freeze",
 	Effect: "Each operand that may be poison is frozen, for all its users in the block. The operation keeps only " +
@@ -65,7 +66,8 @@ func (c *combiner) shiftDirection(x dag.Value) rule.Finding {
 
 func resultCount(x dag.Value) rule.Finding {
 	if types := x.Node.Types; len(types) > 1 {
-		return rule.Fails("%s has %d results (%s), and LLVM rebuilds only a node with one.", x.Node, len(types), list(types)).At(x.Node.At())
+		return rule.Fails("%s has %d results (%s), and LLVM rebuilds only a node with one.", x.Node, len(types), list(types)).
+			At(x.Node.At())
 	}
 	return rule.Holds("%s has one result.", x)
 }
@@ -131,7 +133,8 @@ func (o maybePoisonOperands) countFinding(x dag.Value) rule.Finding {
 	case certain < 2:
 		return o.findings[slices.IndexFunc(o.findings, func(f rule.Finding) bool { return f.Status == trace.CannotTell })]
 	default:
-		finding = rule.Fails("%s may %s be poison, so the one freeze of %s would become %d.", list(o.values), plural(count-1, "both", "all"), x, count).
+		finding = rule.Fails("%s may %s be poison, so the one freeze of %s would become %d.",
+			list(o.values), plural(count-1, "both", "all"), x, count).
 			Try("freeze %s yourself; the other operand then gets the freeze.", list(o.values[1:]))
 	}
 	var path []trace.Node

@@ -10,6 +10,7 @@ import (
 
 var freezeShare = &rule.Rule{
 	ID:        "dag.freeze-share",
+	Models:    "DAGCombiner::visitFREEZE",
 	Summary:   "Makes the other users of a frozen value read the freeze too.",
 	Candidate: "every freeze",
 	Effect: "The freeze becomes its operand's only user, and users that become equal are merged. " +
@@ -30,7 +31,10 @@ var (
 
 func (c *combiner) shareFreeze(try *rule.Attempt, freeze *dag.Node) {
 	x := freeze.Operands[0]
-	if !try.Relevant(operandNotUndef, !x.IsUndef()) || x.UseCount() == 1 && !try.Relevant(operandShared, false) {
+	if !try.Relevant(operandNotUndef, !x.IsUndef()) {
+		return
+	}
+	if x.UseCount() == 1 && !try.Relevant(operandShared, false) {
 		return
 	}
 	others := usersBesides(x.Uses(), freeze)

@@ -10,6 +10,7 @@ import (
 
 var getFPEnv = &rule.Rule{
 	ID:        "dag.get-fpenv",
+	Models:    "DAGCombiner::visitGET_FPENV_MEM",
 	Summary:   "Saves the floating-point environment straight to where it is copied.",
 	Candidate: "every get_fpenv_mem",
 	Effect:    "A get_fpenv_mem to the address of the store replaces the node and the store. The load and the stack slot go away.",
@@ -52,7 +53,8 @@ func (c *combiner) getFPEnv(try *rule.Attempt, get *dag.Node) {
 		c.applyIfCertain(try, unknownReason, "", nil)
 		return
 	}
-	effect := fmt.Sprintf("The environment is saved straight to %s, so %s and %s go away.", store.Address(), described{load}, described{store})
+	effect := fmt.Sprintf("The environment is saved straight to %s, so %s and %s go away.",
+		store.Address(), described{load}, described{store})
 	c.applyIfCertain(try, unknownReason, effect, func() {
 		c.noteGetDefects(try, get, load, store)
 		direct := c.retarget(get, get.Operands[0], store)
@@ -84,16 +86,16 @@ func copyOut(try *rule.Attempt, get *dag.Node) (load, store *dag.Node) {
 func (c *combiner) noteGetDefects(try *rule.Attempt, get, load, store *dag.Node) {
 	c.hasCycle = dependsOn(store.Address().Node, get)
 	if c.hasCycle {
-		try.Note(fmt.Sprintf("Defect of LLVM 22.1: the address %s is loaded after the intrinsic, so the fold makes a cycle "+
+		try.Note(fmt.Sprintf("Defect of "+rule.Release+": the address %s is loaded after the intrinsic, so the fold makes a cycle "+
 			"and the code is lost. Load the address before the call.", store.Address()))
 		return
 	}
 	for _, passed := range loadsPassed(store, load) {
 		switch alias(passed, store) {
 		case mustOverlap:
-			try.Note(fmt.Sprintf("Defect of LLVM 22.1: %s reads this address before the store, and now gets the new image instead of the old bytes.", described{passed}))
+			try.Note(fmt.Sprintf("Defect of "+rule.Release+": %s reads this address before the store, and now gets the new image instead of the old bytes.", described{passed}))
 		case mayAlias, aliasUnknown:
-			try.Note(fmt.Sprintf("Defect of LLVM 22.1: the write moves above %s, which gets the new image if it reads the same memory.", described{passed}))
+			try.Note(fmt.Sprintf("Defect of "+rule.Release+": the write moves above %s, which gets the new image if it reads the same memory.", described{passed}))
 		}
 	}
 }

@@ -106,5 +106,6 @@ func (c *combiner) retypeCopy(store *dag.Node) {
 	c.graph.Replace(old.OutChain(), load.Node.OutChain())
 	c.work.push(load.Node)
 	c.deleteOrphans()
-	c.event(store, !ofSlot, "With AVX, x86 copies 256 bits as one vector: %s and %s become %s.", described{old}, described{store}, x86EnvironmentAsVector)
+	c.event(store, !ofSlot, "With AVX, x86 copies 256 bits as one vector: %s and %s become %s.",
+		described{old}, described{store}, x86EnvironmentAsVector)
 }

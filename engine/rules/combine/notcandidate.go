@@ -38,7 +38,8 @@ func whyNodeNotCandidate(n *dag.Node, combined bool) []rule.Miss {
 	}
 	for use := range n.Uses() {
 		if use.User.Op == dag.Freeze {
-			return []rule.Miss{{Rule: freezePush, Reason: fmt.Sprintf("The rule starts at the freeze %s, of which %s is the operand.", use.User, n)}}
+			return []rule.Miss{{Rule: freezePush,
+				Reason: fmt.Sprintf("The rule starts at the freeze %s, of which %s is the operand.", use.User, n)}}
 		}
 	}
 	return []rule.Miss{{Reason: fmt.Sprintf("%s, and %s is none of these.", onlyCandidates, described{n})}}
@@ -52,9 +53,11 @@ func whyInstrNotCandidate(in *ir.Instr) []rule.Miss {
 	for use := range in.Uses() {
 		switch {
 		case use.User.Op == ir.Freeze:
-			return []rule.Miss{{Rule: freezePush, Reason: fmt.Sprintf("The rule starts at the freeze %s, of which %s is the operand.", use.User.Title(), in.Title())}}
+			return []rule.Miss{{Rule: freezePush,
+				Reason: fmt.Sprintf("The rule starts at the freeze %s, of which %s is the operand.", use.User.Title(), in.Title())}}
 		case use.User.Intrinsic() == "set.fpenv":
-			return []rule.Miss{{Rule: setFPEnv, Reason: fmt.Sprintf("The rule starts at the call on line %d, which takes %s.", use.User.Number, in.Title())}}
+			return []rule.Miss{{Rule: setFPEnv,
+				Reason: fmt.Sprintf("The rule starts at the call on line %d, which takes %s.", use.User.Number, in.Title())}}
 		}
 	}
 	if in.Op == ir.Store {

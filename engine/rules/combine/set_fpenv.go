@@ -10,6 +10,7 @@ import (
 
 var setFPEnv = &rule.Rule{
 	ID:        "dag.set-fpenv",
+	Models:    "DAGCombiner::visitSET_FPENV_MEM",
 	Summary:   "Restores the floating-point environment straight from where it was copied.",
 	Candidate: "every set_fpenv_mem",
 	Effect: "A set_fpenv_mem from the address of the load replaces the node, at the load's place in the chain. " +
@@ -56,7 +57,7 @@ func (c *combiner) setFPEnv(try *rule.Attempt, set *dag.Node) {
 	effect := fmt.Sprintf("The environment is restored straight from %s, so %s to the slot goes away.", load.Address(), described{store})
 	c.applyIfCertain(try, unknownReason, effect, func() {
 		if passed := loadsPassed(store, load); len(passed) > 0 {
-			try.Note(fmt.Sprintf("Defect of LLVM 22.1: %s %s out of the chain, so a later store to the same memory may be scheduled first.",
+			try.Note(fmt.Sprintf("Defect of "+rule.Release+": %s %s out of the chain, so a later store to the same memory may be scheduled first.",
 				describe(passed), plural(len(passed), "drops", "drop")))
 		}
 		c.replace(set, c.retarget(set, load.Operands[0], load))
@@ -91,5 +92,6 @@ func isLoadFinding(environment dag.Value) rule.Finding {
 	case dag.Missing:
 		return rule.CannotTell("The text does not show where the image %s comes from.", environment)
 	}
-	return rule.Fails("The image is %s and no plain load, so it has no address but the slot's.", described{environment.Node}).At(environment.Node.At())
+	return rule.Fails("The image is %s and no plain load, so it has no address but the slot's.", described{environment.Node}).
+		At(environment.Node.At())
 }

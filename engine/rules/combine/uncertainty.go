@@ -10,18 +10,19 @@ import (
 	"foldstep/engine/trace"
 )
 
-const howToSeeTheRealGraph = "For the real graph, run foldstep with LLVM 22 installed, or open the output of llc -debug-only=isel."
+const howToSeeTheRealGraph = "For the real graph, run foldstep with " + rule.Release + " installed, or open the output of llc -debug-only=isel."
 
-// uncertainty are the places where LLVM, with its hundreds of other combines, may
-// have gone another way. Each is worded as a clause, and empty means none.
+// uncertainty records where LLVM, with its hundreds of other combines, may have changed the graph
+// in a way that the model has not. Each why…Unknown function returns such a reason as a clause,
+// or the empty string if there is none.
 type uncertainty struct {
 	undecided    map[*dag.Node]bool      // it may be gone by now, so it is not visited again
 	usesUnknown  map[*dag.Node]*dag.Node // a value, and the undecided freeze that may have changed its uses
 	orderUnknown map[dag.Value]string    // by a slot: about the place in the chain of the store that copies it
 }
 
-// applyIfCertain applies a rewrite, unless there is a doubt about a graph of our own
-// making. On LLVM's graph the verdict stands, and the doubt is a note.
+// applyIfCertain applies a rewrite. If there is an unknownReason and the model built the graph, the verdict
+// is unknown instead. On a graph that LLVM built the verdict stands, and the reason becomes a note.
 func (c *combiner) applyIfCertain(try *rule.Attempt, unknownReason, effect string, rewrite func()) {
 	switch {
 	case unknownReason == "" || !c.wholeRun:
@@ -75,7 +76,8 @@ func (c *combiner) userThatMayBypass(freeze *dag.Node) (found *dag.Node) {
 	return found
 }
 
-// stopsFollowing stops following a pushed freeze where its next step is in doubt. The push itself is not.
+// stopsFollowing gives up on a freeze that dag.freeze-push made, if its next step is uncertain.
+// The push that made it keeps its verdict.
 func (c *combiner) stopsFollowing(freeze *dag.Node) bool {
 	if !c.madeByRule[freeze] || !c.graph.BuiltByModel {
 		return false
@@ -128,7 +130,7 @@ func (c *combiner) notePossibleRevisit(freeze *dag.Node) {
 	c.markUsesUnknown(freeze)
 }
 
-// noteUnknownOrder notes a doubt about an access's place in the chain, if a fold depends on it.
+// noteUnknownOrder records why LLVM may have moved an access along the chain, if a fold depends on it.
 func (c *combiner) noteUnknownOrder(access *dag.Node, format string, args ...any) {
 	if storesEnvironment(access) {
 		c.orderUnknown[access.Operands[1].Node.Address()] = fmt.Sprintf(format, args...)
@@ -151,8 +153,10 @@ func (c *combiner) whyLoadUnknown(load *dag.Node) string {
 		return load.UnknownReason
 	}
 	for use := range load.Value().Uses() {
-		if user := use.User; c.work.visited[user] && !ignoresContents(user) && (changesWidth(user.Op) || !c.keepsUsing(user, load.Value())) {
-			return fmt.Sprintf("LLVM visits %s first, which may change the load %s by a combine that is not modelled", described{user}, load)
+		if user := use.User; c.work.visited[user] && !ignoresContents(user) &&
+			(changesWidth(user.Op) || !c.keepsUsing(user, load.Value())) {
+			return fmt.Sprintf("LLVM visits %s first, which may change the load %s by a combine that is not modelled",
+				described{user}, load)
 		}
 	}
 	return ""

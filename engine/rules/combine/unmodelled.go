@@ -36,7 +36,8 @@ func isOpaque(v dag.Value) bool {
 
 // isArgument holds for a register or stack slot, and for the conversions that a calling convention puts on it.
 func isArgument(v dag.Value) bool {
-	return v.Op() == dag.CopyFromReg || v.Op() == dag.Load && v.Operand(1).Op() == dag.FrameIndex || v.Op() != dag.Load && v.Op() != dag.Freeze && isOpaque(v)
+	return v.Op() == dag.CopyFromReg || v.Op() == dag.Load && v.Operand(1).Op() == dag.FrameIndex ||
+		v.Op() != dag.Load && v.Op() != dag.Freeze && isOpaque(v)
 }
 
 // mayBypass reports whether a user of a freeze may stop using it.
@@ -174,6 +175,7 @@ func sharesInputs(n *dag.Node) bool {
 // foldsKnownBits holds if a constant meets an operand whose bits are partly known, as in (a | 8) & 8.
 func foldsKnownBits(n *dag.Node) bool {
 	return slices.ContainsFunc(n.Operands, dag.Value.IsConstant) && slices.ContainsFunc(n.Operands, func(operand dag.Value) bool {
-		return !isOpaque(operand) && !operand.IsConstant() && (changesWidth(operand.Op()) || slices.ContainsFunc(operand.Node.Operands, dag.Value.IsConstant))
+		return !isOpaque(operand) && !operand.IsConstant() &&
+			(changesWidth(operand.Op()) || slices.ContainsFunc(operand.Node.Operands, dag.Value.IsConstant))
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 var copyToVMOVD = &rule.Rule{
 	ID:        "lol.copy-to-vmovd",
+	Models:    "ARMLowOverheadLoops::Expand",
 	Summary:   "Copies a vector that leaves the loop with two floating-point moves, which tail predication does not touch.",
 	Candidate: "every MQPRCopy in a loop that is kept, or on the way to one of its results",
 	Effect:    "The copy becomes two VMOVD, one for each half.",

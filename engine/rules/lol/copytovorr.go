@@ -9,6 +9,7 @@ import (
 
 var copyToVORR = &rule.Rule{
 	ID:        "lol.copy-to-vorr",
+	Models:    "ARMLowOverheadLoops::RevertNonLoops",
 	Summary:   "Turns a vector copy whose tail lanes do not matter into the usual instruction.",
 	Candidate: "every MQPRCopy that is left when all loops are done",
 	Effect:    "The copy becomes a VORR of the source with itself.",

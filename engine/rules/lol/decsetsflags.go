@@ -7,6 +7,7 @@ import (
 
 var decSetsFlags = &rule.Rule{
 	ID:        "lol.dec-sets-flags",
+	Models:    "ARMLowOverheadLoops::RevertLoopDec",
 	Summary:   "Lets a reverted decrement set the flags, so that the loop's branch needs no compare.",
 	Candidate: "every t2LoopDec that is reverted",
 	Effect:    "The subtraction that lol.revert-dec builds writes $cpsr.",
@@ -47,11 +48,13 @@ func (f *function) flagsReadFinding(dec, end *mir.Instr) rule.Finding {
 	case writer == nil && reader == nil:
 		return rule.Fails("The flags are live at the end of %s, and nothing above the decrement there sets them.", dec.Block).At(dec.Key)
 	case writer == nil:
-		return rule.Fails("%s reads the flags below the decrement, and nothing above it in %s sets them.", named(reader), dec.Block).At(reader.Key, dec.Key)
+		return rule.Fails("%s reads the flags below the decrement, and nothing above it in %s sets them.", named(reader), dec.Block).
+			At(reader.Key, dec.Key)
 	}
 	for use := range f.defs.GlobalUses(writer, f.cpsr) {
 		if use != end {
-			return rule.Fails("The flags are needed below the decrement, and %s reads those that %s sets above it.", named(use), named(writer)).
+			return rule.Fails("The flags are needed below the decrement, and %s reads those that %s sets above it.",
+				named(use), named(writer)).
 				At(use.Key, writer.Key, dec.Key)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 var dropBranch = &rule.Rule{
 	ID:        "lol.drop-branch",
+	Models:    "ARMLowOverheadLoops::Expand",
 	Summary:   "Deletes a branch to the next block, which earlier passes could not reason about beside a loop pseudo-instruction.",
 	Candidate: "an unconditional branch that ends the block of a new start or end",
 	Effect:    "The branch goes, and control falls through.",

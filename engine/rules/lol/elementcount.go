@@ -132,7 +132,8 @@ func (l *loop) stepFinding() rule.Finding {
 		switch amount, subtracts := subtracted(in); {
 		case isCopy(in):
 		case !subtracts:
-			return rule.Fails("%s has a part in the count %s, and is neither a copy nor the subtraction of a constant.", named(in), l.count()).
+			return rule.Fails("%s has a part in the count %s, and is neither a copy nor the subtraction of a constant.",
+				named(in), l.count()).
 				At(in.Key, l.vctp().Key).Try(hint, want)
 		case amount != want:
 			return rule.Fails("%s lowers the count by %d, but %s covers %d lanes.", named(in), amount, named(l.vctp()), want).
@@ -160,6 +161,7 @@ func (l *loop) noteUncheckedRisks(try *rule.Attempt) {
 	if writer == nil {
 		try.Note(fmt.Sprintf("The loop never lowers %s, but LETP will count down by %d. LLVM does not notice.", l.count(), lanes(main)))
 	} else if amount, subtracts := subtracted(writer); subtracts && amount != lanes(main) && !l.planRemoval(writer, l.vctps).possible() {
-		try.Note(fmt.Sprintf("%s lowers the count by %d, but LETP will count down by %d. LLVM does not notice.", named(writer), amount, lanes(main)))
+		try.Note(fmt.Sprintf("%s lowers the count by %d, but LETP will count down by %d. LLVM does not notice.",
+			named(writer), amount, lanes(main)))
 	}
 }

@@ -93,7 +93,8 @@ func (l *loop) noPseudosFinding() rule.Finding {
 	switch counts := l.calls("loop.decrement"); {
 	case counts != absent && l.mayBeOwnRevert():
 		return rule.Fails("It arrives without loop pseudo-instructions, though it counts down in LR. An earlier pass may have refused it; "+
-			"or this one has already run, and reverted it.").Try("if the MIR is from after this pass, make it with llc -stop-before=%s.", Name)
+			"or this one has already run, and reverted it.").
+			Try("if the MIR is from after this pass, make it with llc -stop-before=%s.", Name)
 	case counts == present:
 		return rule.Fails("The earlier arm-mve-vpt-opts pass reverted it. Its IR counts with llvm.loop.decrement.reg, " +
 			"but none of the pseudo-instructions made from that is left.")

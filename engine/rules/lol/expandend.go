@@ -8,6 +8,7 @@ import (
 
 var expandEnd = &rule.Rule{
 	ID:        "lol.expand-end",
+	Models:    "ARMLowOverheadLoops::Expand",
 	Summary:   "Turns the decrement and the end of a loop into the real instruction.",
 	Candidate: "the end of every loop that is kept",
 	Effect:    "Both become one LE, or one LETP.",

@@ -9,6 +9,7 @@ import (
 
 var expandStart = &rule.Rule{
 	ID:        "lol.expand-start",
+	Models:    "ARMLowOverheadLoops::ExpandLoopStart",
 	Summary:   "Turns the start of a loop into the real instruction.",
 	Candidate: "the start of every loop that is kept, unless it is left out",
 	Effect:    "The start becomes DLS or WLS on the iteration count, or DLSTP or WLSTP on the element count.",

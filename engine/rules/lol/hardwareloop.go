@@ -10,6 +10,7 @@ import (
 
 var hardwareLoop = &rule.Rule{
 	ID:        "lol.hardware-loop",
+	Models:    "ARMLowOverheadLoops::ProcessLoop",
 	Summary:   "Keeps a counted loop for the loop hardware, which branches back without a subtraction or a compare.",
 	Candidate: "every natural loop, inner ones first",
 	Effect:    "The start and the end go on to become DLS or WLS and LE. If a guard fails they are reverted to ordinary code.",
@@ -163,7 +164,8 @@ func (l *loop) forwardFinding() rule.Finding {
 	exit := destination(l.start).Block
 	from, to := l.offsets.Instr(l.start), l.offsets.Block(exit)
 	if from > to {
-		return rule.Fails("%s would branch backwards, from byte %d to %s at byte %d.", named(l.start), from, exit, to).At(l.start.Key, exit.Key())
+		return rule.Fails("%s would branch backwards, from byte %d to %s at byte %d.", named(l.start), from, exit, to).
+			At(l.start.Key, exit.Key())
 	}
 	return rule.Holds("The start branches ahead, from byte %d to byte %d.", from, to).At(l.start.Key)
 }

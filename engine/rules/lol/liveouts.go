@@ -89,7 +89,7 @@ func (t *tailLanes) tailSource(in *mir.Instr) *mir.Register {
 	return nil
 }
 
-// liveOutFinding tells how the last instruction of a trail gets its tail lanes out of the loop.
+// liveOutFinding tells how the last instruction of a path gets its tail lanes out of the loop.
 func (t *tailLanes) liveOutFinding(q *mir.Register, exit *mir.Block, path []*mir.Instr) rule.Finding {
 	offender := path[len(path)-1]
 	links := []trace.Node{link(offender, "computes every lane of %s, those past the end too", offender.Name())}

@@ -76,8 +76,10 @@ func (l *loop) classify(in *mir.Instr) {
 // entryPath yields the preheader and the blocks above it, for as long as there is only one way in.
 func (l *loop) entryPath() iter.Seq[*mir.Block] {
 	return func(yield func(*mir.Block) bool) {
-		for b := l.preheader; yield(b) && len(b.Preds) == 1 && b.Index > 0; {
-			b = b.Preds[0]
+		for b := l.preheader; yield(b); b = b.Preds[0] {
+			if len(b.Preds) != 1 || b.Index == 0 {
+				return
+			}
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 var mergeVCMP = &rule.Rule{
 	ID:        "lol.merge-vcmp",
+	Models:    "ARMLowOverheadLoops::ConvertVPTBlocks",
 	Summary:   "Joins a compare that tail predication has unmasked with the VPST that uses its result.",
 	Candidate: "any other VPST in a tail-predicated loop",
 	Effect:    "The VCMP and the VPST become one VPT, where the VPST stood.",

@@ -6,6 +6,7 @@ import (
 
 var omitDLS = &rule.Rule{
 	ID:        "lol.omit-dls",
+	Models:    "ARMLowOverheadLoops::ExpandLoopStart",
 	Summary:   "Leaves out a DLS that would only copy LR to itself.",
 	Candidate: "the start of every loop that is kept",
 	Effect:    "The start goes, and nothing takes its place.",
@@ -30,7 +31,8 @@ const disableOmitDLS = "arm-disable-omit-dls"
 
 func (l *loop) omitDLS() bool {
 	return l.rec.Try(omitDLS, instrSubject(l.start), func(try *rule.Attempt) {
-		if !try.Relevant(plainDoStart, !isWhileStart(l.start) && !l.predicated) || !try.Relevant(countInLR, l.start.Operands[1].Reg == l.lr) {
+		if !try.Relevant(plainDoStart, !isWhileStart(l.start) && !l.predicated) ||
+			!try.Relevant(countInLR, l.start.Operands[1].Reg == l.lr) {
 			return
 		}
 		try.Require(omitNotDisabled, l.switchFinding(disableOmitDLS))

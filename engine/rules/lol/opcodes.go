@@ -116,7 +116,7 @@ func sideEffectOf(in *mir.Instr) string {
 	return ""
 }
 
-// operandMismatch is Instr.Misfit for the instructions whose operands the pass takes by position.
+// operandMismatch is Instr.OperandMismatch for the instructions whose operands the pass takes by position.
 func operandMismatch(in *mir.Instr) string {
 	counts := isCopy(in) || slices.Contains([]string{"t2SUBri", "t2SUBri12", "tSUBi3", "tSUBi8"}, in.Opcode)
 	if !counts && !isMVE(in) && roleOf(in) == noRole {

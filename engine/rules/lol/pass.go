@@ -67,10 +67,12 @@ func run(p rule.Program, rec *rule.Recorder) {
 		Function: fn, rec: rec,
 		loops: mir.FindLoops(fn), defs: mir.NewReachingDefs(fn), offsets: mir.MeasureOffsets(fn, mir.ThumbSize),
 		hasNoStart: map[*mir.Block]bool{},
-		lr:         fn.Register("$lr"), sp: fn.Register("$sp"), cpsr: fn.Register("$cpsr"), vpr: fn.Register("$vpr"), itstate: fn.Register("$itstate"),
+		lr:         fn.Register("$lr"), sp: fn.Register("$sp"), cpsr: fn.Register("$cpsr"),
+		vpr: fn.Register("$vpr"), itstate: fn.Register("$itstate"),
 	}
 	if loop := nestedAt(f.loops.Outermost, maxNesting+1); loop != nil {
-		rec.Event(loopSubject(loop), trace.Unknown, fmt.Sprintf("Loops are nested more than %d deep here, which is past the model's limit.", maxNesting))
+		rec.Event(loopSubject(loop), trace.Unknown,
+			fmt.Sprintf("Loops are nested more than %d deep here, which is past the model's limit.", maxNesting))
 		return
 	}
 	f.noteEarlierRun()
@@ -202,7 +204,11 @@ func (l *loop) convert(b *vptBlock) {
 
 func (l *loop) revert() {
 	l.revertStart(l.start)
-	l.revertEnd(l.end, l.dec != l.end && l.revertDec(l.dec))
+	flagsSet := false
+	if l.dec != l.end {
+		flagsSet = l.revertDec(l.dec)
+	}
+	l.revertEnd(l.end, flagsSet)
 	l.refreshLiveness()
 }
 

@@ -9,6 +9,7 @@ import (
 
 var refreshLiveness = &rule.Rule{
 	ID:        "lol.refresh-liveness",
+	Models:    "ARMLowOverheadLoops::Expand",
 	Summary:   "Works out afresh which registers are live in and around a loop that was rewritten.",
 	Candidate: "every loop that is kept or reverted",
 	Effect:    "The loop, its exits and the blocks that lead to it get new live-in lists, and new killed and dead flags.",

@@ -156,7 +156,7 @@ func (l *loop) remove(try *rule.Attempt, what string, r *mir.Register, root *mir
 	try.Need(hasUniqueDef, rule.Holds("%s computes %s in %s.", named(root), what, r).At(root.Key))
 	plan := l.planRemoval(root, ignored)
 	if slices.Contains(plan.needed, l.start) || len(plan.needed) == 1 {
-		try.Routine() // the value is in honest use, or nothing could be saved
+		try.Routine() // the start itself needs the value, or nothing could be saved
 	}
 	try.Require(usersRemovable, plan.usersFinding(what))
 	try.Require(itBlocksWhole, plan.itFinding())
@@ -181,12 +181,14 @@ func (r removal) usersFinding(what string) rule.Finding {
 		links = append(links, link(in, "computes %s", in.Name()))
 	}
 	links = append(links, link(last, "reads that, and %s", sideEffectOf(last)))
-	return rule.Fails("%s still needs %s, so %s stays.", named(last), what, named(r.root)).At(last.Key, r.root.Key).Because(chain(links...)...)
+	return rule.Fails("%s still needs %s, so %s stays.", named(last), what, named(r.root)).
+		At(last.Key, r.root.Key).Because(chain(links...)...)
 }
 
 func (r removal) itFinding() rule.Finding {
 	if r.splitsITBlock != nil {
-		return rule.Fails("%s has to stay, but shares its IT block with an instruction that would go.", named(r.splitsITBlock)).At(r.splitsITBlock.Key)
+		return rule.Fails("%s has to stay, but shares its IT block with an instruction that would go.", named(r.splitsITBlock)).
+			At(r.splitsITBlock.Key)
 	}
 	return rule.Holds("No IT block would be cut in two.")
 }

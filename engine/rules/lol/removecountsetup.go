@@ -6,6 +6,7 @@ import (
 
 var removeCountSetup = &rule.Rule{
 	ID:        "lol.remove-count-setup",
+	Models:    "LowOverheadLoop::ValidateTailPredicate",
 	Summary:   "Deletes the code before the loop that prepared the VCTP's own copy of the element count.",
 	Candidate: "every tail-predicated loop",
 	Effect:    "The instruction that sets the VCTP's register goes, with those that only fed it.",

@@ -6,6 +6,7 @@ import (
 
 var removeCountStep = &rule.Rule{
 	ID:        "lol.remove-count-step",
+	Models:    "LowOverheadLoop::ValidateTailPredicate",
 	Summary:   "Deletes the subtraction that lowers the element count, since LETP does that now.",
 	Candidate: "every tail-predicated loop",
 	Effect:    "The subtraction goes, with the copies that lead to it and from it.",

@@ -6,6 +6,7 @@ import (
 
 var removeIterationCount = &rule.Rule{
 	ID:        "lol.remove-iteration-count",
+	Models:    "ARMLowOverheadLoops::IterationCountDCE",
 	Summary:   "Deletes the code that works out the number of iterations, since the hardware counts elements instead.",
 	Candidate: "every tail-predicated loop",
 	Effect:    "The instruction that gives the start its iteration count goes, with those that only fed it.",

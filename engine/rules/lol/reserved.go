@@ -64,7 +64,8 @@ func growsStack(fn *mir.Function) bool {
 func realignsStack(fn *mir.Function) bool {
 	const stackAlignment = 8
 	has := func(attribute string) bool { _, ok := fn.Subtarget.Attributes[attribute]; return ok }
-	overAligned := fn.Frame.MaxAlignment > stackAlignment || anyObject(fn, func(o mir.StackObject) bool { return o.Alignment > stackAlignment })
+	overAligned := fn.Frame.MaxAlignment > stackAlignment ||
+		anyObject(fn, func(o mir.StackObject) bool { return o.Alignment > stackAlignment })
 	return (overAligned || has("stackrealign") || has("alignstack")) && !has("no-realign-stack")
 }
 

@@ -9,6 +9,7 @@ import (
 
 var revertEnd = &rule.Rule{
 	ID:        "lol.revert-end",
+	Models:    "ARMLowOverheadLoops::RevertLoopEnd and RevertLoopEndDec",
 	Summary:   "Turns the end of a loop that is not kept into a conditional branch.",
 	Candidate: "the end of every loop that is refused, and any that no loop claims",
 	Effect:    "It becomes a branch if not equal, after a subtraction or a compare unless the decrement has set the flags.",

@@ -88,7 +88,8 @@ func (l *loop) checkSameCount(try *rule.Attempt, earlier, vctp *mir.Instr) {
 			At(vctp.Key, earlier.Key).Try(hint))
 	case !l.defs.SameDef(earlier, vctp, count):
 		writer := l.defs.LocalDef(vctp, count)
-		try.Require(vctpsAgree, rule.Fails("%s reads another count than %s. Between them, %s changes %s.", named(vctp), named(earlier), named(writer), count).
+		try.Require(vctpsAgree, rule.Fails("%s reads another count than %s. Between them, %s changes %s.",
+			named(vctp), named(earlier), named(writer), count).
 			At(vctp.Key, writer.Key, earlier.Key).Try(hint))
 	}
 }
@@ -119,7 +120,8 @@ func (l *loop) maskReadAsValueFinding(in *mir.Instr) rule.Finding {
 	case l.masked(in):
 		return rule.Fails("%s has so many implicit operands that LLVM does not recognise its mask.", named(in)).At(in.Key)
 	case in.Is(target.MayStore):
-		return rule.Fails("%s stores $vpr to memory. MVE has one mask register, so a mask is spilled when two are needed at once.", named(in)).At(in.Key).
+		return rule.Fails("%s stores $vpr to memory. MVE has one mask register, so a mask is spilled when two are needed at once.",
+			named(in)).At(in.Key).
 			Try("keep one mask alive at a time: compare under the tail's mask (vcmp…q_m), or call vctp again after the compare.")
 	}
 	return rule.Fails("%s reads $vpr as a value, not as its mask.", named(in)).At(in.Key).
@@ -133,7 +135,8 @@ func (l *loop) checkUnmasked(try *rule.Attempt, in *mir.Instr) {
 	case desc.DoubleWidth:
 		l.widening = append(l.widening, in)
 	default:
-		finding := rule.Fails("%s is unmasked, and is not among the opcodes that LLVM holds safe under tail predication.", named(in)).At(in.Key)
+		finding := rule.Fails("%s is unmasked, and is not among the opcodes that LLVM holds safe under tail predication.", named(in)).
+			At(in.Key)
 		if desc.Predicate >= 0 {
 			finding = finding.Try("give it the VCTP's mask, or move it out of the loop.")
 		} else {
@@ -153,7 +156,8 @@ func (l *loop) checkStore(try *rule.Attempt, store *mir.Instr) {
 		try.Require(storeMasked, rule.Fails("%s stores all lanes, with no mask.", named(store)).At(store.Key).
 			Try("give it the VCTP's mask; in C, use a predicated store such as vst1q_p."))
 	} else if reload := l.reloadAfterLoop(store, slot); reload != nil {
-		try.Require(spillPrivate, rule.Fails("%s spills to %%stack.%d, and %s reloads that after the loop.", named(store), slot, named(reload)).
+		try.Require(spillPrivate, rule.Fails("%s spills to %%stack.%d, and %s reloads that after the loop.",
+			named(store), slot, named(reload)).
 			At(store.Key, reload.Key).Try("keep fewer vectors alive in the loop, so that its results stay in the eight Q registers."))
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 var splitBlock = &rule.Rule{
 	ID:        "lol.split-block",
+	Models:    "ARMLowOverheadLoops::ConvertVPTBlocks",
 	Summary:   "Shortens a VPT block to the part that has a mask of its own besides the VCTP's.",
 	Candidate: "a VPST in a tail-predicated loop whose mask is a VCTP alone, and one of whose members writes $vpr",
 	Effect:    "The members down to that one lose their mask. The rest get a new head: a VPT if that member is a compare, else a VPST.",

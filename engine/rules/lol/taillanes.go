@@ -23,7 +23,7 @@ type tailLanes struct {
 	exposed       map[*mir.Instr]*mir.Instr   // unmasked, not zero, and read by this instruction, which sees all lanes
 }
 
-// A nonZeroCause is why a result may not be zero in the tail: the instruction's own doing, or that of an operand.
+// A nonZeroCause is why a result may not be zero in the tail: because of the instruction itself, or of an operand.
 type nonZeroCause struct {
 	ownReason string
 	operand   mir.Operand
@@ -32,7 +32,8 @@ type nonZeroCause struct {
 
 func (l *loop) checkTailLanes(try *rule.Attempt) {
 	assumeHeld(try, laneMixingSeesZeros)
-	t := &tailLanes{loop: l, zero: map[*mir.Instr]bool{}, nonZeroCauses: map[*mir.Instr]nonZeroCause{}, exposed: map[*mir.Instr]*mir.Instr{}}
+	t := &tailLanes{loop: l, zero: map[*mir.Instr]bool{}, nonZeroCauses: map[*mir.Instr]nonZeroCause{},
+		exposed: map[*mir.Instr]*mir.Instr{}}
 	covered := map[*mir.Instr]bool{}
 	var unknown []*mir.Instr
 	for _, in := range l.body {
@@ -119,7 +120,7 @@ func (t *tailLanes) uncoveredReader(in *mir.Instr, covered map[*mir.Instr]bool) 
 	return nil
 }
 
-// whyNotZero follows the doubts from an instruction back to where they begin.
+// whyNotZero follows the causes from an instruction back to the first one.
 func (t *tailLanes) whyNotZero(in *mir.Instr) []trace.Node {
 	const maxLinks = 6
 	var links []trace.Node

@@ -8,6 +8,7 @@ import (
 
 var tailPredicate = &rule.Rule{
 	ID:        "lol.tail-predicate",
+	Models:    "LowOverheadLoop::ValidateTailPredicate",
 	Summary:   "Lets the loop hardware count elements and switch off the lanes past the end, in place of a VCTP.",
 	Candidate: "every natural loop, once it is kept or refused as a hardware loop",
 	Effect:    "The VCTP goes. The start and the end go on to become DLSTP or WLSTP and LETP.",

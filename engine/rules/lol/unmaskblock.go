@@ -8,6 +8,7 @@ import (
 
 var unmaskBlock = &rule.Rule{
 	ID:        "lol.unmask-block",
+	Models:    "ARMLowOverheadLoops::ConvertVPTBlocks",
 	Summary:   "Dissolves a VPT block whose only mask was the VCTP's.",
 	Candidate: "a VPST in a tail-predicated loop whose mask is a VCTP alone, and none of whose members writes $vpr",
 	Effect:    "The VPST goes, and its members lose their mask.",

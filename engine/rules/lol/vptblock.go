@@ -102,7 +102,7 @@ func encodeMask(head *mir.Instr) {
 	}
 }
 
-// nextUnmarked is below, without the instructions that are doomed.
+// nextUnmarked is the next instruction that is neither a debug instruction nor marked for deletion.
 func nextUnmarked(in *mir.Instr) *mir.Instr {
 	for in != nil {
 		in = nextNonDebug(in)

@@ -74,9 +74,11 @@ func (l *loop) activeInTailFinding(in *mir.Instr, b *vptBlock) rule.Finding {
 		return rule.Fails("%s is in an else slot, so it runs in the lanes past the end. Its mask is the inverse of one that the VCTP trimmed.", named(in)).
 			At(in.Key, b.head.Key).Try("give it a then slot, under the opposite compare and the VCTP's mask.")
 	case m.first == nil:
-		return rule.Fails("%s has a mask from before the loop, so it may run in the lanes past the end.", named(in)).At(in.Key, b.head.Key).Try(hint)
+		return rule.Fails("%s has a mask from before the loop, so it may run in the lanes past the end.", named(in)).
+			At(in.Key, b.head.Key).Try(hint)
 	default:
-		return rule.Fails("%s may run in the lanes past the end. Its mask comes from %s, and the VCTP has no part in it.", named(in), named(m.first)).
+		return rule.Fails("%s may run in the lanes past the end. Its mask comes from %s, and the VCTP has no part in it.",
+			named(in), named(m.first)).
 			At(in.Key, m.first.Key).Try(hint)
 	}
 }

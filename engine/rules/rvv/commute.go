@@ -67,12 +67,14 @@ func passthruCanBe(producer instr, has, want *mir.Register, role string) (commut
 	}
 	c, why := findCommutation(producer, want)
 	if c.opcode != "" {
-		return c, rule.Holds("%s can swap its operands so that %s is the one it overwrites.", vector.Capitalize(producer.String()), want).At(producer.Key)
+		return c, rule.Holds("%s can swap its operands so that %s is the one it overwrites.",
+			vector.Capitalize(producer.String()), want).At(producer.Key)
 	}
 	f := rule.Fails("%s takes lanes from %s, and %s, %s, would have to replace it.%s",
 		vector.Capitalize(producer.String()), describeCopy(producer.passthru()), role, want, why).At(producer.Key)
 	if producer.computesFromPassthru() {
 		return c, f
 	}
-	return c, f.Try("leave the passthru of the %s undefined (in C, drop its _tu or _mu), if nothing needs those lanes.", producer.mnemonic())
+	return c, f.Try("leave the passthru of the %s undefined (in C, drop its _tu or _mu), if nothing needs those lanes.",
+		producer.mnemonic())
 }

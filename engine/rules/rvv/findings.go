@@ -56,7 +56,8 @@ func sameBlock(producer, user instr) rule.Finding {
 	}
 	// What has no source line goes by its block already.
 	name := func(in instr) string { return strings.TrimSuffix(in.String(), " in "+in.Block.String()) }
-	return rule.Fails("%s is in %s, and %s is in %s.", vector.Capitalize(name(producer)), producer.Block, name(user), user.Block).At(producer.Key)
+	return rule.Fails("%s is in %s, and %s is in %s.", vector.Capitalize(name(producer)), producer.Block, name(user), user.Block).
+		At(producer.Key)
 }
 
 func sameWidth(producer, user instr) rule.Finding {
@@ -76,7 +77,8 @@ func noSideEffects(producer instr) rule.Finding {
 
 func hasLength(producer instr) rule.Finding {
 	if producer.hasVL() {
-		return rule.Holds("%s has a VL operand, %s.", vector.Capitalize(producer.String()), vector.LengthName(producer.vl())).At(producer.Key)
+		return rule.Holds("%s has a VL operand, %s.", vector.Capitalize(producer.String()), vector.LengthName(producer.vl())).
+			At(producer.Key)
 	}
 	return rule.Fails("%s comes from %s, which has no VL operand.", producer.Name(), producer).At(producer.Key)
 }

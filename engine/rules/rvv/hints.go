@@ -37,7 +37,8 @@ func (in instr) canTakePassthru(r *mir.Register) bool {
 func maskedIntrinsic(producer, merge instr) string {
 	falseValue := merge.reg(falseOperand)
 	switch {
-	case !producer.canTakePassthru(falseValue) || producer.vector().DependsOnMask || producer.vector().DependsOnVL || producer.resultWidth() != merge.sew():
+	case !producer.canTakePassthru(falseValue) || producer.vector().DependsOnMask ||
+		producer.vector().DependsOnVL || producer.resultWidth() != merge.sew():
 		return ""
 	case producer.vector().Masked == "" && (!producer.isMasked() || !masksAgree(producer, merge).OK()):
 		return ""
@@ -59,16 +60,19 @@ func maskHint(producer, merge instr) string {
 // duplicateHint is maskHint for a value that others read too. A second load might find other data.
 func duplicateHint(producer, merge instr) string {
 	if suffix := maskedIntrinsic(producer, merge); suffix != "" && !producer.touchesMemory() {
-		return fmt.Sprintf("write a second, masked %s in place of the merge (in C, its %s intrinsic), if that costs less", producer.mnemonic(), suffix)
+		return fmt.Sprintf("write a second, masked %s in place of the merge (in C, its %s intrinsic), if that costs less",
+			producer.mnemonic(), suffix)
 	}
 	return ""
 }
 
 func passthruHint(producer, move instr) string {
-	if !producer.canTakePassthru(move.passthru()) || producer.isMasked() || producer.resultWidth() != move.sew() || !producer.vl().Same(move.vl()) {
+	if !producer.canTakePassthru(move.passthru()) || producer.isMasked() || producer.resultWidth() != move.sew() ||
+		!producer.vl().Same(move.vl()) {
 		return ""
 	}
-	return fmt.Sprintf("write the %s with the passthru %s in place of the move (in C, its _tu intrinsic)", producer.mnemonic(), move.passthru())
+	return fmt.Sprintf("write the %s with the passthru %s in place of the move (in C, its _tu intrinsic)",
+		producer.mnemonic(), move.passthru())
 }
 
 func shortenHint(producer, user instr) string {

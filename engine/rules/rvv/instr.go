@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"foldstep/engine/mir"
+	"foldstep/engine/rule"
 	"foldstep/engine/rules/vector"
 	"foldstep/engine/target"
 )
@@ -120,12 +121,13 @@ func (in instr) whyUnmodelled() string {
 		physical := op.Reg != nil && !op.Reg.Virtual() && i != v.Mask
 		switch {
 		case i == v.Mask && !in.maskValue().Virtual():
-			return fmt.Sprintf("The mask of %s is %s, where LLVM 22 has a virtual register. "+
+			return fmt.Sprintf("The mask of %s is %s, where "+rule.Release+" has a virtual register. "+
 				"Releases up to 20 wrote MIR that way, and so do later passes: llc -stop-before=%s writes the input.", in, op, Name)
 		case i == v.VL && op.Kind != mir.Immediate && !op.Reg.Virtual():
 			return fmt.Sprintf("The VL of %s is %s, where this pass expects a virtual register or an immediate.", in, op)
 		case (in.isMerge() || in.isMove()) && (physical || op.SubReg != "" || i == resultOperand && op.Reg == nil):
-			return fmt.Sprintf("%s names %s. The model only covers merges and moves of whole virtual registers.", vector.Capitalize(in.String()), op)
+			return fmt.Sprintf("%s names %s. The model only covers merges and moves of whole virtual registers.",
+				vector.Capitalize(in.String()), op)
 		}
 	}
 	return ""

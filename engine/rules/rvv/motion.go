@@ -132,7 +132,7 @@ func (s codeMotion) obstacle() rule.Finding {
 			}
 		}
 		if in.Desc == nil {
-			return rule.CannotTell(" past %s, which is no opcode of LLVM 22.", instr{in}).At(in.Key)
+			return rule.CannotTell(" past %s, which is no opcode of "+rule.Release+".", instr{in}).At(in.Key)
 		}
 		if in.Is(target.MayStore) {
 			store = instr{in}

@@ -25,9 +25,9 @@ func whyNotCandidate(program rule.Program, line trace.Key) []rule.Miss {
 		return []rule.Miss{{Reason: fmt.Sprintf("%s is no vector instruction with a VL, and the pass starts only from those.", in.Opcode)}}
 	}
 	var misses []rule.Miss
-	miss := func(when bool, producer peephole, format string, args ...any) {
-		if when && !producer.looksAt(in) {
-			misses = append(misses, rule.Miss{Rule: producer.Rule, Reason: fmt.Sprintf(format, args...)})
+	miss := func(when bool, p peephole, format string, args ...any) {
+		if when && !p.looksAt(in) {
+			misses = append(misses, rule.Miss{Rule: p.Rule, Reason: fmt.Sprintf(format, args...)})
 		}
 	}
 	base := in.vector().Base

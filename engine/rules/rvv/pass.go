@@ -55,8 +55,8 @@ var Pass = &rule.Pass{
 
 func rules() (all []*rule.Rule) {
 	for _, sweep := range sweeps {
-		for _, producer := range sweep {
-			all = append(all, producer.Rule)
+		for _, p := range sweep {
+			all = append(all, p.Rule)
 		}
 	}
 	return all
@@ -87,22 +87,22 @@ func (d driver) visit(in instr, sweep []peephole) {
 	if in.Desc == nil && strings.HasPrefix(in.Opcode, "PseudoV") && in.Block != nil {
 		d.reportUnknown(in, sweep[0].Rule)
 	}
-	for _, producer := range sweep {
+	for _, p := range sweep {
 		switch {
 		case in.Block == nil || in.vector() == nil:
 			return
-		case !producer.looksAt(in):
+		case !p.looksAt(in):
 		case in.whyUnmodelled() != "":
-			d.reportUnknown(in, producer.Rule)
+			d.reportUnknown(in, p.Rule)
 		default:
-			producer.attempts(in, func(subject string, body func(*rule.Attempt)) {
-				d.rec.Try(producer.Rule, rule.Subject{Name: subject, At: in.Key}, body)
+			p.attempts(in, func(subject string, body func(*rule.Attempt)) {
+				d.rec.Try(p.Rule, rule.Subject{Name: subject, At: in.Key}, body)
 			})
 		}
 	}
 }
 
-// reportUnknown gives the verdict unknown. It is said once aloud, and after that as routine.
+// reportUnknown gives the verdict unknown. Repeats for the same instruction are routine.
 func (d driver) reportUnknown(in instr, r *rule.Rule) {
 	d.rec.Try(r, rule.Subject{Name: in.Name(), At: in.Key}, func(try *rule.Attempt) {
 		try.GiveUp(in.whyUnmodelled())

@@ -53,6 +53,7 @@ var (
 var reduceVL = peephole{
 	Rule: &rule.Rule{
 		ID:        "rvv.reduce-vl",
+		Models:    "RISCVVectorPeephole::tryToReduceVL",
 		Summary:   "Shortens an instruction to the lanes that its only reader reads.",
 		Candidate: "what a unit-stride store, a vmv.v.v, a reduction or a vmerge.vvm reads",
 		Effect:    "The producer takes the reader's VL. Its passthru and policy stay.",
@@ -132,14 +133,17 @@ func oneResult(producer instr) rule.Finding {
 		return rule.Fails("%s also writes $%s, and the dropped lanes have a say in that.",
 			vector.Capitalize(producer.String()), table.RegName(producer.Desc.ImplicitDefs[0])).At(producer.Key)
 	case len(producer.Results()) > 1:
-		return rule.Fails("%s has a second result, %s, and the dropped lanes have a say in that.", vector.Capitalize(producer.String()), producer.Operands[1]).At(producer.Key)
+		return rule.Fails("%s has a second result, %s, and the dropped lanes have a say in that.",
+			vector.Capitalize(producer.String()), producer.Operands[1]).At(producer.Key)
 	}
 	return rule.Holds("%s writes only %s.", vector.Capitalize(producer.String()), producer.Name()).At(producer.Key)
 }
 
 func differentLengths(producer, user instr) rule.Finding {
 	if producer.vl().Same(user.vl()) {
-		return rule.Fails("%s already runs at VL %s.", vector.Capitalize(producer.String()), vector.LengthName(producer.vl())).At(producer.Key)
+		return rule.Fails("%s already runs at VL %s.", vector.Capitalize(producer.String()), vector.LengthName(producer.vl())).
+			At(producer.Key)
 	}
-	return rule.Holds("%s runs at VL %s, and %s at %s.", vector.Capitalize(producer.String()), vector.LengthName(producer.vl()), user, vector.LengthName(user.vl())).At(producer.Key)
+	return rule.Holds("%s runs at VL %s, and %s at %s.",
+		vector.Capitalize(producer.String()), vector.LengthName(producer.vl()), user, vector.LengthName(user.vl())).At(producer.Key)
 }

@@ -6,7 +6,7 @@ import (
 	"foldstep/engine/rule"
 )
 
-// A guardChecker hears the findings about a fold. An attempt is one.
+// A guardChecker receives the findings about a fold. A *rule.Attempt records them, and a dryRun does not.
 type guardChecker interface {
 	Require(*rule.Guard, rule.Finding) bool
 	Need(*rule.Guard, rule.Finding) bool
@@ -14,7 +14,7 @@ type guardChecker interface {
 	GiveUp(reason string)
 }
 
-// A dryRun only notes whether anything is in the way.
+// A dryRun only notes whether any guard fails.
 type dryRun struct{ failed bool }
 
 func (r *dryRun) Require(_ *rule.Guard, f rule.Finding) bool {
@@ -44,7 +44,8 @@ func (s swapHinter) addSwapHint(f rule.Finding) rule.Finding {
 	if f.OK() || !s.Unopposed() || allOnesDef(s.merge.maskValue()) != nil {
 		return f
 	}
-	if producer := (instr{copySource(s.merge.reg(trueOperand)).Def()}); producer.Instr != nil && producer.whyUnmodelled() == "" && producer.isMasked() && masksAgree(producer, s.merge).OK() {
+	if producer := (instr{copySource(s.merge.reg(trueOperand)).Def()}); producer.Instr != nil &&
+		producer.whyUnmodelled() == "" && producer.isMasked() && masksAgree(producer, s.merge).OK() {
 		return f // rvv.vmerge-same-mask is next
 	}
 	swapped := newMergeFold(s.merge, trueOperand, falseOperand, s.Has(rule.LookThroughCopies))
@@ -52,6 +53,7 @@ func (s swapHinter) addSwapHint(f rule.Finding) rule.Finding {
 	if !swapped.checkGuards(outcome) || outcome.failed {
 		return f
 	}
-	f.Text += fmt.Sprintf(" Only the true value is ever folded, and %s, which could take the mask, gives the false value.", swapped.producer)
+	f.Text += fmt.Sprintf(" Only the true value is ever folded, and %s, which could take the mask, gives the false value.",
+		swapped.producer)
 	return f.At(swapped.producer.Key).Try("invert the mask, and swap the merge's two values (in C, in the vmerge intrinsic).")
 }

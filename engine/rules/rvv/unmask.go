@@ -15,6 +15,7 @@ var unmaskAllOnes = &rule.Guard{ID: "mask-all-ones", Kind: rule.Correctness,
 var unmask = peephole{
 	Rule: &rule.Rule{
 		ID:        "rvv.unmask",
+		Models:    "RISCVVectorPeephole::convertToUnmasked",
 		Summary:   "Drops a mask that is all ones.",
 		Candidate: "every masked instruction that has an unmasked form",
 		Effect:    "The instruction becomes its unmasked form, and its result may use v0 again.",

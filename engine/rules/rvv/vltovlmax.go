@@ -24,6 +24,7 @@ var (
 var vlToVLMax = peephole{
 	Rule: &rule.Rule{
 		ID:        "rvv.vl-to-vlmax",
+		Models:    "RISCVVectorPeephole::convertToVLMAX",
 		Summary:   "Spells a VL that covers the whole register group as VLMAX.",
 		Candidate: "every vector instruction whose VL is not VLMAX already",
 		Effect:    "The VL operand becomes -1.",
@@ -91,8 +92,10 @@ func exactVLEN(in instr) rule.Finding {
 	if s.MinVLEN == s.MaxVLEN {
 		return rule.Holds("VLEN is exactly %d.", s.MinVLEN)
 	}
-	return rule.Fails("VLEN may be anything from %d to %d, so no constant such as %s is VLMAX everywhere.", s.MinVLEN, s.MaxVLEN, vector.LengthName(in.vl())).
-		Try("if the code only runs at VLEN %d, say so with clang's -mrvv-vector-bits=zvl, or llc's -riscv-v-vector-bits-max=%[1]d.", s.MinVLEN)
+	return rule.Fails("VLEN may be anything from %d to %d, so no constant such as %s is VLMAX everywhere.",
+		s.MinVLEN, s.MaxVLEN, vector.LengthName(in.vl())).
+		Try("if the code only runs at VLEN %d, say so with clang's -mrvv-vector-bits=zvl, or llc's -riscv-v-vector-bits-max=%[1]d.",
+			s.MinVLEN)
 }
 
 func constantIsVLMax(in instr, n int64) rule.Finding {
@@ -109,5 +112,6 @@ func multipleIsVLMax(in instr, eighths uint64) rule.Finding {
 	if lanes == eighths {
 		return rule.Holds("%s is %g × VLENB, the lanes of %s.", in.vl(), float64(lanes)/8, in.shape()).At(def.Key)
 	}
-	return rule.Fails("%s is %g × VLENB, but %s has %g × VLENB lanes.", in.vl(), float64(eighths)/8, in.shape(), float64(lanes)/8).At(def.Key)
+	return rule.Fails("%s is %g × VLENB, but %s has %g × VLENB lanes.", in.vl(), float64(eighths)/8, in.shape(), float64(lanes)/8).
+		At(def.Key)
 }

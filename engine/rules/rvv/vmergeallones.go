@@ -17,6 +17,7 @@ var mergeAllOnes = &rule.Guard{ID: "mask-all-ones", Kind: rule.Correctness,
 var vmergeAllOnes = peephole{
 	Rule: &rule.Rule{
 		ID:        "rvv.vmerge-all-ones",
+		Models:    "RISCVVectorPeephole::convertAllOnesVMergeToVMv",
 		Summary:   "Turns a vmerge whose mask is all ones into a move of the true value.",
 		Candidate: vmergeToMask.Candidate,
 		Effect:    "The merge becomes a vmv.v.v, and loses its false value and mask.",
@@ -25,7 +26,8 @@ var vmergeAllOnes = peephole{
 	looksAt: instr.isMerge,
 	attempts: once(func(try *rule.Attempt, merge instr) {
 		if try.Relevant(mergeAllOnes, allOnesDef(merge.maskValue()) != nil) {
-			effect := fmt.Sprintf("%s has every lane on, so the merge only ever picks %s, and becomes a move.", merge.mask(), merge.reg(trueOperand))
+			effect := fmt.Sprintf("%s has every lane on, so the merge only ever picks %s, and becomes a move.",
+				merge.mask(), merge.reg(trueOperand))
 			try.Apply(effect, merge.becomeMove)
 		}
 	}),
@@ -34,7 +36,8 @@ var vmergeAllOnes = peephole{
 // becomeMove turns a merge into a move of its true value.
 func (in instr) becomeMove() {
 	in.Edit(func() {
-		kept := []mir.Operand{in.Operands[resultOperand], in.Operands[passthruOperand], in.Operands[trueOperand], in.vl(), in.Operands[in.vector().SEW]}
+		kept := []mir.Operand{in.Operands[resultOperand], in.Operands[passthruOperand],
+			in.Operands[trueOperand], in.vl(), in.Operands[in.vector().SEW]}
 		in.Operands = slices.Concat(kept, []mir.Operand{policyOperand(0)}, in.Operands[len(in.Desc.Operands):])
 		in.Opcode = strings.Replace(in.Opcode, "VMERGE_VVM", "VMV_V_V", 1)
 	})

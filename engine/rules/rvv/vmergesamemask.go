@@ -32,6 +32,7 @@ var (
 var vmergeSameMask = peephole{
 	Rule: &rule.Rule{
 		ID:        "rvv.vmerge-same-mask",
+		Models:    "RISCVVectorPeephole::convertSameMaskVMergeToVMv",
 		Summary:   "Turns a vmerge into a move if its true value was computed under the same mask.",
 		Candidate: vmergeToMask.Candidate,
 		Effect:    "The producer takes the false value as its passthru, and the merge becomes a vmv.v.v.",
@@ -73,16 +74,19 @@ func dropRepeatedMask(try *rule.Attempt, merge instr) {
 	try.Require(sameMask, masksAgree(producer, merge))
 	try.Require(vlCovered, safely(withHints(vlAtMost(merge, producer), "give both the same VL")))
 	try.Require(maskedPassthruCompatible, inactiveLanesCanBe(producer, falseValue))
-	effect := fmt.Sprintf("%s already leaves %s in the lanes that the mask switches off, so the merge becomes a move.", vector.Capitalize(producer.String()), falseValue)
+	effect := fmt.Sprintf("%s already leaves %s in the lanes that the mask switches off, so the merge becomes a move.",
+		vector.Capitalize(producer.String()), falseValue)
 	changes := producer.reg(passthruOperand) != falseValue
 	motion := motionFor(producer, "the false value", merge.Operands[falseOperand])
 	if changes {
 		try.Require(maskedSingleUse, safely(soleUse(trueValue, merge)))
 		try.Require(falseAvailable, safely(motion.possible(merge, hint)))
-		effect = fmt.Sprintf("%s takes %s as its passthru, so the merge becomes a move.%s", vector.Capitalize(producer.String()), falseValue, motion.effect())
+		effect = fmt.Sprintf("%s takes %s as its passthru, so the merge becomes a move.%s",
+			vector.Capitalize(producer.String()), falseValue, motion.effect())
 	}
 	if why := whyInactiveLanesLost(producer); try.Unopposed() && falseValue != nil && why != "" {
-		try.Note(fmt.Sprintf("LLVM 22.1 is wrong here: %s is %s, so it does not have to leave %s in its inactive lanes.", producer, why, falseValue))
+		try.Note(fmt.Sprintf(rule.Release+" is wrong here: %s is %s, so it does not have to leave %s in its inactive lanes.",
+			producer, why, falseValue))
 	}
 	try.Apply(effect, func() {
 		if at := passthruAt(producer.Desc); changes && at >= 0 {
@@ -106,7 +110,8 @@ func masksAgree(producer, merge instr) rule.Finding {
 	if copySource(own) == copySource(merges) {
 		return rule.Holds("Both masks are %s.", copySource(own)).At(producer.Key)
 	}
-	return rule.Fails("%s runs under %s, and the merge under %s.", vector.Capitalize(producer.String()), describeCopy(own), describeCopy(merges)).At(producer.Key)
+	return rule.Fails("%s runs under %s, and the merge under %s.",
+		vector.Capitalize(producer.String()), describeCopy(own), describeCopy(merges)).At(producer.Key)
 }
 
 // inactiveLanesCanBe looks at operand 1, as LLVM does, even where that is not the passthru.
@@ -117,7 +122,8 @@ func inactiveLanesCanBe(producer instr, falseValue *mir.Register) rule.Finding {
 	case producer.Desc.Results > 1:
 		return rule.Fails("LLVM takes %s, the second result of %s, for its passthru.", has, producer).At(producer.Key)
 	default:
-		f := rule.Fails("%s takes its inactive lanes from %s, and the merge takes them from %s.", vector.Capitalize(producer.String()), has, falseValue).At(producer.Key)
+		f := rule.Fails("%s takes its inactive lanes from %s, and the merge takes them from %s.",
+			vector.Capitalize(producer.String()), has, falseValue).At(producer.Key)
 		if producer.computesFromPassthru() {
 			return f
 		}

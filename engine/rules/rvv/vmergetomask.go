@@ -51,6 +51,7 @@ var (
 var vmergeToMask = peephole{
 	Rule: &rule.Rule{
 		ID:        "rvv.vmerge-to-mask",
+		Models:    "RISCVVectorPeephole::foldVMergeToMask",
 		Summary:   "Folds a vmerge into the instruction that computes its true value, as a mask.",
 		Candidate: "every vmerge.vvm",
 		Effect: "The producer becomes its masked form, with the false value as passthru and the smaller VL, " +
@@ -160,12 +161,15 @@ func (m *mergeFold) maskable() rule.Finding {
 		return rule.Holds("%s has a masked form.", vector.Capitalize(producer.String())).At(producer.Key)
 	case producer.isMasked():
 		f := rule.Fails("%s already has a mask, %s.", vector.Capitalize(producer.String()), producer.mask()).At(producer.Key)
-		if masksAgree(producer, m.merge).OK() || m.merge.passthru() != nil || !producer.canTakePassthru(m.falseValue) || producer.vector().DependsOnMask || producer.resultWidth() != m.merge.sew() {
+		if masksAgree(producer, m.merge).OK() || m.merge.passthru() != nil || !producer.canTakePassthru(m.falseValue) ||
+			producer.vector().DependsOnMask || producer.resultWidth() != m.merge.sew() {
 			return f
 		}
-		return f.Try("drop the merge, and give the %s the vmand of both masks and the passthru %s (in C, its _mu intrinsic).", producer.mnemonic(), m.falseValue)
+		return f.Try("drop the merge, and give the %s the vmand of both masks and the passthru %s (in C, its _mu intrinsic).",
+			producer.mnemonic(), m.falseValue)
 	case producer.incomingRegister() != nil:
-		return rule.Fails("The true value %s arrives in %s, so there is no instruction to put the mask on.", producer.Name(), producer.incomingRegister()).At(producer.Key)
+		return rule.Fails("The true value %s arrives in %s, so there is no instruction to put the mask on.",
+			producer.Name(), producer.incomingRegister()).At(producer.Key)
 	}
 	return rule.Fails("The true value %s comes from %s, which has no masked form.", producer.Name(), producer).At(producer.Key)
 }
@@ -199,7 +203,8 @@ func (m *mergeFold) smallerVL() (mir.Operand, rule.Finding) {
 		return m.merge.vl(), vlAtMost(m.merge, m.producer)
 	}
 	return m.merge.vl(), rule.Fails("%s runs at VL %s and the merge at %s, and LLVM cannot tell which is smaller.",
-		vector.Capitalize(m.producer.String()), vector.LengthName(m.producer.vl()), vector.LengthName(m.merge.vl())).At(m.producer.Key).Try("give both the same VL.")
+		vector.Capitalize(m.producer.String()), vector.LengthName(m.producer.vl()), vector.LengthName(m.merge.vl())).
+		At(m.producer.Key).Try("give both the same VL.")
 }
 
 func (m *mergeFold) lengthFinding() rule.Finding {
@@ -221,7 +226,8 @@ func (m *mergeFold) maskFinding() rule.Finding {
 	case allOnesDef(mask) != nil:
 		return rule.Holds("The mask %s is all ones.", mask).At(allOnesDef(mask).Key)
 	}
-	return rule.Fails("Under the mask %s, %s would skip the inactive inputs, and so give other values in the active lanes too.", mask, m.producer).
+	return rule.Fails("Under the mask %s, %s would skip the inactive inputs, and so give other values in the active lanes too.",
+		mask, m.producer).
 		At(m.producer.Key)
 }
 
@@ -233,7 +239,8 @@ func (m *mergeFold) noteEarlyReads(try *rule.Attempt) {
 	}
 	for _, r := range []*mir.Register{m.falseValue, m.vl.Reg} {
 		if def := r.Def(); def != nil && def.Block == position.Block && position.Precedes(def) {
-			try.Note(fmt.Sprintf("LLVM 22.1 is wrong here: the masked %s reads %s before its definition %s.", m.producer.mnemonic(), r, def.Place()))
+			try.Note(fmt.Sprintf(rule.Release+" is wrong here: the masked %s reads %s before its definition %s.",
+				m.producer.mnemonic(), r, def.Place()))
 		}
 	}
 }

@@ -41,6 +41,7 @@ var (
 var vmvFold = peephole{
 	Rule: &rule.Rule{
 		ID:        "rvv.vmv-fold",
+		Models:    "RISCVVectorPeephole::foldVMV_V_V",
 		Summary:   "Folds a vmv.v.v into the instruction that computes its source, as a passthru.",
 		Candidate: "every vmv.v.v that has a passthru",
 		Effect:    "The producer takes the move's passthru and keeps its tail. The move goes, and its readers read the producer's result.",
@@ -76,7 +77,8 @@ func foldMove(try *rule.Attempt, move instr) {
 	try.Require(vlWithin, withHints(vlAtMost(producer, move), "give both the same VL"))
 	motion := motionFor(producer, "the passthru", move.Operands[passthruOperand])
 	try.Require(passthruAvailable, motion.possible(move, hint))
-	effect := fmt.Sprintf("%s takes its tail from %s itself, so the move is not needed.%s", vector.Capitalize(producer.String()), passthru, motion.effect())
+	effect := fmt.Sprintf("%s takes its tail from %s itself, so the move is not needed.%s",
+		vector.Capitalize(producer.String()), passthru, motion.effect())
 	try.Apply(effect, func() {
 		motion.apply()
 		commutation.apply(producer)

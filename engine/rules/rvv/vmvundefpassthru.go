@@ -17,6 +17,7 @@ var passthruUndefined = &rule.Guard{ID: "passthru-undefined", Kind: rule.Correct
 var vmvUndefPassthru = peephole{
 	Rule: &rule.Rule{
 		ID:        "rvv.vmv-undef-passthru",
+		Models:    "RISCVVectorPeephole::foldUndefPassthruVMV_V_V",
 		Summary:   "Removes a vmv.v.v that has no passthru.",
 		Candidate: "every vmv.v.v",
 		Effect:    "The move's readers read its source. If the source's tail is of no other use, its producer becomes tail agnostic.",
@@ -32,7 +33,7 @@ func removeMove(try *rule.Attempt, move instr) {
 	}
 	source := move.reg(sourceOperand)
 	if source == nil {
-		try.GiveUp("The move's source is $noreg, which LLVM 22.1 does not expect here.")
+		try.GiveUp("The move's source is $noreg, which " + rule.Release + " does not expect here.")
 		return
 	}
 	producer, ok := producerOf(try, source)

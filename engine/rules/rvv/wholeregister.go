@@ -18,6 +18,7 @@ var transfersEveryLane = &rule.Guard{ID: "vl-is-vlmax", Kind: rule.Correctness,
 var wholeRegister = peephole{
 	Rule: &rule.Rule{
 		ID:        "rvv.whole-register",
+		Models:    "RISCVVectorPeephole::convertToWholeRegister",
 		Summary:   "Turns a load or store of every lane into a whole-register one, which needs no vsetvli.",
 		Candidate: "every unmasked unit-stride load and store of one register or more",
 		Effect:    "The opcode becomes vl<n>re<w>.v or vs<n>r.v, and loses its passthru, VL, SEW and policy.",
@@ -46,7 +47,8 @@ func transferWhole(try *rule.Attempt, in instr) {
 		return
 	}
 	opcode := wholeRegisterForm(in)
-	try.Apply(fmt.Sprintf("%s covers every lane, so it becomes %s, which needs no VL or SEW.", vector.Capitalize(in.String()), opcode), func() {
+	try.Apply(fmt.Sprintf("%s covers every lane, so it becomes %s, which needs no VL or SEW.",
+		vector.Capitalize(in.String()), opcode), func() {
 		in.Edit(func() {
 			in.Operands = slices.Delete(in.Operands, in.vector().VL, len(in.Desc.Operands))
 			in.Opcode = opcode

@@ -35,7 +35,8 @@ func listedFinding(producer *mir.Instr, requests []request) rule.Finding {
 	if isListed(producer) {
 		return rule.Holds("The pass can shorten a %s.", vector.Mnemonic(producer))
 	}
-	f := rule.Fails("%s runs at %s. Its readers may need less, but the pass never shortens this opcode.", subject(producer), lengthOf(producer))
+	f := rule.Fails("%s runs at %s. Its readers may need less, but the pass never shortens this opcode.",
+		subject(producer), lengthOf(producer))
 	return withLengthHint(f.At(producer.Key), producer, requests)
 }
 
@@ -79,7 +80,8 @@ func (a *analysis) obstacleFinding(producer *mir.Instr, c request) rule.Finding 
 	written, _ := layoutOf(producer, 0)
 	read, _ := layoutOf(c.in, c.operand)
 	if hasWrongLayoutInLLVM(c.use) {
-		return rule.Fails("it writes %s, and the pass has it that %s reads this operand as %s, which is LLVM's mistake.", written, reader, read)
+		return rule.Fails("it writes %s, and the pass has it that %s reads this operand as %s, which is LLVM's mistake.",
+			written, reader, read)
 	}
 	return rule.Fails("it writes %s, but %s reads them as %s.", written, reader, read)
 }
@@ -100,21 +102,24 @@ func (a *analysis) longest(producer *mir.Instr, requests []request) (mir.Operand
 		case next.Same(c.length):
 			length, longestRequest = next, c
 		case !next.Same(length):
-			f := rule.Fails("%s stays at %s: %s needs %s lanes and %s needs %s, and LLVM cannot tell which is more.", subject(producer), lengthOf(producer),
+			f := rule.Fails("%s stays at %s: %s needs %s lanes and %s needs %s, and LLVM cannot tell which is more.",
+				subject(producer), lengthOf(producer),
 				vector.Phrase(longestRequest.in), vector.LengthName(length), vector.Phrase(c.in), vector.LengthName(c.length)).
 				At(longestRequest.in.Key, c.in.Key, producer.Key)
 			// Any other VL may be the larger already.
 			if vector.Desc(producer).DependsOnVL || !a.vl[producer].IsImm(mir.VLMax) {
 				return next, f
 			}
-			return next, f.Try("work out the larger first, and pass it to the %s yourself (in C, as its intrinsic's vl).", vector.Mnemonic(producer))
+			return next, f.Try("work out the larger first, and pass it to the %s yourself (in C, as its intrinsic's vl).",
+				vector.Mnemonic(producer))
 		}
 	}
 	if isListed(producer) && !slices.ContainsFunc(requests, func(c request) bool { return c.obstacle != nil }) {
 		// LLVM's own answer also depends on the order in which it met the readers.
 		length = a.demand(producer)
 		if length.IsImm(mir.VLMax) {
-			return length, rule.Fails("%s stays at %s: on its way through the readers, LLVM met lengths that it cannot compare.", subject(producer), lengthOf(producer))
+			return length, rule.Fails("%s stays at %s: on its way through the readers, LLVM met lengths that it cannot compare.",
+				subject(producer), lengthOf(producer))
 		}
 	}
 	return length, rule.Holds("The readers need %s lanes.", vector.LengthName(length))
@@ -131,7 +136,8 @@ func whoNeeds(requests []request, length mir.Operand) string {
 func onlyResult(producer *mir.Instr) rule.Finding {
 	for _, op := range producer.Operands[1:] {
 		if op.Is(mir.Def) && !op.Is(mir.Dead) {
-			return rule.Fails("%s also writes %s, which may be read, and the dropped lanes have a say in that.", subject(producer), op).At(producer.Key)
+			return rule.Fails("%s also writes %s, which may be read, and the dropped lanes have a say in that.",
+				subject(producer), op).At(producer.Key)
 		}
 	}
 	return rule.Holds("%s writes only %s.", subject(producer), producer.Name())
@@ -139,7 +145,8 @@ func onlyResult(producer *mir.Instr) rule.Finding {
 
 func notVolatileFinding(producer *mir.Instr) rule.Finding {
 	if slices.ContainsFunc(producer.Accesses(), func(a mir.Access) bool { return a.Volatile }) {
-		return rule.Fails("%s is volatile, so it has to read all its lanes.", subject(producer)).At(producer.Key).Try("drop volatile, or load only the lanes that you need.")
+		return rule.Fails("%s is volatile, so it has to read all its lanes.", subject(producer)).
+			At(producer.Key).Try("drop volatile, or load only the lanes that you need.")
 	}
 	return rule.Holds("%s is not volatile.", subject(producer))
 }
@@ -151,7 +158,8 @@ func shrinks(producer *mir.Instr, own, length mir.Operand, requests []request) r
 	}
 	if def := own.Reg.Def(); def != nil && def.Opcode == "PseudoVSETVLIX0" {
 		return rule.Fails("%s runs at VL %s, which %s sets to VLMAX, and its readers need %s lanes. LLVM does not see that a length in a register is VLMAX.",
-			subject(producer), b, vector.AssemblyPhrase(def), a).At(producer.Key, def.Key).Try("give it the readers' length in place of vsetvlmax's.")
+			subject(producer), b, vector.AssemblyPhrase(def), a).At(producer.Key, def.Key).
+			Try("give it the readers' length in place of vsetvlmax's.")
 	}
 	f := rule.Fails("%s runs at VL %s and its readers need %s lanes. LLVM cannot tell that this is fewer.", subject(producer), b, a)
 	return withLengthHint(f.At(producer.Key), producer, requests)
@@ -185,7 +193,8 @@ func (a *analysis) available(producer *mir.Instr, length mir.Operand, requests [
 		when = "on only some of the paths to it"
 	}
 	f := rule.Fails("%s stays at %s, though %s than %s lanes: that length is %s %s, by %s, and this pass moves nothing.",
-		subject(producer), lengthOf(producer), whoNeeds(requests, length), vector.LengthName(length), made, when, vector.AssemblyPhrase(def))
+		subject(producer), lengthOf(producer), whoNeeds(requests,
+			length), vector.LengthName(length), made, when, vector.AssemblyPhrase(def))
 	// To compute it earlier is not enough: LLVM sinks it to its first reader again.
 	f = withLengthHint(f.At(def.Key, producer.Key), producer, requests)
 	if f.Hint != "" && !constant {

@@ -34,7 +34,8 @@ func hasBasePrefix(in *mir.Instr, prefixes ...string) bool {
 // isListed reports whether the pass knows the widths of the instruction's operands.
 func isListed(in *mir.Instr) bool {
 	name := base(in)
-	return name != "" && !hasBasePrefix(in, unlistedPrefixes...) && !faultOnlyFirst(in) && !strings.HasSuffix(name, "_Q") && !strings.Contains(name, "_SAT_")
+	return name != "" && !hasBasePrefix(in, unlistedPrefixes...) && !faultOnlyFirst(in) &&
+		!strings.HasSuffix(name, "_Q") && !strings.Contains(name, "_SAT_")
 }
 
 func faultOnlyFirst(in *mir.Instr) bool { return strings.HasSuffix(base(in), "FF_V") }
@@ -108,7 +109,8 @@ func widthOf(in *mir.Instr, operand, sew int) int {
 	v, name := in.Desc.Vector, base(in)
 	result := operand == 0 || operand == v.Passthru
 	switch {
-	case operand == v.Mask, hasBasePrefix(in, "VLM_", "VSM_"), hasBasePrefix(in, "VIOTA") && !result, hasBasePrefix(in, "VCOMPRESS") && operand == 3:
+	case operand == v.Mask, hasBasePrefix(in, "VLM_", "VSM_"), hasBasePrefix(in, "VIOTA") &&
+		!result, hasBasePrefix(in, "VCOMPRESS") && operand == 3:
 		return 0
 	case hasBasePrefix(in, "VLOX", "VLUX", "VSOX", "VSUX") && operand != 0: // a passthru too is taken for an index
 		return numberIn(name)
@@ -118,7 +120,8 @@ func widthOf(in *mir.Instr, operand, sew int) int {
 		return 4
 	case result && v.WritesMask && in.Desc.Results > 0:
 		return 0
-	case hasBasePrefix(in, "VW", "VFW") && result, hasBasePrefix(in, "VWRED", "VFWRED") && operand == 3, hasWideSource(name) && operand == wideSource(in):
+	case hasBasePrefix(in, "VW", "VFW") && result, hasBasePrefix(in, "VWRED", "VFWRED") &&
+		operand == 3, hasWideSource(name) && operand == wideSource(in):
 		return sew + 1
 	}
 	return sew

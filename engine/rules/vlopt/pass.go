@@ -60,7 +60,8 @@ func findUnmodelled(fn *mir.Function) (*mir.Instr, string) {
 			case op.Reg.Virtual() && op.Reg.Defs() > 1:
 				return in, fmt.Sprintf("%s is set in several places, and this pass expects SSA form.", op.Reg)
 			case v != nil && i == v.VL && op.Kind != mir.Immediate && !op.Reg.Virtual():
-				return in, fmt.Sprintf("The VL of %s is %s, where this pass expects a virtual register or an immediate.", vector.Phrase(in), op)
+				return in, fmt.Sprintf("The VL of %s is %s, where this pass expects a virtual register or an immediate.",
+					vector.Phrase(in), op)
 			}
 		}
 	}
@@ -77,6 +78,7 @@ func whyNotCandidate(program rule.Program, line trace.Key) []rule.Miss {
 	case vector.Desc(in) == nil:
 		return []rule.Miss{{Reason: fmt.Sprintf("%s has no VL to shorten.", in.Opcode)}}
 	default:
-		return []rule.Miss{{Rule: shortenRule, Reason: fmt.Sprintf("A %s does not compute a vector lane by lane, so its VL has to stay.", vector.Mnemonic(in))}}
+		return []rule.Miss{{Rule: shortenRule,
+			Reason: fmt.Sprintf("A %s does not compute a vector lane by lane, so its VL has to stay.", vector.Mnemonic(in))}}
 	}
 }

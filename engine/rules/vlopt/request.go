@@ -30,19 +30,19 @@ func (c request) isExact() bool {
 	return c.obstacle == nil || c.obstacle != sameLayout && !c.read.IsImm(mir.VLMax)
 }
 
-// requestOf goes by the reader alone.
+// requestOf works out a request from the reader alone.
 func (a *analysis) requestOf(u use) request {
 	own, hasVL := a.vl[u.in]
 	demand := a.demand(u.in)
 	switch {
 	case isCopyLike(u.in):
-		return request{u, demand, nil, demand}
+		return request{use: u, length: demand, read: demand}
 	case !hasVL:
 		read := a.readWithoutVL(u)
-		return request{u, read, readerHasVL, read}
+		return request{use: u, length: read, obstacle: readerHasVL, read: read}
 	}
 	if count, ok := extractsLast(u, own); ok {
-		return request{u, count, nil, count}
+		return request{use: u, length: count, read: count}
 	}
 	v, length := u.in.Desc.Vector, own
 	if vector.AtMost(demand, own) {
@@ -50,13 +50,13 @@ func (a *analysis) requestOf(u use) request {
 	}
 	switch {
 	case v.ReadsPastVL:
-		return request{u, length, readsWithinVL, lanesRead(u, length)}
+		return request{use: u, length: length, obstacle: readsWithinVL, read: lanesRead(u, length)}
 	case u.operand == v.Passthru && !vector.AtMost(demand, own):
-		return request{u, own, tailUnused, demand}
+		return request{use: u, length: own, obstacle: tailUnused, read: demand}
 	case reduces(u.in) && u.operand == 3:
 		length = mir.Imm(1)
 	}
-	return request{u, length, nil, length}
+	return request{use: u, length: length, read: length}
 }
 
 // extractsLast finds %n in a slide that fetches the one lane %n - 1.
@@ -152,7 +152,7 @@ func (a *analysis) requestsOn(producer *mir.Instr) (requests []request) {
 	return requests
 }
 
-// rescaled counts what a claim reads in the producer's lanes.
+// rescaled counts what a request reads in the producer's lanes.
 func rescaled(c request, producer *mir.Instr) mir.Operand {
 	written, _ := layoutOf(producer, 0)
 	read, _ := layoutOf(c.in, c.operand)
@@ -164,5 +164,6 @@ func rescaled(c request, producer *mir.Instr) mir.Operand {
 
 // hasWrongLayoutInLLVM holds for an operand whose layout the pass has wrong.
 func hasWrongLayoutInLLVM(u use) bool {
-	return u.operand == u.in.Desc.Vector.Passthru && hasBasePrefix(u.in, "VLOX", "VLUX", "VZEXT", "VSEXT") || hasBasePrefix(u.in, "VFRED") && u.operand == 3
+	return u.operand == u.in.Desc.Vector.Passthru && hasBasePrefix(u.in, "VLOX", "VLUX", "VZEXT", "VSEXT") ||
+		hasBasePrefix(u.in, "VFRED") && u.operand == 3
 }

@@ -65,6 +65,7 @@ var readerGuards = []*rule.Guard{readerHasVL, readerListed, sameLayout, readsWit
 
 var shortenRule = &rule.Rule{
 	ID:        "vlopt.shorten",
+	Models:    "RISCVVLOptimizer::tryReduceVL",
 	Summary:   "Shortens an instruction to the lanes that its readers need, however far away they are.",
 	Candidate: "every instruction that computes a vector lane by lane",
 	Effect:    "Its VL operand becomes the longest length that a reader needs.",
