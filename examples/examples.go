@@ -25,7 +25,7 @@ type Example struct {
 	Data                []byte
 }
 
-// Tour is the recorded sitting that teaches the keys.
+// Tour is the recorded session that teaches the keys.
 func Tour() Example {
 	return Example{Name: "tour", File: "tour.fstep", Summary: "The keys in a minute, on RISC-V, ARM and a real x86 compilation.", Data: tour}
 }

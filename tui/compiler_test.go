@@ -89,7 +89,7 @@ func TestFromACFileToARemedyAndItsReplay(t *testing.T) {
 		t.Fatalf("%v: %s", err, out)
 	}
 	u := sit(t, foldstep(t, input, "--record", recording))
-	u.sees("▸  ✗ tail-folded", "✗ one-compare", "loop at line 3", "T remedies  w why here")
+	u.sees("▸  ✗ tail-folded", "✗ one-compare", "T remedies  w why here")
 	u.types("T", "✓ put #pragma clang loop vectorize_predicate(enable) above line 3")
 	u.types("jk\r", "what if  with #pragma", "dlstp.32")
 	u.types("X", "✗ one-compare")

@@ -4,18 +4,19 @@ import (
 	"fmt"
 
 	"foldstep/engine/debugger"
+	"foldstep/engine/explain"
 	"foldstep/themes"
 )
 
-var signRoles = map[debugger.Sign]themes.Role{
-	debugger.Yes: themes.Good, debugger.No: themes.Bad, debugger.Unsure: themes.Unsure,
-	debugger.Waived: themes.Unsure, debugger.Nothing: themes.Quiet,
+var signRoles = map[explain.Sign]themes.Role{
+	explain.Yes: themes.Good, explain.No: themes.Bad, explain.Unsure: themes.Unsure,
+	explain.Caution: themes.Unsure, explain.Neutral: themes.Quiet, explain.Pointer: themes.Hint,
 }
 
 // unsound flags a step or a function whose rewrite changes what the program does.
 var unsound = styled(themes.Alarm, "!!")
 
-func sign(s debugger.Sign) line { return styled(signRoles[s], string(s)) }
+func sign(s explain.Sign) line { return styled(signRoles[s], string(s)) }
 
 // listed finishes a row of a list, which has a pointer as well as a background when it is selected.
 func listed(l, right line, selected bool, width int) line {
@@ -39,21 +40,21 @@ func (m *model) functions(width, height int) content {
 	first := window(selected, len(functions), height)
 	for i := first; i < min(len(functions), first+height); i++ {
 		f := &functions[i]
-		name, tally := styled(themes.Text, " "+f.Title()), counts(f)
+		name, tally := styled(themes.Text, " "+f.Label()), counts(f)
 		if f.Demangled == "" {
 			name = name.shorten(width - 1 - tally.width() - 2*min(1, tally.width()))
 		}
-		if f.Counted && tally == nil && len(f.Outcomes) == 0 {
+		if f.Traced && tally == nil && len(f.Loops) == 0 {
 			name = name.as(themes.Quiet)
 		}
 		click := "select " + f.Name
 		if i == selected {
 			click = "function " + f.Name
 		}
-		if roomy > height && len(f.Outcomes) > 0 {
+		if roomy > height && len(f.Loops) > 0 {
 			const leastOutcome = 12
 			if room := width - name.width() - tally.width() - 4; room >= leastOutcome {
-				name = concat(name, blank(2), styled(themes.Quiet, f.Outcomes[0].Text).cut(room))
+				name = concat(name, blank(2), styled(themes.Quiet, f.Loops[0].Text).cut(room))
 			}
 		}
 		c.rows = append(c.rows, row{listed(name, tally, i == selected, width), click})
@@ -67,7 +68,7 @@ func (m *model) functions(width, height int) content {
 }
 
 func outcomeLines(f *debugger.Function, width int) (lines []line) {
-	for _, outcome := range f.Outcomes {
+	for _, outcome := range f.Loops {
 		lines = append(lines, styled(themes.Quiet, outcome.Text).wrap(concat(blank(3), sign(outcome.Sign), blank(1)), blank(5), width)...)
 	}
 	return lines
@@ -81,9 +82,9 @@ func counts(f *debugger.Function) (l line) {
 		l = concat(blank(1), unsound)
 	}
 	for _, count := range []struct {
-		sign debugger.Sign
+		sign explain.Sign
 		n    int
-	}{{debugger.Yes, f.Tally.Applied}, {debugger.No, f.Tally.Rejected}, {debugger.Unsure, f.Tally.Unknown}} {
+	}{{explain.Yes, f.Tally.Applied}, {explain.No, f.Tally.Rejected}, {explain.Unsure, f.Tally.Unknown}} {
 		if count.n > 0 {
 			l = concat(l, styled(signRoles[count.sign], fmt.Sprintf(" %s%d", count.sign, count.n)))
 		}

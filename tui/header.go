@@ -43,7 +43,7 @@ func (m *model) totals() line {
 	var sum debugger.Function
 	counted := 0
 	for i := range functions {
-		if f := &functions[i]; f.Counted {
+		if f := &functions[i]; f.Traced {
 			counted++
 			sum.Unsound = sum.Unsound || f.Unsound
 			sum.Tally.Applied += f.Tally.Applied
@@ -58,7 +58,7 @@ func (m *model) totals() line {
 	return concat(styled(themes.Quiet, text), counts(&sum))
 }
 
-// caption gives the rows that stand over the sitting: a what-if, trouble, and its caption.
+// caption gives the rows that stand over the session: a what-if, trouble, and its caption.
 func (m *model) caption() (rows []line) {
 	const most = 3
 	if here, _ := m.debugger.Here(); here.Fork != "" {

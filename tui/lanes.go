@@ -2,6 +2,7 @@ package tui
 
 import (
 	"foldstep/engine/debugger"
+	"foldstep/engine/lanes"
 	"foldstep/themes"
 	"foldstep/tui/grid"
 )
@@ -13,8 +14,16 @@ func (m *model) lanes(width, height int) content {
 		title = concat(title, styled(themes.Quiet, " "+view.Title))
 	}
 	var rows []row
-	for _, l := range grid.Draw(view, width-1) {
-		rows = append(rows, row{line: concat(blank(1), l)})
+	for _, l := range drawLanes(view, width) {
+		rows = append(rows, row{line: l})
 	}
 	return m.scrolled(debugger.Lanes, content{title, m.debugger.LaneSettings(), rows}, 0, scroll, height)
+}
+
+func drawLanes(view lanes.View, width int) []line {
+	var lines []line
+	for _, l := range grid.Draw(view, width-1) {
+		lines = append(lines, concat(blank(1), l))
+	}
+	return lines
 }

@@ -77,7 +77,7 @@ func (p *prompt) complete(d *debugger.Debugger, direction int) {
 }
 
 func (p *prompt) recall(d *debugger.Debugger, direction int) {
-	lines := append([]string{p.typed}, d.History(p.typed)...)
+	lines := append([]string{p.typed}, d.History.Starting(p.typed)...)
 	p.recalled = max(0, min(p.recalled+direction, len(lines)-1))
 	p.set(lines[p.recalled])
 }

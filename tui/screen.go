@@ -13,7 +13,7 @@ type screen struct {
 	lines    []line
 	boxes    []box
 	contents []content
-	timeline box // empty unless a sitting is being replayed
+	timeline box // empty unless a session is being replayed
 }
 
 // draw lays out and fills the whole screen.
@@ -30,7 +30,8 @@ func (m *model) draw() {
 	area := box{y: len(above), width: m.width, height: max(0, m.height-len(above)-len(below)-1)}
 	body := make([]line, area.height)
 	focus, zoomed := m.debugger.Focus()
-	s.boxes = layout(area, m.debugger.Panes(), focus, zoomed, m.debugger.Terse(), m.answerFits)
+	here, _ := m.debugger.Here()
+	s.boxes = layout(area, m.debugger.Panes(), focus, zoomed, here.Terse, m.answerFits)
 	for _, b := range s.boxes {
 		c := m.fill(b)
 		s.contents = append(s.contents, c)

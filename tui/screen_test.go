@@ -255,7 +255,7 @@ func TestAnInternalErrorLeavesTheOtherFunctionsUsable(t *testing.T) {
 	d.debugger.Do("function graph")
 	d.debugger.Settle()
 	d.Update(tick{})
-	d.see("▸ graph", "error", "internal error in graph (guards.go:")
+	d.see("▸ graph", "error", "internal error in graph (steps.go:")
 	d.keys("k enter")
 	d.see("loops › loops", "✗ live-out")
 }

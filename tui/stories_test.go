@@ -202,7 +202,7 @@ func TestABadFunctionIsReportedInTheShell(t *testing.T) {
 
 func TestRecordAndReplay(t *testing.T) {
 	path, _ := merge(t)
-	recording := filepath.Join(t.TempDir(), "sitting.fstep")
+	recording := filepath.Join(t.TempDir(), "session.fstep")
 	u := sit(t, foldstep(t, path, "--record", recording))
 	u.sees("● rec", "Why: applied")
 	u.types("n", "Why: not applied")

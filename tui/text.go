@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"foldstep/engine/debugger"
+	"foldstep/engine/explain"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 	"foldstep/themes"
 )
 
-var entryRoles = map[debugger.EntryKind]themes.Role{
-	debugger.Heading: themes.Title, debugger.Quiet: themes.Quiet, debugger.Hint: themes.Hint,
-	debugger.Remark: themes.Unsure,
+var entryRoles = map[explain.EntryKind]themes.Role{
+	explain.Heading: themes.Title, explain.Title: themes.Title, explain.Quiet: themes.Quiet, explain.Hint: themes.Hint,
+	explain.Note: themes.Unsure,
 }
 
 // text draws any pane of paragraphs: the reasons, the overview, the graph or a page.
@@ -22,7 +23,7 @@ func (m *model) text(pane debugger.Pane, width, height int) content {
 	focus, _ := m.debugger.Focus()
 	if here, _ := m.debugger.Here(); pane == debugger.Why && m.hidden(debugger.Graph) && here.Step.At != trace.NoKey {
 		graph, _ := m.debugger.Text(debugger.Graph)
-		page.Entries = slices.Concat(page.Entries, []debugger.Entry{{}}, graph.Entries)
+		page.Entries = slices.Concat(page.Entries, []explain.Entry{{}}, graph.Entries)
 	}
 	var rows []row
 	selectedFrom, selectedTo := -1, -1
@@ -30,7 +31,7 @@ func (m *model) text(pane debugger.Pane, width, height int) content {
 		switch {
 		case e.Selected:
 			selectedFrom = len(rows)
-		case selectedFrom >= 0 && selectedTo < 0 && (e.Command != "" || e.Lead != "" && e.Kind == debugger.Prose):
+		case selectedFrom >= 0 && selectedTo < 0 && (e.Command != "" || e.Lead != "" && e.Kind == explain.Prose):
 			selectedTo = len(rows)
 		}
 		if focus != pane && len(rows) > height+max(0, selectedTo) && (selectedTo >= 0 || pane != debugger.Why) {
@@ -62,11 +63,11 @@ func (m *model) scrolled(pane debugger.Pane, c content, top, scroll, height int)
 // answerFits reports whether a place shows the reason as far as its hint.
 func (m *model) answerFits(b box) bool {
 	page, _ := m.debugger.Text(debugger.Why)
-	if slices.ContainsFunc(page.Entries, func(e debugger.Entry) bool { return e.Selected }) {
+	if slices.ContainsFunc(page.Entries, func(e explain.Entry) bool { return e.Selected }) {
 		return false // the guards need the room
 	}
-	end := slices.IndexFunc(page.Entries, func(e debugger.Entry) bool { return e.Kind == debugger.Prose }) + 1
-	if end < len(page.Entries) && page.Entries[end].Kind == debugger.Hint {
+	end := slices.IndexFunc(page.Entries, func(e explain.Entry) bool { return e.Kind == explain.Prose }) + 1
+	if end < len(page.Entries) && page.Entries[end].Kind == explain.Hint {
 		end++
 	}
 	width, height := b.inner()
@@ -91,11 +92,14 @@ func footer(text string, moreAbove, moreBelow bool) string {
 }
 
 // entry fits one paragraph to a width.
-func (m *model) entry(e debugger.Entry, width int) []line {
+func (m *model) entry(e explain.Entry, width int) []line {
 	const longestMeasure = 110 // prose is hard to read on longer lines
+	if e.Kind == explain.Drawing {
+		return drawLanes(*e.Lanes, width)
+	}
 	first, rest := entryLead(e)
 	text, measure := styled(entryRoles[e.Kind], e.Text), min(width-1, longestMeasure)
-	if e.Kind == debugger.Alarm {
+	if e.Kind == explain.Alarm {
 		text = styled(themes.Alarm, " "+e.Text+" ")
 	}
 	aside := styled(themes.Quiet, e.Aside)
@@ -105,13 +109,13 @@ func (m *model) entry(e debugger.Entry, width int) []line {
 		}
 	}
 	switch e.Kind {
-	case debugger.Excerpt:
+	case explain.Excerpt:
 		text, rest = m.highlight(e.Form, e.Text), concat(rest, blank(2))
 		if e.Form == trace.MIR && width < roomy {
 			text = abridge(text, text, e.Aside != "")
 		}
 		aside, measure = aside.as(themes.Margin), width-1
-	case debugger.Definition:
+	case explain.Definition:
 		text, aside, measure = concat(text, blank(2*min(1, len(e.Aside))), aside), nil, width-1
 	}
 	lines := []line{concat(first, text)}
@@ -128,7 +132,7 @@ func (m *model) entry(e debugger.Entry, width int) []line {
 }
 
 // entryLead gives what stands before an entry's first line, and before its others.
-func entryLead(e debugger.Entry) (first, rest line) {
+func entryLead(e explain.Entry) (first, rest line) {
 	pointer := blank(1)
 	if e.Selected {
 		pointer = styled(themes.Focus, "▸")
@@ -141,17 +145,24 @@ func entryLead(e debugger.Entry) (first, rest line) {
 	switch {
 	case e.Sign != "":
 		first = concat(first, sign(e.Sign), blank(1))
-	case e.Kind == debugger.Definition:
+	case e.Kind == explain.Definition:
 		first = concat(first, styled(themes.Key, e.Lead))
-	case e.Kind == debugger.Excerpt && e.Depth > 0:
-		first = concat(first, styled(themes.Quiet, e.Lead), mark.fit(2), changeSign(e.Change))
-	case e.Kind == debugger.Excerpt:
-		first = concat(first, styled(themes.Quiet, e.Lead))
+	case e.Kind == explain.Excerpt && e.Depth > 0:
+		first = concat(first, lineNumber(e.Number), mark.fit(2), changeSign(e.Change))
+	case e.Kind == explain.Excerpt:
+		first = concat(first, styled(themes.Quiet, e.Lead), lineNumber(e.Number))
 	default:
 		below := strings.NewReplacer("├", "│", "└", " ").Replace(e.Lead)
 		return concat(first, styled(themes.Quiet, e.Lead), mark), concat(blank(first.width()), styled(themes.Quiet, below), blank(mark.width()))
 	}
 	return first, blank(first.width())
+}
+
+func lineNumber(n int) line {
+	if n == 0 {
+		return nil
+	}
+	return styled(themes.Quiet, fmt.Sprint(n, " "))
 }
 
 func changeSign(change trace.Change) line {

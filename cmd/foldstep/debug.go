@@ -35,10 +35,10 @@ func (o *interactive) declareLooks(root *cobra.Command) {
 }
 
 func (o *interactive) declareRecord(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&o.record, "record", "", "keep the sitting in a new `file`, for foldstep replay")
+	cmd.Flags().StringVar(&o.record, "record", "", "keep the session in a new `file`, for foldstep replay")
 }
 
-func (o *interactive) declareSitting(root *cobra.Command) {
+func (o *interactive) declareSession(root *cobra.Command) {
 	o.declareRecord(root)
 	root.Flags().BoolVar(&o.watch, "watch", false, "read the file again whenever it is saved")
 }
@@ -73,13 +73,13 @@ func show(cmd *cobra.Command, in *input) error {
 	case o.watch && o.record != "":
 		return problem.New("a recording holds one version of the file, so --record does not go with --watch")
 	case !canDraw(cmd) && o.record != "":
-		return problem.New("--record keeps a sitting, which needs a terminal").Suggest("foldstep record FILE -o %s keeps the trace alone.", o.record)
+		return problem.New("--record keeps a session, which needs a terminal").Suggest("foldstep record FILE -o %s keeps the trace alone.", o.record)
 	case !canDraw(cmd) && o.watch:
 		return problem.New("--watch needs a terminal")
 	case !canDraw(cmd):
 		return (&explanation{}).print(cmd, in)
 	}
-	sitting := in.sitting()
+	session := in.session()
 	switch {
 	case o.watch:
 		if config.Reloads, err = watchFile(cmd.Context(), in); err != nil {
@@ -88,12 +88,12 @@ func show(cmd *cobra.Command, in *input) error {
 	case o.record != "":
 		return debugAndRecord(cmd, in, config)
 	case in.Recording != nil && len(o.functions) == 0:
-		sitting.Replay = in.Recording.Moves
+		session.Replay = in.Recording.Moves
 	}
-	return debug(cmd, in, config, sitting)
+	return debug(cmd, in, config, session)
 }
 
-func (in *input) sitting() debugger.Options {
+func (in *input) session() debugger.Options {
 	return debugger.Options{
 		Functions: in.functions, Variant: in.variant, VLEN: in.options.vlen,
 		Themes: themes.Names, LanesText: grid.Text, Closest: problem.Closest,
@@ -105,17 +105,17 @@ func debugAndRecord(cmd *cobra.Command, in *input, config tui.Config) error {
 	if err != nil {
 		return err
 	}
-	sitting := in.sitting()
-	sitting.SessionRecorder = recording
-	if err := cmp.Or(debug(cmd, in, config, sitting), recording.Close()); err != nil {
+	session := in.session()
+	session.SessionRecorder = recording
+	if err := cmp.Or(debug(cmd, in, config, session), recording.Close()); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Recorded. foldstep replay %s plays it.\n", trace.Printable(in.options.record))
 	return err
 }
 
-func debug(cmd *cobra.Command, in *input, config tui.Config, sitting debugger.Options) error {
-	d := debugger.New(cmd.Context(), in.Source, sitting)
+func debug(cmd *cobra.Command, in *input, config tui.Config, session debugger.Options) error {
+	d := debugger.New(cmd.Context(), in.Source, session)
 	if _, compiled := in.Source.(source.Compiled); len(in.functions) == 1 && !compiled {
 		// If the only function is bad input there is nothing to debug, and the error belongs in the shell.
 		d.CatchUp()

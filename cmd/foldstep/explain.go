@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/check"
+	"foldstep/engine/explain"
 	"foldstep/engine/passes"
 	"foldstep/engine/query"
 	"foldstep/engine/source"
@@ -18,7 +20,7 @@ import (
 
 // explanation is what explain was asked for.
 type explanation struct {
-	report.Filter
+	explain.Filter
 	at                               string
 	json, markdown, summary, suggest bool
 }
@@ -87,17 +89,16 @@ func (e *explanation) print(cmd *cobra.Command, in *input) error {
 	})
 	err := each(answers, func(a answered) error {
 		found = found || !a.Empty()
-		steps := report.NewSteps(page, a.Trace)
-		steps.Checked = a.Results
+		f := explain.New(a.Trace, in.Source)
+		f.Checked = a.Results
 		switch {
 		case e.json:
 			return report.JSON(cmd.OutOrStdout(), a.Trace, a.Answer, a.Results)
 		case e.at != "" && !a.Empty():
-			steps.WholeHistory = e.All
-			steps.Answer(a.Answer)
+			report.WritePage(page, explain.Page{Title: f.Header(), Entries: f.AtPlace(a.Answer, e.All)})
 		case e.at != "":
-		case report.Worth(a.Trace, e.Filter) || len(in.functions) == 1 && e.Rule == "":
-			steps.Function(e.Filter)
+		case f.HasReport(e.Filter) || len(in.functions) == 1 && e.Rule == "":
+			report.WritePage(page, explain.Page{Title: f.Header(), Entries: f.Report(e.Filter)})
 		default:
 			quiet = append(quiet, a.Function)
 		}
@@ -106,11 +107,8 @@ func (e *explanation) print(cmd *cobra.Command, in *input) error {
 	if e.at != "" && !found && err == nil {
 		return e.nothingThere(in)
 	}
-	if report.Quiet(page, "Nothing to show", quiet); err != nil {
-		_ = page.Flush()
-		return err
-	}
-	return page.Flush()
+	report.Write(page, explain.Unremarkable("Nothing to show", quiet))
+	return cmp.Or(err, page.Flush())
 }
 
 func (e *explanation) nothingThere(in *input) error {

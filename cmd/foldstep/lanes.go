@@ -242,7 +242,7 @@ func (l *laneRequest) shoot(ctx context.Context, in *input, t *trace.Trace, v so
 		shots = append(shots, shot{func(page report.Page) {
 			steps := report.NewSteps(page, t)
 			if first {
-				steps.Header()
+				steps.WriteHeader()
 			}
 			steps.Caption(i)
 		}, s})

@@ -15,6 +15,7 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/check"
+	"foldstep/engine/explain"
 	"foldstep/engine/harness"
 	"foldstep/engine/lanes"
 	"foldstep/engine/rule"
@@ -138,7 +139,7 @@ func draw(t *testing.T, src source.Source, traced *trace.Trace, v source.Variant
 			return fmt.Errorf("step %d: %s", r.Step, r.Text)
 		}
 	}
-	steps.Function(report.Filter{All: true})
+	steps.Write(steps.Report(explain.Filter{All: true})...)
 	for i, step := range traced.Steps {
 		if view, err := lanes.OfStep(reel, i, lanes.Options{}); err == nil && !step.Routine {
 			report.Lanes(steps.Page, view)

@@ -14,12 +14,12 @@ func replayCommand(o *options) *cobra.Command {
 	var speed float64
 	cmd := &cobra.Command{
 		Use:   "replay S.fstep",
-		Short: "Play a recorded sitting",
-		Long: `Plays the moves of a sitting that was kept with --record. Space pauses, < and >
+		Short: "Play a recorded session",
+		Long: `Plays the moves of a session that was kept with --record. Space pauses, < and >
 go move by move, + and - change the speed, and any other key takes over.
 
 If the output is no terminal, it prints the transcript. A recording without a
-sitting opens as any other file does.`,
+session opens as any other file does.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !(speed >= debugger.Slowest && speed <= debugger.Fastest) {
 				return problem.New("--speed goes from %g to %d", debugger.Slowest, debugger.Fastest)
@@ -43,16 +43,16 @@ func replay(cmd *cobra.Command, in *input, speed float64) error {
 		return show(cmd, in)
 	}
 	// The moves may go to any recorded function, whichever ones were picked.
-	sitting := in.sitting()
-	sitting.Functions, sitting.Replay, sitting.Speed = nil, in.Recording.Moves, speed
+	session := in.session()
+	session.Functions, session.Replay, session.Speed = nil, in.Recording.Moves, speed
 	config, err := in.options.looks(in.Name)
 	switch {
 	case err != nil:
 		return err
 	case canDraw(cmd):
-		return debug(cmd, in, config, sitting)
+		return debug(cmd, in, config, session)
 	}
-	for text := range debugger.Transcript(cmd.Context(), in.Source, sitting) {
+	for text := range debugger.Transcript(cmd.Context(), in.Source, session) {
 		if config.ASCII {
 			text = themes.ASCII(text)
 		}

@@ -66,7 +66,7 @@ standard input. If the output is no terminal, foldstep prints what explain does.
 	o.declare(root)
 	o.declareCompletions(root)
 	o.declareLooks(root)
-	o.declareSitting(root)
+	o.declareSession(root)
 	for _, command := range commands {
 		root.AddCommand(command(o))
 	}

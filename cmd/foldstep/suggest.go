@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"foldstep/engine"
+	"foldstep/engine/explain"
 	"foldstep/engine/source"
 	"foldstep/engine/suggest"
 	"foldstep/engine/trace"
@@ -43,6 +44,6 @@ func (e *explanation) advise(cmd *cobra.Command, in *input) error {
 		}
 		return page.Flush()
 	})
-	report.Quiet(page, "No obstacle that a pragma or a flag might remove", quiet)
+	report.Write(page, explain.Unremarkable("No obstacle that a pragma or a flag might remove", quiet))
 	return cmp.Or(err, page.Flush())
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"foldstep/engine/explain"
 	"foldstep/engine/trace"
 	"foldstep/loader"
 	"foldstep/loader/problem"
@@ -22,7 +23,7 @@ func (e *explanation) summarise(cmd *cobra.Command, o *options, args []string) e
 	if err != nil {
 		return err
 	}
-	summary := report.Summary{Filter: e.Filter}
+	summary := explain.Summary{Filter: e.Filter}
 	var failure error
 	for _, path := range paths {
 		in, err := o.openPath(cmd, path)
@@ -39,10 +40,10 @@ func (e *explanation) summarise(cmd *cobra.Command, o *options, args []string) e
 		}
 	}
 	if e.json {
-		return cmp.Or(summary.JSON(cmd.OutOrStdout()), failure)
+		return cmp.Or(report.WriteJSON(cmd.OutOrStdout(), summary.Ranked()), failure)
 	}
 	page := e.page(cmd)
-	summary.Write(page)
+	report.WritePage(page, summary.Page())
 	return cmp.Or(page.Flush(), failure)
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"foldstep/engine/explain"
 	"foldstep/engine/source"
 	"foldstep/engine/words"
 )
@@ -17,13 +18,13 @@ type place struct {
 	step    int
 }
 
-func (d *Debugger) place() place { return place{d.view.id, d.view.variant, d.step} }
+func (c *cursor) place() place { return place{c.view.id, c.view.variant, c.step} }
 
 // visit goes to a place, with the given what-ifs behind it.
 func (d *Debugger) visit(p place, forks []place) error {
 	return d.withView(p.id.function, p.variant, func(v *view) error {
 		d.forks = forks
-		d.show(v, clamp(p.step, len(v.trace.Steps)))
+		d.show(v, clamp(p.step, len(v.Trace.Steps)))
 		return nil
 	})
 }
@@ -31,37 +32,47 @@ func (d *Debugger) visit(p place, forks []place) error {
 type bookmark struct {
 	place
 	forks []place
-	sign  Sign
+	sign  explain.Sign
 	label string
 	note  string
 }
 
-// bookmarkAt is the index of the bookmark on a step of the open trace, or none.
-func (d *Debugger) bookmarkAt(step int) int {
-	return slices.IndexFunc(d.bookmarks, func(b bookmark) bool { return b.id == d.view.id && b.step == step })
+type bookmarks []bookmark
+
+// at is the index of the bookmark on a step, or none.
+func (list bookmarks) at(id traceID, step int) int {
+	return slices.IndexFunc(list, func(b bookmark) bool { return b.id == id && b.step == step })
 }
 
-func (d *Debugger) mark(c call) error {
-	i := d.bookmarkAt(d.step)
-	if i < 0 {
+func (list bookmarks) noteAt(id traceID, step int) []explain.Entry {
+	if i := list.at(id, step); i != none && list[i].note != "" {
+		return explain.Paragraphs(explain.Note, 0, "★ "+list[i].note)
+	}
+	return nil
+}
+
+func setBookmark(d *Debugger, c call) error {
+	i := d.bookmarks.at(d.view.id, d.step)
+	if i == none {
 		i = len(d.bookmarks)
-		d.bookmarks = append(d.bookmarks, bookmark{place: d.place(), forks: slices.Clone(d.forks), sign: signOf(d.current()), label: label(d.current())})
+		step := d.current()
+		d.bookmarks = append(d.bookmarks, bookmark{place: d.place(), forks: slices.Clone(d.forks), sign: explain.SignOf(step), label: explain.Label(step)})
 	}
 	d.bookmarks[i].note = cmp.Or(c.argument, d.bookmarks[i].note)
 	d.Inform("Bookmark %d; ' lists them.", i+1)
 	return nil
 }
 
-func (d *Debugger) unmark(call) error {
-	i := d.bookmarkAt(d.step)
-	if i < 0 {
+func clearBookmark(d *Debugger, _ call) error {
+	i := d.bookmarks.at(d.view.id, d.step)
+	if i == none {
 		return errors.New("this step has no bookmark")
 	}
 	d.bookmarks = slices.Delete(d.bookmarks, i, i+1)
 	return nil
 }
 
-func (d *Debugger) listBookmarks(c call) error {
+func listBookmarks(d *Debugger, c call) error {
 	n, err := c.number(0)
 	switch {
 	case err != nil:
@@ -73,13 +84,13 @@ func (d *Debugger) listBookmarks(c call) error {
 	case n > 0:
 		return d.visit(d.bookmarks[n-1].place, slices.Clone(d.bookmarks[n-1].forks))
 	}
-	page := &Page{Title: "Bookmarks", Footer: "enter goes there"}
+	page := explain.Page{Title: "Bookmarks", Footer: "enter goes there"}
 	for i, b := range d.bookmarks {
-		page.Entries = append(page.Entries, Entry{
-			Kind: Heading, Sign: b.sign, Text: b.label, Command: fmt.Sprint("marks ", i+1),
-			Aside: words.Join(", ", d.displayName(b.id.function), fmt.Sprint("step ", b.step), b.id.variant),
+		page.Entries = append(page.Entries, explain.Entry{
+			Kind: explain.Heading, Sign: b.sign, Text: b.label, Command: fmt.Sprint("marks ", i+1),
+			Aside: words.Join(", ", d.list.title(b.id.function), fmt.Sprint("step ", b.step), b.id.variant),
 		})
-		page.Entries = appendText(page.Entries, Prose, 1, b.note)
+		page.Entries = explain.AppendText(page.Entries, explain.Prose, 1, b.note)
 	}
 	d.openPage(page)
 	return nil

@@ -1,16 +1,16 @@
 package debugger
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
+	"foldstep/engine/explain"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
 
-func (d *Debugger) setBreakpoint(c call) error {
+func setBreakpoint(d *Debugger, c call) error {
 	text := c.argument
 	switch {
 	case text != "":
@@ -23,24 +23,25 @@ func (d *Debugger) setBreakpoint(c call) error {
 	default:
 		text = "pass " + d.current().Pass
 	}
-	breakpoint, err := d.parseCondition(text)
+	breakpoint, err := parseCondition(d, text)
 	if err != nil {
 		return err
 	}
 	d.work.move = "break " + breakpoint.String()
-	d.addBreakpoint(breakpoint)
+	addBreakpoint(d, breakpoint)
 	return nil
 }
 
-func (d *Debugger) addBreakpoint(breakpoint condition) {
+func addBreakpoint(d *Debugger, breakpoint condition) {
 	i := slices.IndexFunc(d.breakpoints, func(other condition) bool { return slices.Equal(other, breakpoint) })
 	if i < 0 {
-		i, d.breakpoints = len(d.breakpoints), append(d.breakpoints, breakpoint)
+		i = len(d.breakpoints)
+		d.breakpoints = append(d.breakpoints, breakpoint)
 	}
 	d.Inform("Breakpoint %d: %s. c continues to it, C goes back to it.", i+1, breakpoint)
 }
 
-func (d *Debugger) watch(c call) error {
+func watchValue(d *Debugger, c call) error {
 	value := c.argument
 	if line := d.cursorLine(); value == "" && line != nil && len(line.Defines) > 0 {
 		value = line.Defines[0]
@@ -48,51 +49,55 @@ func (d *Debugger) watch(c call) error {
 	if value == "" {
 		return c.usage()
 	}
-	d.addBreakpoint(condition{newTerm(byChange, value)})
+	addBreakpoint(d, condition{newTerm(byChange, value)})
 	return nil
 }
 
 // watched shows the definition of each watched value, as the step leaves it.
-func (d *Debugger) watched() (entries []Entry) {
-	for _, breakpoint := range d.breakpoints {
-		if len(breakpoint) != 1 || breakpoint[0].aspect != byChange {
+func (c *cursor) watched(breakpoints []condition) (entries []explain.Entry) {
+	for _, breakpoint := range breakpoints {
+		if len(breakpoint) != 1 || breakpoint[0].attribute != byChange {
 			continue
 		}
-		entries = append(entries, Entry{}, Entry{Kind: Heading, Text: "Watching " + breakpoint[0].pattern})
-		rows := d.diff().rows
-		if i := d.nearestRow(func(row trace.Row) bool { return row.Change != trace.Removed && breakpoint[0].defines(row.Line) }); i != none {
-			entries = append(entries, codeEntry(rows[i], d.diff().form, 0))
+		entries = append(entries, explain.Entry{}, explain.Entry{Kind: explain.Heading, Text: "Watching " + breakpoint[0].pattern})
+		rows := c.diff().rows
+		if i := c.nearestRow(func(row trace.Row) bool { return row.Change != trace.Removed && breakpoint[0].defines(row.Line) }); i != none {
+			entries = append(entries, explain.CodeLine(rows[i], c.diff().form))
 		} else {
-			entries = append(entries, Entry{Kind: Quiet, Text: "No line defines it here.", Depth: 1})
+			entries = append(entries, explain.Entry{Kind: explain.Quiet, Text: "No line defines it here.", Depth: 1})
 		}
 	}
 	return entries
 }
 
-func (d *Debugger) clearBreakpoint(c call) error {
+func clearBreakpoint(d *Debugger, c call) error {
 	if c.argument == "" {
 		d.Inform("Cleared %s.", words.Count(len(d.breakpoints), "breakpoint"))
 		d.breakpoints, d.page = nil, nil
 		return nil
 	}
 	n, err := c.number(0)
-	if err != nil || n > len(d.breakpoints) {
-		return cmp.Or(err, fmt.Errorf("there is no breakpoint %d", n))
+	if err != nil {
+		return err
+	}
+	if n > len(d.breakpoints) {
+		return fmt.Errorf("there is no breakpoint %d", n)
 	}
 	d.Inform("Cleared the breakpoint on %s.", d.breakpoints[n-1])
-	d.breakpoints, d.page = slices.Delete(d.breakpoints, n-1, n), nil
+	d.breakpoints = slices.Delete(d.breakpoints, n-1, n)
+	d.page = nil
 	return nil
 }
 
-func (d *Debugger) listBreakpoints(call) error {
-	var entries []Entry
+func listBreakpoints(d *Debugger, _ call) error {
+	var entries []explain.Entry
 	for i, breakpoint := range d.breakpoints {
-		entries = append(entries, Entry{Kind: Heading, Text: fmt.Sprintf("%d  %s", i+1, breakpoint), Command: fmt.Sprint("clear ", i+1)})
+		entries = append(entries, explain.Entry{Kind: explain.Heading, Text: fmt.Sprintf("%d  %s", i+1, breakpoint), Command: fmt.Sprint("clear ", i+1)})
 	}
 	if entries == nil {
 		return errNoBreakpoints
 	}
-	d.openPage(&Page{Title: "Breakpoints", Footer: "enter clears one", Entries: entries})
+	d.openPage(explain.Page{Title: "Breakpoints", Footer: "enter clears one", Entries: entries})
 	return nil
 }
 
@@ -100,14 +105,14 @@ var errNoBreakpoints = errors.New("there are no breakpoints; b sets one")
 
 // stops reports whether a breakpoint stops at a step. One on a whole pass or
 // function stops only where that begins.
-func (c condition) stops(s *spot, showsRoutine bool) bool {
+func (c condition) stops(s stepRef, showsRoutine bool) bool {
 	if !c.holds(s) {
 		return false
 	}
 	switch {
 	case slices.ContainsFunc(c, term.picksSteps):
 		return showsRoutine || !s.step().Routine || c.wantsRoutine()
-	case slices.ContainsFunc(c, func(t term) bool { return t.aspect == byPass }):
+	case slices.ContainsFunc(c, func(t term) bool { return t.attribute == byPass }):
 		return s.step().Kind == trace.Pass
 	}
 	return s.index == 0
@@ -119,17 +124,17 @@ func (c condition) mayStopAtRoutine() bool {
 }
 
 // picksSteps holds unless the term stands for a whole pass or function.
-func (t term) picksSteps() bool { return t.aspect != byPass && t.aspect != byFunction }
+func (t term) picksSteps() bool { return t.attribute != byPass && t.attribute != byFunction }
 
-func (d *Debugger) resume(c call) error {
+func continueToBreakpoint(d *Debugger, c call) error {
 	if len(d.breakpoints) == 0 {
 		return errNoBreakpoints
 	}
-	breakpoints, showsRoutine, hit := slices.Clone(d.breakpoints), d.sieve.routine, none
-	return d.seek(quest{
+	breakpoints, showsRoutine, hit := slices.Clone(d.breakpoints), d.filter.routine, none
+	return d.seek(search{
 		what: "breakpoint", direction: c.direction,
 		routine: showsRoutine || slices.ContainsFunc(breakpoints, condition.mayStopAtRoutine),
-		wanted: func(s *spot) bool {
+		wanted: func(s stepRef) bool {
 			hit = slices.IndexFunc(breakpoints, func(b condition) bool { return b.stops(s, showsRoutine) })
 			return hit >= 0
 		},

@@ -23,17 +23,17 @@ type Listing struct {
 }
 
 // Listing gives the code at the cursor.
-func (d *Debugger) Listing() Listing {
-	f := d.diff()
+func (c *cursor) Listing() Listing {
+	diff := c.diff()
 	l := Listing{
-		Form: f.form, Rows: f.rows, Subject: f.rowOf(d.current().At), Changed: f.changed,
-		Added: f.added, Removed: len(f.changed) - f.added, Cursor: d.cursorRow(), Browsing: d.reading.browsing,
-		Pan: d.reading.pan, Gutter: *d.view.gutters[f.id.listing],
+		Form: diff.form, Rows: diff.rows, Subject: diff.rowOf(c.current().At), Changed: diff.changed,
+		Added: diff.added, Removed: len(diff.changed) - diff.added, Cursor: c.cursorRow(), Browsing: c.reading.browsing,
+		Pan: c.reading.pan, Gutter: *c.view.gutters[diff.id.listing],
 	}
-	if check, ok := d.check(); ok {
-		for _, key := range d.view.marks(d.step, check.Lines) {
-			row := f.rowOf(key)
-			if row != none && f.rows[row].Change == trace.Added { // a finding speaks of the code before the step
+	if check, ok := c.check(); ok {
+		for _, key := range c.view.Marks(c.step, check.Lines) {
+			row := diff.rowOf(key)
+			if row != none && diff.rows[row].Change == trace.Added { // a finding speaks of the code before the step
 				row = l.OtherVersion(row)
 			}
 			l.Marks = append(l.Marks, row)
@@ -43,43 +43,43 @@ func (d *Debugger) Listing() Listing {
 }
 
 // cursorRow is the row that w asks about: the user's choice, or else the one that the cursor is about.
-func (d *Debugger) cursorRow() int {
-	f := d.diff()
-	if d.reading.browsing {
-		return d.reading.row
+func (c *cursor) cursorRow() int {
+	diff := c.diff()
+	if c.reading.browsing {
+		return c.reading.row
 	}
-	if d.reason != none {
-		if row := f.rowOf(d.reasons()[d.reason].At); row != none {
+	if c.reason != none {
+		if row := diff.rowOf(c.reasons()[c.reason].At); row != none {
 			return row
 		}
 	}
-	switch row, highlights := f.rowOf(d.current().At), d.view.highlights(d.step); {
+	switch row, highlights := diff.rowOf(c.current().At), c.view.Highlights(c.step); {
 	case row != none:
 		return row
 	case len(highlights) > 0:
-		return f.rowOf(highlights[0].At)
-	case len(f.changed) > 0:
-		return f.changed[0]
+		return diff.rowOf(highlights[0].At)
+	case len(diff.changed) > 0:
+		return diff.changed[0]
 	}
-	return min(0, len(f.rows)-1)
+	return min(0, len(diff.rows)-1)
 }
 
-func (d *Debugger) cursorLine() *trace.Line {
-	if d.view == nil || d.cursorRow() == none {
+func (c *cursor) cursorLine() *trace.Line {
+	if c.view == nil || c.cursorRow() == none {
 		return nil
 	}
-	return d.diff().rows[d.cursorRow()].Line
+	return c.diff().rows[c.cursorRow()].Line
 }
 
-func (d *Debugger) browseTo(row int) {
-	if rows := d.diff().rows; len(rows) > 0 {
-		d.reading = reading{browsing: true, row: clamp(row, len(rows)), pan: d.reading.pan}
+func (c *cursor) browseTo(row int) {
+	if rows := c.diff().rows; len(rows) > 0 {
+		c.reading = reading{browsing: true, row: clamp(row, len(rows)), pan: c.reading.pan}
 	}
 }
 
 // nearestRow finds the last wanted row up to the cursor, or else the first below it.
-func (d *Debugger) nearestRow(wanted func(trace.Row) bool) int {
-	rows, cursor := d.diff().rows, d.cursorRow()
+func (c *cursor) nearestRow(wanted func(trace.Row) bool) int {
+	rows, cursor := c.diff().rows, c.cursorRow()
 	for i := cursor; i >= 0; i-- {
 		if wanted(rows[i]) {
 			return i
@@ -89,18 +89,17 @@ func (d *Debugger) nearestRow(wanted func(trace.Row) bool) int {
 }
 
 // findRow browses to the next wanted line, round the end of the code.
-func (d *Debugger) findRow(direction int, wanted func(*trace.Line) bool, otherwise string) error {
-	rows, cursor := d.diff().rows, d.cursorRow()
-	for offset := 1; offset <= len(rows); offset++ {
-		if i := (cursor + direction*offset + len(rows)) % len(rows); wanted(rows[i].Line) {
-			d.browseTo(i)
-			return nil
-		}
+func (c *cursor) findRow(direction int, wanted func(*trace.Line) bool, otherwise string) error {
+	rows := c.diff().rows
+	row := nextAround(c.cursorRow(), direction, len(rows), func(i int) bool { return wanted(rows[i].Line) })
+	if row == none {
+		return errors.New(otherwise)
 	}
-	return errors.New(otherwise)
+	c.browseTo(row)
+	return nil
 }
 
-func (d *Debugger) goToLine(c call) error {
+func goToLine(d *Debugger, c call) error {
 	if c.argument == "" {
 		return c.usage()
 	}
@@ -118,7 +117,7 @@ func (d *Debugger) goToLine(c call) error {
 	return err
 }
 
-func (d *Debugger) goToRow(c call) error {
+func goToRow(d *Debugger, c call) error {
 	n, err := c.number(1)
 	if err == nil {
 		d.browseTo(n - 1)

@@ -23,13 +23,18 @@ type Command struct {
 	// Asks is set if a key only starts the command line, for the user to finish.
 	Asks bool
 
+	// Overrides is set if the command shares its keys with another, and has them whenever it is available.
+	Overrides bool
+
 	brief      string // for the status bar, if not the name
 	reversible bool   // without having BackKeys
-	// aside is set for what is no move: it runs at once, and is not recorded.
-	aside bool
-	needs func(*Debugger) error // says why the command is unavailable now
-	names func(*Debugger) []string
-	run   func(*Debugger, call) error
+	// immediate is set for what is no move: it runs at once, and is not recorded.
+	immediate bool
+	needs     func(*Debugger) error // says why the command is unavailable now
+	// useful says whether the status bar is to offer the key now, beyond those that usefulNow lists. It may be nil.
+	useful func(*Debugger) bool
+	names  func(*Debugger) []string // for completion
+	run    func(*Debugger, call) error
 }
 
 // Group is a heading of the table.
@@ -106,7 +111,7 @@ func firstWord(line string) (word, rest string) {
 	return word, strings.TrimSpace(rest)
 }
 
-func (d *Debugger) parse(line string) (call, error) {
+func parseCall(line string, closest func(string, []string) (string, bool)) (call, error) {
 	c := call{direction: forwards}
 	name, rest := firstWord(line)
 	if name == "" {
@@ -119,9 +124,10 @@ func (d *Debugger) parse(line string) (call, error) {
 	if _, err := strconv.Atoi(name); err == nil {
 		name, rest = "goto", name
 	}
-	switch c.command, c.argument = findCommand(name), rest; {
+	c.command, c.argument = findCommand(name), rest
+	switch {
 	case c.command == nil:
-		return c, d.unknown("command", name, commandNames())
+		return c, unknownName("command", name, commandNames(), closest)
 	case c.direction == backwards && !c.command.goesBackwards():
 		return c, fmt.Errorf("there is no way to run %s backwards", c.command.Name)
 	case rest != "" && c.command.Arguments == "":
@@ -130,36 +136,42 @@ func (d *Debugger) parse(line string) (call, error) {
 	return c, nil
 }
 
-func (d *Debugger) call(c call) error {
-	if err := d.unavailable(c.command); err != nil {
+func (c call) runOn(d *Debugger) error {
+	if err := c.command.unavailable(d); err != nil {
 		return err
 	}
 	return c.command.run(d, c)
 }
 
-func (d *Debugger) unavailable(c *Command) error {
+// unavailable says why the command cannot be run now, or is nil.
+func (c *Command) unavailable(d *Debugger) error {
 	if c.needs == nil {
 		return nil
 	}
 	return c.needs(d)
 }
 
-// Bound gives the command line that a key stands for, and whether the user is
-// to finish it. Of the commands that share a key, the first available one has it.
+// Bound gives the command line that a key stands for, and whether the user is to finish it.
 func (d *Debugger) Bound(key string) (line string, asks bool) {
 	for _, command := range commands() {
 		c := call{command: command, direction: forwards}
-		if slices.Contains(command.BackKeys, key) {
+		switch {
+		case slices.Contains(command.BackKeys, key):
 			c.direction = backwards
-		} else if !slices.Contains(command.Keys, key) {
+		case !slices.Contains(command.Keys, key):
 			continue
 		}
-		if d.unavailable(command) == nil || d.work.awaited != nil && !command.aside {
+		available := command.unavailable(d) == nil
+		switch {
+		case command.Overrides && available:
 			return c.String(), command.Asks
+		case !command.Overrides:
+			// A command that is unavailable says why when it is run. It may be available once the work in hand is done.
+			line = c.String()
+			asks = command.Asks && (available || d.work.awaited != nil)
 		}
-		line = c.String() // running it will say why not
 	}
-	return line, false
+	return line, asks
 }
 
 // need makes the test for a command that is only available at times.

@@ -12,7 +12,7 @@ func (d *Debugger) Complete(line string) (before string, candidates []string) {
 	before, typed := line[:cut], line[cut:]
 	var within []string
 	seen := map[string]bool{}
-	for _, word := range d.wordsAfter(strings.Fields(before)) {
+	for _, word := range wordsAfter(d, strings.Fields(before)) {
 		switch {
 		case seen[word] || word == "":
 		case strings.HasPrefix(word, typed):
@@ -25,14 +25,14 @@ func (d *Debugger) Complete(line string) (before string, candidates []string) {
 	return before, append(candidates, within...)
 }
 
-func (d *Debugger) wordsAfter(words []string) (names []string) {
+func wordsAfter(d *Debugger, words []string) (names []string) {
 	reversed := len(words) > 0 && words[0] == reverse
 	if reversed {
 		words = words[1:]
 	}
 	if len(words) == 0 {
 		for _, c := range commands() {
-			if d.unavailable(c) == nil && (!reversed || c.goesBackwards()) {
+			if c.unavailable(d) == nil && (!reversed || c.goesBackwards()) {
 				names = append(names, c.Name)
 			}
 		}
@@ -41,18 +41,18 @@ func (d *Debugger) wordsAfter(words []string) (names []string) {
 	switch c := findCommand(words[0]); {
 	case c == nil:
 	case strings.Contains(c.Arguments, "CONDITION"):
-		return d.conditionWords(words[len(words)-1])
+		return conditionWords(d, words[len(words)-1])
 	case c.names != nil && len(words) == 1:
 		return c.names(d)
 	}
 	return nil
 }
 
-func (d *Debugger) conditionWords(previous string) (names []string) {
-	if a := findAspect(previous); a != nil {
-		return slices.DeleteFunc(d.namesFor(a), func(name string) bool { return a == byGuard && strings.Contains(name, "/") })
+func conditionWords(d *Debugger, previous string) (names []string) {
+	if a := findAttribute(previous); a != nil {
+		return slices.DeleteFunc(namesFor(d, a), func(name string) bool { return a == byGuard && strings.Contains(name, "/") })
 	}
-	for _, a := range aspects {
+	for _, a := range attributes {
 		names = append(names, a.name)
 	}
 	return slices.Concat(names, verdictNames(d), ruleNames(d))
@@ -69,15 +69,24 @@ func Describe(line string) *Command {
 
 // Enter is Do for a line that the user typed, which the history keeps.
 func (d *Debugger) Enter(line string) {
-	if line = strings.TrimSpace(line); line != "" {
-		d.history = append(slices.DeleteFunc(d.history, func(old string) bool { return old == line }), line)
+	line = strings.TrimSpace(line)
+	if line != "" {
+		d.History.add(line)
 		d.Do(line)
 	}
 }
 
-// History lists the typed lines that start with a prefix, the latest first.
-func (d *Debugger) History(prefix string) (lines []string) {
-	for _, line := range slices.Backward(d.history) {
+// History is the command lines that were typed, the latest last.
+type History []string
+
+func (h *History) add(line string) {
+	others := slices.DeleteFunc(*h, func(old string) bool { return old == line })
+	*h = append(others, line)
+}
+
+// Starting lists the lines that start with a prefix, the latest first.
+func (h History) Starting(prefix string) (lines []string) {
+	for _, line := range slices.Backward(h) {
 		if strings.HasPrefix(line, prefix) {
 			lines = append(lines, line)
 		}

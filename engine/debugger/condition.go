@@ -1,11 +1,13 @@
 package debugger
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"foldstep/engine/explain"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
@@ -14,32 +16,30 @@ import (
 type condition []term
 
 type term struct {
-	aspect  *aspect
-	pattern string
-	glob    bool
+	attribute *attribute
+	pattern   string
+	glob      bool
 }
 
-// A spot is a step that a condition is tried on.
-type spot struct {
-	*view
+// A stepRef is one step of a view.
+type stepRef struct {
+	view  *view
 	index int
 }
 
-func (s *spot) step() *trace.Step { return s.view.step(s.index) }
+func (s stepRef) step() *trace.Step { return s.view.Step(s.index) }
 
-func (s *spot) lineAt(key trace.Key) *trace.Line {
-	if line := s.timeline.Line(s.index, key); line != nil {
-		return line
-	}
-	return &noLine
+// lineAt gives a line as the step finds it, or an empty one.
+func (s stepRef) lineAt(key trace.Key) *trace.Line {
+	return cmp.Or(s.view.Timeline.Line(s.index, key), &noLine)
 }
 
 var noLine trace.Line
 
-// An aspect is something about a step that a term can ask for.
-type aspect struct {
+// An attribute is something about a step that a term can ask for.
+type attribute struct {
 	name  string
-	holds func(t *term, s *spot) bool
+	holds func(t term, s stepRef) bool
 	// known lists the names that can match; nil means that any can.
 	known func(d *Debugger) []string
 	// routine is set if asking for it means that routine steps are wanted too.
@@ -47,24 +47,24 @@ type aspect struct {
 }
 
 var (
-	byVerdict  = &aspect{name: "verdict", holds: hasVerdict, known: verdictNames}
-	byRule     = &aspect{name: "rule", holds: hasRule, known: ruleNames}
-	byGuard    = &aspect{name: "guard", holds: failsGuard, known: guardNames, routine: true}
-	byPass     = &aspect{name: "pass", holds: func(t *term, s *spot) bool { return t.matches(s.step().Pass) }}
-	byFunction = &aspect{name: "function", holds: func(t *term, s *spot) bool { return t.matches(s.trace.Function) }, known: (*Debugger).functionNames}
-	byOpcode   = &aspect{name: "opcode", holds: func(t *term, s *spot) bool { return t.matches(s.lineAt(s.step().At).Opcode) }}
-	byValue    = &aspect{name: "value", holds: concernsValue, routine: true}
-	byChange   = &aspect{name: "change", holds: changesValue}
-	byText     = &aspect{name: "text", holds: mentions}
+	byVerdict  = &attribute{name: "verdict", holds: hasVerdict, known: verdictNames}
+	byRule     = &attribute{name: "rule", holds: hasRule, known: ruleNames}
+	byGuard    = &attribute{name: "guard", holds: failsGuard, known: guardNames, routine: true}
+	byPass     = &attribute{name: "pass", holds: func(t term, s stepRef) bool { return t.matches(s.step().Pass) }}
+	byFunction = &attribute{name: "function", holds: func(t term, s stepRef) bool { return t.matches(s.view.Trace.Function) }, known: functionNames}
+	byOpcode   = &attribute{name: "opcode", holds: func(t term, s stepRef) bool { return t.matches(s.lineAt(s.step().At).Opcode) }}
+	byValue    = &attribute{name: "value", holds: concernsValue, routine: true}
+	byChange   = &attribute{name: "change", holds: changesValue}
+	byText     = &attribute{name: "text", holds: mentions}
 
-	aspects = []*aspect{byVerdict, byRule, byGuard, byPass, byFunction, byOpcode, byValue, byChange, byText}
+	attributes = []*attribute{byVerdict, byRule, byGuard, byPass, byFunction, byOpcode, byValue, byChange, byText}
 )
 
-func newTerm(a *aspect, pattern string) term {
-	return term{aspect: a, pattern: pattern, glob: strings.ContainsAny(pattern, "*?")}
+func newTerm(a *attribute, pattern string) term {
+	return term{attribute: a, pattern: pattern, glob: strings.ContainsAny(pattern, "*?")}
 }
 
-func (t *term) matches(name string) bool {
+func (t term) matches(name string) bool {
 	if !t.glob {
 		return name == t.pattern
 	}
@@ -72,9 +72,11 @@ func (t *term) matches(name string) bool {
 	return matched && name != ""
 }
 
-func (c condition) holds(s *spot) bool {
-	for i := range c {
-		if !c[i].aspect.holds(&c[i], s) {
+func (t term) holds(s stepRef) bool { return t.attribute.holds(t, s) }
+
+func (c condition) holds(s stepRef) bool {
+	for _, t := range c {
+		if !t.holds(s) {
 			return false
 		}
 	}
@@ -82,32 +84,32 @@ func (c condition) holds(s *spot) bool {
 }
 
 func (c condition) wantsRoutine() bool {
-	return slices.ContainsFunc(c, func(t term) bool { return t.aspect.routine || t.aspect == byVerdict && t.pattern == routine })
+	return slices.ContainsFunc(c, func(t term) bool { return t.attribute.routine || t.attribute == byVerdict && t.pattern == routine })
 }
 
 func (c condition) String() string {
 	var words []string
 	for _, t := range c {
-		words = append(words, t.aspect.name, t.pattern)
+		words = append(words, t.attribute.name, t.pattern)
 	}
 	return strings.Join(words, " ")
 }
 
 const routine = "routine"
 
-func hasVerdict(t *term, s *spot) bool {
+func hasVerdict(t term, s stepRef) bool {
 	step := s.step()
 	if t.pattern == routine {
 		return step.Routine
 	}
-	return t.matches(string(step.Verdict)) && (step.Kind == trace.Decision || isChange(step))
+	return t.matches(string(step.Verdict)) && (step.Kind == trace.Decision || explain.IsChange(step))
 }
 
-func hasRule(t *term, s *spot) bool {
+func hasRule(t term, s stepRef) bool {
 	return t.matches(s.step().Rule) || t.matches(s.step().ShortRule())
 }
 
-func failsGuard(t *term, s *spot) bool {
+func failsGuard(t term, s stepRef) bool {
 	step := s.step()
 	named := func(g *trace.Guard) bool {
 		return t.matches(g.ID) || strings.Contains(t.pattern, "/") && (t.matches(step.Rule+"/"+g.ID) || t.matches(step.ShortRule()+"/"+g.ID))
@@ -120,20 +122,20 @@ func failsGuard(t *term, s *spot) bool {
 	})
 }
 
-func concernsValue(t *term, s *spot) bool {
+func concernsValue(t term, s stepRef) bool {
 	return t.matches(s.step().Subject) || t.defines(s.lineAt(s.step().At)) || changesValue(t, s)
 }
 
-func changesValue(t *term, s *spot) bool {
+func changesValue(t term, s stepRef) bool {
 	detail := s.step().Detail
 	return detail != nil && slices.ContainsFunc(detail.Edits, func(e trace.Edit) bool {
 		return e.Line != nil && t.defines(e.Line) || t.defines(s.lineAt(e.Key))
 	})
 }
 
-func (t *term) defines(line *trace.Line) bool { return slices.ContainsFunc(line.Defines, t.matches) }
+func (t term) defines(line *trace.Line) bool { return slices.ContainsFunc(line.Defines, t.matches) }
 
-func mentions(t *term, s *spot) bool {
+func mentions(t term, s stepRef) bool {
 	step := s.step()
 	return contains(step.Rule, t.pattern) || contains(step.Subject, t.pattern) ||
 		step.Guard != nil && contains(step.Guard.ID, t.pattern) ||
@@ -147,13 +149,14 @@ func contains(text, sought string) bool {
 }
 
 // parseCondition reads pairs such as "rule vmerge-to-mask verdict rejected".
-// The aspect may be left out where the name gives it away.
-func (d *Debugger) parseCondition(text string) (c condition, err error) {
+// The attribute may be left out where the name gives it away.
+func parseCondition(d *Debugger, text string) (c condition, err error) {
 	for words := strings.Fields(text); len(words) > 0; words = words[1:] {
-		a := findAspect(words[0])
+		a := findAttribute(words[0])
 		switch {
 		case a == nil:
-			if a, err = d.guessAspect(words[0]); err != nil {
+			a, err = guessAttribute(d, words[0])
+			if err != nil {
 				return nil, err
 			}
 		case len(words) == 1:
@@ -170,21 +173,21 @@ func (d *Debugger) parseCondition(text string) (c condition, err error) {
 	return c, nil
 }
 
-func findAspect(name string) *aspect {
-	if i := slices.IndexFunc(aspects, func(a *aspect) bool { return a.name == name }); i >= 0 {
-		return aspects[i]
+func findAttribute(name string) *attribute {
+	if i := slices.IndexFunc(attributes, func(a *attribute) bool { return a.name == name }); i >= 0 {
+		return attributes[i]
 	}
 	return nil
 }
 
-func (d *Debugger) guessAspect(word string) (*aspect, error) {
+func guessAttribute(d *Debugger, word string) (*attribute, error) {
 	if strings.ContainsAny(word[:1], "%$") || len(word) > 1 && word[0] == 't' && strings.Trim(word[1:], "0123456789") == "" {
 		return byValue, nil
 	}
 	t := newTerm(nil, word)
 	var all []string
-	for _, a := range aspects {
-		names := d.namesFor(a)
+	for _, a := range attributes {
+		names := namesFor(d, a)
 		if slices.ContainsFunc(names, t.matches) {
 			return a, nil
 		}

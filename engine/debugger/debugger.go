@@ -1,6 +1,11 @@
 // Package debugger is all that the interface does, without a screen. A front
 // end gives it command lines, runs the jobs that it hands out, and draws what
 // it reports. It is for one goroutine; only jobs run on others.
+//
+// Its parts each have a type: the cursor, the list of functions, the queue of
+// jobs, the session's log and the replay's player. A command is a row of the
+// table in table.go with a function that works on those parts. The wording of
+// what is shown belongs to package explain.
 package debugger
 
 import (
@@ -8,19 +13,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
+	"foldstep/engine/explain"
 	"foldstep/engine/lanes"
 	"foldstep/engine/source"
 )
 
-// Options says how a sitting starts. The zero value is ready for use.
+// Options says how a session starts. The zero value is ready for use.
 type Options struct {
 	Functions       []source.Function // those to list, if not all
 	Variant         source.Variant    // what counts as the real trace
 	VLEN            int               // 0 for the usual one
 	SessionRecorder SessionRecorder
-	Replay          []Move  // a sitting to play
+	Replay          []Move  // a session to play
 	Speed           float64 // at which to play it, if not 1
 	Themes          []string
 	// LanesText draws lanes for a copy or a transcript. It may be nil.
@@ -29,25 +34,28 @@ type Options struct {
 	Closest func(typed string, known []string) (string, bool)
 }
 
-// Debugger is one sitting on one source.
+// Debugger is one session on one source.
 type Debugger struct {
 	options Options
 	source  source.Source
 	ctx     context.Context
 	stop    context.CancelFunc
 
-	work      work
-	survey    survey
+	work      jobQueue
+	list      functionList
+	views     viewCache
+	preview   *preview
 	laneWork  laneWork
 	checkWork checkWork
-	views     []*view // the most recently used first
-	kept      *diff
-	sitting   sitting
-	player    *Player
-	history   []string
+	session   sessionLog
+	player    *Player // nil unless a session is being replayed
+
+	userMoved bool // so the selection no longer follows the results as they come
 	trouble   string
 	announced string
 
+	// History holds the command lines that the user has typed.
+	History History
 	// UIRequests is what commands ask of the front end.
 	UIRequests UIRequests
 
@@ -56,22 +64,18 @@ type Debugger struct {
 
 // state is what a replay winds back.
 type state struct {
-	selected int   // in the list of functions
-	view     *view // nil while the list is shown
-	position
-	outline outline
-	sieve   sieve
-	forks   []place // where each what-if left from
+	selected int // in the list of functions
+	cursor
+	forks []place // where each what-if left from
 
-	focus   Pane
-	zoomed  bool
-	page    *Page
-	reading reading
-	lanes   lanes.Options
+	focus  Pane
+	zoomed bool
+	page   *explain.Page // covers the panes, if there is one
+	lanes  lanes.Options
 
 	breakpoints []condition
-	bookmarks   []bookmark
-	search      string
+	bookmarks   bookmarks
+	sought      string // by the last find
 	caption     string
 	message     Message
 }
@@ -84,23 +88,17 @@ type UIRequests struct {
 	Clipboard   string
 }
 
-// NextTheme is the wish for whichever theme follows the one in use.
+// NextTheme asks for whichever theme follows the one in use.
 const NextTheme = "next"
 
-// Message is a line for the status bar. It stands until the next command.
-type Message struct {
-	Text   string
-	Failed bool
-}
-
-// New starts a sitting. Its first jobs are waiting when it returns.
+// New starts a session. Its first jobs are waiting when it returns.
 func New(ctx context.Context, src source.Source, options Options) *Debugger {
 	d := &Debugger{options: options, source: src}
 	d.ctx, d.stop = context.WithCancel(ctx)
-	d.sitting = sitting{witness: options.SessionRecorder, began: time.Now(), shown: map[traceID]bool{}}
-	d.listFunctions()
+	d.session.start(options.SessionRecorder)
+	d.list = newFunctionList(src, options.Functions)
 	d.rewind()
-	switch functions := d.survey.functions; {
+	switch functions := d.list.rows; {
 	case len(options.Replay) > 0:
 		d.player = &Player{Moves: options.Replay, Playing: true, Speed: cmp.Or(options.Speed, 1)}
 		d.seekMove(1)
@@ -112,7 +110,7 @@ func New(ctx context.Context, src source.Source, options Options) *Debugger {
 	if options.VLEN != 0 && options.SessionRecorder != nil {
 		d.enqueue(fmt.Sprint("vlen ", options.VLEN)) // a flag is not recorded, but a move is
 	}
-	d.continueSurvey()
+	d.continueScan()
 	return d
 }
 
@@ -120,101 +118,67 @@ func (d *Debugger) rewind() {
 	d.state = state{focus: Functions, lanes: lanes.Options{VLEN: d.options.VLEN}}
 }
 
-// Close cancels every job, and tells the witness the rest. Its error is the witness's.
+// Close cancels every job, and finishes the session's recording. Its error is the recorder's.
 func (d *Debugger) Close() error {
 	d.stop()
-	return d.sitting.flush()
+	return d.session.flush()
 }
 
 // Do runs a command line. While a slow command is at work the next ones wait
-// their turn, so a sitting comes out the same however fast it is typed.
+// their turn, so a session comes out the same however fast it is typed.
 func (d *Debugger) Do(line string) {
 	d.announced = ""
-	c, err := d.parse(line)
+	c, err := parseCall(line, d.options.Closest)
 	switch {
 	case err != nil:
 		d.Fail(err)
 	case c.command == nil:
-	case c.command.aside:
+	case c.command.immediate:
 		d.message = Message{}
-		d.Fail(d.call(c))
+		d.Fail(c.runOn(d))
 	default:
-		d.survey.touched = true
+		d.userMoved = true
 		d.takeOver()
 		d.enqueue(line)
 	}
 }
 
-func (d *Debugger) enqueue(lines ...string) {
-	d.work.queue = append(d.work.queue, lines...)
-	d.drain()
+func (d *Debugger) enqueue(line string) {
+	d.work.waiting = append(d.work.waiting, line)
+	d.runWaiting()
 }
 
-func (d *Debugger) drain() {
-	for d.work.awaited == nil && len(d.work.queue) > 0 {
-		line := d.work.queue[0]
-		d.work.queue = d.work.queue[1:]
+// runWaiting makes the waiting moves, until one has to wait for a job.
+func (d *Debugger) runWaiting() {
+	for d.work.awaited == nil && len(d.work.waiting) > 0 {
+		line := d.work.waiting[0]
+		d.work.waiting = d.work.waiting[1:]
 		d.message = Message{}
-		d.conclude(d.run(line))
+		d.finishMove(d.run(line))
 	}
 }
 
-// run makes a line the move being made. A command that calls it is recorded as
-// that line, which is how a move is freed from what had loaded when it was made.
+// run makes a line the current move. A command that calls it is recorded as that
+// line: enter in the list is recorded as "function f", and so replays the same
+// whatever the list has selected by then.
 func (d *Debugger) run(line string) error {
-	c, err := d.parse(line)
-	if err != nil || c.command == nil || c.command.aside {
-		return cmp.Or(err, errors.New("that is not a move"))
+	c, err := parseCall(line, d.options.Closest)
+	if err != nil {
+		return err
+	}
+	if c.command == nil || c.command.immediate {
+		return errors.New("that is not a move")
 	}
 	d.work.move = c.String()
-	return d.call(c)
+	return c.runOn(d)
 }
 
-// conclude ends the move being made, unless it still waits for a job.
-func (d *Debugger) conclude(err error) {
+// finishMove records the current move or shows its error. A move that waits for a job is not finished yet.
+func (d *Debugger) finishMove(err error) {
 	switch {
 	case err != nil:
 		d.Fail(err)
 	case d.work.awaited == nil:
-		d.tellMove(d.work.move)
+		d.session.addMove(d.work.move)
 	}
-}
-
-// Fail shows an error, if there is one, as the message.
-func (d *Debugger) Fail(err error) {
-	if err != nil {
-		d.message = Message{Text: sentence(err.Error()), Failed: true}
-	}
-}
-
-// Inform sets the message.
-func (d *Debugger) Inform(format string, args ...any) {
-	d.message = Message{Text: fmt.Sprintf(format, args...)}
-}
-
-// Announce sets a message that stands until the user's first command.
-func (d *Debugger) Announce(text string) { d.announced = sentence(text) }
-
-// Message is what the last command had to say.
-func (d *Debugger) Message() Message { return cmp.Or(d.message, Message{Text: d.announced}) }
-
-// Trouble is a failure that stands however the user moves on, if there is one.
-func (d *Debugger) Trouble() string { return d.trouble }
-
-// Caption is the note that stands over the sitting, if any.
-func (d *Debugger) Caption() string { return d.caption }
-
-func (d *Debugger) say(c call) error {
-	d.caption = c.argument
-	return nil
-}
-
-// unknown is the error for a name that is not among the known ones.
-func (d *Debugger) unknown(what, typed string, known []string) error {
-	if d.options.Closest != nil {
-		if closest, ok := d.options.Closest(typed, known); ok {
-			return fmt.Errorf("there is no %s called %s. Did you mean %s?", what, typed, closest)
-		}
-	}
-	return fmt.Errorf("there is no %s called %s", what, typed)
 }

@@ -91,7 +91,7 @@ func check(t *testing.T, src source.Source, before string, scripts []script) {
 
 func TestTheList(t *testing.T) {
 	check(t, debuggertest.Module(), "", []script{
-		{"", "listing loops & ✗ bb.1: hardware loop & %best (1) is read on line 17 (2). & Try: merge into %best. & (2) 17 STORE & ✓ bb.2: tail-predicated"},
+		{"", "listing loops & ✗ bb.1: hardware loop & %best is read on line 17. & Try: merge into %best. & (2) 17 STORE & ✓ bb.2: tail-predicated"},
 		{"up", "listing plain & in 6 routine steps"},
 		{"bottom", "listing broken & cannot be traced & the input is not at hand"},
 		{"bottom; open", "listing broken & The input is not at hand."},
@@ -121,7 +121,7 @@ func TestStepping(t *testing.T) {
 		{"goto 7", "The steps go from 0 to 6."},
 		{"bottom", "at loops 5."},
 		{"next; into", "> live-out & Why: It would differ."},
-		{"next; into; rev next", "> one-exit & It leaves at line 15 (1)."},
+		{"next; into; rev next", "> one-exit & It leaves at line 15."},
 		{"next; into; into; next", "> LOAD zeroes the tail & on %loaded = LOAD"},
 		{"next; into; into; next; next", "last reason"},
 		{"next; into; into; out; out", "at loops 4. & not > "},
@@ -321,7 +321,7 @@ func TestCompletionAndHistory(t *testing.T) {
 	for _, line := range []string{"next", "mark a", "next", "mark b"} {
 		d.Enter(line)
 	}
-	if got, want := d.History(""), []string{"mark b", "next", "mark a"}; !slices.Equal(got, want) {
+	if got, want := d.History.Starting(""), []string{"mark b", "next", "mark a"}; !slices.Equal(got, want) {
 		t.Errorf("history %q, want %q", got, want)
 	}
 }

@@ -22,8 +22,8 @@ func (d *Debugger) fork(variant source.Variant, land func(*view) int) error {
 }
 
 // samePlace picks the step of another trace that is most like the one under the cursor.
-func (d *Debugger) samePlace() func(*view) int {
-	step, index := d.current(), d.step
+func (c *cursor) samePlace() func(*view) int {
+	step, index := c.current(), c.step
 	return func(v *view) int { return v.counterpart(step, index) }
 }
 
@@ -52,7 +52,7 @@ func (d *Debugger) obstacle(named string) (trace.Check, error) {
 	return check, nil
 }
 
-func (d *Debugger) waive(c call) error {
+func waiveGuard(d *Debugger, c call) error {
 	check, err := d.obstacle(c.argument)
 	if err != nil {
 		return err
@@ -64,17 +64,17 @@ func (d *Debugger) waive(c call) error {
 	return d.fork(variant, d.samePlace())
 }
 
-// unplaced is the open variant without the waivers that are tied to a step's number.
-func (d *Debugger) unplaced() source.Variant {
-	variant := d.view.variant
+// unpinned is the open variant without the waivers that are tied to a step's number.
+func (c *cursor) unpinned() source.Variant {
+	variant := c.view.variant
 	variant.Waivers = slices.DeleteFunc(slices.Clone(variant.Waivers), func(w rule.Waiver) bool { return w.Step != rule.Everywhere })
 	return variant
 }
 
-func (d *Debugger) with(c call) error    { return d.switchTo(c, true) }
-func (d *Debugger) without(c call) error { return d.switchTo(c, false) }
+func switchOn(d *Debugger, c call) error  { return switchTo(d, c, true) }
+func switchOff(d *Debugger, c call) error { return switchTo(d, c, false) }
 
-func (d *Debugger) switchTo(c call, on bool) error {
+func switchTo(d *Debugger, c call, on bool) error {
 	name := c.argument
 	if name == "" {
 		name = d.current().Rule
@@ -88,12 +88,13 @@ func (d *Debugger) switchTo(c call, on bool) error {
 	if !slices.Contains(switchNames(d), name) {
 		return d.unknown("rule or upstream change", name, switchNames(d))
 	}
-	variant := d.unplaced()
+	variant := d.unpinned()
 	if inForce(variant, name) == on {
 		return fmt.Errorf("this trace is already %s %s", c.command.Name, name)
 	}
 	isNamed := func(other string) bool { return other == name }
-	variant.With, variant.Without = slices.DeleteFunc(slices.Clone(variant.With), isNamed), slices.DeleteFunc(slices.Clone(variant.Without), isNamed)
+	variant.With = slices.DeleteFunc(slices.Clone(variant.With), isNamed)
+	variant.Without = slices.DeleteFunc(slices.Clone(variant.Without), isNamed)
 	switch {
 	case inForce(variant, name) == on:
 	case on:
@@ -111,12 +112,12 @@ func inForce(v source.Variant, name string) bool {
 	return v.Has(name)
 }
 
-// skip has LLVM itself leave out a pass or a combine, and goes to what that does to the assembly.
-func (d *Debugger) skip(c call) error {
-	variant, step := d.unplaced(), d.current()
+// skipInLLVM has LLVM itself leave out a pass or a combine, and goes to what that does to the assembly.
+func skipInLLVM(d *Debugger, c call) error {
+	variant, step := d.unpinned(), d.current()
 	switch combine := step.Explain().Combine; {
-	case c.argument != "" && !slices.Contains(d.passNames(), c.argument):
-		return d.unknown("pass", c.argument, d.passNames())
+	case c.argument != "" && !slices.Contains(passNames(d), c.argument):
+		return d.unknown("pass", c.argument, passNames(d))
 	case c.argument != "":
 		variant.SkipPasses = append(slices.Clip(variant.SkipPasses), c.argument)
 	case combine != nil:
@@ -128,26 +129,26 @@ func (d *Debugger) skip(c call) error {
 }
 
 func (d *Debugger) recompile(variant source.Variant) error {
-	if !d.view.observed() {
+	if !d.view.Observed() {
 		return errors.New("that takes the real LLVM, on C, C++ or IR; :without switches off a rule of the model")
 	}
-	return d.fork(variant, (*view).assembly)
+	return d.fork(variant, (*view).Assembly)
 }
 
-func (d *Debugger) byInstruction(call) error {
-	variant := d.unplaced()
+func stepByInstruction(d *Debugger, _ call) error {
+	variant := d.unpinned()
 	if variant.ByInstruction {
 		return d.run("undo")
 	}
 	variant.ByInstruction = true
 	subject := d.cursorLine()
 	return d.fork(variant, func(v *view) int {
-		i := slices.IndexFunc(v.trace.Steps, func(s trace.Step) bool { return subject != nil && s.At == subject.Key })
-		return max(i, v.opening())
+		i := slices.IndexFunc(v.Trace.Steps, func(s trace.Step) bool { return subject != nil && s.At == subject.Key })
+		return max(i, v.opening)
 	})
 }
 
-func (d *Debugger) undo(call) error { return d.unfork(len(d.forks) - 1) }
-func (d *Debugger) real(call) error { return d.unfork(0) }
+func undoWhatIf(d *Debugger, _ call) error   { return d.unfork(len(d.forks) - 1) }
+func leaveWhatIfs(d *Debugger, _ call) error { return d.unfork(0) }
 
 func (d *Debugger) unfork(kept int) error { return d.visit(d.forks[kept], d.forks[:kept]) }

@@ -5,127 +5,193 @@ import (
 	"errors"
 	"slices"
 
+	"foldstep/engine/explain"
 	"foldstep/engine/source"
-	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // Function is a row of the list of functions.
 type Function struct {
 	source.Function
-	Counted  bool
-	Tally    trace.Tally
-	Outcomes []Entry // of its first few groups that have one
-	Unsound  bool    // the check found a rewrite that changes what it does
-	Err      error
+	Traced bool // so it has a Digest or an Err
+	explain.Digest
+	Unsound bool // the check found a rewrite that changes what it does
+	Err     error
 }
 
-// Title is the function's name as people read it.
-func (f *Function) Title() string { return cmp.Or(f.Demangled, f.Name) }
+// functionList is the source's functions, with what is known of each so far.
+type functionList struct {
+	rows  []Function
+	index map[string]int // by symbol
+
+	scanned  int // how many visits the scan has made
+	scanning bool
+}
+
+// newFunctionList lists the given functions, or if there are none, all of the source's.
+func newFunctionList(src source.Source, functions []source.Function) functionList {
+	if functions == nil {
+		functions = src.Functions()
+	}
+	l := functionList{index: map[string]int{}}
+	for i, f := range functions {
+		l.rows = append(l.rows, Function{Function: f})
+		l.index[f.Name] = i
+	}
+	return l
+}
+
+// row returns nil for a function that is not listed.
+func (l *functionList) row(symbol string) *Function {
+	if i, listed := l.index[symbol]; listed {
+		return &l.rows[i]
+	}
+	return nil
+}
+
+// title is a function's name as people read it.
+func (l *functionList) title(symbol string) string {
+	if f := l.row(symbol); f != nil {
+		return f.Label()
+	}
+	return symbol
+}
+
+func (l *functionList) symbols() []string {
+	symbols := make([]string, len(l.rows))
+	for i := range symbols {
+		symbols[i] = l.rows[i].Name
+	}
+	return symbols
+}
+
+// setResult notes what came of tracing a function, unless an earlier attempt succeeded.
+func (l *functionList) setResult(symbol string, digest explain.Digest, err error) {
+	if f := l.row(symbol); f != nil && (!f.Traced || f.Err != nil) {
+		*f = Function{Function: f.Function, Traced: true, Digest: digest, Err: err}
+	}
+}
 
 // Functions gives the list of functions, and the selected one's index.
-func (d *Debugger) Functions() ([]Function, int) { return d.survey.functions, d.selected }
+func (d *Debugger) Functions() ([]Function, int) { return d.list.rows, d.selected }
 
-func (d *Debugger) listFunctions() {
-	d.survey.preview.abandon()
-	d.survey = survey{index: map[string]int{}, touched: d.survey.touched}
-	if d.options.Functions == nil {
-		d.options.Functions = d.source.Functions()
+// selectedName is the symbol of the selected function, or empty if the file has none.
+func (d *Debugger) selectedName() string {
+	if len(d.list.rows) == 0 {
+		return ""
 	}
-	for i, f := range d.options.Functions {
-		d.survey.functions = append(d.survey.functions, Function{Function: f})
-		d.survey.index[f.Name] = i
-	}
-}
-
-func (d *Debugger) displayName(function string) string {
-	if i, ok := d.survey.index[function]; ok {
-		return d.survey.functions[i].Title()
-	}
-	return function
-}
-
-func (d *Debugger) functionNames() []string {
-	names := make([]string, len(d.survey.functions))
-	for i := range names {
-		names[i] = d.survey.functions[i].Name
-	}
-	return names
+	return d.list.rows[d.selected].Name
 }
 
 // findFunction gives the symbol of a function, or of the selected one if there is no name.
 func (d *Debugger) findFunction(name string) (string, error) {
-	functions := d.survey.functions
-	if _, ok := d.survey.index[name]; ok {
+	rows := d.list.rows
+	switch {
+	case len(rows) == 0:
+		return "", errors.New("the file defines no function")
+	case name == "":
+		return d.selectedName(), nil
+	case d.list.row(name) != nil:
 		return name, nil
 	}
-	if len(functions) == 0 {
-		return "", errors.New("the file defines no function")
+	if i := slices.IndexFunc(rows, func(f Function) bool { return slices.Contains(f.Spellings(), name) }); i >= 0 {
+		return rows[i].Name, nil
 	}
-	if name == "" {
-		return functions[d.selected].Name, nil
-	}
-	if i := slices.IndexFunc(functions, func(f Function) bool { return f.Demangled == name }); i >= 0 {
-		return functions[i].Name, nil
-	}
-	return "", d.unknown("function", name, d.functionNames())
+	return "", d.unknown("function", name, d.list.symbols())
 }
 
-func (d *Debugger) selectFunction(c call) error {
-	function, err := d.findFunction(c.argument)
-	if err != nil {
-		return err
+// overview is the pane beside the list: what came of the selected function.
+func (d *Debugger) overview() explain.Page {
+	if len(d.list.rows) == 0 {
+		return explain.Page{Title: "Outcomes", Entries: explain.Paragraphs(explain.Prose, 0, "The file defines no function.")}
 	}
-	d.selected = d.survey.index[function]
-	d.showList()
-	d.startPreview()
-	return nil
+	f := &d.list.rows[d.selected]
+	page := explain.Page{Title: f.Label()}
+	switch v := d.inView(); {
+	case v != nil:
+		page.Footer = words.Join(" · ", v.Trace.Target, words.Count(len(v.Trace.Steps), "step"))
+		page.Entries = v.Overview()
+	case d.preview.pending():
+		page.Entries = explain.Paragraphs(explain.Quiet, 0, cmp.Or(d.work.lastReport(), "Tracing")+"…")
+	case f.Err != nil:
+		page.Entries = []explain.Entry{{Kind: explain.Alarm, Text: "This function cannot be traced."}}
+		page.Entries = explain.AppendText(page.Entries, explain.Prose, 0, f.Err.Error())
+	default:
+		page.Entries = explain.Paragraphs(explain.Quiet, 0, "enter traces it.")
+	}
+	return page
 }
 
 func (d *Debugger) showList() {
 	d.view, d.forks, d.page = nil, nil, nil
-	d.focus, d.zoomed, d.reading = Functions, false, reading{}
+	d.reading = reading{}
+	d.unzoom(Functions)
 }
 
+// selectRow selects the function nearest to an index.
 func (d *Debugger) selectRow(i int) error {
-	if len(d.survey.functions) == 0 {
+	if len(d.list.rows) == 0 {
 		return nil
 	}
-	return d.run("select " + d.survey.functions[clamp(i, len(d.survey.functions))].Name)
+	return d.run("select " + d.list.rows[clamp(i, len(d.list.rows))].Name)
 }
 
 // selectNext goes to the nearest function that is wanted, round the end of the list.
 func (d *Debugger) selectNext(direction int, wanted func(*Function) bool, otherwise string) error {
-	functions := d.survey.functions
-	for offset := 1; offset <= len(functions); offset++ {
-		if i := (d.selected + direction*offset + len(functions)) % len(functions); wanted(&functions[i]) {
-			return d.selectRow(i)
+	rows := d.list.rows
+	i := nextAround(d.selected, direction, len(rows), func(i int) bool { return wanted(&rows[i]) })
+	if i == none {
+		return errors.New(otherwise)
+	}
+	return d.selectRow(i)
+}
+
+// nextAround finds the next wanted index of a list, round its end and back to the start.
+func nextAround(start, direction, length int, wanted func(int) bool) int {
+	for offset := 1; offset <= length; offset++ {
+		if i := (start + direction*offset + length) % length; wanted(i) {
+			return i
 		}
 	}
-	return errors.New(otherwise)
+	return none
 }
 
-func (d *Debugger) openFunction(c call) error {
-	return d.openThen(c.argument, func() error { return nil })
-}
-
+// openThen opens a function, and goes on with the move.
 func (d *Debugger) openThen(name string, then func() error) error {
 	function, err := d.findFunction(name)
 	if err != nil {
 		return err
 	}
 	return d.withView(function, d.options.Variant, func(v *view) error {
-		d.show(v, v.opening())
+		d.show(v, v.opening)
 		return then()
 	})
 }
 
-func (d *Debugger) nextFunction(c call) error {
+func (d *Debugger) openSelected() error { return d.run("function " + d.selectedName()) }
+
+func openFunction(d *Debugger, c call) error {
+	return d.openThen(c.argument, func() error { return nil })
+}
+
+func selectFunction(d *Debugger, c call) error {
+	function, err := d.findFunction(c.argument)
+	if err != nil {
+		return err
+	}
+	d.selected = d.list.index[function]
+	d.showList()
+	d.startPreview()
+	return nil
+}
+
+func nextFunction(d *Debugger, c call) error {
 	i := d.selected + c.direction
-	if i < 0 || i >= len(d.survey.functions) {
+	if i < 0 || i >= len(d.list.rows) {
 		return errors.New("there is no function further that way")
 	}
 	if d.view == nil {
 		return d.selectRow(i)
 	}
-	return d.run("function " + d.survey.functions[i].Name)
+	return d.run("function " + d.list.rows[i].Name)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine/explain"
 	"foldstep/engine/passes"
 	"foldstep/engine/source"
 	"foldstep/engine/suggest"
@@ -46,23 +47,23 @@ func (c *Command) KeyNames() string {
 
 const helpTitle = "Help"
 
-func (d *Debugger) help(call) error {
+func showHelp(d *Debugger, _ call) error {
 	if d.page != nil && d.page.Title == helpTitle {
 		return d.run("back")
 	}
-	entries := appendText(nil, Quiet, 0, "The key after a slash goes backwards, as :rev does before a command. On the command line, tab completes and the arrows recall.")
+	entries := explain.Paragraphs(explain.Quiet, 0, "The key after a slash goes backwards, as :rev does before a command. On the command line, tab completes and the arrows recall.")
 	for _, group := range Table() {
-		part := []Entry{{Kind: Heading, Text: group.Title}}
+		part := []explain.Entry{{Kind: explain.Heading, Text: group.Title}}
 		for _, c := range group.Commands {
-			part = append(part, Entry{Kind: Definition, Lead: fmt.Sprintf("%-16s", c.KeyNames()), Text: c.Help, Aside: ":" + words.Join(" ", c.Name, c.Arguments)})
+			part = append(part, explain.Entry{Kind: explain.Definition, Lead: fmt.Sprintf("%-16s", c.KeyNames()), Text: c.Help, Aside: ":" + words.Join(" ", c.Name, c.Arguments)})
 		}
-		entries = section(entries, part)
+		entries = explain.AppendSection(entries, part)
 	}
-	entries = section(entries, []Entry{{Kind: Heading, Text: "Conditions"}})
+	entries = explain.AppendSection(entries, []explain.Entry{{Kind: explain.Heading, Text: "Conditions"}})
 	for _, term := range Conditions {
-		entries = append(entries, Entry{Kind: Definition, Lead: fmt.Sprintf("%-16s", term[0]), Text: term[1]})
+		entries = append(entries, explain.Entry{Kind: explain.Definition, Lead: fmt.Sprintf("%-16s", term[0]), Text: term[1]})
 	}
-	d.openPage(&Page{Title: helpTitle, Entries: appendText(entries, Quiet, 0, AboutConditions)})
+	d.openPage(explain.Page{Title: helpTitle, Entries: explain.AppendText(entries, explain.Quiet, 0, AboutConditions)})
 	return nil
 }
 
@@ -71,9 +72,9 @@ type Tip struct{ Keys, Does string }
 
 // Tips lists the keys that are of most use now, the most useful first.
 func (d *Debugger) Tips() (tips []Tip) {
-	names := d.usefulNow()
+	names := usefulNow(d)
 	for i, name := range names {
-		if c := findCommand(name); d.unavailable(c) == nil && slices.Index(names, name) == i {
+		if c := findCommand(name); c.unavailable(d) == nil && slices.Index(names, name) == i {
 			tip := Tip{c.Keys[0], cmp.Or(c.brief, c.Name)}
 			if len(c.BackKeys) > 0 && len(c.BackKeys[0]) == 1 {
 				tip.Keys += "/" + c.BackKeys[0]
@@ -84,7 +85,7 @@ func (d *Debugger) Tips() (tips []Tip) {
 	return tips
 }
 
-func (d *Debugger) usefulNow() (names []string) {
+func usefulNow(d *Debugger) (names []string) {
 	if d.player != nil {
 		names = []string{"play", "move", "speed"}
 	}
@@ -111,14 +112,19 @@ func (d *Debugger) usefulNow() (names []string) {
 	if d.hasInside() {
 		names = append(names, "into")
 	}
+	for _, c := range commands() {
+		if c.useful != nil && c.useful(d) {
+			names = append(names, c.Name)
+		}
+	}
 	if d.guard != none {
 		names = append(names, "out")
 	}
 	if step := d.current(); remedies != nil && step.Pass != source.AssemblyStage {
 		switch {
-		case signOf(step) == No:
+		case explain.SignOf(step) == explain.No:
 			names = append(names, "suggest")
-		case step.Provenance == trace.LLVM && isChange(step):
+		case step.Provenance == trace.LLVM && explain.IsChange(step):
 			names = append(names, "skip")
 		}
 	}
@@ -136,7 +142,7 @@ func (d *Debugger) usefulNow() (names []string) {
 	return slices.Concat(names, []string{"break", "find", "change"}, remedies, []string{"focus", "back"})
 }
 
-func (d *Debugger) describeRule(c call) error {
+func describeRule(d *Debugger, c call) error {
 	id := c.argument
 	if id == "" && d.view != nil {
 		id = d.current().Rule
@@ -148,27 +154,27 @@ func (d *Debugger) describeRule(c call) error {
 	if r == nil {
 		return d.unknown("rule", id, ruleIDs(d))
 	}
-	entries := appendText(nil, Prose, 0, r.Summary)
-	entries = append(entries, Entry{}, Entry{Kind: Definition, Lead: "Looks at  ", Text: r.Candidate}, Entry{Kind: Definition, Lead: "Effect    ", Text: r.Effect})
+	entries := explain.Paragraphs(explain.Prose, 0, r.Summary)
+	entries = append(entries, explain.Entry{}, explain.Entry{Kind: explain.Definition, Lead: "Looks at  ", Text: r.Candidate}, explain.Entry{Kind: explain.Definition, Lead: "Effect    ", Text: r.Effect})
 	for _, g := range r.Guards {
-		entries = section(entries, []Entry{{Kind: Heading, Text: g.ID, Aside: string(g.Kind)}})
-		entries = appendText(appendText(entries, Prose, 1, g.Needs), Quiet, 1, g.Why)
+		entries = explain.AppendSection(entries, []explain.Entry{{Kind: explain.Heading, Text: g.ID, Aside: string(g.Kind)}})
+		entries = explain.AppendText(explain.AppendText(entries, explain.Prose, 1, g.Needs), explain.Quiet, 1, g.Why)
 	}
-	d.openPage(&Page{Title: r.ID, Entries: entries})
+	d.openPage(explain.Page{Title: r.ID, Entries: entries})
 	return nil
 }
 
-func (d *Debugger) wishTheme(c call) error {
+func requestTheme(d *Debugger, c call) error {
 	d.UIRequests.Theme = cmp.Or(c.argument, NextTheme)
 	return nil
 }
 
-func (d *Debugger) wishASCII(call) error {
+func requestASCII(d *Debugger, _ call) error {
 	d.UIRequests.SwitchASCII = true
 	return nil
 }
 
-func (d *Debugger) wishQuit(call) error {
+func requestQuit(d *Debugger, _ call) error {
 	d.UIRequests.Quit = true
 	return nil
 }

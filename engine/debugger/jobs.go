@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"foldstep/engine"
+	"foldstep/engine/explain"
 	"foldstep/engine/words"
 )
 
@@ -13,84 +14,104 @@ import (
 // on the debugger's own.
 type Job func() (finish func())
 
-// work is the debugger's account of its jobs, and of the moves that wait for them.
-type work struct {
+// jobQueue holds the jobs that have not been handed out, and the moves that wait for one.
+type jobQueue struct {
 	jobs     []Job
-	awaited  *task  // the job that the move being made waits for
-	move     string // that move
-	queue    []string
+	move     string      // the command line being run
+	awaited  *awaitedJob // what that move waits for, or nil
+	waiting  []string    // the command lines behind it
 	progress atomic.Pointer[string]
 }
 
-type task struct {
+type awaitedJob struct {
 	label  string
 	cancel context.CancelFunc
+}
+
+// add starts a job that no move waits for.
+func (q *jobQueue) add(job Job) { q.jobs = append(q.jobs, job) }
+
+func (q *jobQueue) take() []Job {
+	jobs := q.jobs
+	q.jobs = nil
+	return jobs
+}
+
+func (q *jobQueue) report(progress string) { q.progress.Store(&progress) }
+
+func (q *jobQueue) lastReport() string {
+	if text := q.progress.Load(); text != nil {
+		return strings.TrimSuffix(*text, "…")
+	}
+	return ""
+}
+
+// abandon drops the current move, and those behind it.
+func (q *jobQueue) abandon() {
+	if q.awaited != nil {
+		q.awaited.cancel()
+	}
+	q.awaited, q.waiting = nil, nil
+	q.report("")
 }
 
 // Jobs hands out the jobs that have come up since the last call.
 func (d *Debugger) Jobs() []Job {
 	d.refreshLanes()
 	d.refreshCheck()
-	jobs := d.work.jobs
-	d.work.jobs = nil
-	return jobs
+	d.refreshRecording()
+	return d.work.take()
 }
 
 // Settle runs every job here and now, for a front end that has nothing else to do.
 func (d *Debugger) Settle() {
 	for jobs := d.Jobs(); len(jobs) > 0; jobs = d.Jobs() {
-		for _, job := range jobs {
-			job()()
-		}
+		runAll(jobs)
 	}
 }
 
 // CatchUp is Settle for only as long as a move waits.
 func (d *Debugger) CatchUp() {
 	for d.work.awaited != nil {
-		jobs := d.work.jobs
-		d.work.jobs = nil
-		for _, job := range jobs {
-			job()()
-		}
+		runAll(d.work.take())
 	}
 }
 
-// Busy says what the move being made waits for, if anything.
+func runAll(jobs []Job) {
+	for _, job := range jobs {
+		finish := job()
+		finish()
+	}
+}
+
+// Busy says what the current move waits for, if anything.
 func (d *Debugger) Busy() string {
 	if d.work.awaited == nil {
 		return ""
 	}
-	return words.Join(": ", d.work.awaited.label, d.progress())
+	return words.Join(": ", d.work.awaited.label, d.work.lastReport())
 }
 
-// Working reports whether any job is out.
+// Working reports whether a job is out whose progress the user can see.
 func (d *Debugger) Working() bool {
-	return d.work.awaited != nil || d.survey.running || d.survey.preview.pending()
+	return d.work.awaited != nil || d.list.scanning || d.preview.pending()
 }
 
 // Report says how far the work has come. Any goroutine may call it.
-func (d *Debugger) Report(progress string) { d.work.progress.Store(&progress) }
-
-func (d *Debugger) progress() string {
-	if text := d.work.progress.Load(); text != nil {
-		return strings.TrimSuffix(*text, "…")
-	}
-	return ""
-}
+func (d *Debugger) Report(progress string) { d.work.report(progress) }
 
 // await makes the rest of a move wait for slow work, which must not touch the
-// debugger. The outcome of cancelled work is dropped.
+// debugger. The user sees the label and can cancel; then the result is dropped.
 func await[T any](d *Debugger, label string, slow func(context.Context) (T, error), then func(T) error) error {
 	ctx, cancel := context.WithCancel(d.ctx)
-	awaited := &task{label, cancel}
+	awaited := &awaitedJob{label, cancel}
 	d.work.awaited = awaited
-	function, _ := d.findFunction("")
+	function := d.selectedName()
 	contained := func() (_ T, err error) {
 		defer engine.Contain(function, &err)
 		return slow(ctx)
 	}
-	d.work.jobs = append(d.work.jobs, func() func() {
+	d.work.add(func() func() {
 		result, err := contained()
 		cancel()
 		return func() {
@@ -98,32 +119,29 @@ func await[T any](d *Debugger, label string, slow func(context.Context) (T, erro
 				return
 			}
 			d.work.awaited = nil
-			d.Report("")
+			d.work.report("")
 			if err == nil {
 				err = then(result)
 			}
-			d.conclude(err)
-			d.drain()
+			d.finishMove(err)
+			d.runWaiting()
 		}
 	})
 	return nil
 }
 
-// abandon drops the move being made, and those behind it.
-func (d *Debugger) abandon() {
-	if d.work.awaited != nil {
-		d.work.awaited.cancel()
-	}
-	d.work.awaited, d.work.queue = nil, nil
-	d.Report("")
+// awaitPage opens the page that slow work makes.
+func awaitPage(d *Debugger, label string, slow func(context.Context) (explain.Page, error)) error {
+	return await(d, label, slow, func(page explain.Page) error {
+		d.openPage(page)
+		return nil
+	})
 }
 
-func (d *Debugger) cancel(call) error {
-	d.abandon()
-	d.survey.preview.abandon()
-	if d.player != nil {
-		d.takeOver()
-	}
+func cancelWork(d *Debugger, _ call) error {
+	d.work.abandon()
+	d.preview.abandon()
+	d.takeOver()
 	d.Inform("Cancelled.")
 	return nil
 }

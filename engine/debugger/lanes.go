@@ -29,16 +29,16 @@ type lanesID struct {
 	trial   *harness.Trial
 }
 
-func (d *Debugger) hasLanes() bool {
-	step := d.current()
-	return step.Provenance != trace.LLVM && (step.Kind == trace.Decision || step.Kind == trace.Instruction || hasOutcome(step))
+func (c *cursor) hasLanes() bool {
+	step := c.current()
+	return step.Provenance != trace.LLVM && (step.Kind == trace.Decision || step.Kind == trace.Instruction || step.HasOutcome() && !step.Routine)
 }
 
 // laneOptions starts from the counterexample, if the step has one.
 func (d *Debugger) laneOptions() lanes.Options {
 	o := d.lanes
 	o.Sets = slices.Clone(o.Sets)
-	if result := d.view.results.At(d.step); result != nil && result.Trial != nil && (o.VLEN == 0 || o.VLEN == result.Trial.VLEN) {
+	if result := d.view.Checked.At(d.step); result != nil && result.Trial != nil && (o.VLEN == 0 || o.VLEN == result.Trial.VLEN) {
 		o.Trial = result.Trial
 	}
 	return o
@@ -77,7 +77,7 @@ func (d *Debugger) refreshLanes() {
 	}
 	id, options := d.lanesID(), d.laneOptions()
 	d.laneWork.running = true
-	d.work.jobs = append(d.work.jobs, func() func() {
+	d.work.add(func() func() {
 		view, err := id.view.lanesAt(id.step, options, "")
 		if err != nil {
 			view = lanes.View{Notes: []string{sentence(err.Error())}}
@@ -89,17 +89,17 @@ func (d *Debugger) refreshLanes() {
 // lanesAt leaves out the inputs that were set for other steps, and do not fit this one.
 func (v *view) lanesAt(step int, o lanes.Options, newInput string) (_ lanes.View, err error) {
 	defer engine.Contain(v.id.function, &err)
-	reel, err := v.reel()
+	cases, err := v.cases()
 	if err != nil {
 		return lanes.View{}, err
 	}
-	if s := reel.At(step); s != nil {
+	if s := cases.At(step); s != nil {
 		o.Sets = slices.DeleteFunc(slices.Clone(o.Sets), func(input string) bool {
 			_, err := lanes.Run(s, lanes.Options{VLEN: o.VLEN, Trial: o.Trial, Sets: []string{input}})
 			return err != nil && input != newInput
 		})
 	}
-	return lanes.OfStep(reel, step, o)
+	return lanes.OfStep(cases, step, o)
 }
 
 // withLanes goes on with a move once the step has run with some options.
@@ -125,24 +125,24 @@ func inputName(assignment string) string {
 	return strings.TrimLeft(strings.TrimSpace(name), "%$")
 }
 
-func (d *Debugger) otherInputs(assignment string) []string {
+func otherInputs(d *Debugger, assignment string) []string {
 	return slices.DeleteFunc(slices.Clone(d.lanes.Sets), func(old string) bool { return inputName(old) == inputName(assignment) })
 }
 
-func (d *Debugger) setInput(c call) error {
+func setInput(d *Debugger, c call) error {
 	if c.argument == "" {
 		return c.usage()
 	}
 	o := d.laneOptions()
-	o.Sets = append(d.otherInputs(c.argument), c.argument)
+	o.Sets = append(otherInputs(d, c.argument), c.argument)
 	return d.withLanes(o, c.argument, func(lanes.View) error {
 		d.lanes.Sets = o.Sets
 		return nil
 	})
 }
 
-func (d *Debugger) unsetInput(c call) error {
-	others := d.otherInputs(c.argument)
+func unsetInput(d *Debugger, c call) error {
+	others := otherInputs(d, c.argument)
 	switch {
 	case c.argument == "":
 		others = nil
@@ -153,7 +153,7 @@ func (d *Debugger) unsetInput(c call) error {
 	return nil
 }
 
-func (d *Debugger) inputs() []string {
+func inputs(d *Debugger) []string {
 	if d.view == nil {
 		return nil
 	}
@@ -161,7 +161,7 @@ func (d *Debugger) inputs() []string {
 	return view.Inputs
 }
 
-func (d *Debugger) readAs(c call) error {
+func readAs(d *Debugger, c call) error {
 	as := d.lanes.As.NextFormat()
 	if c.argument != "" {
 		var err error
@@ -173,12 +173,12 @@ func (d *Debugger) readAs(c call) error {
 	return nil
 }
 
-func (d *Debugger) nextWidth(call) error {
+func nextWidth(d *Debugger, _ call) error {
 	d.lanes.As = d.lanes.As.NextWidth()
 	return nil
 }
 
-func (d *Debugger) iterate(c call) error {
+func goToIteration(d *Debugger, c call) error {
 	asked, err := c.number(0)
 	if err != nil {
 		return err
@@ -199,7 +199,7 @@ func (d *Debugger) iterate(c call) error {
 	})
 }
 
-func (d *Debugger) setVLEN(c call) error {
+func setVLEN(d *Debugger, c call) error {
 	vlen, err := c.number(d.options.VLEN)
 	if err != nil || vlen != 0 && (vlen < harness.LeastVLEN || vlen > harness.MostVLEN || vlen&(vlen-1) != 0) {
 		return fmt.Errorf("a VLEN is a power of two from %d to %d", harness.LeastVLEN, harness.MostVLEN)

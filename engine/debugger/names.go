@@ -4,22 +4,22 @@ import (
 	"maps"
 	"slices"
 
+	"foldstep/engine/explain"
 	"foldstep/engine/passes"
-	"foldstep/engine/rule"
 	"foldstep/engine/trace"
 )
 
-// namesFor lists the names worth offering after an aspect.
-func (d *Debugger) namesFor(a *aspect) []string {
+// namesFor lists the names worth offering after an attribute.
+func namesFor(d *Debugger, a *attribute) []string {
 	switch {
 	case a.known != nil:
 		return a.known(d)
 	case a == byPass:
-		return d.passNames()
+		return passNames(d)
 	case a == byOpcode:
 		return d.namesInCode(func(line *trace.Line) []string { return []string{line.Opcode} })
 	case a == byValue, a == byChange:
-		return d.valueNames()
+		return valueNames(d)
 	}
 	return nil
 }
@@ -30,10 +30,12 @@ func verdictNames(*Debugger) []string {
 
 func ruleNames(*Debugger) (names []string) {
 	for _, r := range passes.Rules() {
-		names = append(names, shortID(r), r.ID)
+		names = append(names, explain.ShortID(r), r.ID)
 	}
 	return names
 }
+
+func functionNames(d *Debugger) []string { return d.list.symbols() }
 
 func ruleIDs(*Debugger) []string { return passes.RuleIDs() }
 
@@ -41,7 +43,7 @@ func guardNames(d *Debugger) []string {
 	names := d.guardIDs()
 	for _, r := range passes.Rules() {
 		for _, g := range r.Guards {
-			names = append(names, g.ID, r.ID+"/"+g.ID, shortID(r)+"/"+g.ID)
+			names = append(names, g.ID, r.ID+"/"+g.ID, explain.ShortID(r)+"/"+g.ID)
 		}
 	}
 	return names
@@ -50,9 +52,9 @@ func guardNames(d *Debugger) []string {
 // switchNames lists what with and without take.
 func switchNames(*Debugger) []string { return passes.SwitchNames() }
 
-func (d *Debugger) passNames() (names []string) {
-	for i := 0; d.view != nil && i < len(d.view.trace.Steps); i = d.view.step(i).End {
-		names = append(names, d.view.step(i).Pass)
+func passNames(d *Debugger) (names []string) {
+	for i := 0; d.view != nil && i < len(d.view.Trace.Steps); i = d.view.Step(i).End {
+		names = append(names, d.view.Step(i).Pass)
 	}
 	for _, pass := range passes.All {
 		names = append(names, pass.Name)
@@ -60,16 +62,16 @@ func (d *Debugger) passNames() (names []string) {
 	return names
 }
 
-func (d *Debugger) valueNames() []string {
+func valueNames(d *Debugger) []string {
 	return d.namesInCode(func(line *trace.Line) []string { return line.Defines })
 }
 
-func (d *Debugger) namesInCode(of func(*trace.Line) []string) []string {
-	if d.view == nil {
+func (c *cursor) namesInCode(of func(*trace.Line) []string) []string {
+	if c.view == nil {
 		return nil
 	}
 	seen := map[string]bool{}
-	for _, row := range d.diff().rows {
+	for _, row := range c.diff().rows {
 		for _, name := range of(row.Line) {
 			seen[name] = true
 		}
@@ -77,5 +79,3 @@ func (d *Debugger) namesInCode(of func(*trace.Line) []string) []string {
 	delete(seen, "")
 	return slices.Sorted(maps.Keys(seen))
 }
-
-func shortID(r *rule.Rule) string { return (&trace.Step{Rule: r.ID}).ShortRule() }

@@ -2,10 +2,10 @@ package debugger
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
+	"foldstep/engine/explain"
 	"foldstep/engine/passes"
 	"foldstep/engine/trace"
 )
@@ -27,26 +27,16 @@ const (
 	Overlay Pane = "page"
 )
 
-// reading is how far the user has strayed from what a step shows by itself.
-type reading struct {
-	browsing   bool // the code's cursor is on row
-	row        int
-	sourceLine int
-	pan        int
-	scroll     int // of the focused pane of text
-	choice     int // among its entries that have a command
-}
-
 // Panes lists the panes that have something to show, in the order of the tab key.
 func (d *Debugger) Panes() []Pane {
 	if d.view == nil {
 		return []Pane{Functions, Overview}
 	}
 	panes := []Pane{Steps, Code}
-	if d.view.timeline.Form(d.step) == trace.DAG {
+	if d.view.Timeline.Form(d.step) == trace.DAG {
 		panes = append(panes, Graph)
 	}
-	if _, lines := d.sourceFile(); len(lines) > 0 && d.view.hasOrigins {
+	if _, lines := d.sourceText(); len(lines) > 0 && d.view.hasOrigins {
 		panes = append(panes, Source)
 	}
 	if d.hasLanes() && d.current().Pass != passes.LoopGates { // a gate's code is only an excerpt
@@ -57,6 +47,23 @@ func (d *Debugger) Panes() []Pane {
 
 func (d *Debugger) has(p Pane) bool { return slices.Contains(d.Panes(), p) }
 
+// openPage gives a page the screen, until it is closed or the cursor moves.
+func (d *Debugger) openPage(page explain.Page) {
+	d.closePage()
+	d.page = &page
+}
+
+func (d *Debugger) closePage() {
+	d.page = nil
+	d.reading.scroll, d.reading.choice = 0, 0
+}
+
+// unzoom shows all the panes again, with the focus on one.
+func (d *Debugger) unzoom(focus Pane) {
+	d.focus = focus
+	d.zoomed, d.lanes.AllRegisters = false, false
+}
+
 // Focus is the pane that the arrow keys move in, and whether it has the whole screen.
 func (d *Debugger) Focus() (pane Pane, zoomed bool) {
 	if d.page != nil {
@@ -66,7 +73,7 @@ func (d *Debugger) Focus() (pane Pane, zoomed bool) {
 }
 
 // Text gives what a pane of text shows, and how many lines the user has scrolled it.
-func (d *Debugger) Text(pane Pane) (page Page, scroll int) {
+func (d *Debugger) Text(pane Pane) (page explain.Page, scroll int) {
 	switch pane {
 	case Overlay:
 		page = *d.page
@@ -77,7 +84,6 @@ func (d *Debugger) Text(pane Pane) (page Page, scroll int) {
 	case Why:
 		page = d.why()
 	}
-	page = d.inView().localPage(page)
 	if focus, _ := d.Focus(); focus != pane {
 		return page, 0
 	}
@@ -89,7 +95,7 @@ func (d *Debugger) Text(pane Pane) (page Page, scroll int) {
 }
 
 // choicesIn lists the entries that the arrow keys go through. Why has the cursor's own selection.
-func choicesIn(pane Pane, page Page) (choices []int) {
+func choicesIn(pane Pane, page explain.Page) (choices []int) {
 	for i, e := range page.Entries {
 		if e.Command != "" && pane != Why {
 			choices = append(choices, i)
@@ -103,42 +109,43 @@ func (d *Debugger) LimitScroll(least, most int) {
 	d.reading.scroll = max(least, min(d.reading.scroll, most))
 }
 
-func (d *Debugger) paneNames() (names []string) {
+func paneNames(d *Debugger) (names []string) {
 	for _, pane := range d.Panes() {
 		names = append(names, string(pane))
 	}
 	return names
 }
 
-func (d *Debugger) setFocus(c call) error {
+func setFocus(d *Debugger, c call) error {
 	panes, pane := d.Panes(), Pane(c.argument)
 	if pane == "" {
 		pane = panes[(slices.Index(panes, d.focus)+c.direction+len(panes))%len(panes)]
 	}
 	if !d.has(pane) {
-		return d.unknown("pane here", c.argument, d.paneNames())
+		return d.unknown("pane here", c.argument, paneNames(d))
 	}
-	d.focus, d.page, d.reading.scroll, d.reading.choice = pane, nil, 0, 0
+	d.focus = pane
+	d.closePage()
 	return nil
 }
 
-func (d *Debugger) zoom(call) error {
+func toggleZoom(d *Debugger, _ call) error {
 	d.zoomed = !d.zoomed
 	return nil
 }
 
-// back closes the innermost thing that is open.
-func (d *Debugger) back(call) error {
+// goBack closes the innermost thing that is open.
+func goBack(d *Debugger, _ call) error {
 	switch {
 	case d.page != nil:
-		d.page, d.reading.scroll, d.reading.choice = nil, 0, 0
+		d.closePage()
 	case d.zoomed:
-		d.zoomed, d.lanes.AllRegisters = false, false
+		d.unzoom(d.focus)
 	case d.focus != d.Panes()[0]:
 		d.focus, d.reading = d.Panes()[0], reading{}
 	case d.view != nil && d.guard != none:
 		return d.run("out")
-	case d.view != nil && len(d.survey.functions) > 1:
+	case d.view != nil && len(d.list.rows) > 1:
 		return d.run("functions")
 	default:
 		return errors.New("there is nothing to close; q quits")
@@ -165,8 +172,9 @@ func (d *Debugger) shift(direction, n int) error {
 	case Functions:
 		return d.selectRow(d.selected + direction*n)
 	case Steps:
-		if d.advance(direction, n, d.holdsCursor) > 0 {
-			d.level = d.view.depth(d.step)
+		if p := d.along(direction, n, d.isWithin); p != d.position {
+			p.level = d.view.depth(p.step)
+			d.moveTo(p)
 		}
 	case Code:
 		d.browseTo(d.cursorRow() + direction*n)
@@ -193,8 +201,8 @@ func pan(direction int) func(*Debugger, call) error {
 	}
 }
 
-// choose does what the enter key means in the focused pane.
-func (d *Debugger) choose(call) error {
+// openSelection does what the enter key means in the focused pane.
+func openSelection(d *Debugger, _ call) error {
 	switch focus, _ := d.Focus(); focus {
 	case Functions:
 		return d.openSelected()
@@ -206,7 +214,7 @@ func (d *Debugger) choose(call) error {
 		return d.run("into")
 	default:
 		page, _ := d.Text(focus)
-		if i := slices.IndexFunc(page.Entries, func(e Entry) bool { return e.Selected }); i >= 0 {
+		if i := slices.IndexFunc(page.Entries, func(e explain.Entry) bool { return e.Selected }); i >= 0 {
 			return d.run(page.Entries[i].Command)
 		}
 		if focus == Overview {
@@ -214,12 +222,4 @@ func (d *Debugger) choose(call) error {
 		}
 		return d.run("back")
 	}
-}
-
-func (d *Debugger) openSelected() error {
-	function, err := d.findFunction("")
-	if err != nil {
-		return err
-	}
-	return d.run(fmt.Sprint("function ", function))
 }

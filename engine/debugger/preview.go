@@ -1,14 +1,17 @@
 package debugger
 
-import "context"
+import (
+	"context"
+
+	"foldstep/engine/explain"
+)
 
 // A preview is the selected function's trace on its way. No move waits for it.
 type preview struct {
 	id       traceID
 	cancel   context.CancelFunc
 	done     chan struct{}
-	view     *view // with err, to be read once done is closed
-	err      error
+	result   loaded // to be read once done is closed
 	finished bool
 }
 
@@ -21,34 +24,43 @@ func (p *preview) abandon() {
 	}
 }
 
-func (p *preview) wait(ctx context.Context) (*view, error) {
+func (p *preview) wait(ctx context.Context) loaded {
 	select {
 	case <-p.done:
-		return p.view, p.err
+		return p.result
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return loaded{err: ctx.Err()}
 	}
 }
 
 func (d *Debugger) selectedID() traceID {
-	return traceID{d.survey.functions[d.selected].Name, d.options.Variant.String()}
+	return traceID{d.selectedName(), d.options.Variant.String()}
+}
+
+// inView is the open trace, or else the selected function's if it is at hand.
+func (d *Debugger) inView() *view {
+	if d.view != nil {
+		return d.view
+	}
+	return d.views.find(d.selectedID())
 }
 
 func (d *Debugger) startPreview() {
 	id := d.selectedID()
-	if d.survey.preview.pending() && d.survey.preview.id == id {
+	if d.preview.pending() && d.preview.id == id {
 		return
 	}
-	d.survey.preview.abandon()
-	if v := d.cachedView(id); v != nil {
+	d.preview.abandon()
+	if v := d.views.find(id); v != nil {
 		d.keep(v)
 		return
 	}
 	ctx, cancel := context.WithCancel(d.ctx)
-	p, src, variant := &preview{id: id, cancel: cancel, done: make(chan struct{})}, d.source, d.options.Variant
-	d.survey.preview = p
-	d.work.jobs = append(d.work.jobs, func() func() {
-		p.view, p.err = loadView(ctx, src, id.function, variant)
+	p := &preview{id: id, cancel: cancel, done: make(chan struct{})}
+	d.preview = p
+	src, variant := d.source, d.options.Variant
+	d.work.add(func() func() {
+		p.result.view, p.result.err = loadView(ctx, src, id.function, variant)
 		close(p.done)
 		return func() { d.finishPreview(p) }
 	})
@@ -59,10 +71,10 @@ func (d *Debugger) finishPreview(p *preview) {
 		return
 	}
 	p.abandon()
-	d.Report("")
-	if p.err != nil {
-		d.count(p.id.function, nil, p.err)
+	d.work.report("")
+	if p.result.err != nil {
+		d.list.setResult(p.id.function, explain.Digest{}, p.result.err)
 		return
 	}
-	d.keep(p.view)
+	d.keep(p.result.view)
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"foldstep/engine/explain"
 	"foldstep/engine/source"
 	"foldstep/engine/suggest"
 	"foldstep/engine/words"
@@ -14,69 +15,69 @@ import (
 const remediesTitle = "Remedies, each tried on your compiler"
 
 // suggestRemedies has the compiler try the known cures for what stands in the way of a function.
-func (d *Debugger) suggestRemedies(call) error {
+func suggestRemedies(d *Debugger, _ call) error {
 	replayed := d.player != nil && !d.player.TakenOver
 	if err := suggest.Possible(d.source); err != nil && !replayed {
 		return err
 	}
-	list := d.listRemedies
+	list := listRemedies
 	if replayed {
-		list = d.excuseRemedies
+		list = excuseRemedies
 	}
 	if d.view != nil {
-		return list()
+		return list(d)
 	}
-	return d.openThen("", list)
+	return d.openThen("", func() error { return list(d) })
 }
 
 // excuseRemedies stands in for the list, since the moves that follow it were made on a page.
-func (d *Debugger) excuseRemedies() error {
-	d.openPage(&Page{Title: remediesTitle, Entries: appendText(nil, Quiet, 0, "A recording holds the remedies that were opened, but not the list of them.")})
+func excuseRemedies(d *Debugger) error {
+	d.openPage(explain.Page{Title: remediesTitle, Entries: explain.Paragraphs(explain.Quiet, 0, "A recording holds the remedies that were opened, but not the list of them.")})
 	return nil
 }
 
-func (d *Debugger) listRemedies() error {
-	v, src, variant := d.view, d.source, d.unplaced()
-	try := func(ctx context.Context) ([]suggest.Advice, error) { return suggest.Try(ctx, src, v.trace, variant) }
+func listRemedies(d *Debugger) error {
+	v, src, variant := d.view, d.source, d.unpinned()
+	try := func(ctx context.Context) ([]suggest.Advice, error) { return suggest.Try(ctx, src, v.Trace, variant) }
 	return await(d, "Trying remedies", try, func(advice []suggest.Advice) error {
-		page := &Page{Title: remediesTitle}
+		page := explain.Page{Title: remediesTitle}
 		for _, a := range advice {
-			page.Entries = section(page.Entries, adviceEntries(a))
+			page.Entries = explain.AppendSection(page.Entries, adviceEntries(a))
 		}
 		if len(advice) == 0 {
-			page.Entries = appendText(nil, Prose, 0, "Nothing in this function is an obstacle with a known cure.")
+			page.Entries = explain.Paragraphs(explain.Prose, 0, "Nothing in this function is an obstacle with a known cure.")
 		}
-		page.Entries = section(page.Entries, appendText(nil, Quiet, 0, "enter shows a remedy's assembly. :try takes a flag or pragma of your own."))
+		page.Entries = explain.AppendSection(page.Entries, explain.Paragraphs(explain.Quiet, 0, "enter shows a remedy's assembly. :try takes a flag or pragma of your own."))
 		d.openPage(page)
 		return nil
 	})
 }
 
-func adviceEntries(a suggest.Advice) []Entry {
-	entries := []Entry{{Sign: No, Text: a.Obstacle}}
+func adviceEntries(a suggest.Advice) []explain.Entry {
+	entries := []explain.Entry{{Sign: explain.No, Text: a.Obstacle}}
 	for _, r := range a.Remedies {
-		entries = append(entries, Entry{Kind: Heading, Depth: 1, Sign: Yes, Text: r.Change, Command: "try " + spellChange(r.Variant)})
-		entries = appendText(appendText(entries, Prose, 2, r.Effect), Remark, 2, strings.Join(r.Cautions, "\n"))
+		entries = append(entries, explain.Entry{Kind: explain.Heading, Depth: 1, Sign: explain.Yes, Text: r.Change, Command: "try " + spellChange(r.Variant)})
+		entries = explain.AppendText(explain.AppendText(entries, explain.Prose, 2, r.Effect), explain.Note, 2, strings.Join(r.Cautions, "\n"))
 	}
 	for _, change := range a.Failed {
-		entries = append(entries, Entry{Kind: Quiet, Depth: 1, Sign: Nothing, Text: "No help: " + change})
+		entries = append(entries, explain.Entry{Kind: explain.Quiet, Depth: 1, Sign: explain.Neutral, Text: "No help: " + change})
 	}
 	if len(a.Remedies) == 0 && a.Next != "" {
-		entries = appendText(entries, Hint, 1, a.Next)
+		entries = explain.AppendText(entries, explain.Hint, 1, a.Next)
 	}
 	if len(a.Remedies) == 0 && a.Hint != "" {
-		entries = appendText(entries, Hint, 1, "Not tried: "+a.Hint)
+		entries = explain.AppendText(entries, explain.Hint, 1, "Not tried: "+a.Hint)
 	}
 	return entries
 }
 
 // tryChange compiles again with more flags or pragmas, and goes to what that does to the assembly.
-func (d *Debugger) tryChange(c call) error {
+func tryChange(d *Debugger, c call) error {
 	change, ok := parseChange(c.argument)
 	if !ok {
 		return c.usage()
 	}
-	return d.recompile(d.unplaced().Plus(change))
+	return d.recompile(d.unpinned().Plus(change))
 }
 
 // parseChange reads flags, and pragmas after their lines, with semicolons between: "-O3; 12 #pragma unroll".

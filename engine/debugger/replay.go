@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Player is the state of a sitting that is being replayed.
+// Player is the state of a session that is being replayed.
 type Player struct {
 	Moves     []Move
 	Played    int // how many of them
@@ -48,39 +48,42 @@ func (d *Debugger) seekMove(n int) {
 	p := d.player
 	n = clamp(n-1, len(p.Moves)) + 1
 	if n < p.Played || p.TakenOver {
-		d.abandon()
+		d.work.abandon()
 		d.rewind()
 		p.Played, p.TakenOver = 0, false
 	}
 	for _, move := range p.Moves[p.Played:n] {
-		d.work.queue = append(d.work.queue, move.Command)
+		d.work.waiting = append(d.work.waiting, move.Command)
 	}
 	p.Played = n
 	p.Playing = p.Playing && n < len(p.Moves)
-	d.drain()
+	d.runWaiting()
 }
 
+// takeOver pauses a replay, since the user has made a move of their own.
 func (d *Debugger) takeOver() {
 	if d.player != nil {
-		d.player.Playing, d.player.TakenOver, d.caption = false, true, ""
+		d.player.Playing, d.player.TakenOver = false, true
+		d.caption = ""
 	}
 }
 
-func (d *Debugger) play(call) error {
+func playOrPause(d *Debugger, _ call) error {
 	p := d.player
-	if p.Playing = !p.Playing; p.Playing {
+	p.Playing = !p.Playing
+	if p.Playing {
 		d.seekMove(p.Played % len(p.Moves))
 	}
 	return nil
 }
 
-func (d *Debugger) nextMove(c call) error {
+func nextMove(d *Debugger, c call) error {
 	d.player.Playing = false
 	d.seekMove(d.player.Played + c.direction)
 	return nil
 }
 
-func (d *Debugger) seekTo(c call) error {
+func seekToMove(d *Debugger, c call) error {
 	n, err := c.number(0)
 	if err != nil || n == 0 {
 		return c.usage()
@@ -89,16 +92,20 @@ func (d *Debugger) seekTo(c call) error {
 	return nil
 }
 
-// The speeds at which a sitting can be played.
+// The speeds at which a session can be played.
 const (
 	Slowest = 0.125
 	Fastest = 64
 )
 
-func (d *Debugger) setSpeed(c call) (err error) {
-	speed := d.player.Speed * map[int]float64{forwards: 2, backwards: 0.5}[c.direction]
+func setSpeed(d *Debugger, c call) (err error) {
+	speed := d.player.Speed * 2
+	if c.direction == backwards {
+		speed = d.player.Speed / 2
+	}
 	if c.argument != "" {
-		if speed, err = strconv.ParseFloat(strings.TrimSuffix(c.argument, "x"), 64); err != nil || !(speed > 0) {
+		speed, err = strconv.ParseFloat(strings.TrimSuffix(c.argument, "x"), 64)
+		if err != nil || !(speed > 0) {
 			return c.usage()
 		}
 	}
@@ -106,7 +113,7 @@ func (d *Debugger) setSpeed(c call) (err error) {
 	return nil
 }
 
-// Clock writes a time within a sitting as minutes and seconds.
+// Clock writes a time within a session as minutes and seconds.
 func Clock(t time.Duration) string {
 	return fmt.Sprintf("%d:%02d", int(t.Minutes()), int(t.Seconds())%60)
 }

@@ -43,7 +43,7 @@ func withoutMessage(d *debugger.Debugger) string {
 	return state(d) + d.Caption()
 }
 
-func TestReplayingTheMovesReproducesTheSitting(t *testing.T) {
+func TestReplayingTheMovesReproducesTheSession(t *testing.T) {
 	sources := []source.Source{debuggertest.Module(), example(t, "rvv-merge")}
 	seeded.Check(t, func(r *rapid.T) {
 		src, w := rapid.SampledFrom(sources).Draw(r, "source"), &witness{}
@@ -57,7 +57,7 @@ func TestReplayingTheMovesReproducesTheSitting(t *testing.T) {
 		replay := start(t, src, debugger.Options{Replay: w.moves})
 		do(replay, fmt.Sprint("seek ", len(w.moves), "; seek 1; seek ", len(w.moves)))
 		if got, want := withoutMessage(replay), withoutMessage(d); got != want {
-			r.Fatalf("%v\nthe replay shows:\n%s\nthe sitting showed:\n%s", w.moves, got, want)
+			r.Fatalf("%v\nthe replay shows:\n%s\nthe session showed:\n%s", w.moves, got, want)
 		}
 	})
 }
@@ -85,12 +85,12 @@ func TestAFailingWitnessIsReportedAndDropped(t *testing.T) {
 	}
 }
 
-var sitting = []debugger.Move{
+var session = []debugger.Move{
 	{Command: "goto 2 loops"}, {At: time.Second, Command: "next"}, {At: time.Hour, Command: "mark here"}, {At: time.Hour, Command: "quit"},
 }
 
 func TestThePlayer(t *testing.T) {
-	d := start(t, debuggertest.Module(), debugger.Options{Replay: sitting})
+	d := start(t, debuggertest.Module(), debugger.Options{Replay: session})
 	expect := func(commands string, delay time.Duration, want string) {
 		t.Helper()
 		do(d, commands)
@@ -113,7 +113,7 @@ func TestThePlayer(t *testing.T) {
 
 func TestTranscript(t *testing.T) {
 	var out strings.Builder
-	for text := range debugger.Transcript(t.Context(), debuggertest.Module(), debugger.Options{Replay: sitting}) {
+	for text := range debugger.Transcript(t.Context(), debuggertest.Module(), debugger.Options{Replay: session}) {
 		out.WriteString(text)
 	}
 	for _, want := range []string{"[0:01] next\n    ✗ test.predicate bb.1", "Try: merge into %best.", "[60:00] mark here", "★ here"} {

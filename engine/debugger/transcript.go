@@ -10,7 +10,7 @@ import (
 	"foldstep/engine/trace"
 )
 
-// Transcript gives a sitting as text, a move at a time, each with what it brought into view.
+// Transcript gives a session as text, a move at a time, each with what it brought into view.
 func Transcript(ctx context.Context, src source.Source, options Options) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		d := New(ctx, src, options)
@@ -23,8 +23,9 @@ func Transcript(ctx context.Context, src source.Source, options Options) iter.Se
 			if d.message.Text != "" {
 				text += indented(trace.Printable(d.message.Text))
 			}
-			if explanation := d.explanation(); explanation != shown && (d.page == nil || d.page.Title != helpTitle) {
-				shown, text = explanation, text+indented(explanation)+"\n"
+			if explanation := asText(d); explanation != shown && (d.page == nil || d.page.Title != helpTitle) {
+				shown = explanation
+				text += indented(explanation) + "\n"
 			}
 			if ctx.Err() != nil || !yield(text) {
 				return

@@ -6,9 +6,8 @@ import (
 	"sync"
 
 	"foldstep/engine"
-	"foldstep/engine/check"
+	"foldstep/engine/explain"
 	"foldstep/engine/harness"
-	"foldstep/engine/history"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
@@ -19,34 +18,22 @@ type traceID struct{ function, variant string }
 
 // A view is a trace with the indexes that keep a key press cheap.
 type view struct {
-	id       traceID
-	variant  source.Variant
-	trace    *trace.Trace
-	timeline *trace.Timeline
-	tally    trace.Tally
-	// fresh is set if the source is a recording that does not hold this trace.
-	fresh      bool
-	file       string // the user's, if it was compiled
-	hasOrigins bool   // some of its code says which source line it came from
+	*explain.Function
+	id      traceID
+	variant source.Variant
+	// notRecorded is set if the source is a recording that does not hold this trace.
+	notRecorded bool
+	hasOrigins  bool // some of its code says which source line it came from
 
-	plain    outline // with no filter
-	whole    outline // with the routine steps too
-	outcomes []int   // the groups that have one
-	refusals []int
-	remarks  []int
-	applied  []int // decisions only
-	accounts []int // a review's decisions that are no refusal
-	notable  []int // passes of LLVM's own
-	editing  []int
-	listings []int           // the steps that carry one
+	opening  int
+	plain    outline         // with no filter
+	whole    outline         // with the routine steps too
+	editing  []int           // the steps that change the code
+	listings []int           // the steps that carry a listing
 	gutters  map[int]*Gutter // of those
 
-	highlighted map[int][]history.Highlight // of the passes that have been looked at
-
-	reel    func() (*harness.Cases, error) // slow the first time, so for jobs only
-	checked bool
-	results check.Results
-	unsound []int
+	cases   func() (*harness.Cases, error) // slow the first time, so for jobs only
+	checked bool                           // Checked is complete
 }
 
 func loadView(ctx context.Context, src source.Source, function string, variant source.Variant) (_ *view, err error) {
@@ -56,119 +43,142 @@ func loadView(ctx context.Context, src source.Source, function string, variant s
 		return nil, err
 	}
 	if len(t.Steps) == 0 {
+		// The cursor needs a step to stand on.
 		t = &trace.Trace{Function: t.Function, Target: t.Target, Fork: t.Fork, Steps: []trace.Step{{
 			Kind: trace.Event, Subject: function, Parent: trace.NoStep, End: 1, Verdict: trace.Unknown,
 			Detail: &trace.Detail{Reason: "No pass ran on this function."},
 		}}}
 	}
-	v := &view{id: traceID{function, variant.String()}, variant: variant, trace: t, timeline: trace.NewTimeline(t), tally: t.Tally()}
+	v := &view{Function: explain.New(t, src), id: traceID{function, variant.String()}, variant: variant}
+	v.Medium = explain.Screen
 	if recording, ok := src.(source.Recording); ok {
-		v.fresh = !recording.Holds(function, variant)
+		v.notRecorded = !recording.Holds(function, variant)
 	}
-	if compiled, ok := src.(source.Compiled); ok {
-		v.file, _ = compiled.SourceFile()
-	}
-	v.index()
+	v.plain = stepFilter{}.apply(v)
+	v.whole = stepFilter{routine: true}.apply(v)
+	v.indexCode()
+	v.opening = v.Opening()
 	return v, nil
 }
 
-func (v *view) index() {
-	v.plain, v.whole = sieve{}.apply(v), sieve{routine: true}.apply(v)
+func (v *view) indexCode() {
+	gutter := &Gutter{}
 	v.gutters = map[int]*Gutter{none: {}}
-	for i := range v.trace.Steps {
-		step := v.step(i)
-		switch {
-		case isRefusal(step):
-			v.refusals = append(v.refusals, i)
-		case step.Routine:
-		case v.isAccount(i):
-			v.accounts = append(v.accounts, i)
-		case step.Kind == trace.Decision:
-			v.applied = append(v.applied, i)
-		case hasOutcome(step):
-			v.outcomes = append(v.outcomes, i)
-		case isRemark(step):
-			v.remarks = append(v.remarks, i)
+	for i := range v.Trace.Steps {
+		detail := v.Step(i).Detail
+		if detail == nil {
+			continue
 		}
-		if step.Detail != nil {
-			v.indexCode(i, step.Detail)
+		if detail.Listing != nil {
+			gutter = &Gutter{}
+			v.gutters[i] = gutter
+			v.listings = append(v.listings, i)
+			v.Timeline.Form(i) // builds this part of the timeline now, so that jobs and the screen only ever read it
+			for _, line := range detail.Listing.Lines {
+				gutter.fit(line)
+				v.hasOrigins = v.hasOrigins || line.Origin.Line > 0
+			}
 		}
-	}
-	v.highlighted = map[int][]history.Highlight{}
-	v.notable = v.findNotable()
-}
-
-func (v *view) indexCode(step int, detail *trace.Detail) {
-	if detail.Listing != nil {
-		v.listings, v.gutters[step] = append(v.listings, step), &Gutter{}
-		v.timeline.Form(step) // weaves the listing now, so that jobs and the screen only ever read the timeline
-		for _, line := range detail.Listing.Lines {
-			v.gutters[step].fit(line)
-			v.hasOrigins = v.hasOrigins || line.Origin.Line > 0
-		}
-	}
-	if len(detail.Edits) > 0 && len(v.listings) > 0 {
-		v.editing = append(v.editing, step)
-		for _, edit := range detail.Edits {
-			v.gutters[v.listings[len(v.listings)-1]].fit(edit.Line)
+		if len(detail.Edits) > 0 && len(v.listings) > 0 {
+			v.editing = append(v.editing, i)
+			for _, edit := range detail.Edits {
+				gutter.fit(edit.Line)
+			}
 		}
 	}
 }
 
-// fork says how the trace differs from the real one, or from what was recorded.
-func (v *view) fork() string {
-	if v.fresh {
+// whatIf says how the trace differs from the real one, or from what was recorded.
+func (v *view) whatIf() string {
+	if v.notRecorded {
 		return words.Join(": ", "made with today's rules", v.id.variant)
 	}
 	return v.id.variant
 }
 
-func (v *view) step(i int) *trace.Step { return &v.trace.Steps[i] }
-
-func (v *view) depth(i int) int {
+func (v *view) depth(step int) int {
 	depth := 0
-	for i = v.step(i).Parent; i != trace.NoStep; i = v.step(i).Parent {
+	for outer := v.Step(step).Parent; outer != trace.NoStep; outer = v.Step(outer).Parent {
 		depth++
 	}
 	return depth
 }
 
-// encloses reports whether inner is nested in outer.
-func (v *view) encloses(outer, inner int) bool { return outer < inner && inner < v.step(outer).End }
-
-func distance(a, b int) int { return max(a-b, b-a) }
-
-func head[T any](list []T, most int) []T { return list[:min(len(list), most)] }
-
-// between gives the part of a sorted list that is at least first and below end.
-func between(sorted []int, first, end int) []int {
-	from, _ := slices.BinarySearch(sorted, first)
-	to, _ := slices.BinarySearch(sorted, end)
-	return sorted[from:max(from, to)]
-}
-
-// cachedView returns a view that was used lately, or nil.
-func (d *Debugger) cachedView(id traceID) *view {
-	i := slices.IndexFunc(d.views, func(v *view) bool { return v.id == id })
-	if i < 0 {
-		return nil
+// sameListing gives the range of steps whose lines have the same keys as one step's.
+// It starts with the step that carries the listing, and is empty if none does.
+func (v *view) sameListing(step int) (first, end int) {
+	if within := explain.Between(v.listings, step, v.Step(step).End); len(within) > 0 {
+		step = within[0]
 	}
-	return d.views[i]
+	n, _ := slices.BinarySearch(v.listings, step+1)
+	switch n {
+	case 0:
+		return none, none
+	case len(v.listings):
+		return v.listings[n-1], len(v.Trace.Steps)
+	}
+	return v.listings[n-1], v.listings[n]
 }
+
+// counterpart finds the step most like one of another trace of the function. Of equals it takes the nearest to an index.
+func (v *view) counterpart(other *trace.Step, near int) int {
+	best, bestLikeness := v.opening, 0
+	for i := range v.Trace.Steps {
+		step, likeness := v.Step(i), 0
+		switch {
+		case step.Pass != other.Pass:
+			continue
+		case step.Subject == other.Subject && step.Rule == other.Rule:
+			likeness = 3
+		case step.Rule == other.Rule && !step.Routine:
+			likeness = 2
+		case step.Kind == trace.Pass:
+			likeness = 1
+		default:
+			continue
+		}
+		if likeness > bestLikeness || likeness == bestLikeness && distance(i, near) < distance(best, near) {
+			best, bestLikeness = i, likeness
+		}
+	}
+	return best
+}
+
+// viewCache holds the last few views, the most recently used first.
+type viewCache []*view
+
+// find returns nil if the view is not held.
+func (c viewCache) find(id traceID) *view {
+	if i := slices.IndexFunc(c, func(v *view) bool { return v.id == id }); i >= 0 {
+		return c[i]
+	}
+	return nil
+}
+
+func (c *viewCache) use(v *view) {
+	const mostKept = 8
+	others := slices.DeleteFunc(*c, func(other *view) bool { return other.id == v.id })
+	*c = head(slices.Insert(others, 0, v), mostKept)
+}
+
+func (c *viewCache) drop(function string) {
+	*c = slices.DeleteFunc(*c, func(v *view) bool { return v.id.function == function })
+}
+
+// isReal reports whether a trace has no what-if beyond those of the command line.
+func (d *Debugger) isReal(id traceID) bool { return id.variant == d.options.Variant.String() }
 
 // keep notes that the user sees a view.
 func (d *Debugger) keep(v *view) {
-	const mostKept = 8
-	others := slices.DeleteFunc(d.views, func(other *view) bool { return other.id == v.id })
-	d.views = head(slices.Insert(others, 0, v), mostKept)
-	if v.id.variant == d.options.Variant.String() {
-		d.count(v.id.function, v.trace, nil)
+	d.views.use(v)
+	if d.isReal(v.id) {
+		d.list.setResult(v.id.function, v.Digest(), nil)
 	}
-	if v.reel == nil {
+	if v.cases == nil {
 		ctx, src := d.ctx, d.source
-		v.reel = sync.OnceValues(func() (*harness.Cases, error) { return harness.Capture(ctx, src, v.trace, v.variant) })
+		v.cases = sync.OnceValues(func() (*harness.Cases, error) { return harness.Capture(ctx, src, v.Trace, v.variant) })
 	}
-	d.tellOpened(v)
+	d.session.addTrace(v)
 }
 
 // withView goes on with a move once a trace is at hand.
@@ -177,8 +187,8 @@ func (d *Debugger) withView(function string, variant source.Variant, then func(*
 		if l.err == nil {
 			return then(l.view)
 		}
-		if variant.String() == d.options.Variant.String() {
-			d.count(function, nil, l.err)
+		if d.isReal(traceID{function, variant.String()}) {
+			d.list.setResult(function, explain.Digest{}, l.err)
 		}
 		return l.err
 	})
@@ -191,18 +201,17 @@ type loaded struct {
 }
 
 func (d *Debugger) load(function string, variant source.Variant, then func(loaded) error) error {
-	id, src, preview := traceID{function, variant.String()}, d.source, d.survey.preview
-	if v := d.cachedView(id); v != nil {
+	id, src, preview := traceID{function, variant.String()}, d.source, d.preview
+	if v := d.views.find(id); v != nil {
 		return then(loaded{view: v})
 	}
 	onItsWay := preview.pending() && preview.id == id
-	return await(d, words.Join(", ", "Tracing", id.variant), func(ctx context.Context) (l loaded, _ error) {
+	return await(d, words.Join(", ", "Tracing", id.variant), func(ctx context.Context) (loaded, error) {
 		if onItsWay {
-			l.view, l.err = preview.wait(ctx)
-		} else {
-			l.view, l.err = loadView(ctx, src, function, variant)
+			return preview.wait(ctx), nil
 		}
-		return l, nil
+		v, err := loadView(ctx, src, function, variant)
+		return loaded{v, err}, nil
 	}, then)
 }
 
@@ -213,10 +222,19 @@ func (d *Debugger) show(v *view, step int) {
 			d.focus = Steps
 		}
 		d.keep(v)
-		d.view, d.selected, d.outline = v, d.survey.index[v.id.function], d.sieve.outlineOf(v)
-		if v.id.variant == d.options.Variant.String() {
+		d.view = v
+		d.outline = d.filter.outlineOf(v)
+		d.selected = d.list.index[v.id.function]
+		if d.isReal(v.id) {
 			d.forks = nil
 		}
 	}
 	d.jumpTo(step)
 }
+
+func distance(a, b int) int { return max(a-b, b-a) }
+
+func head[T any](list []T, most int) []T { return list[:min(len(list), most)] }
+
+// clamp brings an index within a list of the given length.
+func clamp(i, length int) int { return max(0, min(i, length-1)) }

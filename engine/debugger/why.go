@@ -1,180 +1,93 @@
 package debugger
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
-	"foldstep/engine/passes"
+	"foldstep/engine"
+	"foldstep/engine/explain"
+	"foldstep/engine/query"
 	"foldstep/engine/trace"
-	"foldstep/engine/words"
 )
 
-// why explains the step under the cursor.
-func (d *Debugger) why() Page {
-	step := d.current()
-	detail := step.Explain()
-	page := Page{Title: whyTitle(step)}
-	if i := d.bookmarkAt(d.step); i >= 0 && d.bookmarks[i].note != "" {
-		page.Entries = appendText(page.Entries, Remark, 0, "★ "+d.bookmarks[i].note)
-	}
-	alarm, assurance := d.view.soundness(d.step)
+// why is the pane that explains the step under the cursor.
+func (d *Debugger) why() explain.Page {
+	var page explain.Page
 	if d.guard == none {
-		page.Entries = append(page.Entries, alarm...)
+		page = d.view.Why(d.step)
+	} else {
+		page = d.view.Guards(d.step, d.guard, d.reason)
 	}
-	switch {
-	case d.guard != none:
-		page.Title = "Guards of " + step.ShortRule()
-		page.Footer = fmt.Sprintf("%d/%d", d.guard+1, len(detail.Checks))
-		page.Entries = append(page.Entries, d.everyGuard(detail.Checks)...)
-	case len(detail.Checks) > 0:
-		page.Entries = append(page.Entries, d.verdict(step, &detail)...)
-	case hasOutcome(step) && d.view.cause(d.step) != d.step:
-		// Its refusal follows, and is its reason.
-	default:
-		page.Entries = appendText(page.Entries, Prose, 0, detail.Reason)
-		page.Entries = append(page.Entries, d.view.byLine(d.step, 0)...)
-	}
-	if d.guard == none && step.Verdict == trace.Applied {
-		page.Entries = append(page.Entries, assurance...)
-	}
-	for _, note := range detail.Notes {
-		page.Entries = appendText(page.Entries, Remark, 0, note)
-	}
-	if step.End > d.step+1 {
-		page.Entries = section(page.Entries, d.view.outcomesWithin(d.step+1, step.End, ""))
-	} else if outer := step.Parent; outer != trace.NoStep && d.guard == none {
-		if group := d.view.step(outer); hasOutcome(group) {
-			page.Footer = outcomeOf(group)
-		}
-	}
-	page.Entries = append(page.Entries, d.watched()...)
-	if d.diff().form != trace.DAG {
-		page.Entries = section(page.Entries, panels(detail.Panels))
+	page.Entries = slices.Concat(d.bookmarks.noteAt(d.view.id, d.step), page.Entries, d.watched(d.breakpoints))
+	if d.diff().form != trace.DAG { // there the graph pane has them
+		page.Entries = explain.AppendSection(page.Entries, explain.Panels(d.current().Explain().Panels))
 	}
 	return page
 }
 
-// Terse reports whether the step is one of LLVM's own, with no decision in it.
-func (d *Debugger) Terse() bool {
-	return d.view != nil && d.current().Provenance == trace.LLVM && !isFailure(d.current()) && len(between(d.view.refusals, d.step, d.current().End)) == 0
-}
-
-// section adds entries below an empty line.
-func section(entries, more []Entry) []Entry {
-	if len(entries) > 0 && len(more) > 0 {
-		entries = append(entries, Entry{})
+// whyHere gathers all that was decided about the line under the cursor.
+func whyHere(d *Debugger, c call) error {
+	if origin := query.ParsePlace(c.argument).Origin; origin.Line > 0 {
+		return showHistory(d, origin)
 	}
-	return append(entries, more...)
-}
-
-func whyTitle(step *trace.Step) string {
-	switch {
-	case hasOutcome(step):
-		what, _ := headline(step)
-		return "Why: " + what
-	case step.Kind == trace.Instruction:
-		return "Instruction"
-	case step.Verdict == trace.Unknown:
-		return "Why: cannot tell"
-	case step.Kind == trace.Decision && step.Verdict == trace.Applied && passes.Explains(step.Pass):
-		return "Why"
-	case step.Kind == trace.Decision && step.Verdict == trace.Applied:
-		return "Why: applied"
-	case step.Kind == trace.Decision:
-		return "Why: not applied"
-	case step.Verdict == trace.Applied:
-		return "What changed"
-	}
-	return "What happened"
-}
-
-// verdict gives what decided a step in full, and only counts the rest.
-func (d *Debugger) verdict(step *trace.Step, detail *trace.Detail) (entries []Entry) {
-	deciding := decidingCheck(step, detail.Checks)
-	if step.Guard == nil {
-		entries = appendText(entries, Prose, 0, detail.Reason)
-	}
-	tally := map[trace.Status]int{}
-	for _, check := range detail.Checks {
-		tally[check.Status]++
-	}
-	if n := tally[trace.Holds]; n > 0 {
-		verb := map[bool]string{true: " holds", false: " hold"}[n == 1]
-		entries = append(entries, Entry{Kind: Quiet, Sign: Yes, Text: words.Count(n, "guard") + verb, Command: "into"})
-	}
-	for i, check := range detail.Checks {
-		if check.OK() || check.Status == trace.NotReached {
-			continue
-		}
-		heading := guardHeading(check)
-		if i != deciding && check.Status != trace.Waived {
-			heading.Aside = "next obstacle"
-		}
-		entries = append(append(entries, heading), d.finding(check, i == deciding)...)
-	}
-	if n := tally[trace.NotReached]; n > 0 {
-		entries = append(entries, Entry{Kind: Quiet, Sign: Nothing, Text: fmt.Sprint(n, " not reached")})
-	}
-	return entries
-}
-
-func guardHeading(check trace.Check) Entry {
-	e := Entry{Kind: Heading, Sign: statusSigns[check.Status], Text: check.Guard.ID, Aside: string(check.Guard.Kind), Command: "guard " + check.Guard.ID}
-	switch check.Status {
-	case trace.Waived:
-		e.Aside = "waived"
-	case trace.NotReached:
-		e.Kind, e.Aside = Quiet, "not reached"
-	}
-	return e
-}
-
-// everyGuard lists the guards, with the one under the cursor in full.
-func (d *Debugger) everyGuard(checks []trace.Check) (entries []Entry) {
-	for i, check := range checks {
-		heading := guardHeading(check)
-		heading.Selected = i == d.guard && d.reason == none
-		entries = append(entries, heading)
-		if i != d.guard {
-			continue
-		}
-		entries = append(entries, d.finding(check, true)...)
-		if check.Guard.Needs != "" && check.Guard.Needs != check.Text {
-			entries = appendText(entries, Quiet, 1, "Needs: "+check.Guard.Needs)
-		}
-		if check.Guard.Why != "" {
-			entries = appendText(entries, Quiet, 1, "Why: "+check.Guard.Why)
+	if c.argument != "" {
+		if err := goToLine(d, c); err != nil {
+			return err
 		}
 	}
-	return entries
+	if d.focus == Source {
+		file := d.SourceFile()
+		return showHistory(d, trace.Origin{File: file.Name, Line: file.Cursor})
+	}
+	line := d.cursorLine()
+	if line == nil || line.Opcode == "" {
+		return errors.New("put the cursor on an instruction first: tab goes to the code")
+	}
+	return showDecisions(d, line)
 }
 
-// finding words what a guard saw. If its lines are the marked ones, the text refers to the marks.
-func (d *Debugger) finding(check trace.Check, marked bool) []Entry {
-	entries := appendText(nil, Prose, 1, check.Text)
-	if marked {
-		entries = d.view.citing(d.step, check.Finding)
-	}
-	if check.Hint != "" {
-		entries = appendText(entries, Hint, 1, "Try: "+check.Hint)
-	}
-	for i, b := range flatten(check.Path) {
-		e := Entry{Depth: 1, Lead: b.lead, Text: b.Text, Selected: marked && i == d.reason}
-		if marked {
-			e.Mark = slices.Index(d.view.marks(d.step, check.Lines), b.At) + 1
+// showDecisions opens the page of the steps that concern an instruction, and of the rules that do not look at it.
+func showDecisions(d *Debugger, line *trace.Line) error {
+	v, src := d.view, d.source
+	first, end := v.sameListing(d.step)
+	code := explain.CodeLine(trace.Row{Line: line}, d.diff().form)
+	code.Depth = 0
+	return awaitPage(d, "Asking the rules", func(ctx context.Context) (explain.Page, error) {
+		entries, tried := v.StepsAbout(line.Key, first, end)
+		if pass := v.Step(first).Pass; !tried {
+			misses, err := engine.WhyNotCandidate(ctx, src, v.id.function, v.variant, pass, line.Key)
+			if err != nil {
+				return explain.Page{}, err
+			}
+			entries = explain.AppendSection(explain.Misses(pass, misses), entries)
 		}
-		entries = append(entries, e)
-	}
-	return entries
+		if len(entries) == 0 {
+			entries = explain.Paragraphs(explain.Prose, 0, "No step of this pass looks at this line.")
+		}
+		if origin := line.Origin; origin.Line > 0 {
+			history := explain.Entry{Kind: explain.Heading, Text: "The history of " + v.Place(origin), Aside: "through every pass", Command: "why " + origin.Short()}
+			entries = append(entries, explain.Entry{}, history)
+		}
+		return explain.Page{Title: "Why here", Footer: "enter goes to a step", Entries: explain.AppendSection([]explain.Entry{code}, entries)}, nil
+	})
 }
 
-func panels(trees []trace.Node) (entries []Entry) {
-	for _, tree := range trees {
-		part := []Entry{{Kind: Heading, Text: tree.Text}}
-		for _, b := range flatten(tree.Children) {
-			part = append(part, Entry{Lead: b.lead, Text: b.Text})
-		}
-		entries = section(entries, part)
+// showHistory opens the page that follows a line of the source through every pass.
+func showHistory(d *Debugger, origin trace.Origin) error {
+	v, src, all := d.view, d.source, d.filter.routine
+	var text []explain.Entry
+	if name, lines := d.sourceText(); path.Base(name) == path.Base(origin.File) && origin.Line <= len(lines) {
+		text = explain.Paragraphs(explain.Quiet, 0, strings.TrimSpace(lines[origin.Line-1]))
 	}
-	return entries
+	return awaitPage(d, "Following the line", func(context.Context) (explain.Page, error) {
+		events := query.History(src, v.Trace, origin)
+		if len(events) == 0 {
+			return explain.Page{}, fmt.Errorf("no code of this function comes from line %d", origin.Line)
+		}
+		return explain.Page{Title: "The history of " + origin.Short(), Footer: "enter goes to a step", Entries: explain.AppendSection(text, v.History(events, all))}, nil
+	})
 }

@@ -19,6 +19,7 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/debugger"
+	"foldstep/engine/explain"
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/ruletest"
 	"foldstep/engine/seeded"
@@ -225,7 +226,7 @@ func drive(t interface{ Fatal(...any) }, data []byte) {
 			} else if err != nil {
 				t.Fatal(err)
 			}
-			report.NewSteps(report.NewMarkdown(io.Discard), traced).Function(report.Filter{All: true})
+			report.Write(report.NewMarkdown(io.Discard), explain.New(traced, nil).Report(explain.Filter{All: true}))
 		}
 	}
 }

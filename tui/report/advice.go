@@ -2,9 +2,11 @@ package report
 
 import (
 	"io"
+	"math"
 	"slices"
 	"strings"
 
+	"foldstep/engine/explain"
 	"foldstep/engine/source"
 	"foldstep/engine/suggest"
 	"foldstep/engine/trace"
@@ -14,16 +16,16 @@ import (
 // Advice writes each obstacle with the remedies that worked. Unless whole is
 // set, only the first remedy has a diff, and only the heart of it.
 func (s *Steps) Advice(advice []suggest.Advice, whole bool) {
-	s.Header()
+	s.WriteHeader()
 	for _, a := range advice {
-		s.Page.Item(0, verdictMarks[trace.Rejected], a.Obstacle)
+		s.Page.Item(0, string(explain.VerdictSigns[trace.Rejected]), a.Obstacle)
 		for i, r := range a.Remedies {
-			s.Page.Item(1, verdictMarks[trace.Applied], "Works: "+r.Change+". "+r.Effect)
+			s.Page.Item(1, string(explain.VerdictSigns[trace.Applied]), "Works: "+r.Change+". "+r.Effect)
 			for _, caution := range r.Cautions {
 				s.Page.Item(2, "!", caution)
 			}
 			if whole {
-				s.Page.Code(listRows(assemblyRows(r.Assembly), trace.NoKey))
+				s.Write(explain.CodeLines(explain.Hunks(r.Assembly), trace.Assembly, math.MaxInt)...)
 			} else if i == 0 {
 				s.heart(r.Assembly)
 			}
@@ -40,30 +42,15 @@ func (s *Steps) Advice(advice []suggest.Advice, whole bool) {
 	}
 }
 
-// prospects points to --suggest, and names the obstacles that no step of the report does.
-func (s *Steps) prospects() {
-	const most = 3
-	prospects := suggest.Prospects(s.Trace)
-	var sentences []string
-	for _, a := range prospects {
-		if s.Trace.Steps[a.Step].Kind == trace.Pass && len(sentences) < most {
-			sentences = append(sentences, a.Obstacle)
-		}
-	}
-	if len(prospects) > 0 {
-		s.Page.Item(0, "·", strings.Join(append(sentences, "--suggest has remedies to try."), " "))
-	}
-}
-
 // heart writes a short diff, or of a long one the loop that changes most, as it ends up.
 func (s *Steps) heart(diff []trace.Row) {
 	const most = 18
-	rows := assemblyRows(diff)
+	rows := explain.Hunks(diff)
 	whole := len(rows)
 	if loop := newestLoop(diff); whole > most && loop != nil {
 		rows = slices.DeleteFunc(slices.Clone(loop), func(row trace.Row) bool { return row.Change == trace.Removed })
 	}
-	lines := listRows(rows, trace.NoKey)
+	lines := codeLines(explain.CodeLines(rows, trace.Assembly, len(rows)))
 	if len(lines) > most {
 		lines = slices.Concat(lines[:most-3], []string{"  …"}, lines[len(lines)-2:])
 	}

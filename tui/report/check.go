@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"foldstep/engine/check"
+	"foldstep/engine/explain"
 	"foldstep/engine/harness"
 	"foldstep/engine/lanes"
 	"foldstep/engine/rule"
@@ -14,8 +15,6 @@ import (
 	"foldstep/engine/words"
 	"foldstep/tui/grid"
 )
-
-var checkMarks = map[check.Verdict]string{check.Sound: "✓", check.Undecided: "?", check.Unsound: "✗"}
 
 // Lanes draws a view below its title.
 func Lanes(page Page, v lanes.View) {
@@ -28,40 +27,13 @@ func Lanes(page Page, v lanes.View) {
 // Caption heads a drawing with a step and its line.
 func (s *Steps) Caption(index int) {
 	step := &s.Trace.Steps[index]
-	mark := verdictMarks[step.Verdict]
+	mark := string(explain.VerdictSigns[step.Verdict])
 	if step.Kind == trace.Instruction {
 		mark = "·"
 	}
 	s.Page.Heading(2, fmt.Sprintf("%s step %d: %s", mark, index, s.Title(index)))
 	if step.Kind != trace.Group && step.Kind != trace.Pass {
-		s.code(index, []trace.Key{step.At})
-	}
-}
-
-// verdict writes the check of a step if it is unsound, or if the user has asked what a waiver does.
-func (s *Steps) verdict(index int) {
-	switch r := s.Checked.At(index); {
-	case r == nil || r.Step != index:
-	case r.Verdict == check.Unsound:
-		s.Page.Item(0, checkMarks[r.Verdict], "Unsound. "+r.Text)
-		s.counterexample(r)
-	case harness.Waived(&s.Trace.Steps[index]):
-		s.Page.Item(0, checkMarks[r.Verdict], r.Text)
-	}
-}
-
-func (s *Steps) counterexample(r *check.Result) {
-	if view, err := lanes.Of(r.Case, lanes.Options{Trial: r.Trial}); err == nil {
-		Lanes(s.Page, view)
-	}
-}
-
-// unsound warns at the top of a function.
-func (s *Steps) unsound() {
-	for _, r := range s.Checked {
-		if r.Verdict == check.Unsound {
-			s.Page.Item(0, checkMarks[r.Verdict], "Unsound: "+s.Title(r.Step)+" changes what the code does.")
-		}
+		s.Write(s.Code(index, []trace.Key{step.At})...)
 	}
 }
 
@@ -147,9 +119,9 @@ func (c *Checks) Function(t *trace.Trace, results, doubts check.Results) {
 		}
 		if steps == nil {
 			steps = NewSteps(c.Page, t)
-			steps.Header()
+			steps.WriteHeader()
 		}
-		title := fmt.Sprintf("%s step %d: %s", checkMarks[r.Verdict], r.Step, steps.Title(r.Step))
+		title := fmt.Sprintf("%s step %d: %s", string(explain.CheckSigns[r.Verdict]), r.Step, steps.Title(r.Step))
 		if r.Verdict != check.Unsound {
 			c.Page.Heading(2, title)
 			steps.waivers(r.Step)
@@ -163,16 +135,16 @@ func (c *Checks) Function(t *trace.Trace, results, doubts check.Results) {
 			c.Page.Item(0, "!", note)
 		}
 		if r.Case.Kind == harness.Slice {
-			steps.code(r.Step, []trace.Key{t.Steps[r.Step].At})
+			steps.Write(steps.Code(r.Step, []trace.Key{t.Steps[r.Step].At})...)
 		}
-		steps.counterexample(&r)
+		steps.Write(explain.Counterexample(&r)...)
 	}
 }
 
 func (s *Steps) waivers(index int) {
 	for _, c := range s.Trace.Steps[index].Explain().Checks {
 		if c.Status == trace.Waived {
-			s.Page.Item(0, statusMarks[c.Status], fmt.Sprintf("%s (%s) is waived: %s", c.Guard.ID, c.Guard.Kind, c.Text))
+			s.Page.Item(0, string(explain.StatusSigns[c.Status]), fmt.Sprintf("%s (%s) is waived: %s", c.Guard.ID, c.Guard.Kind, c.Text))
 		}
 	}
 }
@@ -190,7 +162,7 @@ func (c *Checks) Conclude() {
 		}
 	}
 	if c.doubts > 0 {
-		c.Page.Item(0, checkMarks[check.Undecided], fmt.Sprintf("At %s the model cannot tell what LLVM rewrites, so nothing is checked there.", words.Count(c.doubts, "step")))
+		c.Page.Item(0, string(explain.CheckSigns[check.Undecided]), fmt.Sprintf("At %s the model cannot tell what LLVM rewrites, so nothing is checked there.", words.Count(c.doubts, "step")))
 	}
 	if !c.Any() && c.doubts > 0 {
 		return

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"foldstep/engine/compare"
+	"foldstep/engine/explain"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -37,13 +38,12 @@ func (c *Comparison) Function(a, b *trace.Trace, differences []compare.Differenc
 	for n, d := range differences {
 		first := c.note()
 		if n == 0 {
-			c.Page.Heading(1, label(a.Function))
+			c.Page.Heading(1, explain.Name(a.Function))
 		}
 		if !first && n > 0 {
 			c.Page.Break()
 		}
 		for side, index := range [2]int{d.A, d.B} {
-			steps[side].Prefix = sides[side] + ": "
 			switch {
 			case index == trace.NoStep:
 				if first {
@@ -51,12 +51,18 @@ func (c *Comparison) Function(a, b *trace.Trace, differences []compare.Differenc
 				}
 				c.Page.Item(0, sides[side]+":", "has no such step.")
 			case first && steps[side].Trace.Steps[index].Kind == trace.Decision:
-				steps[side].Full(index)
+				steps[side].Write(onSide(side, steps[side].Full(index, explain.EveryObstacle)...)...)
 			default:
-				steps[side].Brief(index)
+				steps[side].Write(onSide(side, steps[side].Brief(index))...)
 			}
 		}
 	}
+}
+
+// onSide puts a side's letter before some entries.
+func onSide(side int, entries ...explain.Entry) []explain.Entry {
+	entries[0].Sign = explain.Sign(sides[side]+": ") + entries[0].Sign
+	return entries
 }
 
 // Finish writes the total, and reports whether anything differed.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"foldstep/engine/check"
+	"foldstep/engine/explain"
 	"foldstep/engine/harness"
 	"foldstep/engine/query"
 	"foldstep/engine/trace"
@@ -149,7 +150,7 @@ func nodesJSON(nodes []trace.Node) (objects []nodeJSON) {
 func passedJSON(t *trace.Trace, passed query.Passed) stepJSON {
 	object := stepJSON{
 		Function: t.Function, Pass: passed.Pass, Source: trace.Model, Kind: trace.Instruction,
-		Subject: nameOf(passed.Line), Verdict: trace.Rejected, Reason: "Rules of this pass do not look at it.",
+		Subject: explain.LineName(passed.Line), Verdict: trace.Rejected, Reason: "Rules of this pass do not look at it.",
 	}
 	object.locate(passed.Line)
 	for _, miss := range passed.Misses {

@@ -34,7 +34,7 @@ func (v *Verification) Add(t *trace.Trace) {
 		}
 		if steps == nil {
 			steps = NewSteps(v.Page, t)
-			steps.Header()
+			steps.WriteHeader()
 		}
 		steps.dissent(c)
 	}

@@ -59,7 +59,7 @@ func TestACompilationOpensOnItsAnswer(t *testing.T) {
 		here, _ := d.Here()
 		functions, _ := d.Functions()
 		listed := ""
-		for _, outcome := range functions[0].Outcomes {
+		for _, outcome := range functions[0].Loops {
 			listed += outcome.Text
 		}
 		if here.Step.Rule != c.opening || listed != c.listed || functions[0].Tally.Applied != c.applied {
