@@ -65,6 +65,22 @@ func (l Lane) Cause() string {
 	return l.cause.Value()
 }
 
+// PoisonedBy returns a poison lane that names what made it so, unless it names something already.
+func (l Lane) PoisonedBy(instruction string) Lane {
+	if l.Kind == Poison && l.cause == (unique.Handle[string]{}) {
+		l.cause = unique.Make(instruction)
+	}
+	return l
+}
+
+// PoisonSource is what PoisonedBy named, for this lane or for one that it was computed from.
+func (l Lane) PoisonSource() string {
+	if l.Kind != Poison || l.cause == (unique.Handle[string]{}) {
+		return ""
+	}
+	return l.cause.Value()
+}
+
 // Known reports whether the lane is a plain value.
 func (l Lane) Known() bool { return l.Kind == Value }
 

@@ -21,6 +21,9 @@ func OwnStack(address uint64) bool { return Stack <= address && address < StackP
 
 // Global returns the address of a global, a function or a constant. Clones agree on it.
 func (m *Memory) Global(name string) uint64 {
+	if m.Symbols != nil {
+		return m.Symbols(name)
+	}
 	return m.layout.place(name, globalSize, Globals, Stack)
 }
 

@@ -10,6 +10,7 @@ const pageSize = 32
 
 type page struct {
 	bytes   [pageSize]Lane
+	present uint32 // one bit for each byte that is set; the others are as Contents gives them
 	written uint32 // one bit for each byte that the program stored to
 	owner   *Memory
 }
@@ -34,6 +35,10 @@ func (a *Access) Extend(next Access) bool {
 type Memory struct {
 	// Contents gives a byte that was never written. It must depend on the address alone.
 	Contents func(address uint64) byte
+	// Uninitialised, if not nil, reports whether a byte that was never written is undefined.
+	Uninitialised func(address uint64) bool
+	// Symbols, if not nil, gives the address of a global in place of the memory's own layout.
+	Symbols func(name string) uint64
 	// Log lists the accesses in order. One that continues the previous one is joined to it.
 	Log []Access
 
@@ -94,8 +99,48 @@ func (m *Memory) Store(address uint64, v Vector) {
 
 // Peek is Load without a trace in the log.
 func (m *Memory) Peek(address uint64, width, n int) Vector {
+	if n == 1 && width%8 == 0 {
+		if bits, plain := m.peekValue(address, width/8); plain {
+			return Scalar(width, Of(bits))
+		}
+	}
 	bytes := Build(8, (width*n+7)/8, func(i int) Lane { return m.byteAt(address + uint64(i)) })
 	return bytes.View(0, width, n)
+}
+
+// peekValue is the quick way to read up to eight bytes, if they are all plain values.
+func (m *Memory) peekValue(address uint64, size int) (bits uint64, plain bool) {
+	p := m.pages[address/pageSize]
+	for i := range uint64(size) {
+		if i > 0 && (address+i)%pageSize == 0 {
+			p = m.pages[(address+i)/pageSize]
+		}
+		lane := m.byteIn(p, address+i)
+		if !lane.Known() {
+			return 0, false
+		}
+		bits |= lane.Bits << (8 * i)
+	}
+	return bits, true
+}
+
+// Holds reports whether a byte has been stored to or preset.
+func (m *Memory) Holds(address uint64) bool {
+	p := m.pages[address/pageSize]
+	return p != nil && p.present>>(address%pageSize)&1 != 0
+}
+
+// Forget makes a range of bytes as if they had never been stored to or preset.
+func (m *Memory) Forget(address uint64, size int) {
+	for at, end := address, address+uint64(size); at < end; {
+		next := min(end, (at/pageSize+1)*pageSize)
+		if m.pages[at/pageSize] != nil {
+			p, bytes := m.ownPage(at/pageSize), uint32((uint64(1)<<(next-at)-1)<<(at%pageSize))
+			p.present &^= bytes
+			p.written &^= bytes
+		}
+		at = next
+	}
 }
 
 // Preset gives memory its contents before a run. It counts as no write.
@@ -116,18 +161,29 @@ func writtenIn(pages map[uint64]*page) iter.Seq[uint64] {
 	}
 }
 
-func (m *Memory) byteAt(address uint64) Lane {
-	if p := m.pages[address/pageSize]; p != nil {
+func (m *Memory) byteAt(address uint64) Lane { return m.byteIn(m.pages[address/pageSize], address) }
+
+// byteIn reads a byte whose page, which may be nil, has been looked up.
+func (m *Memory) byteIn(p *page, address uint64) Lane {
+	if p != nil && p.present>>(address%pageSize)&1 != 0 {
 		return p.bytes[address%pageSize]
 	}
-	return Of(uint64(m.Contents(address)))
+	lane := Of(uint64(m.Contents(address)))
+	if m.Uninitialised != nil && m.Uninitialised(address) {
+		lane.Kind = Undefined
+	}
+	return lane
 }
 
 func (m *Memory) put(address uint64, v Vector, written bool) {
-	for i, lane := range v.As(8).Lanes {
+	var p *page
+	for i := range (v.Size() + 7) / 8 {
 		at := address + uint64(i)
-		p := m.ownPage(at / pageSize)
-		p.bytes[at%pageSize] = lane.WithRole(Active)
+		if p == nil || at%pageSize == 0 {
+			p = m.ownPage(at / pageSize)
+		}
+		p.bytes[at%pageSize] = v.Field(8*i, 8).WithRole(Active)
+		p.present |= 1 << (at % pageSize)
 		if written {
 			p.written |= 1 << (at % pageSize)
 		}
@@ -143,10 +199,6 @@ func (m *Memory) ownPage(number uint64) *page {
 	p := new(page)
 	if old != nil {
 		*p = *old
-	} else {
-		for i := range p.bytes {
-			p.bytes[i] = m.byteAt(number*pageSize + uint64(i))
-		}
 	}
 	p.owner = m
 	m.pages[number] = p

@@ -55,6 +55,7 @@ const (
 	CannotTell                       // foldstep does not cover an instruction
 	OutOfSteps
 	DependsOnFrozen // what happens next depends on a frozen value, which may be any
+	StoppedAtCall   // a callee does not return, or is not the one that was expected
 )
 
 // Halt is the error of a run that ended early.

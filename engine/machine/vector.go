@@ -71,6 +71,10 @@ func (v Vector) Field(low, width int) Lane {
 	if skip == 0 && width == v.Width {
 		return v.Lane(first)
 	}
+	if lane := v.Lane(first); lane.Known() && skip+width <= v.Width {
+		lane.Bits = lane.Bits >> skip & integer.Ones(width)
+		return lane
+	}
 	var worst Lane
 	var bits, certain uint64
 	for i, done := first, 0; done < width; i, skip = i+1, 0 {

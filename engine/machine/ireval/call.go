@@ -1,7 +1,7 @@
 package ireval
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 
 	"foldstep/engine/ir"
@@ -9,22 +9,28 @@ import (
 	"foldstep/engine/machine/ssa"
 )
 
-// call runs no callee. The call is recorded, and its result is the input named "%r from @callee".
+// call leaves the callee to the host. Without one the call is recorded, and its result is the input named "%r from @callee".
 func (m *Machine) call(in *ir.Instr, op ssa.Operation) (ssa.Value, bool) {
-	if op.Name = in.Intrinsic(); op.Name != "" {
-		return m.intrinsic(in, op)
-	}
 	if in.Callee == nil || ir.IsConst(in.Callee.Value, ir.OpaqueConst) {
 		return ssa.Value{}, false
 	}
 	callee := in.Callee.Value.String()
-	if in.CalleeName() == "" {
-		m.Need(m.Value(in.Callee.Value).Lane(0), "the callee")
+	op.Name = in.Intrinsic()
+	for i, argument := range op.Operands {
+		if attributes := in.Operands[i].Attributes; len(attributes) > 0 && (op.Name == "" || m.Mode != ssa.Plain) {
+			op.Operands[i] = m.Checked(argument, nil, attributes, "argument "+strconv.Itoa(i+1)+" of "+callee)
+		}
+	}
+	if op.Name != "" {
+		return m.intrinsic(in, op)
+	}
+	address := m.Value(in.Callee.Value).Lane(0)
+	if m.Need(address, "the callee") && m.Host != nil {
+		return m.Host.Call(m, in, address.Bits, op.Operands), true
 	}
 	arguments := make([]machine.Vector, len(op.Operands))
 	for i, argument := range op.Operands {
-		name := fmt.Sprintf("argument %d of %s", i+1, callee)
-		arguments[i] = m.vetted(argument, nil, ir.Has(in.Operands[i].Attributes, "noundef"), name).Vector
+		arguments[i] = argument.Vector
 	}
 	m.State.Call(callee, arguments...)
 	return m.Input(in.Name+" from "+callee, op.Result), true
@@ -32,14 +38,21 @@ func (m *Machine) call(in *ir.Instr, op ssa.Operation) (ssa.Value, bool) {
 
 func (m *Machine) intrinsic(in *ir.Instr, op ssa.Operation) (_ ssa.Value, covered bool) {
 	count := len(op.Operands)
-	switch name := op.Name; {
+	if result, covered := m.genericIntrinsic(in, op); covered {
+		return result, true
+	}
+	switch name := strings.TrimSuffix(op.Name, ".inline"); {
+	case strings.HasPrefix(name, "lifetime.") && count > 0:
+		m.forget(op.Operands[count-1].Lane())
 	case isMarker(name):
+	case name == "trap", name == "ubsantrap":
+		m.Stop(machine.Haltf(machine.UndefinedBehaviour, "it traps"))
 	case name == "assume" && count == 1:
 		if lane := op.Operands[0].Lane(); lane.Kind != machine.Unknown && m.Need(lane, "the assumption") && lane.Bits == 0 {
-			m.Stop(machine.Haltf(machine.UndefinedBehaviour, "the assumption on line %d is false", in.Number))
+			m.Violate("the assumption %s is false", m.place(in))
 		}
 	case (name == "memcpy" || name == "memmove" || name == "memset") && count >= 3:
-		m.transfer(name, op.Operands)
+		m.Transfer(name, op.Operands)
 	case name == "get.fpenv" && op.Result.Size() > 0:
 		return m.Environment(op.Result.Size()), true
 	case name == "set.fpenv" && count == 1:
@@ -56,7 +69,7 @@ func (m *Machine) intrinsic(in *ir.Instr, op ssa.Operation) (_ ssa.Value, covere
 
 // isMarker holds for the intrinsics that tell the optimiser something, and do nothing.
 func isMarker(name string) bool {
-	return strings.HasPrefix(name, "dbg.") || strings.HasPrefix(name, "lifetime.") ||
+	return strings.HasPrefix(name, "dbg.") || strings.HasPrefix(name, "invariant.") || name == "fake.use" || name == "stackrestore" ||
 		name == "donothing" || name == "sideeffect" || name == "prefetch" || name == "experimental.noalias.scope.decl"
 }
 
@@ -64,9 +77,14 @@ func isMarker(name string) bool {
 func (m *Machine) translated(in *ir.Instr, op ssa.Operation) ssa.Operation {
 	count := len(op.Operands)
 	switch name := op.Name; {
+	case name == "loop.decrement.reg":
+		op.Name = "sub"
+	case name == "ptrmask":
+		op.Name = "and"
 	case name == "trunc":
 		op.Name = "ftrunc"
-	case name == "expect":
+	case name == "expect", name == "expect.with.probability", name == "threadlocal.address", name == "arithmetic.fence", name == "ssa.copy",
+		name == "start.loop.iterations", name == "launder.invariant.group", name == "strip.invariant.group":
 		op.Name = "bitcast"
 	case name == "vector.extract" && count == 2 && in.Ty.Scalable,
 		name == "vector.insert" && count == 3 && in.Operand(1).Type().Scalable:
@@ -83,6 +101,5 @@ func (m *Machine) withOverflow(in *ir.Instr, op ssa.Operation) (ssa.Value, bool)
 	if !covered {
 		return flag, false
 	}
-	members := []ssa.Value{m.apply(name[1:], 0, op.Operands[0].Type, op.Operands...), flag}
-	return joined(op.Result, len(members), func(i int) ssa.Value { return members[i] }), true
+	return structOf(op.Result, m.apply(name[1:], 0, op.Operands[0].Type, op.Operands...), flag), true
 }

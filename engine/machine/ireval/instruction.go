@@ -9,9 +9,18 @@ import (
 	"foldstep/engine/machine/ssa"
 )
 
+// lanesPerStep makes an operation on a long vector count as several steps, so that a limit bounds the time.
+const lanesPerStep = 2
+
 // evaluate gives an instruction's result, which is unknown if the instruction is not covered.
 func (m *Machine) evaluate(in *ir.Instr) (ssa.Value, bool) {
 	op := ssa.Operation{Name: string(in.Op), Predicate: in.Predicate, Flags: in.Flags, Result: m.typeOf(in.Ty)}
+	if op.Result.Use == machine.Float || in.Op == ir.FCmp {
+		op.Flags |= m.implied
+	}
+	if in.Ty.IsVector() {
+		m.Steps += op.Result.Lanes / lanesPerStep
+	}
 	fits := m.Fits(op.Result)
 	for i, operand := range in.Operands {
 		fits = fits && m.Fits(m.typeOf(operand.Value.Type()))
@@ -25,6 +34,9 @@ func (m *Machine) evaluate(in *ir.Instr) (ssa.Value, bool) {
 	name := op.Name
 	if in.Intrinsic() != "" {
 		name = "llvm." + in.Intrinsic()
+	}
+	if in.Callee != nil && ir.IsConst(in.Callee.Value, ir.OpaqueConst) {
+		name = "inline assembly"
 	}
 	if mayWrite(in) {
 		m.Stop(machine.Haltf(machine.CannotTell, "%s is not covered, and may write memory", name))
@@ -50,10 +62,16 @@ func (m *Machine) dispatch(in *ir.Instr, op ssa.Operation) (ssa.Value, bool) {
 	case ir.Alloca:
 		return m.allocate(in, op), true
 	case ir.Load:
+		m.checkAlignment(in, op.Operands[0].Lane())
 		return m.load(in.Ty, op.Operands[0].Lane()), m.plainInMemory(in.Ty)
 	case ir.Store:
+		m.checkAlignment(in, op.Operands[1].Lane())
 		m.store(in.Operand(0).Type(), op.Operands[0], op.Operands[1].Lane())
 		return ssa.Value{}, m.plainInMemory(in.Operand(0).Type())
+	case ir.AtomicRMW:
+		return m.readModifyWrite(in, op)
+	case ir.CmpXchg:
+		return m.compareExchange(op)
 	case ir.GetElementPtr:
 		return m.elementAddress(in, op)
 	case ir.ExtractValue, ir.InsertValue:

@@ -3,6 +3,9 @@
 package ireval
 
 import (
+	"slices"
+	"strconv"
+
 	"foldstep/engine/ir"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/ssa"
@@ -15,41 +18,62 @@ const DefaultLimit = 100_000
 // names in State.Regs, so it can run copies of instructions too.
 type Machine struct {
 	ssa.Core
-	Limit    int
-	Hook     func(*ir.Instr) // if not nil, sees each instruction of RunFunction once it has run
-	Returned machine.Vector
+	Limit, Steps int
+	Hook         func(*ir.Instr) // if not nil, sees each instruction of RunFunction once it has run
+	Host         Host            // if nil, calls are only recorded, and nothing is known of objects
+	Cache        *Cache          // may be nil
+	Returned     machine.Vector
+	// Current is the instruction in hand, and From the block that control came from.
+	Current *ir.Instr
+	From    *ir.Block
 
 	function  *ir.Function
+	implied   ir.Flags              // by the function's attributes, on all its floating-point operations
 	constants map[string]*ir.Global // those that are read-only, by their spelling
+}
+
+// Host is the program around a function that is run as a whole.
+type Host interface {
+	// Call does what a callee does. It may stop the machine.
+	Call(m *Machine, call *ir.Instr, callee uint64, arguments []ssa.Value) ssa.Value
+	// Allocate gives the address of a new object in the frame.
+	Allocate(alloca *ir.Instr, size, alignment int) uint64
+	// Object gives the bounds of the object that an address points into, or just past.
+	Object(address uint64) (start, end uint64, found bool)
 }
 
 // New returns a machine that will change the state. Scalable vectors fit registers of vlen bits.
 func New(f *ir.Function, state *machine.State, inputs machine.Inputs, vlen int) *Machine {
-	return &Machine{
+	m := &Machine{
 		Core: ssa.NewCore(f.Subtarget.Arch(), state, inputs, vlen), Limit: DefaultLimit,
-		function: f, constants: map[string]*ir.Global{},
+		function: f, implied: impliedFlags(f), constants: map[string]*ir.Global{},
 	}
+	m.MayFlush = m.MayFlush || flushesSubnormals(f)
+	return m
 }
+
+// Function is the one that the machine runs.
+func (m *Machine) Function() *ir.Function { return m.function }
 
 // Execute runs one instruction. A phi does nothing, and a terminator does not branch.
 func (m *Machine) Execute(in *ir.Instr) (covered bool, halt *machine.Halt) {
-	m.Layout = ssa.Layout{}
-	if in.Op == ir.Phi {
-		return true, nil
+	m.Layout, m.Current = ssa.Layout{}, in
+	if in.Op == ir.Phi || in.Op == ir.Br || m.executeQuickly(in) {
+		return true, m.Halted()
 	}
 	result, covered := m.evaluate(in)
 	if in.Name != "" {
-		m.Write(in.Name, m.vetted(result, in.Ranges, ir.Has(in.Result, "noundef") || in.Metadata["noundef"] != "", in.Name))
+		m.Write(in.Name, m.checkResult(in, result))
 	}
 	return covered, m.Halted()
 }
 
 // RunFunction runs from the entry to a return.
 func (m *Machine) RunFunction() *machine.Halt {
-	steps := 0
 	for block := m.function.Blocks[0]; block != nil; {
-		for in := range block.Instrs() {
-			if steps++; steps > m.Limit {
+		for in := block.First(); in != nil; in = in.Next() {
+			m.Steps++
+			if m.Steps > m.Limit {
 				return machine.Haltf(machine.OutOfSteps, "the function has not returned after %d instructions", m.Limit)
 			}
 			_, halt := m.Execute(in)
@@ -74,17 +98,16 @@ func (m *Machine) RunFunction() *machine.Halt {
 
 // Enter sets a block's phis, all at once, for a run that comes from another block.
 func (m *Machine) Enter(block, from *ir.Block) {
-	arriving := map[string]ssa.Value{}
+	m.From = from
+	var arriving []ssa.Value
 	for phi := block.First(); phi.Op == ir.Phi; phi = phi.Next() {
-		for i := range phi.Labels {
-			if phi.Target(i) == from {
-				arriving[phi.Name] = m.operand(phi, i)
-				break
-			}
-		}
+		i := slices.IndexFunc(phi.Labels, func(label *ir.Use) bool { return label.Value == from })
+		arriving = append(arriving, m.operand(phi, max(i, 0)))
 	}
-	for name, v := range arriving {
-		m.Write(name, v)
+	phi := block.First()
+	for _, v := range arriving {
+		m.Write(phi.Name, v)
+		phi = phi.Next()
 	}
 }
 
@@ -93,19 +116,20 @@ func (m *Machine) Successor(in *ir.Instr) (*ir.Block, *machine.Halt) {
 	switch {
 	case in.Op == ir.Ret:
 		if len(in.Operands) > 0 {
-			m.Returned = m.vetted(m.operand(in, 0), m.function.Ranges, ir.Has(m.function.Result, "noundef"), "the result").Vector
+			m.Returned = m.Checked(m.operand(in, 0), m.function.Ranges, m.function.Result, "the result").Vector
 		}
 		return nil, m.Halted()
 	case in.Op == ir.Unreachable:
-		return nil, machine.Haltf(machine.UndefinedBehaviour, "the run comes to the unreachable on line %d", in.Number)
+		return nil, machine.Haltf(machine.UndefinedBehaviour, "the run comes to the unreachable %s", m.place(in))
 	case in.Op == ir.Invoke, in.Op == ir.Br && len(in.Operands) == 0:
 		return in.Target(0), nil
 	case in.Op != ir.Br && in.Op != ir.Switch:
 		return nil, machine.Haltf(machine.CannotTell, "%s is not covered", in.Op)
 	}
 	// A frozen condition goes the way of the bits that it carries, which is one of the ways that it may go.
+	// Other code cannot be held against that choice.
 	condition := m.operand(in, 0)
-	if lane := condition.Lane(); lane.Kind != machine.Frozen {
+	if lane := condition.Lane(); lane.Kind != machine.Frozen || m.Mode == ssa.Defining {
 		m.Need(lane, "the condition of the branch")
 	}
 	if halt := m.Halted(); halt != nil {
@@ -120,4 +144,12 @@ func (m *Machine) Successor(in *ir.Instr) (*ir.Block, *machine.Halt) {
 		}
 	}
 	return in.Target(0), nil
+}
+
+// place finishes a phrase such as "the assumption": "on line 7".
+func (m *Machine) place(in *ir.Instr) string {
+	if m.function.Generated && in.Block != nil {
+		return in.Origin.Place(in.Block.Name)
+	}
+	return "on line " + strconv.Itoa(in.Number)
 }

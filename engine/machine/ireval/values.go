@@ -52,6 +52,20 @@ func (m *Machine) memberOffset(t *ir.Type, member int) (offset int) {
 	return min(tooLarge, offset)
 }
 
+// TypeOf is the type of the values that hold an IR type.
+func (m *Machine) TypeOf(t *ir.Type) ssa.Type { return m.typeOf(t) }
+
+// Members lists the scalars and vectors in a type, in the order in which a value holds them.
+func (m *Machine) Members(t *ir.Type) (members []*ir.Type) {
+	if !t.IsAggregate() {
+		return []*ir.Type{t}
+	}
+	for i := range min(memberCount(t), ssa.MostBits/8) {
+		members = append(members, m.Members(t.Member(i))...)
+	}
+	return members
+}
+
 // ShapeOf is how a value of a type is kept in State.Regs.
 func (m *Machine) ShapeOf(t *ir.Type) machine.Shape { return m.typeOf(t).Shape() }
 
@@ -93,7 +107,7 @@ func (m *Machine) value(v ir.Value, t ssa.Type) ssa.Value {
 	case *ir.Global:
 		return m.address(v, t)
 	case *ir.Arg:
-		return m.vetted(m.Read(v.Name, t), v.Ranges, ir.Has(v.Attributes, "noundef"), v.Name)
+		return m.Checked(m.Read(v.Name, t), v.Ranges, v.Attributes, v.Name)
 	}
 	return m.Read(v.String(), t)
 }
@@ -102,6 +116,9 @@ func (m *Machine) constant(c *ir.Const, t ssa.Type) ssa.Value {
 	part := func(i int) ssa.Value { return m.value(c.Lane(i), m.typeOf(c.Lane(i).Type())) }
 	switch c.Kind {
 	case ir.IntConst, ir.FloatConst:
+		if t.Bits <= 64 {
+			return ssa.Value{Type: t, Vector: machine.Values(t.Bits, c.Bits.Uint64())}
+		}
 		return t.Number(c.Bits)
 	case ir.ZeroConst:
 		return t.Filled(machine.Of(0))
@@ -131,26 +148,4 @@ func joined(t ssa.Type, n int, member func(i int) ssa.Value) ssa.Value {
 		bits = append(bits, member(i).Vector.As(1).Lanes...)
 	}
 	return t.Hold(machine.Vector{Width: 1, Lanes: bits})
-}
-
-// vetted holds a value to what its attributes promise: outside its ranges it is poison, and noundef allows none.
-func (m *Machine) vetted(v ssa.Value, ranges []ir.Range, noundef bool, name string) ssa.Value {
-	if ranges != nil {
-		given := v
-		v = v.Type.Build(func(i int) ssa.Value {
-			element := given.Element(i)
-			if element.Lane().Kind == machine.Unknown || slices.ContainsFunc(ranges, func(r ir.Range) bool { return r.Contains(element.Unsigned()) }) {
-				return element
-			}
-			return element.Poisoned()
-		})
-	}
-	if i := slices.IndexFunc(v.Vector.Lanes, isIllDefined); noundef && i >= 0 {
-		m.Stop(machine.Haltf(machine.UndefinedBehaviour, "%s is noundef, but is %s", name, v.Vector.Lanes[i].Kind))
-	}
-	return v
-}
-
-func isIllDefined(l machine.Lane) bool {
-	return l.Kind == machine.Undefined || l.Kind == machine.Poison
 }

@@ -40,6 +40,11 @@ func grant(requested machine.Lane, vlmax int) machine.Lane {
 	return machine.Derive(min(requested.Bits, uint64(vlmax)), requested)
 }
 
+// grantVL is grant for an AVL, of which a hart may choose to take less.
+func (h Hart) grantVL(avl machine.Lane, vlmax int) machine.Lane {
+	return machine.Derive(machine.GrantVL(avl.Bits, uint64(vlmax), h.LeastVL), avl)
+}
+
 func setVL(in instr) {
 	bits := uint64(in.Imm(2))
 	vlmax := decodeVType(bits).vlmax(in.VLEN)
@@ -49,7 +54,7 @@ func setVL(in instr) {
 	case "PseudoVSETVLIX0X0":
 		length = in.keptVL(vlmax)
 	default:
-		length = grant(in.x(1, machine.Length), vlmax)
+		length = in.grantVL(in.x(1, machine.Length), vlmax)
 	}
 	in.setX(machine.Length, length, in.XLEN)
 	in.set(vl, machine.Length, length)
@@ -80,7 +85,7 @@ func (v *vector) configure() bool {
 		v.Stop(machine.Haltf(machine.UndefinedBehaviour, "%s is not legal with a VLEN of %d", v.config.title(false), v.VLEN))
 		return false
 	}
-	length := grant(v.requested(), v.vlmax)
+	length := v.grantVL(v.requested(), v.vlmax)
 	v.sew = 1 << v.config.logSEW
 	v.vl = int(length.Bits)
 	return v.Need(length, "the vector length")

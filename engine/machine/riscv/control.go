@@ -18,6 +18,9 @@ var conditions = []struct {
 func control() scalarTable {
 	t := scalarTable{
 		"PseudoBR":                func(in instr) { in.Jump(0) },
+		"PseudoBRIND":             jumpIndirect,
+		"PseudoBRINDNonX7":        jumpIndirect,
+		"PseudoBRINDX7":           jumpIndirect,
 		"PseudoJump":              func(in instr) { in.Jump(1) },
 		"PseudoCCMOVGPR":          func(in instr) { in.choose(in.x(5, machine.Integer), in.x(4, machine.Integer)) },
 		"Select_GPR_Using_CC_GPR": func(in instr) { in.choose(in.x(4, machine.Integer), in.x(5, machine.Integer)) },
@@ -45,3 +48,5 @@ func (in instr) choose(ifHolds, otherwise machine.Lane) {
 	}
 	in.setX(machine.Integer, machine.Select(in.compare(conditions[code].holds, 1), ifHolds, otherwise, in.XLEN), in.XLEN)
 }
+
+func jumpIndirect(in instr) { in.JumpThroughTable(in.x(0, machine.Integer)) }

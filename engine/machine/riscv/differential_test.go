@@ -100,7 +100,7 @@ func (b bench) compare(programs []program, r *rand.Rand) {
 	b.link(b.llc(lowered, "-x=mir", "-start-before="+lateStage), names)
 	early, late := b.parse(text.String()), b.parse(string(lowered))
 	for _, vlen := range slices.Repeat([]int{128, 256}, *rounds) {
-		hooks := Hart{b.xlen, vlen}.Target()
+		hooks := Hart{XLEN: b.xlen, VLEN: vlen}.Target()
 		blocks := make([]byte, len(programs)*blockSize)
 		for n, p := range programs {
 			fillBlock(r, blocks[n*blockSize:][:blockSize], p.op, shapes(hooks, early[p.name], p))
@@ -197,7 +197,7 @@ func TestKernelsAgainstQEMU(t *testing.T) {
 		kept, filled := b.emulate(blocks, vlen, false), b.emulate(blocks, vlen, true)
 		for stage, functions := range stages {
 			for n, name := range names {
-				m := start(Hart{64, vlen}.Target(), functions[name], blocks, n)
+				m := start(Hart{XLEN: 64, VLEN: vlen}.Target(), functions[name], blocks, n)
 				if fault := disagreement(m, n, blocks, kept, filled, true); fault != "" {
 					t.Errorf("%s before %s at VLEN %d: %s", name, stage, vlen, fault)
 				}

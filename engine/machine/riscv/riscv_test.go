@@ -93,7 +93,7 @@ func TestOnlyObservedFlagsAreSticky(t *testing.T) {
 func TestAnyVLEN(t *testing.T) {
 	f := function(t, "%i:vrm2 = PseudoVID_V_M2 $noreg, -1, 5, 3\n%s:vr = PseudoVREDMAXU_VS_M2_E32 $noreg, %i, %i.sub_vrm1_0, -1, 5, 1\n%r:gpr = PseudoVMV_X_S %s, 5")
 	for vlen := 32; vlen <= 65536; vlen *= 2 {
-		m := run.New(Hart{64, vlen}.Target(), f, machine.NewState(1), nil)
+		m := run.New(Hart{XLEN: 64, VLEN: vlen}.Target(), f, machine.NewState(1), nil)
 		if halt := m.RunFunction(); halt != nil || m.Register("%r").Lane(0) != machine.Of(uint64(vlen/16-1)) {
 			t.Errorf("at VLEN %d the last index is %s, with halt %v", vlen, m.Register("%r"), halt)
 		}
@@ -101,6 +101,6 @@ func TestAnyVLEN(t *testing.T) {
 }
 
 func TestNonsenseEndsCleanly(t *testing.T) {
-	machinetest.Nonsense(t, function(t, "%wide:vrm8 = IMPLICIT_DEF"), Covers, []*run.Target{small.Target(), Hart{32, 32}.Target(), Hart{32, 64}.Target()},
+	machinetest.Nonsense(t, function(t, "%wide:vrm8 = IMPLICIT_DEF"), Covers, []*run.Target{small.Target(), Hart{XLEN: 32, VLEN: 32}.Target(), Hart{XLEN: 32, VLEN: 64}.Target()},
 		"$x10", "$v8", "$v8", "$v8m4", "$v8_v9_v10", "$f10_h", "$noreg", "%wide", "%classless", "$ssp")
 }

@@ -14,6 +14,8 @@ import (
 type Hart struct {
 	XLEN int // 32 or 64
 	VLEN int // a power of two from 32 to 65536
+	// LeastVL makes it grant the least vl that the specification allows, rather than the greatest.
+	LeastVL bool
 }
 
 // Target returns the hooks for a runner. Many runs may share them, also at once.

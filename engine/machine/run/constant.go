@@ -5,12 +5,59 @@ import (
 	"strconv"
 	"strings"
 
+	"foldstep/engine/lazy"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/float"
 	"foldstep/engine/mir"
 )
 
 var floatTypes = map[string]float.Format{"half": float.Half, "bfloat": float.BFloat, "float": float.Single, "double": float.Double}
+
+// placeConstant puts an entry of the constant pool into memory, and returns its address.
+func (s *Step) placeConstant(id int) uint64 {
+	name, memory := "%const."+strconv.Itoa(id), s.Machine.State.Memory
+	address := memory.Global(name)
+	if memory.Holds(address) {
+		return address
+	}
+	text := strings.Trim(s.Machine.Function.Constants[poolIndex(s.Machine.Function, id)].Value, `'"`)
+	v, understood := parseConstant(text)
+	if symbol, offset, isAddress := parseAddress(text); isAddress {
+		v, understood = machine.Values(s.Machine.Target.PointerBits, memory.Global(symbol)+offset), true
+	}
+	if !understood {
+		const longest = 64 // words that a load from it may cover
+		v = machine.Splat(64, longest, machine.Uncovered("the constant "+text))
+	}
+	memory.Preset(address, v)
+	return address
+}
+
+// poolIndex follows ARM's constant islands, where %const.N names the CONSTPOOL_ENTRY with the label N.
+func poolIndex(f *mir.Function, id int) int {
+	for in := range f.Instrs() {
+		if in.Opcode == "CONSTPOOL_ENTRY" && len(in.Operands) > 1 && in.Operands[0].IsImm(int64(id)) {
+			return int(in.Operands[1].Imm)
+		}
+	}
+	return id
+}
+
+// The spellings of an address in the pool: a global, an offset from one, and ARM's offset of a thread-local variable.
+var poolAddress = lazy.Regexp(`^(?:ptr (@\S+)|ptr getelementptr [a-z ]*\(i8, ptr (@\S+), i\d+ (-?\d+)\)|(\S+)\(tpoff\))$`)
+
+// parseAddress takes the thread pointer to be zero.
+func parseAddress(text string) (symbol string, offset uint64, isAddress bool) {
+	parts := poolAddress().FindStringSubmatch(strings.Replace(text, "(TPOFF)", "(tpoff)", 1))
+	switch {
+	case parts == nil:
+		return "", 0, false
+	case parts[4] != "":
+		return "@" + parts[4], 0, true
+	}
+	n, _ := strconv.ParseInt(parts[3], 10, 64)
+	return parts[1] + parts[2], uint64(n), true
+}
 
 // parseConstant reads an entry of the constant pool: a number, or a vector or array of numbers, type first.
 func parseConstant(text string) (machine.Vector, bool) {

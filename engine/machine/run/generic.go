@@ -109,6 +109,11 @@ func (s *Step) Call() { s.CallTo(s.callee()) }
 
 // CallTo is Call for a target that finds the callee itself.
 func (s *Step) CallTo(callee string) {
+	s.returns = s.Instr.Is(target.Return)
+	if s.Machine.OnCall != nil {
+		s.Machine.OnCall(s, callee)
+		return
+	}
 	var arguments []machine.Vector
 	for i := range s.implicit(0) {
 		arguments = append(arguments, s.ReadRaw(i))
@@ -122,7 +127,6 @@ func (s *Step) CallTo(callee string) {
 		}
 		s.Write(i, machine.Raw, result)
 	}
-	s.returns = s.Instr.Is(target.Return)
 }
 
 func resultName(register, callee string) string { return register + " from " + callee }

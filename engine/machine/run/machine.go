@@ -20,6 +20,10 @@ type Machine struct {
 	Hook     func(*Step) // if not nil, sees each instruction once it has run
 	// Surveying asks the target to run a conditional instruction whatever its condition.
 	Surveying bool
+	// Concrete makes the run go on as a processor would, with the bits that an undefined lane carries.
+	Concrete bool
+	// OnCall, if not nil, stands for the callee of each call: it reads the arguments, and sets all that a call changes.
+	OnCall func(s *Step, callee string)
 
 	Next      *mir.Instr // to be run; nil after a return
 	Steps     int
@@ -130,7 +134,8 @@ func (m *Machine) choose(phi *mir.Instr, from *mir.Block) {
 	for i := 1; i+1 < len(phi.Operands); i += 2 {
 		if phi.Operands[i+1].Block == from {
 			s := Step{Machine: m, Instr: phi}
-			if s.ReadRaw(i); len(s.Operands) > 0 {
+			s.ReadRaw(i)
+			if len(s.Operands) > 0 {
 				m.incoming[phi] = s.Operands[0]
 			}
 			return
@@ -145,11 +150,13 @@ func (m *Machine) Execute(in *mir.Instr) *Step {
 		s.Covered = true
 		return s
 	}
-	if m.Steps++; m.Steps > m.Limit {
+	m.Steps++
+	if m.Steps > m.Limit {
 		s.Stop(machine.Haltf(machine.OutOfSteps, "it is still running after %d instructions", m.Limit))
 		return s
 	}
-	if s.Covered = in.OperandMismatch() == "" && s.dispatch() && !s.declined; !s.Covered {
+	s.Covered = in.OperandMismatch() == "" && s.dispatch() && !s.declined
+	if !s.Covered {
 		s.giveUp()
 	}
 	if m.Hook != nil {

@@ -2,7 +2,6 @@ package run
 
 import (
 	"strconv"
-	"strings"
 
 	"foldstep/engine/machine"
 	"foldstep/engine/mir"
@@ -12,6 +11,9 @@ import (
 func (s *Step) Load(address machine.Lane, width, n int) machine.Vector {
 	if address.Kind == machine.Unknown || !s.Need(address, "the address") {
 		return machine.Splat(width, n, machine.Derive(0, address))
+	}
+	if entry, inTable := s.jumpTableEntry(address.Bits, width); inTable && n == 1 {
+		return machine.Scalar(width, entry)
 	}
 	s.access(machine.Access{Address: address.Bits, Size: width * n / 8})
 	return s.Machine.State.Memory.Load(address.Bits, width, n)
@@ -30,6 +32,9 @@ func (s *Step) StoreIf(enabled, address, element machine.Lane, width int) {
 	if enabled.Known() && enabled.Bits == 0 {
 		return
 	}
+	if s.Machine.Concrete && enabled.Kind != machine.Unknown && enabled.Bits == 0 {
+		return
+	}
 	if !enabled.Known() {
 		element = machine.Select(enabled, element, s.Machine.State.Memory.Peek(address.Bits, width, 1).Lanes[0], width)
 	}
@@ -46,21 +51,18 @@ func (s *Step) access(a machine.Access) {
 func (s *Step) constant(op mir.Operand) machine.Lane {
 	memory, frame := s.Machine.State.Memory, s.Machine.Function.Frame
 	_, name, offset := op.Address()
-	id := strconv.FormatInt(op.Imm, 10)
 	var address uint64
 	switch op.Kind {
 	case mir.Immediate:
 		return machine.Of(uint64(op.Imm))
 	case mir.StackSlot:
-		address = memory.Slot("%stack."+id, slotSize(frame.Objects[int(op.Imm)]))
+		address = memory.Slot("%stack."+strconv.FormatInt(op.Imm, 10), slotSize(frame.Objects[int(op.Imm)]))
 	case mir.FixedSlot:
 		address = machine.StackPointer + uint64(frame.Fixed[int(op.Imm)].Offset)
 	case mir.ConstantIndex:
-		address = memory.Global("%const." + id)
-		memory.Preset(address, s.poolEntry(int(op.Imm)))
+		address = s.placeConstant(int(op.Imm))
 	case mir.JumpTable:
-		address = memory.Global("%jump-table." + id)
-		memory.Preset(address, machine.Splat(64, len(s.Machine.Function.JumpTables[int(op.Imm)]), machine.Uncovered("a jump table")))
+		address = jumpTables + uint64(op.Imm)*jumpTableSize
 	case mir.Symbol:
 		address = memory.Global(name)
 	default:
@@ -75,12 +77,4 @@ func slotSize(object mir.StackObject) int {
 		return int(object.Size) * largestScale
 	}
 	return int(object.Size)
-}
-
-func (s *Step) poolEntry(id int) machine.Vector {
-	if v, understood := parseConstant(strings.Trim(s.Machine.Function.Constants[id].Value, `'"`)); understood {
-		return v
-	}
-	const longest = 64 // words that a load from it may cover
-	return machine.Splat(64, longest, machine.Uncovered("%const."+strconv.Itoa(id)))
 }

@@ -19,7 +19,7 @@ var hooks = riscv.Hart{XLEN: 64, VLEN: 64}.Target()
 const header = `constants:
   - { id: 0, value: '<2 x float> <float 1.000000e+00, float 0xC000000000000000>' }
   - { id: 1, value: '[2 x i32] zeroinitializer' }
-  - { id: 2, value: 'ptr @g' }
+  - { id: 2, value: 'blockaddress(@f, %a)' }
 `
 
 func function(t *testing.T, body string) *mir.Function {

@@ -72,10 +72,13 @@ func (s *Step) Stop(halt *machine.Halt) {
 	}
 }
 
-// Need reports whether a lane is a value, and stops the run if not. What names the lane: "the address".
+// Need reports whether the run can go on with a lane's bits, and stops it if not. What names the lane: "the address".
 func (s *Step) Need(lane machine.Lane, what string) bool {
+	if lane.Known() || s.Machine.Concrete && lane.Kind != machine.Unknown {
+		return true
+	}
 	s.Stop(machine.RequireValue(lane, what))
-	return lane.Known()
+	return false
 }
 
 // Read returns operand i in a shape. $noreg and an undef register are undefined, as are lanes beyond the register.
@@ -203,7 +206,8 @@ func (s *Step) note(op Operand) machine.Vector {
 
 // Jump branches to the block that operand i names.
 func (s *Step) Jump(i int) {
-	if s.Taken = s.Operand(i).Block; s.Taken == nil {
+	s.Taken = s.Operand(i).Block
+	if s.Taken == nil {
 		s.Decline()
 	}
 }

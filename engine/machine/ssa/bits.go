@@ -65,7 +65,8 @@ func (l *lane) extended(r reading, more int) machine.Vector {
 // shiftAmount is operand 1. One of the width or more gives poison.
 func (l *lane) shiftAmount() int {
 	amount, inRange := l.Operands[1].below(l.bits())
-	if l.poisonIf(!inRange); !inRange {
+	if !inRange {
+		l.poisonIf(true)
 		return 0
 	}
 	return amount
@@ -101,6 +102,7 @@ func choose(l *lane) Value {
 	result := pick(l.Operands[0].Lane(), l.Result.Hold(l.Operands[1].Vector), l.Result.Hold(l.Operands[2].Vector))
 	if format, ok := l.Result.format(); ok {
 		l.broken = result.Lane().Kind != machine.Unknown && breaksFloatPromise(l.Flags, format, result.Lane().Bits)
+		result = l.leaveZeroSignOpen(result, format)
 	}
 	return result
 }

@@ -14,12 +14,37 @@ type Core struct {
 	Inputs machine.Inputs // if nil, inputs are undefined, and the environment is as after a reset
 	Arch   target.Arch
 	VScale int
+	// LeastVL makes a request for a vector length get the least that RISC-V allows, rather than the greatest.
+	LeastVL bool
+	Mode    Mode
+	// MayFlush says that subnormal numbers may be taken for zero. LLVM uses ARM's vector unit, which always does that.
+	MayFlush bool
+	// LooseLibm leaves the result of sin, pow and the like open in Defining mode, since the optimiser may work it out otherwise.
+	LooseLibm bool
+	// OnAccess, if not nil, is told of each load and store before it happens.
+	OnAccess func(t Type, address uint64, write bool)
+	// Violation is the first undefined behaviour that a Concrete run has gone past.
+	Violation *machine.Halt
 
 	Layout    Layout   // of the last operation
 	Uncovered []string // the operations met that have no semantics, each once
 
 	halt *machine.Halt
 }
+
+// Mode is how a run treats what the language leaves open.
+type Mode uint8
+
+// The modes.
+const (
+	// Plain takes the usual choice wherever there is one.
+	Plain Mode = iota
+	// Defining is for code that other code is held against. A result that the compiler may choose, such as that of
+	// an inexact fmuladd or the payload of a NaN, is frozen. Alignments and the attributes of pointers must hold.
+	Defining
+	// Concrete goes on as a processor would, with the bits that an undefined or poison value carries.
+	Concrete
+)
 
 // Layout is how an operation with a mask or a length divides its lanes. It is zero for any other.
 type Layout struct {
@@ -32,7 +57,7 @@ const VectorBlockBits = 64
 
 // NewCore returns a core whose scalable vectors fit registers of vlen bits.
 func NewCore(arch target.Arch, state *machine.State, inputs machine.Inputs, vlen int) Core {
-	return Core{State: state, Inputs: inputs, Arch: arch, VScale: max(1, vlen/VectorBlockBits)}
+	return Core{State: state, Inputs: inputs, Arch: arch, MayFlush: arch == target.ARM, VScale: max(1, vlen/VectorBlockBits)}
 }
 
 // Stop ends the run after the present operation, unless halt is nil. The first reason stands.
@@ -42,10 +67,35 @@ func (c *Core) Stop(halt *machine.Halt) {
 	}
 }
 
-// Need reports whether a lane is a value, and stops the run if not. What names the lane: "the address".
+// Need reports whether the run can go on with a lane's bits, and stops it if not. What names the lane: "the address".
 func (c *Core) Need(lane machine.Lane, what string) bool {
+	switch {
+	case lane.Known(), c.Mode == Concrete && lane.Kind == machine.Frozen:
+		return true
+	case c.Mode == Concrete && lane.Kind != machine.Unknown:
+		c.Violate("%s is %s", what, Describe(lane))
+		return true
+	}
 	c.Stop(machine.RequireValue(lane, what))
-	return lane.Known()
+	return false
+}
+
+// Describe words a lane that is no value, with where its poison comes from.
+func Describe(lane machine.Lane) string {
+	if source := lane.PoisonSource(); source != "" {
+		return "poison, from `" + source + "`"
+	}
+	return lane.Kind.String()
+}
+
+// Violate reports undefined behaviour that a processor would not notice. It stops the run, unless that is Concrete.
+func (c *Core) Violate(format string, args ...any) {
+	switch {
+	case c.Mode != Concrete:
+		c.Stop(machine.Haltf(machine.UndefinedBehaviour, format, args...))
+	case c.Violation == nil:
+		c.Violation = machine.Haltf(machine.UndefinedBehaviour, format, args...)
+	}
 }
 
 // Halted returns why the last operation stopped the run, if it did, and forgets it.
@@ -98,14 +148,24 @@ func (c *Core) Load(t Type, address machine.Lane) Value {
 	if address.Kind == machine.Unknown || !c.Need(address, "the address") {
 		return t.Filled(machine.Derive(0, address))
 	}
+	if c.OnAccess != nil {
+		c.OnAccess(t, address.Bits, false)
+	}
+	if t.Bits%8 == 0 && t.Bits > 0 && t.Bits <= 64 {
+		return Value{t, c.State.Memory.Load(address.Bits, t.Bits, t.Lanes)}
+	}
 	return t.Hold(c.State.Memory.Load(address.Bits, 8, (t.Size()+7)/8)).whole()
 }
 
 // Store writes memory.
 func (c *Core) Store(v Value, address machine.Lane) {
-	if c.Need(address, "the address") {
-		c.State.Memory.Store(address.Bits, v.Vector)
+	if !c.Need(address, "the address") {
+		return
 	}
+	if c.OnAccess != nil {
+		c.OnAccess(v.Type, address.Bits, true)
+	}
+	c.State.Memory.Store(address.Bits, v.Vector)
 }
 
 // Environment reads the floating-point environment as an image of so many bits.

@@ -94,7 +94,9 @@ func (op arithmetic) apply(l *lane) Value {
 	if !ok {
 		return l.decline()
 	}
-	return l.giveFloat(format, op(&float.Env{}, format, x))
+	env := &float.Env{}
+	result := op(env, format, x)
+	return l.leaveOpen(l.giveFloat(format, result), format, x, env.Flags)
 }
 
 func compareFloats(l *lane) Value {
@@ -103,7 +105,11 @@ func compareFloats(l *lane) Value {
 	if !ok || outcomes < 0 {
 		return l.decline()
 	}
-	return l.giveBool(new(float.Env).Compare(format, x[0], x[1])&float.Order(outcomes) != 0)
+	result := l.giveBool(new(float.Env).Compare(format, x[0], x[1])&float.Order(outcomes) != 0)
+	if l.core.Mode == Defining && l.mayFlush(format, x...) {
+		return result.doubted(machine.Lane{Kind: machine.Frozen})
+	}
+	return result
 }
 
 func convertFloat(l *lane) Value {
@@ -112,7 +118,9 @@ func convertFloat(l *lane) Value {
 	if !ok || !covered {
 		return l.decline()
 	}
-	return l.giveFloat(to, new(float.Env).Convert(to, from, x[0]))
+	env := &float.Env{}
+	result := env.Convert(to, from, x[0])
+	return l.leaveOpen(l.giveFloat(to, result), from, x, env.Flags)
 }
 
 func toInteger(r reading, saturates bool) func(*lane) Value {

@@ -104,7 +104,7 @@ func wrapping(op exact, l *lane) Value {
 func divide(r reading, l *lane) (quotient, remainder *big.Int) {
 	a, b := r.of(l.Operands[0]), r.of(l.Operands[1])
 	quotient, remainder = new(big.Int), new(big.Int)
-	if divisor := l.Operands[1].Lane(); divisor.Kind != machine.Frozen && divisor.Bits&divisor.CertainBits == 0 && !l.core.Need(divisor, "the divisor") {
+	if divisor := l.Operands[1].Lane(); (divisor.Kind != machine.Frozen || l.core.Mode == Defining) && divisor.Bits&divisor.CertainBits == 0 && !l.core.Need(divisor, "the divisor") {
 		return quotient, remainder
 	}
 	if b.Sign() == 0 {

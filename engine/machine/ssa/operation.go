@@ -43,6 +43,7 @@ var laneOperations = sync.OnceValue(func() map[string]laneOperation {
 	all := integerOperations()
 	maps.Copy(all, bitOperations())
 	maps.Copy(all, floatOperations())
+	maps.Copy(all, libmOperations())
 	return all
 })
 
@@ -79,6 +80,9 @@ func (c *Core) laneByLane(op Operation, part activity) (Value, bool) {
 		}
 		for n := range l.Operands {
 			l.Operands[n] = op.Operands[n].Element(i)
+		}
+		if lane, quick := l.quickly(); quick {
+			return Value{l.Result, machine.Scalar(l.Result.Bits, lane)}.doubted(chooser)
 		}
 		l.broken = false
 		element := semantics.apply(l)

@@ -49,18 +49,21 @@ var vectorOperations = sync.OnceValue(func() map[string]vectorOperation {
 			if op.Operands[2].Unsigned().Sign() != 0 {
 				lanes.Mul(lanes, big.NewInt(int64(c.VScale)))
 			}
-			return grant(op, lanes)
+			return c.grant(op, lanes)
 		}),
-		"riscv.vsetvli":    always(3, func(c *Core, op Operation) Value { return grant(op, c.mostLanes(op.Operands[1:])) }),
+		"riscv.vsetvli":    always(3, func(c *Core, op Operation) Value { return c.grant(op, c.mostLanes(op.Operands[1:])) }),
 		"riscv.vsetvlimax": always(2, func(c *Core, op Operation) Value { return op.Result.Number(c.mostLanes(op.Operands)) }),
 	}
 	maps.Copy(all, predicatedOperations())
+	maps.Copy(all, permutations())
 	return all
 })
 
-// grant gives as many of the lanes that operand 0 asks for as there are, which is what most processors do.
-func grant(op Operation, lanes *big.Int) Value {
-	return op.Result.derived(lesser(nil, op.Operands[0].Unsigned(), lanes), op.Operands[0].Lane())
+// grant gives the vector length for the number of lanes that operand 0 asks for.
+func (c *Core) grant(op Operation, vlmax *big.Int) Value {
+	avl := op.Operands[0].Lane()
+	vl := machine.GrantVL(avl.Bits, vlmax.Uint64(), c.LeastVL)
+	return op.Result.derived(new(big.Int).SetUint64(vl), avl)
 }
 
 // mostLanes is VLMAX for an element width and a register group, as vtype encodes them.
@@ -145,7 +148,8 @@ func (c *Core) reduce(name string, op Operation, part activity) (Value, bool) {
 		if role == machine.Active {
 			var covered bool
 			step := Operation{Name: name, Flags: op.Flags, Result: vector.Type.Of(1), Operands: []Value{total, vector.Element(i)}}
-			if total, covered = c.laneByLane(step, allLanes); !covered {
+			total, covered = c.laneByLane(step, allLanes)
+			if !covered {
 				return Value{}, false
 			}
 		}

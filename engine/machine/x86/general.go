@@ -125,6 +125,9 @@ func control() table {
 	for _, name := range []string{"NOOP", "ENDBR32", "ENDBR64", "LFENCE", "MFENCE", "SFENCE", "PAUSE", "PREFETCHT0", "PREFETCHNTA"} {
 		t[name] = func(*instr) {}
 	}
+	for _, name := range []string{"JMP32", "JMP64"} {
+		t[name] = func(in *instr) { in.JumpThroughTable(in.scalar(last, machine.Integer, in.Machine.Target.PointerBits)) }
+	}
 	t["TRAP"] = func(in *instr) { in.Stop(machine.Haltf(machine.UndefinedBehaviour, "it traps")) }
 	return t
 }
