@@ -50,7 +50,12 @@ func (o *options) openPath(cmd *cobra.Command, path string) (*input, error) {
 	if err := o.settle(); err != nil {
 		return nil, err
 	}
-	return o.adopt(loader.Open(cmd.Context(), path, o.Options))
+	in, err := o.adopt(loader.Open(cmd.Context(), path, o.Options))
+	if err == nil && in.Recording != nil && in.Recording.Cut != "" {
+		// What was lost may have changed the answer, so no command that reads the rest ends in success.
+		cmd.PostRunE = func(*cobra.Command, []string) error { return couldNotTell }
+	}
+	return in, err
 }
 
 func (o *options) adopt(opened *loader.Input, err error) (*input, error) {
@@ -136,21 +141,35 @@ func (in *input) traces(ctx context.Context) iter.Seq2[*trace.Trace, error] {
 	})
 }
 
+// traced is a trace, or a result that embeds one.
+type traced interface{ Failure() *trace.Step }
+
 // each hands on the results that came, and reports the functions that failed as
-// it goes: one bad function leaves the others usable.
+// it goes: one bad function leaves the others usable. A trace in which LLVM
+// failed is handed on too, for its steps so far, and still counts as a failure.
 func each[T any](results iter.Seq2[T, error], use func(T) error) (failure error) {
-	said := ""
+	reported := ""
 	for result, err := range results {
-		switch {
-		case errors.Is(err, context.Canceled):
+		if errors.Is(err, context.Canceled) {
 			return err
-		case err == nil:
+		}
+		if err == nil {
 			if err := use(result); err != nil {
 				return err
 			}
-		case err.Error() != said:
-			said, failure = err.Error(), exitStatus(err)
+			err = failureOfLLVM(result)
+		}
+		if err != nil && err.Error() != reported {
+			reported = err.Error()
+			failure = exitStatus(err)
 		}
 	}
 	return failure
+}
+
+func failureOfLLVM(result any) error {
+	if t, ok := result.(traced); ok && t.Failure() != nil {
+		return &source.Failure{Cause: t.Failure().Explain().Reason}
+	}
+	return nil
 }

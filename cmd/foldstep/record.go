@@ -19,7 +19,10 @@ func recordCommand(o *options) *cobra.Command {
 		Short: "Record the trace in a file that opens anywhere",
 		Long: `Records every step with its inputs, so that it opens with neither FILE nor LLVM.
 Every command that reads a trace takes the recording. To keep your moves and
-notes too, use foldstep FILE --record S.fstep.`,
+notes too, use foldstep FILE --record S.fstep.
+
+It holds your code. With --function it holds only those functions, and the data
+and declarations that they name.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			in, err := o.open(cmd, args)
 			if err != nil {
@@ -31,7 +34,8 @@ notes too, use foldstep FILE --record S.fstep.`,
 			}
 			functions, steps := 0, 0
 			err = each(in.traces(cmd.Context()), func(t *trace.Trace) error {
-				functions, steps = functions+1, steps+len(t.Steps)
+				functions++
+				steps += len(t.Steps)
 				return recorded.Opened(in.variant, t)
 			})
 			if _, reported := errors.AsType[status](err); err != nil && !reported {
@@ -52,5 +56,9 @@ notes too, use foldstep FILE --record S.fstep.`,
 }
 
 func (in *input) createRecording(cmd *cobra.Command, path string) (*recording.Writer, error) {
-	return recording.Create(cmd.Context(), path, in.Source, recording.Header{Foldstep: version(), Input: filepath.Base(in.Name), Variant: in.variant})
+	header := recording.Header{Foldstep: version(), Input: filepath.Base(in.Name), Variant: in.variant}
+	if len(in.options.functions) > 0 {
+		header.Functions = in.functions
+	}
+	return recording.Create(cmd.Context(), path, in.Source, header)
 }

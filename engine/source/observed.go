@@ -6,7 +6,7 @@ import "foldstep/engine/trace"
 const (
 	InputStage    = "input"    // the function as the first pass gets it
 	AssemblyStage = "assembly" // always the last, unless LLVM failed
-	FailureStage  = "failure"
+	FailureStage  = trace.FailurePass
 )
 
 // Compiled is a Source that watches a compiler.

@@ -13,6 +13,24 @@ type Trace struct {
 	Steps    []Step
 }
 
+// FailurePass names the last pass of a trace in which LLVM got no further.
+const FailurePass = "failure"
+
+// Failure gives the step at which LLVM failed, or nil. Nothing after it was seen.
+func (t *Trace) Failure() *Step {
+	if t == nil || len(t.Steps) == 0 {
+		return nil
+	}
+	last := &t.Steps[len(t.Steps)-1]
+	for last.Parent != NoStep {
+		last = &t.Steps[last.Parent]
+	}
+	if last.Pass != FailurePass {
+		return nil
+	}
+	return last
+}
+
 // StepKind says what a step stands for.
 type StepKind string
 

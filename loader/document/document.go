@@ -59,3 +59,17 @@ func (Reader) Read(doc *source.Document, function string) (program rule.Program,
 	}
 	return program, err
 }
+
+// A cutter is what each reader makes of a document.
+type cutter interface {
+	Only(functions []string) *source.Document
+}
+
+// Only gives a document with nothing in it but some of its functions and what they name. Their lines keep their numbers.
+func Only(doc *source.Document, functions []string) (*source.Document, error) {
+	opened, err := Open(doc)
+	if err != nil {
+		return nil, err
+	}
+	return opened.(cutter).Only(functions), nil
+}

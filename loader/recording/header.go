@@ -1,7 +1,6 @@
 package recording
 
 import (
-	"foldstep/engine/rule"
 	"foldstep/engine/source"
 )
 
@@ -53,46 +52,5 @@ func (h diskHeader) unpack() Header {
 	return Header{
 		Foldstep: h.Foldstep, Input: h.Input, Variant: h.Variant.unpack(), Compiler: (*Compiler)(h.Compiler),
 		Functions: each(h.Functions, func(f diskFunction) source.Function { return source.Function(f) }),
-	}
-}
-
-type diskVariant struct {
-	Waivers       []diskWaiver `json:"waivers,omitzero"`
-	With          []string     `json:"with,omitzero"`
-	Without       []string     `json:"without,omitzero"`
-	ByInstruction bool         `json:"byInstruction,omitzero"`
-	SkipPasses    []string     `json:"skipPasses,omitzero"`
-	SkipCombines  []int        `json:"skipCombines,omitzero"`
-	Flags         []string     `json:"flags,omitzero"`
-	Pragmas       []diskPragma `json:"pragmas,omitzero"`
-}
-
-type diskWaiver struct {
-	Rule  string `json:"rule,omitzero"`
-	Guard string `json:"guard,omitzero"`
-	Step  int    `json:"step,omitzero"`
-}
-
-type diskPragma struct {
-	Line int    `json:"line,omitzero"`
-	Text string `json:"text,omitzero"`
-}
-
-func packVariant(v source.Variant) diskVariant {
-	return diskVariant{
-		Waivers: each(v.Waivers, func(w rule.Waiver) diskWaiver { return diskWaiver(w) }),
-		With:    v.With, Without: v.Without, ByInstruction: v.ByInstruction,
-		SkipPasses: v.SkipPasses, SkipCombines: v.SkipCombines, Flags: v.Flags,
-		Pragmas: each(v.Pragmas, func(p source.Pragma) diskPragma { return diskPragma(p) }),
-	}
-}
-
-func (v diskVariant) unpack() source.Variant {
-	waivers := each(v.Waivers, func(w diskWaiver) rule.Waiver { return rule.Waiver(w) })
-	return source.Variant{
-		WhatIf:        rule.WhatIf{Waivers: waivers, With: v.With, Without: v.Without},
-		ByInstruction: v.ByInstruction,
-		SkipPasses:    v.SkipPasses, SkipCombines: v.SkipCombines, Flags: v.Flags,
-		Pragmas: each(v.Pragmas, func(p diskPragma) source.Pragma { return source.Pragma(p) }),
 	}
 }

@@ -11,8 +11,11 @@ import (
 	"time"
 
 	"foldstep/engine/debugger"
+	"foldstep/engine/source"
 	"foldstep/loader/problem"
 )
+
+const recordAgain = "Record it again."
 
 // Looks reports whether a file starts as a recording does.
 func Looks(data []byte) bool { return bytes.HasPrefix(data, []byte{0x1f, 0x8b}) }
@@ -104,7 +107,7 @@ func (r *Recording) readHeader(s *scanner) error {
 		return problem.New("%s is in format %d, and this foldstep reads up to format %d", r.name, h.Version, Version).
 			Suggest("A newer foldstep opens it.")
 	case errors.Is(err, io.EOF) && len(s.data) < 2, errors.Is(err, io.ErrUnexpectedEOF):
-		return problem.New("%s was cut short before its first whole record", r.name).Suggest("Record it again.")
+		return &source.Failure{Cause: r.name + " was cut short before its first whole record", More: []string{recordAgain}}
 	case h.Record != headerRecord || h.Version < 1:
 		return problem.New("%s is not a recording", r.name).Suggest("foldstep record makes one. If this is a compressed module, unpack it first.")
 	case err != nil:
@@ -137,5 +140,5 @@ func (r *Recording) damaged(err error) error {
 	if err == nil {
 		return nil
 	}
-	return problem.New("%s is damaged: %v", r.name, err).Suggest("Record it again.")
+	return problem.New("%s is damaged: %v", r.name, err).Suggest(recordAgain)
 }

@@ -52,7 +52,7 @@ func (r *Recording) listFunctions() error {
 		return !r.Holds(f.Name, r.Header.Variant)
 	})
 	if len(r.functions) == 0 && r.Cut != "" {
-		return problem.New("%s stops before its first whole trace", r.name).Suggest("Record it again.")
+		return &source.Failure{Cause: r.name + " stops before its first whole trace", More: []string{recordAgain}}
 	}
 	return nil
 }

@@ -134,7 +134,7 @@ func TestACutKeepsEveryWholeRecord(t *testing.T) {
 		}
 		r, err := recording.Open("s.fstep", data[:cut])
 		if traces == 0 {
-			if p, ok := errors.AsType[*problem.Problem](err); !ok || !strings.Contains(p.Cause, "before its first whole") {
+			if p, ok := errors.AsType[*source.Failure](err); !ok || !strings.Contains(p.Cause, "before its first whole") {
 				rt.Fatalf("got %v", err)
 			}
 			return

@@ -25,6 +25,7 @@ type Writer struct {
 	source source.Source
 	out    io.WriteCloser
 	scrub  func([]byte) []byte
+	only   []string // the functions that it may hold; nil for all
 
 	mu        sync.Mutex
 	packer    *gzip.Writer
@@ -46,14 +47,23 @@ func Create(ctx context.Context, path string, src source.Source, header Header) 
 	return NewWriter(ctx, file, src, header), nil
 }
 
-// NewWriter starts a recording of a source. A failure shows in the next call.
+// NewWriter starts a recording of the functions that the header lists, or of all
+// if it lists none. A failure shows in the next call.
 func NewWriter(ctx context.Context, out io.WriteCloser, src source.Source, header Header) *Writer {
 	home, _ := os.UserHomeDir()
 	w := &Writer{ctx: ctx, source: src, out: out, scrub: scrubber(home), packer: gzip.NewWriter(nil), written: map[head]bool{}}
-	header.Functions = src.Functions()
+	all := src.Functions()
+	if header.Functions == nil {
+		header.Functions = all
+	} else {
+		w.only = namesOf(header.Functions)
+	}
 	if compiled, ok := src.(source.Compiled); ok {
-		header.Compiler = &Compiler{Tools: compiled.Tools()}
-		header.Compiler.SourceName, header.Compiler.Source = compiled.SourceFile()
+		name, lines := compiled.SourceFile()
+		if w.only != nil {
+			lines = onlyLinesOf(header.Functions, all, lines)
+		}
+		header.Compiler = &Compiler{Tools: compiled.Tools(), SourceName: name, Source: lines}
 	}
 	w.write(head{Record: headerRecord, Version: Version}, packHeader(header))
 	return w
@@ -71,7 +81,12 @@ func (w *Writer) Opened(v source.Variant, t *trace.Trace) error {
 		known := len(w.documents.items)
 		packed := packStages(stages, &w.documents)
 		for _, doc := range w.documents.items[known:] {
-			w.write(head{Record: documentRecord}, packDocument(doc))
+			stored, err := w.storable(doc)
+			if err != nil {
+				w.err = cmp.Or(w.err, err) // the documents' numbers would be wrong from here on
+				return err
+			}
+			w.write(head{Record: documentRecord}, packDocument(stored))
 		}
 		w.write(h, packed)
 	}
@@ -108,10 +123,12 @@ func (w *Writer) write(h head, body any) {
 	var text, packed bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	if w.err = errors.Join(encoder.Encode(h), encoder.Encode(body)); w.err != nil {
+	w.err = errors.Join(encoder.Encode(h), encoder.Encode(body))
+	if w.err != nil {
 		return
 	}
-	if w.unpacked += int64(text.Len()); text.Len() > MaxRecord || w.unpacked > MaxUnpacked {
+	w.unpacked += int64(text.Len())
+	if text.Len() > MaxRecord || w.unpacked > MaxUnpacked {
 		w.err = tooLarge("the recording").Suggest("Record fewer functions, with --function.")
 		return
 	}
