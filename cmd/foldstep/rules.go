@@ -46,7 +46,8 @@ func lookUp(name string) ([]*rule.Rule, error) {
 	case err == nil:
 		return rules, nil
 	default:
-		if guard, rules = name, rulesWithGuard(name); len(rules) == 0 {
+		guard, rules = name, rulesWithGuard(name)
+		if len(rules) == 0 {
 			return nil, err
 		}
 	}

@@ -25,12 +25,12 @@ type Row struct {
 type Timeline struct {
 	steps    []Step
 	listings []int // the steps that carry one
-	weaves   map[int]*weave
+	lists    map[int]*versionList
 }
 
 // NewTimeline indexes a finished trace.
 func NewTimeline(t *Trace) *Timeline {
-	timeline := &Timeline{steps: t.Steps, weaves: map[int]*weave{}}
+	timeline := &Timeline{steps: t.Steps, lists: map[int]*versionList{}}
 	for i := range t.Steps {
 		if detail := t.Steps[i].Detail; detail != nil && detail.Listing != nil {
 			timeline.listings = append(timeline.listings, i)
@@ -39,8 +39,8 @@ func NewTimeline(t *Trace) *Timeline {
 	return timeline
 }
 
-// span returns the weave that a step is shown in, and where the step ends in it.
-func (t *Timeline) span(step int) (*weave, int) {
+// span returns the list of versions that a step is shown in, and where the step ends in it.
+func (t *Timeline) span(step int) (*versionList, int) {
 	n := sort.SearchInts(t.listings, step+1)
 	end := len(t.steps)
 	if n < len(t.listings) {
@@ -48,42 +48,42 @@ func (t *Timeline) span(step int) (*weave, int) {
 	}
 	if end < t.steps[step].End && (n == 0 || t.listings[n-1] != step) {
 		// A step with no code of its own shows the code that its first part starts from.
-		w, _ := t.span(end)
-		return w, step
+		list, _ := t.span(end)
+		return list, step
 	}
 	if n == 0 {
-		return &weave{}, step
+		return &versionList{}, step
 	}
 	first := t.listings[n-1]
-	if t.weaves[first] == nil {
-		t.weaves[first] = newWeave(t.steps, first, end)
+	if t.lists[first] == nil {
+		t.lists[first] = newVersionList(t.steps, first, end)
 	}
-	return t.weaves[first], min(end, t.steps[step].End)
+	return t.lists[first], min(end, t.steps[step].End)
 }
 
 // Form is the language of the code at a step.
 func (t *Timeline) Form(step int) Form {
-	w, _ := t.span(step)
-	return w.form
+	list, _ := t.span(step)
+	return list.form
 }
 
 // Before is the code that a step starts from.
 func (t *Timeline) Before(step int) Listing {
-	w, _ := t.span(step)
-	return w.listing(step)
+	list, _ := t.span(step)
+	return list.listing(step)
 }
 
 // After is the code that a step and those nested in it leave.
 func (t *Timeline) After(step int) Listing {
-	w, end := t.span(step)
-	return w.listing(end)
+	list, end := t.span(step)
+	return list.listing(end)
 }
 
-func (w *weave) listing(step int) Listing {
-	listing := Listing{Form: w.form}
-	for _, s := range w.strands {
-		if s.livesBefore(step) {
-			listing.Lines = append(listing.Lines, s.line)
+func (list *versionList) listing(step int) Listing {
+	listing := Listing{Form: list.form}
+	for _, v := range list.all {
+		if v.presentBefore(step) {
+			listing.Lines = append(listing.Lines, v.line)
 		}
 	}
 	return listing
@@ -91,23 +91,23 @@ func (w *weave) listing(step int) Listing {
 
 // Line is one line as it reads before a step, or nil.
 func (t *Timeline) Line(step int, key Key) *Line {
-	w, _ := t.span(step)
-	if s := w.at(key, step); s != nil {
-		return s.line
+	list, _ := t.span(step)
+	if v := list.at(key, step); v != nil {
+		return v.line
 	}
 	return nil
 }
 
 // Diff is the whole code, with what a step and those nested in it did to it.
 func (t *Timeline) Diff(step int) []Row {
-	w, end := t.span(step)
-	return rows(w.strands, step, end)
+	list, end := t.span(step)
+	return rows(list.all, step, end)
 }
 
 // Excerpt is the part of Diff that changed, and the given lines. Its cost does
 // not depend on the size of the code.
 func (t *Timeline) Excerpt(step int, keys ...Key) []Row {
-	w, end := t.span(step)
+	list, end := t.span(step)
 	keys = slices.Clone(keys)
 	for i := step; i < end; i++ {
 		if detail := t.steps[i].Detail; detail != nil {
@@ -116,22 +116,22 @@ func (t *Timeline) Excerpt(step int, keys ...Key) []Row {
 			}
 		}
 	}
-	var strands []*strand
+	var versions []*version
 	for _, key := range keys {
-		for _, s := range []*strand{w.at(key, step), w.at(key, end)} {
-			if s != nil {
-				strands = append(strands, s)
+		for _, v := range []*version{list.at(key, step), list.at(key, end)} {
+			if v != nil {
+				versions = append(versions, v)
 			}
 		}
 	}
-	slices.SortFunc(strands, func(a, b *strand) int { return a.position - b.position })
-	return rows(slices.Compact(strands), step, end)
+	slices.SortFunc(versions, func(a, b *version) int { return a.position - b.position })
+	return rows(slices.Compact(versions), step, end)
 }
 
-func rows(strands []*strand, first, end int) []Row {
-	found := make([]Row, 0, len(strands))
-	for _, s := range strands {
-		if row, seen := s.row(first, end); seen {
+func rows(versions []*version, first, end int) []Row {
+	found := make([]Row, 0, len(versions))
+	for _, v := range versions {
+		if row, seen := v.row(first, end); seen {
 			found = append(found, row)
 		}
 	}

@@ -127,7 +127,8 @@ func TestACutKeepsEveryWholeRecord(t *testing.T) {
 	seeded.Check(t, func(rt *rapid.T) {
 		cut, traces, moves, size := rapid.IntRange(0, len(data)-1).Draw(rt, "cut"), 0, 0, 0
 		for _, write := range d.writes {
-			if size += len(write); size <= cut {
+			size += len(write)
+			if size <= cut {
 				traces += strings.Count(unpacked(t, write), `{"record":"trace"`)
 				moves += strings.Count(unpacked(t, write), `{"record":"move"`)
 			}
