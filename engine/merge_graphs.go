@@ -138,7 +138,7 @@ func observedStep(visit *source.Visit) trace.Step {
 		detail.Reason = "Legalising the next node again " + describeEdits(visit.Edits) + "."
 	case visit.Changed:
 		step.Verdict = trace.Applied
-		detail.Reason = fmt.Sprintf("Combine %d %s.", visit.Number, describeEdits(visit.Edits))
+		detail.Reason = fmt.Sprintf("Combine %d %s.", visit.Number, describeEdits(visit.Edits)) // unless describeCombines has an expression
 		detail.Combine = &visit.Number
 	case visit.Skipped:
 		detail.Reason = fmt.Sprintf("LLVM skips combine %d, as the what-if asks.", visit.Number)

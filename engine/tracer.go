@@ -37,6 +37,7 @@ func Observe(ctx context.Context, src source.Source, function string, v source.V
 	if len(stages) > 0 {
 		result.Target = stages[0].Target
 	}
+	describeCombines(result)
 	return result, nil
 }
 

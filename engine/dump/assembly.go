@@ -2,6 +2,7 @@ package dump
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"foldstep/engine/trace"
@@ -13,26 +14,86 @@ var unprinted = []string{
 	"JUMPTABLE_TBB", "JUMPTABLE_TBH", "JUMPTABLE_ADDRS",
 }
 
-// LendOrigins gives assembly the origins that passes dropped and the draft has
-// kept. It does so in the blocks whose instructions pair off with the machine code's.
+// LendOrigins corrects the origins in assembly from the machine code in the draft, which has kept
+// those that passes dropped. An instruction that never had one, such as the load of a constant,
+// gets that of its first reader. In LLVM's line table it counts as whatever stands above it.
 func (d *Draft) LendOrigins(code *trace.Listing) *trace.Listing {
 	if d == nil || d.form != trace.MIR || code.Form != trace.Assembly {
 		return code
 	}
 	lent := &trace.Listing{Form: code.Form, Lines: slices.Clone(code.Lines)}
-	machine := byBlock(d.lines)
-	for number, block := range byBlock(code.Lines) {
-		if len(block) != len(machine[number]) {
-			continue
+	served := servedOrigins(*d.Listing())
+	for i, from := range PairAssembly(d.dump.Lines, code.Lines) {
+		origin := d.lines[from].Origin
+		if origin.Line == 0 {
+			origin = served[d.lines[from].Key]
 		}
-		for k, i := range block {
-			if from := machine[number][k]; d.dump.Lines[from].Origin != d.lines[from].Origin {
-				line := *code.Lines[i]
-				line.Origin, lent.Lines[i] = d.lines[from].Origin, &line
-			}
+		if origin.Line > 0 && origin != code.Lines[i].Origin {
+			line := *code.Lines[i]
+			line.Origin = origin
+			lent.Lines[i] = &line
 		}
 	}
 	return lent
+}
+
+// servedOrigins gives each instruction that has no origin the origin of the first that reads its result.
+func servedOrigins(code trace.Listing) map[trace.Key]trace.Origin {
+	flow := NewDataflow(NewFlow(code), Reader{})
+	served := map[trace.Key]trace.Origin{}
+	for _, b := range flow.Blocks {
+		for _, reader := range b.Instructions {
+			if reader.Origin.Line == 0 {
+				continue
+			}
+			for queue := []*trace.Line{reader}; len(queue) > 0; queue = queue[1:] {
+				for _, producer := range flow.SoleProducers(queue[0]) {
+					if producer.Origin.Line == 0 && served[producer.Key].Line == 0 && !flow.Read(producer).IsFrame() {
+						served[producer.Key] = reader.Origin
+						queue = append(queue, producer)
+					}
+				}
+			}
+		}
+	}
+	return served
+}
+
+// PairAssembly maps the index of each line of assembly to that of its machine instruction. Where
+// one of those is printed as several, the lines around it that have its origin stay unpaired.
+func PairAssembly(machine, assembly []*trace.Line) map[int]int {
+	pairs := map[int]int{}
+	pairOff := func(printed, from []int) {
+		if len(printed) == len(from) {
+			for k, i := range printed {
+				pairs[i] = from[k]
+			}
+		}
+	}
+	machineBlocks := byBlock(machine)
+	for number, block := range byBlock(assembly) {
+		if len(block) == len(machineBlocks[number]) {
+			pairOff(block, machineBlocks[number])
+			continue
+		}
+		printedRuns, printedLines := runs(assembly, block)
+		machineRuns, machineLines := runs(machine, machineBlocks[number])
+		Align(printedLines, machineLines, func(i, j int) { pairOff(printedRuns[i], machineRuns[j]) })
+	}
+	return pairs
+}
+
+// runs groups instructions as a line table does: a new group starts at each that has another source line.
+func runs(lines []*trace.Line, block []int) (groups [][]int, sourceLines []string) {
+	current := -1
+	for _, i := range block {
+		if line := lines[i].Origin.Line; line != current && (line > 0 || current < 0) {
+			current = line
+			groups, sourceLines = append(groups, nil), append(sourceLines, strconv.Itoa(line))
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], i)
+	}
+	return groups, sourceLines
 }
 
 // byBlock gives the indexes of each block's instructions, by the number in "bb.3.name:", "# %bb.3:" or ".LBB0_3:".
@@ -42,12 +103,15 @@ func byBlock(lines []*trace.Line) map[string][]int {
 		if line.Opcode != "" && !slices.Contains(unprinted, line.Opcode) {
 			blocks[number] = append(blocks[number], i)
 		}
+		if !IsLabel(line) {
+			continue
+		}
 		_, rest, found := strings.Cut(line.Text, "bb.")
 		if strings.HasPrefix(strings.TrimPrefix(line.Text, "."), "LBB") {
 			_, rest, found = strings.Cut(line.Text, "_")
 		}
-		if found && IsLabel(line) {
-			number = strings.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789"))
+		if found {
+			number = strings.TrimSuffix(rest, strings.TrimLeft(rest, digits))
 		}
 	}
 	return blocks

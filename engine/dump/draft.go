@@ -71,6 +71,11 @@ func essence(form trace.Form, text string) string {
 	return text
 }
 
+// SameButForNumbers holds for two texts that differ at most in liveness flags and the numbers of unnamed IR values.
+func SameButForNumbers(form trace.Form, a, b string) bool {
+	return essence(form, a) == essence(form, b)
+}
+
 func withoutLiveness(text string) string {
 	for _, flag := range []string{"killed ", "dead ", "renamable "} {
 		text = strings.ReplaceAll(text, flag, "")
@@ -104,7 +109,7 @@ func (d *Draft) Revise(code *trace.Listing) Revision {
 		return Revision{}
 	}
 	gist := d.essencesOf(code.Lines)
-	m := match(d.dump.Lines, code.Lines, d.gist, gist)
+	m := match(d.form, d.dump.Lines, code.Lines, d.gist, gist)
 	var r Revision
 	count := func(n *int, line *trace.Line) {
 		if line.Opcode != "" {

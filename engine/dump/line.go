@@ -3,6 +3,7 @@ package dump
 import (
 	"strings"
 
+	"foldstep/engine/lazy"
 	"foldstep/engine/trace"
 )
 
@@ -27,3 +28,18 @@ func Size(code *trace.Listing) (instructions int) {
 	}
 	return instructions
 }
+
+// WithoutTypes drops the prefix and the overloaded types from the name of an intrinsic: llvm.smin.v4i32 becomes smin.
+func WithoutTypes(operation string) string {
+	name, isIntrinsic := strings.CutPrefix(operation, "llvm.")
+	for isIntrinsic {
+		dot := strings.LastIndexByte(name, '.')
+		if dot < 0 || !overloadedType().MatchString(name[dot+1:]) {
+			break
+		}
+		name = name[:dot]
+	}
+	return name
+}
+
+var overloadedType = lazy.Regexp(`^((nx)?v\d+)?(i|f|bf|p)\d+$`)

@@ -43,7 +43,7 @@ func indexesWhere(start, end int, holds func(int) bool) (found []int) {
 
 // match pairs the lines that stayed, then those that moved, then those that were edited, in place or not.
 // a and b are their essences.
-func match(old, next []*trace.Line, a, b []string) *matching {
+func match(form trace.Form, old, next []*trace.Line, a, b []string) *matching {
 	m := &matching{old: slices.Repeat([]int{unmatched}, len(b)), moved: map[int]bool{}, taken: make([]bool, len(a))}
 	hunks := Align(a, b, m.pair)
 
@@ -57,8 +57,8 @@ func match(old, next []*trace.Line, a, b []string) *matching {
 	for _, hunk := range hunks {
 		m.pairEdited(old, next, m.freeOld(hunk.Start, hunk.End), m.freeNew(hunk.ReplStart, hunk.ReplEnd), likeness, results)
 	}
-	gone = groupBy(m.freeOld(0, len(a)), func(i int) string { return likeness(old[i]) })
-	for key, come := range groupBy(m.freeNew(0, len(b)), func(j int) string { return likeness(next[j]) }) {
+	gone = groupBy(m.freeOld(0, len(a)), func(i int) string { return closeLikeness(form, old[i]) })
+	for key, come := range groupBy(m.freeNew(0, len(b)), func(j int) string { return closeLikeness(form, next[j]) }) {
 		if len(come) == 1 && len(gone[key]) == 1 && next[come[0]].Opcode != "" {
 			m.move(gone[key][0], come[0])
 		}
@@ -84,7 +84,19 @@ func likeness(line *trace.Line) string {
 	if callee, _, _ = strings.Cut(callee, "("); line.Opcode != "call" {
 		callee = ""
 	}
+	if strings.Contains(line.Text, " from %stack.") || strings.Contains(line.Text, " into %stack.") {
+		callee = " on the stack" // a reload is no version of another load
+	}
 	return line.Opcode + callee + " " + strconv.Itoa(line.Origin.Line)
+}
+
+// closeLikeness is likeness for lines that are far apart. Those that have no origin must share their constants.
+func closeLikeness(form trace.Form, line *trace.Line) string {
+	if line.Origin.Line > 0 {
+		return likeness(line)
+	}
+	in := Read(form, line)
+	return strings.Join(slices.Concat([]string{likeness(line)}, in.Texts(Constant), in.Texts(Symbol)), " ")
 }
 
 // results is equal for an instruction and what took its place.

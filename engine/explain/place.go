@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine/fold"
+	"foldstep/engine/history"
 	"foldstep/engine/passes"
 	"foldstep/engine/query"
 	"foldstep/engine/rule"
@@ -63,16 +65,12 @@ func LineName(line *trace.Line) string {
 // shape, then each step that made a difference. If all is set, minor steps come too.
 func (f *Function) History(events []query.Event, all bool) []Entry {
 	var keyChanges, entries []Entry
-	var minorPasses []string
 	for i, event := range events {
 		step := f.Step(event.Step)
 		if event.KeyChange != "" {
 			keyChanges = append(keyChanges, Entry{Kind: Hint, Sign: Pointer, Text: step.Pass + " " + event.KeyChange + ".", Command: GoTo(event.Step)})
 		}
 		if event.Minor && !all {
-			if step.Kind == trace.Pass && !step.Routine && !slices.Contains(minorPasses, step.Pass) {
-				minorPasses = append(minorPasses, step.Pass)
-			}
 			continue
 		}
 		sign := Neutral
@@ -84,9 +82,9 @@ func (f *Function) History(events []query.Event, all bool) []Entry {
 			entries = append(entries, CodeLines(event.Rows, f.Timeline.Form(event.Step), mostRows)...)
 		}
 	}
-	if len(minorPasses) > 0 {
+	if slight := history.Slight(f.Trace, events); slight != "" && !all {
 		more := f.Medium.Either("--all shows the code at each step.", "With routine steps on (.), the code at each step is shown.")
-		entries = append(entries, Entry{Kind: Quiet, Text: "Only its operands, copies or order change in " + strings.Join(minorPasses, ", ") + ". " + more})
+		entries = append(entries, Entry{Kind: Quiet, Text: slight + " " + more})
 	}
 	return AppendSection(keyChanges, entries)
 }
@@ -97,7 +95,7 @@ func actor(step *trace.Step) string {
 	case step.Rule != "":
 		return step.Pass + ", " + step.ShortRule() + " on " + step.Subject
 	case detail.Combine != nil:
-		return fmt.Sprintf("%s, combine %d", step.Pass, *detail.Combine)
+		return words.Join(", ", step.Pass, fmt.Sprint("combine ", *detail.Combine), fold.ShortName(detail.By))
 	case step.Kind == trace.Event && detail.Edits != nil && step.Provenance == trace.LLVM:
 		return step.Pass + ", " + step.Subject
 	}

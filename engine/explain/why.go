@@ -29,6 +29,7 @@ func (f *Function) Why(i int) Page {
 	default:
 		page.Entries = AppendText(page.Entries, Prose, 0, detail.Reason)
 		page.Entries = append(page.Entries, f.changesByLine(i, 0)...)
+		page.Entries = append(page.Entries, f.lowerings(i)...)
 	}
 	if step.Verdict == trace.Applied {
 		page.Entries = append(page.Entries, assurance...)

@@ -6,32 +6,30 @@ import (
 	"foldstep/engine/trace"
 )
 
-// Highlight is what a pass did to the code of one source line, beyond its operands, copies and order.
+// Highlight is what a pass did to the code of one source line, unless that is minor.
 type Highlight struct {
 	Origin trace.Origin
-	Text   string    // as a sentence
+	Text   string    // in sentences
 	At     trace.Key // the first instruction that it speaks of
-	// Decisive is set if the pass chose between a select and a branch, or took code past a call or out of a loop.
+	// Decisive is set if the pass chose between a select and a branch, spilled, or took code past a call or out of a loop.
 	Decisive bool
 }
 
 // Highlights sums up one of LLVM's passes by source line, for the first few lines
 // that have something to tell. The decisive ones come first.
 func Highlights(t *trace.Trace, timeline *trace.Timeline, step, most int) []Highlight {
+	v := newFunction(t, timeline).view(step)
 	var origins []trace.Origin
 	changed := map[trace.Origin][]trace.Row{}
-	for _, row := range timeline.Excerpt(step) {
-		if row.Change != trace.Kept && row.Origin.Line > 0 {
-			if changed[row.Origin] = append(changed[row.Origin], row); len(changed[row.Origin]) == 1 {
-				origins = append(origins, row.Origin)
-			}
+	for _, row := range v.rows {
+		if row.Origin.Line > 0 && changed[row.Origin] == nil {
+			origins = append(origins, row.Origin)
 		}
+		changed[row.Origin] = append(changed[row.Origin], row)
 	}
 	var decisive, others []Highlight
-	h := historian{Timeline: timeline, steps: t.Steps}
 	for _, origin := range origins {
-		h.holds = func(line *trace.Line) bool { return line.Origin == origin }
-		switch highlight := h.highlight(step, changed[origin]); {
+		switch highlight := v.highlight(origin, changed[origin]); {
 		case highlight.Decisive:
 			decisive = append(decisive, highlight)
 		case highlight.Text != "":
@@ -45,14 +43,19 @@ func Highlights(t *trace.Trace, timeline *trace.Timeline, step, most int) []High
 	return found[:min(len(found), most)]
 }
 
-func (h *historian) highlight(step int, rows []trace.Row) Highlight {
-	m := Event{Rows: rows}
-	if h.describe(step, &m); m.Minor {
+func (v *stepView) highlight(origin trace.Origin, rows []trace.Row) Highlight {
+	d := description{stepView: v, rows: rows, owns: func(line *trace.Line) bool { return line.Opcode != "" && line.Origin == origin }}
+	if gone, _ := unbalanced(rows); len(gone) > 0 {
+		d.changes = keep(v.mergers(d.owns, d.owns), func(c Change) bool { return c.Other.Line > 0 })
+	}
+	event := d.event(origin.File)
+	if event.Minor || len(event.Changes) == 0 {
 		return Highlight{}
 	}
-	if m.topic == choice {
-		m.Text = "It " + m.KeyChange + ". " + m.Text
+	if event.topic == choice {
+		event.Text = "It " + event.KeyChange + ". " + event.Text
 	}
-	gone, come := unbalanced(rows)
-	return Highlight{rows[0].Origin, m.Text, slices.Concat(come, gone, rows)[0].Key, m.topic == choice || m.topic == placement}
+	first := event.Changes[0]
+	at := slices.Concat(first.After, first.Before, []*trace.Line{rows[0].Line})[0]
+	return Highlight{origin, event.Text, at.Key, event.topic == choice || event.topic == placement}
 }

@@ -151,7 +151,9 @@ func (r Report) Objections() []Objection {
 	return found
 }
 
-func compareReasons(a, b Reason) int { return slices.Index(reasonOrder, a) - slices.Index(reasonOrder, b) }
+func compareReasons(a, b Reason) int {
+	return slices.Index(reasonOrder, a) - slices.Index(reasonOrder, b)
+}
 
 // reasonOf is empty for a remark that refuses nothing.
 func reasonOf(r *trace.Remark) Reason {

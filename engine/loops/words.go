@@ -121,7 +121,9 @@ func countsText(counts []Count) string {
 	return words.List(parts)
 }
 
-func callsText(call Count) string { return words.Count(call.Times, "call") + " " + calleeText(call.Name) }
+func callsText(call Count) string {
+	return words.Count(call.Times, "call") + " " + calleeText(call.Name)
+}
 
 func calleeText(name string) string {
 	if name == indirectCallee {

@@ -68,6 +68,14 @@ type Origin struct {
 // Short is the origin as a sentence names it, without the folder: "kernel.c:12".
 func (o Origin) Short() string { return fmt.Sprintf("%s:%d", path.Base(o.File), o.Line) }
 
+// Within is the origin as a sentence about a file names it: "line 12" in that file, and "limit.h:3" in another.
+func (o Origin) Within(file string) string {
+	if o.File == file {
+		return fmt.Sprintf("line %d", o.Line)
+	}
+	return o.Short()
+}
+
 // Place finishes a phrase such as "the store": "from kernel.c:12", or without an origin "in %bb.2".
 func (o Origin) Place(block string) string {
 	if o.Line == 0 {

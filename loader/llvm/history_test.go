@@ -35,9 +35,9 @@ func TestALinesHistoryNamesThePassThatDecided(t *testing.T) {
 		line     int
 		turn     []string
 	}{
-		{"guarded", 6, []string{"machine-sink moves DIVSSrr", "runs after the call to leave"}},
+		{"guarded", 6, []string{"machine-sink sinks DIVSSrr", "runs after the call to leave"}},
 		{"descend", 14, []string{"x86-cmov-conversion turns the conditional move into a branch"}},
-		{"scale", 19, []string{"licm moves mul", "out of a loop"}},
+		{"scale", 19, []string{"licm hoists mul", "out of the loop"}},
 		{"scale", 24, []string{"early-cse removes the last instruction"}},
 		{"scale", 26, []string{"loop-vectorize makes vector code"}},
 		{"larger", 31, []string{"simplifycfg turns the branch into a select"}},
@@ -57,12 +57,12 @@ func TestALinesHistoryNamesThePassThatDecided(t *testing.T) {
 func TestALineIsFollowedThroughEveryForm(t *testing.T) {
 	story, _ := historyOf(t, open(t, frozen, flags("")), "eightfold", 11)
 	wantInOrder(t, strings.Split(story, "\n"),
-		"input: In the IR it is mul.", "x86-isel: In the graph of %bb.0 it is mul.", "x86-isel: Replaces mul with shl.", "assembly: In the assembly it is leal.")
+		"input: In the IR it is mul.", "x86-isel: In the graph of %bb.0 it is mul.", "x86-isel: (mul %x, 8) → (shl %x, 3).", "assembly: In the assembly it is leal.")
 }
 
 func TestCodeFromAHeaderBelongsToTheLineThatCallsIt(t *testing.T) {
 	story, _ := historyOf(t, open(t, "testdata/lines.c", flags(x86+" -fno-vectorize -fno-unroll-loops")), "scale", 26)
-	wantText(t, story, "inline: Replaces call with llvm.smin.i32", "cmov")
+	wantText(t, story, "inline: Replaces call with smin", "cmov")
 }
 
 func TestAValueLeadsToTheLineThatDefinesIt(t *testing.T) {

@@ -37,7 +37,7 @@ func TestSkippingCombines(t *testing.T) {
 	for range 4 {
 		traced := traceOf(t, input, "eightfold", v)
 		i := slices.IndexFunc(traced.Steps, func(s trace.Step) bool {
-			return s.Explain().Combine != nil && strings.Contains(s.Detail.Reason, "(mul)")
+			return s.Explain().Combine != nil && strings.Contains(s.Detail.Reason, ": (mul ")
 		})
 		if i < 0 {
 			wantText(t, said(traced), "LLVM skips combine", "The what-if ")

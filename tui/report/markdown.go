@@ -59,28 +59,73 @@ func (p *markdownPage) Code(lines []string) {
 	fmt.Fprintln(p, fence)
 }
 
-// inert puts each word that is more than prose in a code span. That keeps a
-// name from becoming markup, a link, a mention or a reference to an issue.
+// inert puts all that is more than prose in code spans. That keeps a name from
+// becoming markup, a link, a mention or a reference to an issue.
 func inert(text string) string {
-	words := markdownWord().FindAllString(trace.Printable(text), -1)
-	for i, word := range words {
-		core := strings.TrimRight(strings.TrimLeft(word, "("), ".,:;)")
-		if strings.Count(core, "(") > strings.Count(core, ")") && strings.Contains(word, core+")") {
-			core += ")"
-		}
-		startsList := i == 0 && core != word && strings.Trim(core, "0123456789") == ""
-		if !startsList && !strings.ContainsAny(core, "\\`*_{}[]<>#+!|~@&$%=:/.^") && !strings.HasPrefix(core, "-") {
-			continue
-		}
-		if startsList {
-			core = word
-		}
-		words[i] = strings.Replace(word, core, codeSpan(core), 1)
+	var parts []string
+	for rest := strings.TrimSpace(trace.Printable(text)); rest != ""; {
+		token := firstToken(rest)
+		parts = append(parts, inertToken(token, len(parts) == 0))
+		rest = strings.TrimSpace(rest[len(token):])
 	}
-	return strings.Join(words, " ")
+	return strings.Join(parts, " ")
 }
 
-var markdownWord = lazy.Regexp(`(#pragma clang loop |-mllvm )?\S+`)
+// firstToken is the first word, or the several that make up a code span, a flag, a pragma or an expression.
+func firstToken(text string) string {
+	end := expressionLength(text)
+	if end == 0 {
+		return markdownToken().FindString(text)
+	}
+	return text[:end+strings.IndexByte(text[end:]+" ", ' ')]
+}
+
+var (
+	markdownToken = lazy.Regexp("^(\\(?`[^` ][^`]*`|#pragma clang loop |-mllvm )?[^ ]*")
+	quotedCode    = lazy.Regexp("^(\\(?)`([^` ][^`]*)`([.,:;)]*)$")
+	issueNumber   = lazy.Regexp(`(?i)gh-\d`)
+)
+
+// expressionLength measures an expression such as "(srl (load i64 %p), 24)" at the start of a text. It is 0 if there is none.
+func expressionLength(text string) int {
+	depth := 0
+	for i, c := range text {
+		switch c {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		if depth == 0 {
+			if i > 0 && (strings.HasPrefix(text[i+1:], " →") || strings.ContainsAny(text[1:i], "%(")) {
+				return i + 1
+			}
+			return 0
+		}
+	}
+	return 0
+}
+
+func inertToken(token string, isFirst bool) string {
+	if parts := quotedCode().FindStringSubmatch(token); parts != nil {
+		return parts[1] + codeSpan(parts[2]) + parts[3]
+	}
+	core := strings.TrimRight(token, ".,:;")
+	if expressionLength(core) > 0 {
+		return codeSpan(core) + token[len(core):]
+	}
+	core = strings.TrimRight(strings.TrimLeft(token, "("), ".,:;)")
+	if strings.Count(core, "(") > strings.Count(core, ")") && strings.Contains(token, core+")") {
+		core += ")"
+	}
+	switch startsList := isFirst && core != token && strings.Trim(core, "0123456789") == ""; {
+	case startsList:
+		return codeSpan(token)
+	case strings.ContainsAny(core, "\\`*_{}[]<>#+!|~@&$%=:/.^"), strings.HasPrefix(core, "-"), issueNumber().MatchString(core):
+		return strings.Replace(token, core, codeSpan(core), 1)
+	}
+	return token
+}
 
 func codeSpan(text string) string {
 	ticks := ticksFor(text)
