@@ -13,7 +13,7 @@ var allowlist = []string{
 	"mthumb", "marm", "m32", "m64", "mavx*", "msse*", "mfma", "mbmi*", "mno-avx*", "mno-sse*", "mno-fma", "mexecute-only",
 	"mrvv-vector-bits", "relocation-model", "code-model", "mcmodel", "frame-pointer", "fpic", "fPIC", "fno-pic",
 	// What to run.
-	"run-pass", "passes", "p", "start-before", "riscv-codegenprepare", "fast-isel", "fast-isel-abort", "global-isel",
+	"run-pass", "passes", "p", "start-before", "start-after", "stop-before", "stop-after", "riscv-codegenprepare", "fast-isel", "fast-isel-abort", "global-isel",
 	// Optimisation.
 	"O", "O[0-3szg]", "Ofast", "ffreestanding", "fno-builtin", "fwrapv", "fno-strict-aliasing", "fomit-frame-pointer", "fno-omit-frame-pointer",
 	"f*vectorize", "f*unroll-loops", "fno-inline", "std", "g", "gline-tables-only", "w",
@@ -43,9 +43,18 @@ func allowed(name, value string) bool {
 	return isPlain(name) && isPlain(value) && matchesAny(allowlist, name)
 }
 
-// allowedToOpt is allowed for opt, which runs the pass that the file names.
-func allowedToOpt(name, value string) bool {
-	return allowed(name, value) && (!slices.Contains(passFlags, name) || matchesAny(allowedPasses, firstPass(value)))
+// allowedTo is allowed for a tool, which runs the passes that the file names.
+func allowedTo(tool, name, value string) bool {
+	switch {
+	case !allowed(name, value):
+		return false
+	case !slices.Contains(passFlags, name):
+		return true
+	case tool == "opt":
+		return matchesAny(allowedPasses, firstPass(value))
+	}
+	// These are the passes of llc that write a graph to a file, or start a viewer.
+	return !slices.ContainsFunc(strings.Split(value, ","), func(pass string) bool { return matchesAny([]string{"dot-*", "view-*"}, pass) })
 }
 
 func matchesAny(patterns []string, name string) bool {

@@ -16,28 +16,34 @@ type flags struct {
 	target.Settings
 	clang   []string // as clang spells them
 	dropped []string
+	// pipeline has the flags of llc that say which passes run, each as -name=value.
+	pipeline []string
 }
 
 // withValue lists the flags whose value may be the next word.
 var withValue = []string{
 	"o", "x", "mtriple", "march", "mcpu", "mattr", "target", "triple", "target-abi", "float-abi", "mllvm",
-	"run-pass", "passes", "p", "start-before", "stop-before", "stop-after", "relocation-model", "code-model",
+	"run-pass", "passes", "p", "start-before", "start-after", "stop-before", "stop-after", "relocation-model", "code-model",
 }
 
 // passFlags name the pass whose input the file is.
 var passFlags = []string{"run-pass", "passes", "p", "start-before"}
 
+// pipelineFlags say which of llc's passes run.
+var pipelineFlags = []string{"run-pass", "start-before", "start-after", "stop-before", "stop-after"}
+
 // ofNoConcern lists the flags that only say what a test prints or checks.
 var ofNoConcern = []string{
 	"", "o", "x", "S", "c", "emit-llvm", "filetype", "verify-machineinstrs", "simplify-mir", "asm-verbose",
-	"stop-before", "stop-after", "disable-output", "verify-each",
+	"disable-output", "verify-each",
 }
 
 // add takes in a command line. A flag that keep turns down is dropped.
 func (f *flags) add(words []string, keep func(name, value string) bool) {
 	for len(words) > 0 {
 		flag := words[0]
-		if words = words[1:]; !strings.HasPrefix(flag, "-") {
+		words = words[1:]
+		if !strings.HasPrefix(flag, "-") {
 			continue
 		}
 		name, value, joined := strings.Cut(strings.TrimLeft(flag, "-"), "=")
@@ -61,6 +67,9 @@ func (f *flags) add(words []string, keep func(name, value string) bool) {
 }
 
 func (f *flags) set(flag, name, value string) {
+	if slices.Contains(pipelineFlags, name) {
+		f.pipeline = append(f.pipeline, "-"+name+"="+value)
+	}
 	switch {
 	case name == "mtriple":
 		f.Triple = value
@@ -73,7 +82,8 @@ func (f *flags) set(flag, name, value string) {
 	case isOptLevel(name):
 		f.OptLevel = cmp.Or(value, name[1:])
 	case slices.Contains(passFlags, name):
-		f.Pass = firstPass(value)
+		f.Pass = cmp.Or(f.Pass, firstPass(value))
+	case slices.Contains(pipelineFlags, name):
 	case passes.Find(name) != nil:
 		f.Pass = name
 	default:

@@ -20,7 +20,7 @@ func extension(path string) string { return strings.ToLower(filepath.Ext(path)) 
 
 // Opens reports whether a file in a folder is worth opening, by its name.
 func Opens(path string) bool {
-	return slices.Contains([]string{".mir", ".ll", ".bc", ".c", ".cpp", ".cc", ".cxx", ".dag", ".fstep"}, extension(path))
+	return slices.Contains([]string{".mir", ".ll", ".bc", ".c", ".cpp", ".cc", ".cxx", ".rs", ".dag", ".fstep"}, extension(path))
 }
 
 // formOf goes by the first line that only one form can have, and failing that by the extension.

@@ -1,8 +1,9 @@
-// Package loader opens whatever the user names as an source.Source. It knows
+// Package loader opens whatever the user names as a source.Source. It knows
 // formats and tools, and no rule.
 package loader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"foldstep/engine/passes"
 	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
@@ -24,6 +26,8 @@ import (
 type Options struct {
 	Settings  target.Settings
 	ToolFlags []string // typed after "--"
+	Run       string   // the RUN line to follow: its number, or a prefix of its checks
+	Functions []string // the names of those that will be asked for, if that is known
 	NoLLVM    bool
 	LLVMDir   string
 	TimeLimit time.Duration
@@ -45,7 +49,7 @@ type Input struct {
 
 // Open reads a file, or with Stdin standard input.
 func Open(ctx context.Context, path string, options Options) (*Input, error) {
-	data, err := read(path, options.Stdin)
+	data, err := read(ctx, path, options.Stdin)
 	if err != nil {
 		return nil, err
 	}
@@ -63,13 +67,14 @@ func OpenBytes(ctx context.Context, name string, data []byte, options Options) (
 	input := &Input{Name: name}
 	request := llvm.Request{
 		Path: name, Text: data, Settings: options.Settings, UserFlags: options.ToolFlags,
-		Progress: options.Progress, TimeLimit: options.TimeLimit,
+		Progress: options.Progress, TimeLimit: options.TimeLimit, Wanted: options.Functions,
 		Note: func(note string) { input.Notes = append(input.Notes, note) },
 	}
 	switch {
 	case recording.Looks(data) || extension(name) == recording.Extension:
 		err = input.openRecording(data, options)
-	case llvm.IsBitcode(data):
+	case llvm.IsBitcode(data), extension(name) == ".rs":
+		request.Rust = !llvm.IsBitcode(data)
 		input.Source, err = compile(ctx, request, options)
 	default:
 		err = input.openText(ctx, request, options)
@@ -81,14 +86,15 @@ func OpenBytes(ctx context.Context, name string, data []byte, options Options) (
 }
 
 func (input *Input) openRecording(data []byte, options Options) (err error) {
-	if input.Recording, err = recording.Open(input.Name, data); err != nil {
+	input.Recording, err = recording.Open(input.Name, data)
+	if err != nil {
 		return err
 	}
 	input.Source = input.Recording.Source()
 	if input.Recording.Cut != "" {
 		input.Notes = append(input.Notes, input.Recording.Cut)
 	}
-	if s := options.Settings; s.Pass+s.Triple+s.CPU+s.OptLevel != "" || len(s.Features)+len(options.ToolFlags) > 0 {
+	if s := options.Settings; s.Pass+s.Triple+s.CPU+s.OptLevel+options.Run != "" || len(s.Features)+len(options.ToolFlags) > 0 {
 		input.Notes = append(input.Notes, "a recording keeps the target and flags that it was made with")
 	}
 	return nil
@@ -99,28 +105,95 @@ func (input *Input) openText(ctx context.Context, request llvm.Request, options 
 	if err != nil {
 		return err
 	}
-	run := findRunLine(strings.TrimPrefix(text, "\uFEFF"))
-	if len(run.dropped) > 0 {
-		input.Notes = append(input.Notes, "left out of the RUN line, as not on the allowlist: "+strings.Join(run.dropped, " "))
-	}
-	if text, err = run.edited(input.Name, text); err != nil {
+	run, err := input.followRunLine(text, &request, options)
+	if err != nil {
 		return err
 	}
-	request.Settings, request.ClangFlags = overlay(run.Settings, options.Settings), run.clang
-	watched := form == trace.IR && !options.NoLLVM && !input.Excerpt
-	if watched {
-		if err := ll.CheckSizes(input.Name, text); err != nil {
-			return err
-		}
+	text, err = run.edited(input.Name, text)
+	if err != nil {
+		return err
 	}
-	if watched || form == sourceCode {
-		request.Text, request.Source = []byte(text), form == sourceCode
-		input.Source, err = compile(ctx, request, options)
+	request.Settings = overlay(run.Settings, options.Settings)
+	request.ClangFlags = run.clang
+	doc := &source.Document{Name: input.Name, Form: form, Text: text, Settings: request.Settings}
+	if input.needsLLVM(form, run, options) {
+		input.Source, err = input.compileText(ctx, doc, run, request, options)
 		if form == sourceCode || !errors.Is(err, llvm.ErrNotInstalled) {
 			return err
 		}
 	}
-	return input.openForModel(&source.Document{Name: input.Name, Form: form, Text: text, Settings: request.Settings}, options.ToolFlags)
+	if request.Label != "" {
+		request.Note("this follows " + request.Label)
+	}
+	return input.openForModel(doc, options.ToolFlags)
+}
+
+// followRunLine picks the RUN line that the file is compiled by. It is empty if the user's flags take its place.
+func (input *Input) followRunLine(text string, request *llvm.Request, options Options) (runLine, error) {
+	runs := findRunLines(text)
+	run, err := pickRunLine(input.Name, runs, options.Run)
+	switch {
+	case err != nil || len(runs) == 0:
+		return run, err
+	case options.Run == "" && llvm.NamesTarget(options.ToolFlags):
+		// What is left says what the file is, and not how it is compiled.
+		return runLine{flags: flags{Settings: target.Settings{Tool: run.Tool, Pass: run.Pass}, pipeline: run.pipeline}, edits: run.edits}, nil
+	case len(runs) > 1:
+		request.Label = run.label() + "; --run picks another"
+	}
+	if len(run.dropped) > 0 {
+		request.Note("left out of the RUN line, as not on the allowlist: " + strings.Join(run.dropped, " "))
+	}
+	return run, nil
+}
+
+// needsLLVM reports whether a text is watched in LLVM, if that is installed.
+func (input *Input) needsLLVM(form trace.Form, run runLine, options Options) bool {
+	switch {
+	case form == sourceCode:
+		return true
+	case options.NoLLVM || input.Excerpt:
+		return false
+	case form == trace.MIR:
+		return options.Settings.Pass == "" && runsRealPasses(pipelineOf(run, options.ToolFlags))
+	}
+	return form == trace.IR
+}
+
+// pipelineOf gives the flags that say which of llc's passes run: the typed ones, or else the RUN line's.
+func pipelineOf(run runLine, toolFlags []string) []string {
+	var typed flags
+	typed.add(toolFlags, func(string, string) bool { return true })
+	if typed.pipeline != nil {
+		return typed.pipeline
+	}
+	return run.pipeline
+}
+
+// runsRealPasses reports whether a test of MIR asks for more than the model can do alone, which is to run one of its passes.
+func runsRealPasses(pipeline []string) bool {
+	return slices.ContainsFunc(pipeline, func(flag string) bool {
+		pass, runs := strings.CutPrefix(flag, "-run-pass=")
+		return strings.HasPrefix(flag, "-start-") || runs && pass != passes.None && passes.Find(pass) == nil
+	})
+}
+
+func (input *Input) compileText(ctx context.Context, doc *source.Document, run runLine, request llvm.Request, options Options) (source.Source, error) {
+	if doc.Form == trace.IR {
+		if err := ll.CheckSizes(input.Name, doc.Text); err != nil {
+			return nil, err
+		}
+	}
+	request.Text = []byte(doc.Text)
+	request.Source = doc.Form == sourceCode
+	request.MIR = doc.Form == trace.MIR
+	if !request.Source && slices.Equal(pipelineOf(run, options.ToolFlags), run.pipeline) {
+		request.Settings.Flags = slices.Concat(request.Settings.Flags, run.pipeline)
+	}
+	if request.MIR {
+		request.Settings.Pass = "" // every pass that the test runs is shown
+	}
+	return compile(ctx, request, options)
 }
 
 func (input *Input) readText(data []byte) (form trace.Form, text string, err error) {
@@ -128,10 +201,12 @@ func (input *Input) readText(data []byte) (form trace.Form, text string, err err
 		text, err = decodeSource(data)
 		return sourceCode, text, err
 	}
-	if text, err = decode(data); err != nil {
+	text, err = decode(data)
+	if err != nil {
 		return "", "", err
 	}
-	switch form, err = formOf(input.Name, text); {
+	form, err = formOf(input.Name, text)
+	switch {
 	case form == trace.MIR:
 		input.Excerpt = !strings.Contains(text, "\nbody:")
 	case form == trace.IR && strings.Contains(text, dumpBanner):
@@ -143,7 +218,9 @@ func (input *Input) readText(data []byte) (form trace.Form, text string, err err
 // openForModel has the model stand in for the tool that the flags were typed for.
 func (input *Input) openForModel(doc *source.Document, toolFlags []string) (err error) {
 	typed := flags{Settings: doc.Settings}
+	typed.Pass = ""
 	typed.add(toolFlags, func(string, string) bool { return true })
+	typed.Pass = cmp.Or(typed.Pass, doc.Settings.Pass)
 	if typed.Triple != doc.Settings.Triple {
 		if err := checkTriple(typed.Settings); err != nil {
 			return err
@@ -161,7 +238,7 @@ func (input *Input) openForModel(doc *source.Document, toolFlags []string) (err 
 func compile(ctx context.Context, request llvm.Request, options Options) (source.Source, error) {
 	if options.NoLLVM {
 		return nil, problem.New("%s has to be compiled, and this runs without LLVM", request.Path).
-			Suggest("With --no-llvm, and for foldstep run, the input has to be MIR or textual IR.")
+			Suggest("With --no-llvm, and for foldstep run without --assembly, the input has to be MIR or textual IR.")
 	}
 	toolchain, err := llvm.Find(options.LLVMDir)
 	if errors.Is(err, llvm.ErrNotInstalled) {

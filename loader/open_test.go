@@ -68,7 +68,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestRunLines(t *testing.T) {
 	for text, want := range map[string]flags{
 		"# RUN: llc %s -o - -mtriple riscv32 \\\n# RUN:  --mattr=+v,+m -run-pass=a,b -verify-machineinstrs|FileCheck %s": {
-			Settings: target.Settings{Tool: "llc", Triple: "riscv32", Features: []string{"+v", "+m"}, Pass: "a"}},
+			Settings: target.Settings{Tool: "llc", Triple: "riscv32", Features: []string{"+v", "+m"}, Pass: "a"}, pipeline: []string{"-run-pass=a,b"}},
 		"; RUN: opt %s -S -riscv-codegenprepare -mcpu=x 2>&1 | FileCheck -mcpu=y": {
 			Settings: target.Settings{Tool: "opt", CPU: "x", Pass: "riscv-codegenprepare"}},
 		"; RUN: rm -rf %t\n; RUN: not llc-22 -O3 -march=x86-64 -tail-predication=enabled < %s\n; RUN: llc -O0": {
@@ -79,14 +79,14 @@ func TestRunLines(t *testing.T) {
 			Settings: target.Settings{Tool: "clang"}, clang: []string{"--target=arm", "-O2", "-mllvm", "-tail-predication=enabled"},
 			dropped: []string{"-fplugin=evil.so", "-mllvm=-load=evil.so", "-B."}},
 	} {
-		if got := findRunLine(text).flags; !reflect.DeepEqual(got, want) {
+		if got := findRunLines(text)[0].flags; !reflect.DeepEqual(got, want) {
 			t.Errorf("%s:\n got %+v\nwant %+v", text, got, want)
 		}
 	}
 }
 
 func TestOnlyALiteralSedIsImitated(t *testing.T) {
-	run := findRunLine(`; RUN: sed -e 's|iXLen|i64|g' -e 's/a*/b/' -e 's/x/y/e' %s | llc`)
+	run := findRunLines(`; RUN: sed -e 's|iXLen|i64|g' -e 's/a*/b/' -e 's/x/y/e' %s | llc`)[0]
 	got, err := run.edited("in.ll", "iXLen x iXLen a")
 	if err != nil || got != "i64 x i64 a" || len(run.dropped) != 2 {
 		t.Errorf("got %q, %v, without %q", got, err, run.dropped)

@@ -2,18 +2,23 @@ package loader
 
 import (
 	"fmt"
+	"foldstep/engine/lazy"
+	"foldstep/loader/problem"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 )
 
-// A runLine is what the first RUN line of a test asks for. It is only ever
-// parsed: no part of it reaches a shell.
+// A runLine is what one RUN line of a test asks for. It is only ever parsed:
+// no part of it reaches a shell.
 type runLine struct {
 	flags
-	edits []substitution // by sed stages in front of the tool
+	number   int            // among all of the file's RUN lines, from 1
+	prefixes []string       // that its FileCheck looks for
+	edits    []substitution // by sed stages in front of the tool
 }
 
 type substitution struct {
@@ -21,10 +26,13 @@ type substitution struct {
 	global           bool
 }
 
-// findRunLine reads the first RUN line that runs a tool of LLVM.
-func findRunLine(text string) runLine {
-	command := ""
-	for line := range strings.Lines(text) {
+// findRunLines reads the RUN lines that run a tool of LLVM.
+func findRunLines(text string) (runs []runLine) {
+	if !strings.Contains(text, "RUN:") {
+		return nil
+	}
+	command, number := "", 0
+	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
 		rest, found := strings.CutPrefix(strings.TrimLeft(line, "#;/* \t"), "RUN:")
 		if !found {
 			continue
@@ -34,12 +42,55 @@ func findRunLine(text string) runLine {
 			command = continued
 			continue
 		}
+		number++
 		if run := parseRunLine(command); run.Tool != "" {
-			return run
+			run.number, run.prefixes = number, checkPrefixes(command)
+			runs = append(runs, run)
 		}
 		command = ""
 	}
-	return runLine{}
+	return runs
+}
+
+var checkPrefix = lazy.Regexp(`-check-prefix(?:es)?[= ]+["']?([\w,-]+)`)
+
+func checkPrefixes(command string) (prefixes []string) {
+	for _, found := range checkPrefix().FindAllStringSubmatch(command, -1) {
+		prefixes = append(prefixes, strings.Split(found[1], ",")...)
+	}
+	if prefixes == nil && strings.Contains(command, "FileCheck") {
+		return []string{"CHECK"}
+	}
+	return prefixes
+}
+
+// pickRunLine takes the line that --run names by its number or by a prefix of its checks, or else the first.
+func pickRunLine(name string, runs []runLine, choice string) (runLine, error) {
+	if choice == "" && len(runs) == 0 {
+		return runLine{}, nil
+	}
+	i := slices.IndexFunc(runs, func(run runLine) bool {
+		return choice == "" || choice == strconv.Itoa(run.number) || slices.Contains(run.prefixes, choice)
+	})
+	switch {
+	case i >= 0:
+		return runs[i], nil
+	case len(runs) == 0:
+		return runLine{}, problem.New("%s has no RUN line for llc, opt or clang, so --run has nothing to pick", name)
+	}
+	p := problem.New("%s has no RUN line %s for llc, opt or clang", name, choice).Suggest("--run takes one of these numbers or prefixes.")
+	for _, run := range runs {
+		p.More = append(p.More, strings.TrimRight(fmt.Sprintf("  %d  %s", run.number, strings.Join(run.prefixes, ", ")), " "))
+	}
+	return runLine{}, p
+}
+
+// label names the line by its number and by the last of its prefixes, which tends to be the one that it has to itself.
+func (run *runLine) label() string {
+	if len(run.prefixes) == 0 {
+		return fmt.Sprintf("RUN line %d", run.number)
+	}
+	return fmt.Sprintf("RUN line %d (%s)", run.number, run.prefixes[len(run.prefixes)-1])
 }
 
 func parseRunLine(command string) (run runLine) {
@@ -58,11 +109,8 @@ func parseRunLine(command string) (run runLine) {
 		case "sed":
 			run.imitateSed(words[1:])
 		case "llc", "opt", "clang":
-			keep := allowed
-			if run.Tool = tool; tool == "opt" {
-				keep = allowedToOpt
-			}
-			run.add(words[1:], keep)
+			run.Tool = tool
+			run.add(words[1:], func(name, value string) bool { return allowedTo(tool, name, value) })
 			return run
 		}
 	}

@@ -2,6 +2,7 @@ package loader
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -21,7 +22,26 @@ const MaxFileSize = 256 << 20
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-func read(path string, stdin io.Reader) ([]byte, error) {
+// read gives up when ctx ends, since a terminal or a pipe may stay silent for ever.
+func read(ctx context.Context, path string, stdin io.Reader) ([]byte, error) {
+	type result struct {
+		data []byte
+		err  error
+	}
+	done := make(chan result, 1)
+	go func() {
+		data, err := readWhole(path, stdin)
+		done <- result{data, err}
+	}()
+	select {
+	case r := <-done:
+		return r.data, r.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func readWhole(path string, stdin io.Reader) ([]byte, error) {
 	if path != Stdin {
 		info, err := os.Stat(path)
 		switch {
@@ -99,7 +119,8 @@ func unfence(text string) string {
 	inside := false
 	for line := range strings.Lines(text) {
 		isFence := strings.HasPrefix(line, fence)
-		if inside = inside != isFence; !inside || isFence {
+		inside = inside != isFence
+		if !inside || isFence {
 			line = "\n"
 		}
 		code.WriteString(line)

@@ -84,7 +84,7 @@ func (e *explanation) print(cmd *cobra.Command, in *input) error {
 	page := e.page(cmd)
 	var quiet []string
 	found := false
-	answers := engine.InParallel(cmd.Context(), e.candidates(in), func(ctx context.Context, f source.Function) (answered, error) {
+	answers := engine.InParallel(cmd.Context(), source.Expect(in.Source, e.candidates(in)), func(ctx context.Context, f source.Function) (answered, error) {
 		return e.answer(ctx, in, f)
 	})
 	err := each(answers, func(a answered) error {

@@ -47,6 +47,9 @@ func (o *options) paths(cmd *cobra.Command, args []string) []string {
 func (o *options) openPath(cmd *cobra.Command, path string) (*input, error) {
 	o.Stdin = cmd.InOrStdin()
 	o.Progress = o.report
+	if !o.variant.Recompiles() {
+		o.Functions = o.functions
+	}
 	if err := o.settle(); err != nil {
 		return nil, err
 	}
@@ -74,6 +77,9 @@ func (o *options) adopt(opened *loader.Input, err error) (*input, error) {
 		variant = opened.Recording.Header.Variant.Plus(variant)
 	}
 	functions, err := pick(opened, o.functions)
+	if len(o.functions) > 0 {
+		source.Expect(opened.Source, functions)
+	}
 	return &input{Input: opened, options: o, functions: functions, variant: variant}, err
 }
 
@@ -136,7 +142,7 @@ func someOf(names []string) string {
 
 // traces traces the picked functions, several at a time.
 func (in *input) traces(ctx context.Context) iter.Seq2[*trace.Trace, error] {
-	return engine.InParallel(ctx, in.functions, func(ctx context.Context, f source.Function) (*trace.Trace, error) {
+	return engine.InParallel(ctx, source.Expect(in.Source, in.functions), func(ctx context.Context, f source.Function) (*trace.Trace, error) {
 		return engine.Trace(ctx, in.Source, f.Name, in.variant)
 	})
 }

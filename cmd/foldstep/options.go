@@ -41,6 +41,7 @@ func (o *options) declare(root *cobra.Command) {
 	flags.StringSliceVar(&o.variant.SkipPasses, "skip", nil, "have LLVM leave out a `pass`, and compare the assembly")
 	flags.IntSliceVar(&o.variant.SkipCombines, "skip-combine", nil, "have LLVM leave out the combine with this `number`")
 	flags.IntVar(&o.vlen, "vlen", 0, fmt.Sprintf("the `bits` of a RISC-V vector register: a power of two from %d to %d", harness.LeastVLEN, harness.MostVLEN))
+	flags.StringVar(&o.Run, "run", "", "the RUN `line` to follow: its number, or a prefix of its checks")
 	flags.BoolVar(&o.NoLLVM, "no-llvm", false, "use the built-in model alone")
 	flags.StringVar(&o.LLVMDir, "llvm", "", "the `folder` of the LLVM to watch (also "+llvm.DirVariable+")")
 	flags.DurationVar(&o.TimeLimit, "time-limit", llvm.DefaultTimeLimit, "how long one run of clang or llc may take")

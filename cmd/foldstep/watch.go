@@ -2,36 +2,38 @@ package main
 
 import (
 	"context"
-	"path/filepath"
+	"os"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
 	"foldstep/loader"
+	"foldstep/loader/llvm"
 	"foldstep/loader/problem"
 	"foldstep/tui"
 )
 
-// watchFile reads the input again each time that it is saved. It watches the
-// folder, since many editors save by putting a new file in the old one's place.
+// watchFile reads the input again each time that it, or a header that it includes, is saved.
+//
+// It looks the files up by name again and again. Notifications would be tied
+// to a folder, and end in silence when a checkout or a build replaces that.
 func watchFile(ctx context.Context, in *input) (<-chan tui.Reload, error) {
-	path, err := filepath.EvalSymlinks(in.Name)
-	if err != nil {
+	if info, err := os.Stat(in.Name); err != nil || !info.Mode().IsRegular() {
 		return nil, problem.New("--watch needs a file, and %s is none", in.Name)
 	}
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
-		return nil, err
-	}
-	context.AfterFunc(ctx, func() { watcher.Close() })
-	if err := watcher.Add(filepath.Dir(path)); err != nil {
-		return nil, err
-	}
+	files := watchedFiles{}
+	files.add(in.Name)
 	reloads := make(chan tui.Reload)
 	go func() {
-		for awaitSave(watcher, filepath.Base(path)) {
+		for reload := (tui.Reload{Source: in.Source}); ; {
+			if command := llvm.CommandOf(reload.Source); command != nil {
+				headers, _ := command.Dependencies(ctx) // without them, the file itself is still watched
+				files.add(headers...)
+			}
+			if !files.awaitSave(ctx) {
+				return
+			}
+			reload = in.reload(ctx)
 			select {
-			case reloads <- in.reload(ctx):
+			case reloads <- reload:
 			case <-ctx.Done():
 			}
 		}
@@ -39,26 +41,46 @@ func watchFile(ctx context.Context, in *input) (<-chan tui.Reload, error) {
 	return reloads, nil
 }
 
-// awaitSave returns once the file has been written and then left alone, or false if the watch is over.
-func awaitSave(watcher *fsnotify.Watcher, name string) bool {
-	const calm = 80 * time.Millisecond
-	var settled <-chan time.Time
+// watchedFiles has what was last seen of each path, which is nil for a file that was missing.
+type watchedFiles map[string]os.FileInfo
+
+func (files watchedFiles) add(paths ...string) {
+	for _, path := range paths {
+		if _, known := files[path]; !known {
+			files[path], _ = os.Stat(path)
+		}
+	}
+}
+
+// refresh reports whether any file has changed since the last look.
+func (files watchedFiles) refresh() (changed bool) {
+	for path, before := range files {
+		now, _ := os.Stat(path)
+		files[path] = now
+		if before == nil || now == nil {
+			changed = changed || (before == nil) != (now == nil)
+		} else {
+			changed = changed || !os.SameFile(before, now) || !before.ModTime().Equal(now.ModTime()) || before.Size() != now.Size()
+		}
+	}
+	return changed
+}
+
+// awaitSave returns once files have been written and then left alone, or false if the watch is over.
+func (files watchedFiles) awaitSave(ctx context.Context) bool {
+	const interval = 100 * time.Millisecond
+	written := false
 	for {
 		select {
-		case event, open := <-watcher.Events:
-			if !open {
-				return false
-			}
-			if filepath.Base(event.Name) == name && event.Has(fsnotify.Write|fsnotify.Create) {
-				settled = time.After(calm)
-			}
-		case err := <-watcher.Errors:
-			if err != nil { // events were lost, and a save may be among them
-				settled = time.After(calm)
-			}
-		case <-settled:
+		case <-ctx.Done():
+			return false
+		case <-time.After(interval):
+		}
+		changed := files.refresh()
+		if written && !changed {
 			return true
 		}
+		written = changed
 	}
 }
 

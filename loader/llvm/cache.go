@@ -1,46 +1,59 @@
 package llvm
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"foldstep/engine/source"
 )
 
 // A cache saves runs of LLVM. Each compiles the whole file, since that is what
-// the user's command does, so it pays to watch several functions in one.
+// the user's command does, so it pays to watch many functions in one.
 type cache struct {
 	mutex        mutex
 	compilations []*compilation // the latest last
-	plugin       string
-	unprobed     string // why there is no probe, once that is known
+	plugin       string         // the probe, once it is built
+	unprobed     string         // why there is no probe, once that is known
+	expected     atomic.Pointer[[]source.Function]
 }
 
-func newCache() cache { return cache{mutex: newMutex()} }
+func newCache(c *Command) cache {
+	return cache{mutex: newMutex(), compilations: []*compilation{newCompilation("", c)}}
+}
 
 // A compilation is one variant of the command, with its latest runs.
 type compilation struct {
-	variant  string
-	command  *Command
-	viewings []*viewing
-	stops    map[string]*stoppedModule
+	variant string // empty for the user's own
+	command *Command
+	runs    []*observedRun
+	stops   map[string]*stoppedModule // by the -stop switch
+	// placed is its assembly under line tables, where the watched runs do without them.
+	placed map[string]*assembled
+}
+
+func newCompilation(variant string, c *Command) *compilation {
+	return &compilation{variant: variant, command: c, stops: map[string]*stoppedModule{}}
 }
 
 const (
 	keptCompilations = 3
-	keptViewings     = 3
-	// A run watches functions up to this many lines of assembly. The first is for a quick answer.
-	firstBatch, laterBatches = 500, 8000
-	mostInBatch              = 500 // functions, for the command line's sake
+	keptRuns         = 3
 )
 
-// viewingOf gives a run that watched the function with that index.
-func (s *compiledFile) viewingOf(ctx context.Context, index int, v source.Variant) (*compilation, *viewing, error) {
+// One run watches functions of up to this many lines of assembly.
+const (
+	quickBatch  = 500     // for a first answer
+	dumpedBatch = 8000    // without the probe, when all that a run shows is kept in memory
+	probedBatch = 100_000 // with it, when that stays on disk
+)
+
+// Expect says which functions are about to be asked for, so that they can be watched in one run, and no others with them.
+func (s *compiledFile) Expect(functions []source.Function) { s.expected.Store(&functions) }
+
+// runOf gives a run that watched the function.
+func (s *compiledFile) runOf(ctx context.Context, function string, v source.Variant) (*compilation, *observedRun, error) {
 	if err := s.mutex.lock(ctx); err != nil {
 		return nil, nil, err
 	}
@@ -49,138 +62,122 @@ func (s *compiledFile) viewingOf(ctx context.Context, index int, v source.Varian
 	if err != nil {
 		return nil, nil, err
 	}
-	if seen := c.watching(s.functions[index].Name); seen != nil {
-		return c, seen, nil
+	if run := c.watching(function); run != nil {
+		return c, run, nil
 	}
-	seen, err := s.view(ctx, c, s.batch(c, index))
+	if err := s.prepareProbe(ctx, c.command); err != nil {
+		return nil, nil, err
+	}
+	run, err := s.watchChecked(ctx, c, s.batch(c, function))
 	if err != nil {
 		return nil, nil, err
 	}
-	c.viewings = latest(append(c.viewings, seen), keptViewings)
-	return c, seen, nil
+	s.keep(c, run)
+	return c, run, nil
+}
+
+func (s *compiledFile) keep(c *compilation, run *observedRun) {
+	placed := c.placed
+	if c.variant == "" {
+		placed = s.real
+	}
+	if !c.command.LineTablesAreNeutral() {
+		run.assembly = withPlaces(run.assembly, placed)
+	}
+	c.runs = latest(append(c.runs, run), keptRuns)
 }
 
 func latest[T any](items []T, most int) []T { return slices.Delete(items, 0, max(0, len(items)-most)) }
 
 func (s *compiledFile) compilationOf(ctx context.Context, v source.Variant) (*compilation, error) {
-	key := source.Variant{SkipPasses: v.SkipPasses, SkipCombines: v.SkipCombines, Flags: v.Flags, Pragmas: v.Pragmas, Features: v.Features, DropFlags: v.DropFlags, Module: v.Module}.String()
-	c := &compilation{variant: key, stops: map[string]*stoppedModule{}}
+	key := source.Variant{
+		SkipPasses: v.SkipPasses, SkipCombines: v.SkipCombines, Flags: v.Flags, Pragmas: v.Pragmas,
+		Features: v.Features, DropFlags: v.DropFlags, Module: v.Module,
+	}.String()
 	if i := slices.IndexFunc(s.compilations, func(c *compilation) bool { return c.variant == key }); i >= 0 {
-		c = s.compilations[i]
-		s.compilations = slices.Delete(s.compilations, i, i+1)
-	} else if varied, err := s.command.With(ctx, v); err != nil {
+		c := s.compilations[i]
+		s.compilations = append(slices.Delete(s.compilations, i, i+1), c)
+		return c, nil
+	}
+	command, err := s.command.With(ctx, v)
+	if err != nil {
 		return nil, err
-	} else {
-		c.command = varied
+	}
+	c := newCompilation(key, command)
+	if key != "" && !command.LineTablesAreNeutral() {
+		placed, err := command.run(ctx, Job{Places: LineTables})
+		if err != nil {
+			return nil, err
+		}
+		c.placed = byName(readAssembly(placed.Text, s.places))
 	}
 	s.compilations = latest(append(s.compilations, c), keptCompilations)
 	return c, nil
 }
 
-func (c *compilation) watching(function string) *viewing {
-	for _, seen := range c.viewings {
-		if seen.timelines[function] != nil {
-			return seen
+func (c *compilation) watching(function string) *observedRun {
+	for _, run := range c.runs {
+		if run.watched(function) {
+			return run
 		}
 	}
 	return nil
 }
 
-// batch is a function and some that are likely to be asked for next. Requests
-// made at the same time come in any order, so it starts a little before.
-func (s *compiledFile) batch(c *compilation, index int) []string {
+// batch is a function, and those that are likely to be asked for next.
+func (s *compiledFile) batch(c *compilation, function string) []string {
+	// Requests that are made at the same time come in any order, so a batch starts a little before.
 	const overtaken = 8
-	budget := laterBatches
-	if len(c.viewings) == 0 {
-		budget = firstBatch
+	// All the names have to fit on a command line.
+	const mostBytes = 100_000
+
+	candidates, budget := s.functions, dumpedBatch
+	if s.unprobed == "" {
+		budget = probedBatch
 	}
-	size := func(name string) int {
-		if f := s.real[name]; f != nil {
-			return len(f.code.Lines)
-		}
-		return firstBatch / 10
+	expected := s.expected.Load()
+	if expected != nil {
+		candidates = *expected
 	}
-	names := []string{s.functions[index].Name}
-	budget -= size(names[0])
-	for i := max(0, index-overtaken); i < len(s.functions) && len(names) < mostInBatch; i++ {
-		if name := s.functions[i].Name; i != index && c.watching(name) == nil {
-			if budget -= size(name); budget < 0 {
-				break
-			}
-			names = append(names, name)
+	if len(c.runs) == 0 && (expected == nil || c.variant != "") {
+		budget = quickBatch
+	}
+	index := slices.IndexFunc(candidates, func(f source.Function) bool { return f.Name == function })
+	if index < 0 {
+		return []string{function}
+	}
+	names, bytes := []string{function}, len(function)
+	budget -= s.size(function)
+	for _, f := range candidates[max(0, index-overtaken):] {
+		if f.Name == function || c.watching(f.Name) != nil {
+			continue
 		}
+		budget -= s.size(f.Name)
+		bytes += len(f.Name) + 1
+		if budget < 0 || bytes > mostBytes {
+			break
+		}
+		names = append(names, f.Name)
 	}
 	return names
 }
 
-// fitsOneRun reports whether the whole file is cheap to watch.
-func (s *compiledFile) fitsOneRun() bool {
+// size is a function's lines of assembly, or a guess if LLVM made none.
+func (s *compiledFile) size(function string) int {
+	const typical = 50
+	if f := s.real[function]; f != nil {
+		return len(f.code.Lines)
+	}
+	return typical
+}
+
+// isSmall reports whether the whole file is cheap to watch.
+func (s *compiledFile) isSmall() bool {
 	lines := 0
-	for _, f := range s.real {
-		lines += len(f.code.Lines)
+	for _, f := range s.functions {
+		lines += s.size(f.Name)
 	}
-	return lines <= laterBatches
-}
-
-// view watches with the probe, and without it from the first time that it cannot be had or fails its check.
-func (s *compiledFile) view(ctx context.Context, c *compilation, functions []string) (*viewing, error) {
-	var err error
-	if s.plugin == "" && s.unprobed == "" {
-		s.plugin, err = c.command.toolchain.probeFor(ctx, c.command.tool, s.request.Progress)
-		if why, ok := errors.AsType[unavailable](err); ok {
-			s.unprobed = string(why)
-		} else if err != nil {
-			s.plugin = ""
-			return nil, err
-		}
-	}
-	s.request.Progress(fmt.Sprintf("Watching LLVM compile %s…", cmp.Or(source.Demangle(functions[0]), functions[0])))
-	defer s.request.Progress("")
-	var probed *viewing
-	if s.unprobed == "" {
-		if probed, err = s.watch(ctx, c.command, functions, s.plugin); err != nil || !s.suspect(c, probed) {
-			return probed, err
-		}
-	}
-	plain, err := s.watch(ctx, c.command, functions, "")
-	if err != nil {
-		return nil, err
-	}
-	if probed != nil {
-		if s.unprobed = s.interference(probed, plain); s.unprobed == "" {
-			return probed, nil
-		}
-	}
-	plain.unprobed = s.unprobed
-	return plain, nil
-}
-
-// suspect reports whether a run with the probe has to be held against one without.
-func (s *compiledFile) suspect(c *compilation, probed *viewing) bool {
-	if probed.failure != nil {
-		return !probed.timedOut && (s.real != nil || !probed.began())
-	}
-	return c.variant == "" && firstDifferent(probed.assembly, s.real) != ""
-}
-
-// interference says how the probe altered a compilation, if it did.
-func (s *compiledFile) interference(probed, plain *viewing) string {
-	if probed.failure != nil && (plain.failure == nil || plain.began() && !probed.began()) {
-		return fmt.Sprintf("LLVM fails with it (%s); delete %s to have it built again", strings.TrimSuffix(probed.failure[0], "."), s.plugin)
-	}
-	if name := firstDifferent(probed.assembly, plain.assembly); name != "" {
-		return "the assembly of " + name + " is not the same with it"
-	}
-	return ""
-}
-
-func firstDifferent(some, others map[string]*assembled) string {
-	for _, name := range slices.Sorted(maps.Keys(some)) {
-		if other := others[name]; other != nil && !sameText(other.code, some[name].code) {
-			return name
-		}
-	}
-	return ""
+	return lines <= dumpedBatch
 }
 
 // stopped gives the module as the command prints it under a -stop switch.
@@ -192,7 +189,8 @@ func (s *compiledFile) stopped(ctx context.Context, c *compilation, stop string)
 	if c.stops[stop] == nil {
 		s.request.Progress("Running LLVM with " + stop + "…")
 		defer s.request.Progress("")
-		result, err := c.command.run(ctx, Job{Places: LineTables, Switches: []string{strings.Replace(stop, "="+sharedSelector, "="+sharedSelectorArgument, 1)}})
+		command := c.command.stoppingAt(strings.Replace(stop, "="+sharedSelector, "="+sharedSelectorArgument, 1))
+		result, err := command.run(ctx, Job{Places: command.neutralPlaces()})
 		if err != nil {
 			return nil, err
 		}

@@ -153,7 +153,7 @@ func tidyMIR(line string) (text, location string) {
 	}
 	if code, rest, found := strings.Cut(line, " debug-location !"); found {
 		rest, location, _ = strings.Cut(afterLocation(rest), "; ")
-		line = strings.TrimSuffix(code, ",") + rest
+		line = strings.TrimSuffix(strings.TrimRight(code, " "), ",") + rest
 		if location, found = strings.CutSuffix(location, " {"); found {
 			line += " {"
 		}

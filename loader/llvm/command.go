@@ -30,6 +30,7 @@ type Command struct {
 	language string   // of the text, as -x names it
 	path     string
 	text     []byte // what is compiled, whatever the file holds by now
+	stop     string // the -stop-before or -stop-after switch at which it ends, if any
 	// ownLines is set for IR whose instructions are placed at their own line numbers.
 	ownLines bool
 }
@@ -72,11 +73,18 @@ func (t *Toolchain) Command(ctx context.Context, r Request) (*Command, error) {
 		c.language, c.ownLines = languageIR, !IsBitcode(r.Text)
 		if r.MIR {
 			c.language, c.ownLines = languageMIR, false
+			c.text = readableMIR(r.Text, c.tool.Major())
 		}
 		c.words = slices.Concat(llcFlags(r.Settings), typed)
 	}
 	if err := c.plan(ctx); err != nil {
 		return nil, err
+	}
+	stops := valuedFlags(c.words, "stop-before", "stop-after")
+	if len(stops) > 0 && r.MIR {
+		c.stop = stops[0] // the passes after it may not be able to take this code
+	} else if len(stops) > 0 {
+		r.Note(stops[0] + " is left out, so the steps go on to the assembly")
 	}
 	if len(c.dropped) > 0 {
 		r.Note("left out, since clang has no such flag: " + strings.Join(c.dropped, " "))
@@ -148,10 +156,13 @@ var CxxExtensions = []string{".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx
 func (c *Command) Tool() string { return c.toolName() + " " + c.tool.Version() }
 
 func (c *Command) toolName() string {
-	if c.clang {
+	switch {
+	case c.clang:
 		return "clang"
+	case c.request.Settings.Tool == "opt":
+		return "opt"
 	}
-	return cmp.Or(c.request.Settings.Tool, "llc")
+	return "llc"
 }
 
 // Toolchain is the installation that the command's program belongs to.

@@ -40,6 +40,7 @@ const (
 	Assembly    Product = iota
 	InputIR             // as the first pass gets it
 	OptimisedIR         // as the back end gets it; for a file of IR, that is the same
+	preprocessed
 )
 
 // Places says how much a run keeps track of source lines. Anything but NoPlaces also keeps the names of values.
@@ -60,9 +61,17 @@ func (c *Command) LineTablesAreNeutral() bool {
 	return c.hasDebugInfo() || slices.ContainsFunc(c.flags, func(flag string) bool { return strings.HasPrefix(flag, "-funwind-tables") })
 }
 
-// hasDebugInfo reports whether the user's own command makes line tables.
+// neutralPlaces keeps track of source lines as far as that leaves the code the user's.
+func (c *Command) neutralPlaces() Places {
+	if c.LineTablesAreNeutral() {
+		return LineTables
+	}
+	return TrackPlaces
+}
+
+// hasDebugInfo reports whether there are no line tables to add: the user's own command makes them, or the input can take none.
 func (c *Command) hasDebugInfo() bool {
-	if c.language == languageIR {
+	if c.language == languageIR || c.language == languageMIR {
 		return !c.ownLines || hasDebugInfo(c.text)
 	}
 	return slices.ContainsFunc(c.flags, func(flag string) bool { return strings.HasPrefix(flag, "-debug-info-kind=") })
@@ -176,23 +185,38 @@ func (r *finishedRun) remove() {
 
 // readLog gathers the complaints of a tool that failed, and hands each line to listen, which may be nil.
 func (r *finishedRun) readLog(ctx context.Context, listen func([]byte)) error {
-	const longestLine = 1 << 30
 	if listen == nil && r.failure == nil {
 		return nil
 	}
 	if _, err := r.log.Seek(0, io.SeekStart); err != nil {
 		return asFailure(err)
 	}
-	lines := bufio.NewScanner(r.log)
-	lines.Buffer(make([]byte, 1<<16), longestLine)
-	for lines.Scan() && ctx.Err() == nil {
-		line := lines.Bytes()
+	return eachLine(ctx, r.log, func(line []byte) {
 		if r.failure != nil && isComplaint(line) {
 			r.complaints = append(r.complaints, strings.ReplaceAll(string(line), r.InputFile, r.path))
 		}
 		if listen != nil {
 			listen(line)
 		}
+	})
+}
+
+// eachLine gives the lines of a log, each without its last byte if that is a newline.
+func eachLine(ctx context.Context, log io.Reader, read func([]byte)) error {
+	const longestLine, linesBetweenChecks = 1 << 30, 1 << 10
+	lines := bufio.NewScanner(log)
+	lines.Buffer(make([]byte, 1<<16), longestLine)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) { // bufio.ScanLines would drop a \r, and so lose count of the bytes
+		if end := bytes.IndexByte(data, '\n'); end >= 0 {
+			return end + 1, data[:end], nil
+		}
+		return bufio.ScanLines(data, atEOF)
+	})
+	for count := 1; lines.Scan(); count++ {
+		if count%linesBetweenChecks == 0 && ctx.Err() != nil {
+			break
+		}
+		read(lines.Bytes())
 	}
 	return asFailure(cmp.Or(ctx.Err(), lines.Err()))
 }
@@ -210,8 +234,13 @@ func (c *Command) Prepare(folder string, job Job) (Invocation, error) {
 	run.InputFile, inputFlags, err = c.writeInput(folder, job.Places)
 	if c.clang {
 		run.Args = slices.Concat([]string{"-cc1"}, inputFlags, job.firstFlags, c.flags, c.clangJobFlags(job, run))
-	} else {
+	} else if job.Emit == Assembly {
 		run.Args = slices.Concat(job.firstFlags, c.flags, c.llcJobFlags(job, run))
+	} else {
+		run.Args = slices.Concat(job.firstFlags, withoutOptions(c.flags, "start-before", "start-after"), c.llcJobFlags(job, run))
+	}
+	if c.stop != "" && len(valuedFlags(job.Switches, "stop-before", "stop-after")) == 0 {
+		run.Args = append(run.Args, c.llvm(c.stop)...)
 	}
 	run.Args = slices.Concat(run.Args, c.llvm(job.Switches...), []string{"-o", run.OutputFile, run.InputFile})
 	return run, err
@@ -224,6 +253,8 @@ func (c *Command) clangJobFlags(job Job, run Invocation) []string {
 		flags = []string{"-emit-llvm", "-disable-llvm-passes"}
 	case OptimisedIR:
 		flags = []string{"-emit-llvm"}
+	case preprocessed:
+		flags = []string{"-E"}
 	case Assembly:
 	}
 	switch {

@@ -11,7 +11,6 @@ import (
 	"foldstep/engine/snapshot"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
-	"foldstep/loader/ll"
 )
 
 // The methods in this file make a builder a source.Details.
@@ -78,10 +77,8 @@ func (b *builder) Attributes() (attributes target.Attributes, forSize bool) {
 			return record.Attributes, record.ForSize
 		}
 	}
-	if b.isIRText() {
-		if module, err := ll.Index(b.request.Path, string(b.request.Text)); err == nil {
-			attributes, _ = module.Attributes(b.function)
-		}
+	if module := b.module(); module != nil {
+		attributes, _ = module.Attributes(b.function)
 	}
 	return attributes, b.settings.OptLevel == "s" || b.settings.OptLevel == "z"
 }

@@ -55,7 +55,7 @@ func withoutLocations(text string) string {
 	for _, mark := range []string{" !dbg !", " debug-location !"} {
 		parts := strings.Split(text, mark)
 		for i := 1; i < len(parts); i++ {
-			parts[i-1], parts[i] = strings.TrimSuffix(parts[i-1], ","), afterLocation(parts[i])
+			parts[i-1], parts[i] = strings.TrimSuffix(strings.TrimRight(parts[i-1], " "), ","), afterLocation(parts[i])
 		}
 		text = strings.Join(parts, "")
 	}

@@ -20,21 +20,40 @@ var (
 )
 
 // withoutLLCOutputs is a command line of llc less its outputs and its input file.
-func withoutLLCOutputs(words []string, input string) (kept []string) {
-	for len(words) > 0 {
-		word, width := words[0], 1
-		name, _, joined := strings.Cut(strings.TrimLeft(word, "-"), "=")
-		isFlag := strings.HasPrefix(word, "-")
-		switch {
-		case word == "-", !isFlag && sameFile(word, input), isFlag && slices.Contains(outputSwitches, name):
-		case isFlag && slices.Contains(outputOptions, name):
-			if !joined {
-				width = 2
-			}
-		default:
-			kept = append(kept, word)
+func withoutLLCOutputs(words []string, input string) []string {
+	return slices.DeleteFunc(withoutOptions(words, outputOptions...), func(word string) bool {
+		if !strings.HasPrefix(word, "-") {
+			return sameFile(word, input)
 		}
-		words = words[min(width, len(words)):]
+		name, _, _ := strings.Cut(strings.TrimLeft(word, "-"), "=")
+		return name == "" || slices.Contains(outputSwitches, name)
+	})
+}
+
+// valuedFlags finds the flags with these names, and spells each as -name=value.
+func valuedFlags(words []string, names ...string) (found []string) {
+	for i, word := range words {
+		name, value, joined := strings.Cut(strings.TrimLeft(word, "-"), "=")
+		if !joined && i+1 < len(words) {
+			value = words[i+1]
+		}
+		if strings.HasPrefix(word, "-") && slices.Contains(names, name) {
+			found = append(found, "-"+name+"="+value)
+		}
+	}
+	return found
+}
+
+// withoutOptions leaves out the flags with these names, and their values.
+func withoutOptions(words []string, names ...string) (kept []string) {
+	for i := 0; i < len(words); i++ {
+		name, _, joined := strings.Cut(strings.TrimLeft(words[i], "-"), "=")
+		switch {
+		case !strings.HasPrefix(words[i], "-") || !slices.Contains(names, name):
+			kept = append(kept, words[i])
+		case !joined:
+			i++
+		}
 	}
 	return kept
 }

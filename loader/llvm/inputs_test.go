@@ -137,7 +137,7 @@ func TestAModuleIsNotCompiledOncePerFunction(t *testing.T) {
 		module += fmt.Sprintf("define i32 @f%d(i32 %%x) {\n  %%y = mul i32 %%x, %[1]d\n  ret i32 %%y\n}\n", i)
 	}
 	input := open(t, filepath.Join(write(t, "a.ll", module), "a.ll"), standIn(t, `[ "$1" = --version ] || echo >>`+runs))
-	for _, f := range input.Source.Functions() {
+	for _, f := range source.Expect(input.Source, input.Source.Functions()) {
 		_, err := input.Source.Stages(t.Context(), f.Name, source.Variant{})
 		must(t, err)
 	}

@@ -36,11 +36,15 @@ func newLogReader(p places, functions []string) *logReader {
 		r.timelines[name] = &timeline{function: name, snapshots: map[string]string{}}
 		r.timelines["\x01"+name] = r.timelines[name] // as IR spells a name that is given with asm("name")
 	}
+	if len(functions) == 1 {
+		r.gate.functions = functions
+	}
 	r.probe = probeReader{places: p, timelines: r.timelines}
 	return r
 }
 
 func (r *logReader) read(line []byte) {
+	line = bytes.TrimSuffix(line, []byte("\r"))
 	starts := func(prefix string) bool { return bytes.HasPrefix(line, []byte(prefix)) }
 	switch {
 	case r.dump != nil:
@@ -60,8 +64,8 @@ func (r *logReader) read(line []byte) {
 	case (starts("; Preheader:") || starts("; Loop:")) && r.banner.kind == after:
 		r.postpone(r.banner) // an older release prints only the loop
 		r.banner = banner{}
-	case starts("OptDisable: "), starts("BISECT: "):
-		r.readGate(string(line))
+	case isGate(line):
+		r.enterPass(string(line))
 	case isPrintedRemark(line):
 		r.remarks.printed = append(r.remarks.printed, string(line))
 	}
@@ -199,42 +203,43 @@ func (r *logReader) name(b banner) banner {
 	if b.argument == sharedSelectorArgument && !strings.HasPrefix(b.title, "AMDGPU") {
 		b.argument = sharedSelector
 	}
-	b.argument = cmp.Or(b.argument, hyphenated(b.title))
-	b.remarks, r.gate.argument = r.remarks.take(b.functions), ""
+	b.argument = cmp.Or(b.argument, passNameOf(b.title))
+	b.remarks = r.remarks.take(b.functions)
+	r.gate.argument = ""
 	return b
 }
 
-// hyphenated makes a short name of a title: LoopRotate gives loop-rotate.
-func hyphenated(title string) string {
-	var name strings.Builder
-	for i, c := range title {
-		if i > 0 && 'A' <= c && c <= 'Z' && 'a' <= title[i-1] && title[i-1] <= 'z' {
-			name.WriteByte(' ')
-		}
-		name.WriteRune(c)
-	}
-	return strings.ToLower(strings.Join(strings.Fields(name.String()), "-"))
+// isGate holds for the line by which LLVM announces that it runs a pass, or skips it.
+func isGate(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("OptDisable: ")) || bytes.HasPrefix(line, []byte("BISECT: "))
 }
 
-// readGate reads "OptDisable: running pass NAME on UNIT", which is the only sign of what function the back end is in.
-func (r *logReader) readGate(line string) {
+// readGate reads "OptDisable: running pass NAME on UNIT". A loop pass of the back end names no function, and is in the current one.
+func readGate(line string, current []string) (gate banner, skipped bool) {
 	_, text, _ := strings.Cut(line, "running pass ")
-	if strings.HasPrefix(text, "(") {
+	if strings.HasPrefix(text, "(") { // the pass's number
 		_, text, _ = strings.Cut(text, ") ")
 	}
 	at := strings.LastIndex(text, " on ")
 	if at < 0 {
-		return
+		return banner{}, false
 	}
-	gate := banner{title: text[:at], argument: text[:at]}
-	if gate.loop, gate.functions = readUnit(text[at+len(" on "):]); strings.HasSuffix(text, " on loop") {
-		gate.functions = r.gate.functions
+	gate = banner{title: text[:at], argument: text[:at]}
+	gate.loop, gate.functions = readUnit(text[at+len(" on "):])
+	if strings.HasSuffix(text, " on loop") {
+		gate.functions = current
 	}
+	return gate, hasAnyPrefix(line, "OptDisable: NOT", "BISECT: NOT")
+}
+
+// enterPass takes in a gate, which is the only sign of what function the back end is in.
+func (r *logReader) enterPass(line string) {
+	gate, skipped := readGate(line, r.gate.functions)
 	if !slices.Equal(gate.functions, r.gate.functions) {
 		r.remarks.printed = nil
 	}
 	r.gate = gate
-	if strings.HasPrefix(line, "OptDisable: NOT") {
+	if skipped {
 		r.skipped[gate.argument] = true
 		r.eachTimeline(gate, func(t *timeline) { t.skip(gate) })
 	}

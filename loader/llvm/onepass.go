@@ -2,8 +2,6 @@ package llvm
 
 import (
 	"context"
-	"regexp"
-	"slices"
 
 	"foldstep/engine/ir"
 	"foldstep/engine/mir"
@@ -34,7 +32,7 @@ func (t *Toolchain) OpenPass(doc *source.Document, r Request) (source.Source, er
 	name := "opt"
 	r.Path, r.Text, r.Settings = doc.Name, []byte(doc.Text), doc.Settings
 	if doc.Form == trace.MIR {
-		name, r.MIR, r.Text = "llc", true, readableMIR(r.Text)
+		name, r.MIR = "llc", true
 	}
 	if functions := model.Functions(); len(functions) > 0 {
 		// The reader may have had to work the target out.
@@ -43,6 +41,7 @@ func (t *Toolchain) OpenPass(doc *source.Document, r Request) (source.Source, er
 		}
 	}
 	r.Settings.Tool = name
+	r.UserFlags = withoutOptions(r.UserFlags, "run-pass", "passes", "start-before", "stop-before", "stop-after")
 	c, err := t.Command(context.Background(), r)
 	if err != nil {
 		return nil, err
@@ -55,17 +54,6 @@ func settingsOf(program rule.Program) target.Settings {
 		return f.Subtarget.Settings
 	}
 	return program.(*mir.Function).Subtarget.Settings
-}
-
-// readableMIR adds the operand of t2ADC and t2SBC that llc's reader demands and its printer leaves out.
-func readableMIR(text []byte) []byte {
-	return regexp.MustCompile(`\bt2(ADC|SBC)r[irs] .*`).ReplaceAllFunc(text, func(line []byte) []byte {
-		at := regexp.MustCompile(`, implicit (killed )?\$cpsr`).FindIndex(line)
-		if at == nil || regexp.MustCompile(`implicit-def (dead )?\$cpsr`).Match(line) {
-			return line
-		}
-		return slices.Concat(line[:at[0]], []byte(", implicit-def $cpsr"), line[at[0]:])
-	})
 }
 
 func (p *onePass) LLVM() source.Release { return p.command.release() }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -47,13 +48,49 @@ func (t *Toolchain) probeFor(ctx context.Context, tool *Tool, progress func(stri
 	if isPrivate(plugin) {
 		return plugin, nil
 	}
+	compiler, err := t.compiler()
+	if err != nil {
+		return "", err
+	}
+	failureFile := fmt.Sprintf("%s.%x.failed", plugin, buildConditions(compiler, flags))
+	if why, err := os.ReadFile(failureFile); err == nil && !t.retryProbe {
+		return "", noProbe("%s; foldstep doctor tries to build it again", why)
+	}
 	progress("Building the probe for LLVM " + tool.Version() + ", once…")
 	defer progress("")
 	defer lock(ctx, folder)()
 	if isPrivate(plugin) { // another run was building it
 		return plugin, nil
 	}
-	return plugin, firstOf(ctx, t.buildProbe(ctx, strings.Fields(flags), plugin))
+	err = firstOf(ctx, buildProbe(ctx, compiler, strings.Fields(flags), plugin))
+	if failure, ok := errors.AsType[buildError](err); ok {
+		_ = os.WriteFile(failureFile, []byte(failure.Error()), 0o600) // without it, the next run only tries again
+	}
+	return plugin, err
+}
+
+// A buildError is a probe that the compiler refused, and would refuse again.
+type buildError struct{ error }
+
+func (e buildError) Unwrap() error { return e.error }
+
+// buildConditions sums up what a failed build is worth repeating after: another compiler, or headers that have since been installed.
+func buildConditions(compiler []string, flags string) []byte {
+	sum := sha256.New()
+	fmt.Fprintln(sum, compiler)
+	program, _ := exec.LookPath(compiler[0])
+	paths := []string{program}
+	for flag := range strings.FieldsSeq(flags) {
+		if folder, found := strings.CutPrefix(flag, "-I"); found {
+			paths = append(paths, filepath.Join(folder, "llvm"))
+		}
+	}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			fmt.Fprintln(sum, path, info.ModTime().Unix())
+		}
+	}
+	return sum.Sum(nil)[:4]
 }
 
 // cacheFolder is for the user alone, since what is in it runs inside the compiler.
@@ -91,12 +128,8 @@ func fingerprint(flags string) []byte {
 	return sum.Sum(nil)[:8]
 }
 
-func (t *Toolchain) buildProbe(ctx context.Context, flags []string, plugin string) error {
-	const patience = 10 * time.Minute
-	compiler, err := t.compiler()
-	if err != nil {
-		return err
-	}
+func buildProbe(ctx context.Context, compiler, flags []string, plugin string) error {
+	const timeLimit = 10 * time.Minute
 	// It is built beside its place and then renamed, so that no other run loads half of it.
 	dir, err := os.MkdirTemp(filepath.Dir(plugin), "build-")
 	if err == nil {
@@ -112,8 +145,8 @@ func (t *Toolchain) buildProbe(ctx context.Context, flags []string, plugin strin
 		args = append(args, "-undefined", "dynamic_lookup") // LLVM's symbols come from the tool that loads it
 	}
 	var messages bytes.Buffer
-	if err := execute(ctx, patience, &messages, Invocation{Path: compiler[0], Args: args}); err != nil {
-		return buildFailure(err, messages.String())
+	if err := execute(ctx, timeLimit, &messages, Invocation{Path: compiler[0], Args: args}); err != nil {
+		return buildError{buildFailure(err, messages.String())}
 	}
 	if err := cmp.Or(os.Chmod(built, 0o700), os.Rename(built, plugin)); err != nil {
 		return noProbe("the cache folder cannot be written: %v", err)

@@ -43,6 +43,15 @@ func cutProgram(words []string) (p program, flags []string) {
 	return p, flags
 }
 
+// NamesTarget reports whether typed flags are a command of their own: they name a compiler or a target triple.
+func NamesTarget(words []string) bool {
+	pasted, _ := cutProgram(words)
+	return pasted.name != "" || slices.ContainsFunc(words, func(word string) bool {
+		name, _, _ := strings.Cut(strings.TrimLeft(word, "-"), "=")
+		return strings.HasPrefix(word, "-") && (name == "mtriple" || name == "target")
+	})
+}
+
 // forProgram is the toolchain of a pasted clang or llc. It is t if the program is another compiler, or is not installed.
 func (t *Toolchain) forProgram(ctx context.Context, p program, r Request) *Toolchain {
 	path := p.path

@@ -15,19 +15,22 @@ type builder struct {
 	*compiledFile
 	document.Reader
 	compilation *compilation
-	viewing     *viewing
+	observed    *observedRun
 	timeline    *timeline
 	function    string
 	variant     source.Variant
 }
 
 func (b *builder) build() (*source.Run, error) {
-	if b.viewing.failure != nil && len(b.timeline.stages) == 0 {
-		return nil, &source.Failure{Cause: fmt.Sprintf("LLVM fails before it gets to %s: %s", b.function, b.viewing.failure[0])}
+	if b.observed.failure != nil && len(b.timeline.stages) == 0 {
+		return nil, &source.Failure{Cause: fmt.Sprintf("LLVM fails before it gets to %s: %s", b.function, b.observed.failure[0])}
+	}
+	if len(b.timeline.stages) == 0 {
+		return nil, &source.Failure{Cause: "LLVM ran no pass on " + b.function + " that could be watched"}
 	}
 	run := &source.Run{
 		Target: b.header, Settings: b.settings, LLVM: b.command.release(), Details: b,
-		FromSource: b.request.Source, Probed: b.viewing.unprobed == "",
+		FromSource: b.request.Source, Probed: b.observed.unprobed == "",
 	}
 	run.Settings.Pass = b.request.Settings.Pass
 	run.Settings.Flags = slices.Concat(b.settings.Flags, readSettings(b.variant.Flags, b.request.Source).Flags)
@@ -44,11 +47,13 @@ func (b *builder) build() (*source.Run, error) {
 		form = stage.Observed.Code.Form
 		run.Stages = append(run.Stages, stage)
 	}
-	if b.viewing.failure == nil {
-		run.Stages = append(run.Stages, b.assemblyStage())
+	if b.observed.failure == nil {
+		if !b.command.endsInMIR() {
+			run.Stages = append(run.Stages, b.assemblyStage())
+		}
 		return run, nil
 	}
-	failed := &source.Observation{Kind: source.Failed, Failure: b.viewing.failure}
+	failed := &source.Observation{Kind: source.Failed, Failure: b.observed.failure}
 	if s := b.timeline.selection; s != nil && s.doubt == "" && form == trace.IR {
 		failed.Graphs, run.Visited = s.graphs, s.visits
 	}
@@ -58,7 +63,7 @@ func (b *builder) build() (*source.Run, error) {
 
 // addGraphs gives instruction selection its graphs, or says why they are missing.
 func (b *builder) addGraphs(run *source.Run, seen *source.Observation) {
-	why := "The probe is not used, because " + b.viewing.unprobed + "."
+	why := "The probe is not used, because " + b.observed.unprobed + "."
 	switch s := b.timeline.selection; {
 	case s != nil && s.doubt == "":
 		seen.Graphs, run.Visited = s.graphs, s.visits
@@ -74,14 +79,14 @@ func (b *builder) addGraphs(run *source.Run, seen *source.Observation) {
 
 func (b *builder) assemblyStage() source.Stage {
 	seen := &source.Observation{Kind: source.Assembly, Code: &trace.Listing{Form: trace.Assembly}}
-	if f := b.viewing.assembly[b.function]; f != nil {
+	if f := b.observed.assembly[b.function]; f != nil {
 		seen.Code = f.code
 	}
 	switch real := b.real[b.function]; {
 	case real == nil:
 	case b.variant.Recompiles():
 		seen.Baseline, seen.Notes = real.code, b.unheeded()
-	case !sameText(real.code, seen.Code):
+	case !sameInstructions(real.code, seen.Code):
 		seen.Notes = []string{"LLVM compiled this function differently while it was watched. The steps lead to this code, which is not quite your command's."}
 	}
 	return source.Stage{Pass: source.AssemblyStage, Observed: seen}
@@ -96,7 +101,7 @@ func (b *builder) unheeded() (notes []string) {
 	for _, pass := range b.variant.SkipPasses {
 		ran := slices.Contains(b.pipeline, pass) || slices.ContainsFunc(b.timeline.stages, func(s source.Stage) bool { return s.Pass == pass })
 		switch {
-		case b.viewing.skipped[pass]:
+		case b.observed.skipped[pass]:
 		case ran:
 			notes = append(notes, fmt.Sprintf("LLVM will not skip %s: the pass ran all the same, since it does not ask whether it is wanted.", pass))
 		default:

@@ -1,27 +1,53 @@
 package llvm
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
-
-	"foldstep/engine/passes"
 )
 
-// A viewing is one run of a command, with some of its functions watched.
-type viewing struct {
+// An observedRun is one run of a command, with some of its functions watched.
+type observedRun struct {
+	// One of these two is set: the first with the probe, the second without.
+	log       *probeLog
 	timelines map[string]*timeline
-	assembly  map[string]*assembled
-	skipped   map[string]bool
-	failure   []string // nil if LLVM ran to the end
-	timedOut  bool
-	unprobed  string // why the probe was not used; empty if it was
+	unprobed  string // why the probe was not used
+
+	assembly map[string]*assembled
+	skipped  map[string]bool // the passes that LLVM said it would not run
+	failure  []string        // nil if LLVM ran to the end
+	timedOut bool
+}
+
+func newObservedRun(finished *finishedRun, p places) *observedRun {
+	run := &observedRun{assembly: byName(readAssembly(finished.Text, p))}
+	if finished.failure != nil {
+		run.failure, run.timedOut = finished.report(), finished.failure.timedOut
+	}
+	return run
+}
+
+func (r *observedRun) watched(function string) bool {
+	if r.log == nil {
+		return r.timelines[function] != nil
+	}
+	_, found := r.log.sections[function]
+	return found
+}
+
+func (r *observedRun) timeline(ctx context.Context, function string) (*timeline, error) {
+	if r.log == nil {
+		return r.timelines[function], nil
+	}
+	return r.log.timeline(ctx, function, r.failure != nil)
 }
 
 // began reports whether LLVM got as far as any of the functions.
-func (v *viewing) began() bool {
-	for _, t := range v.timelines {
+func (r *observedRun) began() bool {
+	if r.log != nil {
+		return r.log.current != ""
+	}
+	for _, t := range r.timelines {
 		if len(t.stages) > 0 {
 			return true
 		}
@@ -32,84 +58,60 @@ func (v *viewing) began() bool {
 // analysisRemarks are the passes whose analysis remarks give reasons. The others only count things, at a high cost.
 const analysisRemarks = "loop|vector|pipeliner|inline"
 
-// watch runs a command with the probe, or if plugin is empty with LLVM's own switches.
-func (s *compiledFile) watch(ctx context.Context, c *Command, functions []string, plugin string) (*viewing, error) {
-	job := c.probeJob(plugin, functions)
-	if plugin == "" {
-		job = s.dumpJob(ctx, c, functions)
-	}
-	job.Places = LineTables
-	run, err := c.start(ctx, job)
+// watchDumps watches the functions by LLVM's own switches alone.
+func (s *compiledFile) watchDumps(ctx context.Context, c *Command, functions []string) (*observedRun, error) {
+	finished, err := c.start(ctx, s.dumpJob(ctx, c, functions))
 	if err != nil {
 		return nil, err
 	}
-	defer run.remove()
+	defer finished.remove()
 	log := newLogReader(s.places, functions)
-	if job.Remarks != "" {
-		log.remarks.unclaimed, err = run.readRemarks(s.places, func(function string) bool { return log.timelines[function] != nil })
-	}
-	if err := cmp.Or(err, run.readLog(ctx, log.read)); err != nil {
+	log.remarks.unclaimed, err = finished.readRemarks(s.places, func(function string) bool { return log.timelines[function] != nil })
+	if err != nil {
 		return nil, err
 	}
-	v := &viewing{timelines: log.timelines, assembly: byName(readAssembly(run.Text, s.places)), skipped: log.skipped}
-	if run.failure != nil {
-		v.failure, v.timedOut = run.report(), run.failure.timedOut
-		log.probe.abandon()
+	if err := finished.readLog(ctx, log.read); err != nil {
+		return nil, err
 	}
-	return v, nil
+	run := newObservedRun(finished, s.places)
+	run.timelines, run.skipped, run.unprobed = log.timelines, log.skipped, s.unprobed
+	return run, nil
 }
 
-// probeJob has the probe report on the functions.
-func (c *Command) probeJob(plugin string, functions []string) Job {
-	job := Job{firstFlags: []string{"-load=" + plugin}}
-	if c.clang {
-		job.firstFlags = []string{"-load", plugin, "-fpass-plugin=" + plugin}
-	}
-	job.Switches = []string{"-print-inst-debug-locs", "-print-debug-counter-queries", "-foldstep-analysis-remarks=" + analysisRemarks}
-	if !c.mentions("-pre-RA-sched") {
-		job.Switches = append(job.Switches, "-pre-RA-sched=foldstep")
-	}
-	if !c.mentions("-debug-counter=dagcombine") {
-		job.Switches = append(job.Switches, combineCounter(nil))
-	}
-	if c.mentions("-opt-disable=") {
-		job.Switches = append(job.Switches, "-opt-disable-enable-verbosity")
-	}
-	for _, pass := range passes.All {
-		job.Switches = append(job.Switches, "-foldstep-snapshot="+pass.Name)
-	}
-	for _, name := range functions {
-		job.Switches = append(job.Switches, "-foldstep-function="+name)
-	}
-	return job
-}
-
-func (c *Command) mentions(text string) bool {
-	return slices.ContainsFunc(c.flags, func(flag string) bool { return strings.Contains(flag, text) })
-}
-
-// dumpJob has a stock LLVM print the functions after each pass. -print-changed
-// covers the optimiser and the machine passes, but not the back end's IR passes.
+// dumpJob has LLVM print the functions after each pass. -print-changed covers
+// the optimiser and the machine passes, but not the back end's IR passes.
 func (s *compiledFile) dumpJob(ctx context.Context, c *Command, functions []string) Job {
-	job := Job{Remarks: ".*", firstFlags: []string{"-pass-remarks=.*", "-pass-remarks-missed=.*", "-pass-remarks-analysis=" + analysisRemarks}}
+	job := Job{Places: c.neutralPlaces(), Remarks: ".*"}
+	job.firstFlags = []string{"-pass-remarks=.*", "-pass-remarks-missed=.*", "-pass-remarks-analysis=" + analysisRemarks}
 	if c.clang {
 		job.firstFlags = []string{"-Rpass=.*", "-Rpass-missed=.*", "-Rpass-analysis=" + analysisRemarks}
 	}
 	irPasses := strings.Join(append([]string{firstIRPass}, s.irPasses()...), ",")
-	job.Switches = []string{"-print-changed", "-print-before-changed", "-print-after=" + irPasses, "-filter-print-funcs=" + strings.Join(functions, ",")}
+	job.Switches = []string{
+		"-print-changed", "-print-before-changed", "-print-after=" + irPasses, "-print-slotindexes=false",
+		"-filter-print-funcs=" + strings.Join(functions, ","),
+	}
 	for _, name := range []string{"-print-inst-debug-locs", "-print-loop-func-scope"} {
 		if c.tool.Takes(ctx, name) {
 			job.Switches = append(job.Switches, name)
 		}
 	}
 	if c.tool.Major() < firstToReportMachineChanges {
-		job.Switches = append(job.Switches, "-print-after-all", "-print-slotindexes=false")
+		job.Switches = append(job.Switches, "-print-after-all")
 	}
-	// Each of these has LLVM announce the passes as it runs them, and skips none.
+	switch {
+	case c.language == languageMIR:
+		job.Switches = append(job.Switches, "-print-before-all") // since any pass may be the first
+	case c.tool.Takes(ctx, "-print-loop-func-scope"):
+		job.Switches = append(job.Switches, "-print-before="+firstIRPass)
+	default:
+		job.Switches = append(job.Switches, "-print-before="+irPasses) // to see what a loop pass has left
+	}
+	// Either of these has LLVM announce each pass as it runs it, and skips none.
 	if c.tool.Takes(ctx, "-opt-disable-enable-verbosity") {
-		job.Switches = append(job.Switches, "-print-before="+firstIRPass, "-opt-disable=none", "-opt-disable-enable-verbosity")
-	} else {
-		job.Switches = append(job.Switches, "-print-before="+irPasses, "-opt-bisect-limit=-1")
+		job.Switches = append(job.Switches, "-opt-disable=none", "-opt-disable-enable-verbosity")
+	} else if !c.mentions("-opt-bisect") {
+		job.Switches = append(job.Switches, "-opt-bisect-limit=-1")
 	}
 	return job
 }

@@ -19,9 +19,9 @@ struct PassName {
 };
 
 // Every pass gets a banner on every watched function. It claims that function's remarks above it.
-inline void banner(const PassName &Pass, const Twine &Unit, bool Changed) {
-  report() << "*** IR Dump After " << Pass.Title << " (" << Pass.Argument << ") on " << Unit
-           << (Changed ? " ***\n" : " omitted because no change ***\n");
+inline void banner(const PassName &Pass, const Twine &Unit, const Function &F, bool Changed) {
+  reportOn(F) << "*** IR Dump After " << Pass.Title << " (" << Pass.Argument << ") on " << Unit
+              << (Changed ? " ***\n" : " omitted because no change ***\n");
 }
 
 inline std::string loopUnit(StringRef Header, const Function &F) {
@@ -36,7 +36,7 @@ inline bool differsFromLast(const Function &F, size_t Digest) {
 inline void dumpIR(const PassName &Pass, const Twine &Unit, const Function &F) {
   std::string Text = printed([&](raw_ostream &OS) { F.print(OS); });
   bool Changed = differsFromLast(F, hash_value(Text));
-  banner(Pass, Unit, Changed);
+  banner(Pass, Unit, F, Changed);
   if (Changed)
     (report() << Text).flush();
 }
@@ -47,12 +47,11 @@ inline void dumpStart(const Module &M) {
   if (std::exchange(Done, true))
     return;
   RemarkReporter::install(M.getContext());
-  report() << "*** IR Dump At Start ***\n";
   for (const Function &F : M)
     if (watched(F)) {
       std::string Text = printed([&](raw_ostream &OS) { F.print(OS); });
       differsFromLast(F, hash_value(Text));
-      report() << Text;
+      reportOn(F) << "*** IR Dump At Start ***\n" << Text;
     }
 }
 
@@ -92,7 +91,7 @@ inline hash_code digest(const MachineFunction &MF) {
 inline void dumpMachine(const PassName &Pass, const MachineFunction &MF) {
   const Function &F = MF.getFunction();
   bool Changed = differsFromLast(F, digest(MF));
-  banner(Pass, F.getName(), Changed);
+  banner(Pass, F.getName(), F, Changed);
   if (!Changed)
     return;
   raw_ostream &OS = report();
@@ -112,7 +111,7 @@ inline void dumpMachine(const PassName &Pass, const MachineFunction &MF) {
 inline void snapshot(StringRef Side, const PassName &Pass, const Function &F, const MachineModuleInfo &MMI) {
   if (!is_contained(SnapshotPasses, Pass.Argument))
     return;
-  report() << "@snapshot -stop-" << Side << '=' << Pass.Argument << ' ' << F.getName() << '\n';
+  reportOn(F) << "@snapshot -stop-" << Side << '=' << Pass.Argument << ' ' << F.getName() << '\n';
   ValueToValueMapTy Copies;
   printMIR(report(), *CloneModule(*F.getParent(), Copies, [&](const GlobalValue *G) { return G == &F; }));
   if (const MachineFunction *MF = MMI.getMachineFunction(F))

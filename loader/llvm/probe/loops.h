@@ -128,7 +128,7 @@ inline void describeLoops(StringRef NextPass, const Function &Watched) {
   if (F.hasOptNone())
     Attributes["optnone"] = "";
   json::Object Record{{"loops", std::move(Found)}, {"attributes", std::move(Attributes)}, {"forSize", F.hasOptSize()}};
-  report() << "@snapshot loops-before=" << NextPass << ' ' << F.getName() << '\n' << json::Value(std::move(Record)) << "\n@end\n";
+  reportOn(F) << "@snapshot loops-before=" << NextPass << ' ' << F.getName() << '\n' << json::Value(std::move(Record)) << "\n@end\n";
 }
 
 } // namespace probe

@@ -57,15 +57,17 @@ private:
     if (onlyRunsOthers(Class))
       return;
     PassName Pass{Class.str(), Callbacks.getPassNameForClassName(Class).str()};
-    if (Pass.Argument == "argpromotion" && !Kept.areAllPreserved()) // it also rewrites the callers
-      S.Functions = WatchedFunctions;
+    if (Pass.Argument == "argpromotion" && !Kept.areAllPreserved()) { // it also rewrites the callers
+      Any Everything = Whole;
+      S = scopeOf(Everything);
+    }
     for (const std::string &Name : S.Functions) {
       const Function *F = Whole->getFunction(Name);
       if (!F || F->isDeclaration())
         continue;
       std::string Unit = S.Loop.empty() ? Name : loopUnit(S.Loop, *F);
       if (Kept.areAllPreserved())
-        banner(Pass, Unit, false);
+        banner(Pass, Unit, *F, false);
       else
         dumpIR(Pass, Unit, *F);
     }

@@ -30,7 +30,7 @@ public:
     if (!Remark)
       return Original->handleDiagnostics(Diagnostic);
     if (watched(Remark->getFunction()) && Remark->isEnabled() && !Remark->isVerbose())
-      report() << "@remark " << describe(*Remark) << '\n';
+      reportOn(Remark->getFunction()) << "@remark " << describe(*Remark) << '\n';
     return true;
   }
 
@@ -56,7 +56,7 @@ private:
     return json::Object{{"Kind", kindOf(Remark)},
                         {"Pass", Remark.getPassName()},
                         {"Name", Remark.getRemarkName()},
-                        {"Function", json::fixUTF8(GlobalValue::dropLLVMManglingEscape(Remark.getFunction().getName()))},
+                        {"Function", json::fixUTF8(symbolOf(Remark.getFunction()))},
                         {"Place", describe(Remark.getLocation())},
                         {"Args", std::move(Args)}};
   }

@@ -19,7 +19,7 @@ public:
     Active = this;
     Tap::OnQuery = [](const Query &Q) { Active->attempt(Q); };
     NodeInserted(DAG.getEntryNode().getNode());
-    report() << "@function " << F.getName() << '\n';
+    reportOn(F) << "@function " << F.getName() << '\n';
   }
 
   ~SelectionWatch() override {
