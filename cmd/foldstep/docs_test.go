@@ -61,8 +61,11 @@ func TestRuleReferenceIsCurrent(t *testing.T) {
 		fmt.Fprintf(&page, "\n## %s\n", pass.Name)
 		for _, r := range pass.Rules {
 			fmt.Fprintf(&page, "\n### %s\n\n%s It looks at %s.\n%s\n", r.ID, cell(r.Summary), cell(r.Candidate), cell(r.Effect))
+			if r.Models != "" {
+				fmt.Fprintf(&page, "In LLVM it is `%s`.\n", r.Models)
+			}
 			if r.Next {
-				page.WriteString("It is newer than LLVM 22.1, and runs under `--with next`.\n")
+				page.WriteString("It is newer than " + rule.Release + ", and runs under `--with next`.\n")
 			}
 			if len(r.Guards) > 0 {
 				page.WriteString("\n| Guard | Kind | Needs | Without it |\n|---|---|---|---|\n")

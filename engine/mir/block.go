@@ -23,7 +23,7 @@ type Block struct {
 	// LiveInLines is how the live-ins were written.
 	LiveInLines []SourceLine
 
-	liveInKey trace.Key // of the one line that stands for them; NoKey if there are none
+	liveInKey trace.Key // of their line, if a rewrite added it
 }
 
 // LiveIn is a physical register that holds a value at the top of a block.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"foldstep/engine/target"
+	"foldstep/engine/trace"
 )
 
 // New makes an instruction that is in no block yet.
@@ -17,8 +18,11 @@ func (in *Instr) Edit(change func()) {
 	f := in.Block.Function
 	in.countOperands(-1)
 	in.Operands = slices.Clone(in.Operands) // a snapshot may share them
+	oldOpcode := in.Opcode
 	change()
-	in.Desc = f.Target.Opcode(in.Opcode)
+	if in.Opcode != oldOpcode {
+		in.Desc = f.Target.Opcode(in.Opcode)
+	}
 	in.countOperands(+1)
 	in.reprint()
 }
@@ -150,25 +154,27 @@ func (r *Register) editOperands(change func(*Operand), where func(Operand) bool)
 	}
 }
 
-// SetLiveIns replaces the block's live-ins.
+// SetLiveIns replaces the block's live-ins. Like LLVM, it shows no line for an empty list.
 func (b *Block) SetLiveIns(liveIns []LiveIn) {
 	if slices.Equal(liveIns, b.LiveIns) {
 		return
 	}
-	f, key := b.Function, b.liveInsKey()
-	b.LiveIns = liveIns
-	b.liveInKey = key
+	f := b.Function
+	oldKey, above := b.liveInsKey(), b.lastHeadKey()
 	f.edited = true
-	b.LiveInLines = b.LiveInLines[:min(1, len(b.LiveInLines))]
+	b.LiveIns = liveIns
+	var line SourceLine
 	if len(b.LiveInLines) > 0 {
-		b.LiveInLines = []SourceLine{{Number: b.LiveInLines[0].Number, Above: b.LiveInLines[0].Above}}
+		line = SourceLine{Number: b.LiveInLines[0].Number, Above: b.LiveInLines[0].Above}
 	}
-	if key != 0 {
-		f.journal.Changed(key, liveInLine{b})
-		return
+	b.LiveInLines = []SourceLine{line}
+	switch {
+	case len(liveIns) == 0:
+		f.journal.Deleted(oldKey)
+	case oldKey == trace.NoKey:
+		b.liveInKey = f.newKey()
+		f.journal.Inserted(b.liveInKey, liveInLine{b}, above)
+	default:
+		f.journal.Changed(oldKey, liveInLine{b})
 	}
-	after := b.lastHeadKey()
-	b.liveInKey = f.newKey()
-	b.LiveInLines = []SourceLine{{}}
-	f.journal.Inserted(b.liveInKey, liveInLine{b}, after)
 }

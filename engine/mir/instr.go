@@ -12,12 +12,13 @@ import (
 // Instr is a machine instruction.
 type Instr struct {
 	Opcode   string
-	Desc     *target.Opcode // nil if LLVM 22 has no such opcode
-	Flags    []string       // frame-setup, nofpexcept, nsw
-	Operands []Operand      // results first, implicit ones last
-	Trailer  string         // what follows the operands: "debug-location !7"
-	Memory   string         // what follows "::"; see Accesses
-	Bundled  bool           // it is inside the bundle that an instruction above opens
+	Desc     *target.Opcode  // nil if LLVM 22 has no such opcode
+	Flags    []string        // frame-setup, nofpexcept, nsw
+	Operands []Operand       // results first, implicit ones last
+	Trailer  string          // what follows the operands: "debug-location !7"
+	Memory   string          // what follows "::"; see Accesses
+	Bundled  bool            // it is inside the bundle that an instruction above opens
+	Assembly *InlineAssembly // nil unless it is inline assembly
 	Origin   trace.Origin
 
 	Block      *Block // nil once erased
@@ -43,20 +44,7 @@ func (in *Instr) Is(p target.Property) bool {
 	if in.Desc == nil {
 		return p&(target.MayLoad|target.MayStore|target.SideEffects) != 0
 	}
-	return in.Desc.Is(p) || in.assemblyProperties()&p != 0
-}
-
-// assemblyProperties decodes the second operand of inline assembly.
-func (in *Instr) assemblyProperties() (p target.Property) {
-	if !strings.HasPrefix(in.Opcode, "INLINEASM") || len(in.Operands) < 2 {
-		return 0
-	}
-	for bit, property := range map[int64]target.Property{1: target.SideEffects, 8: target.MayLoad, 16: target.MayStore} {
-		if in.Operands[1].Imm&bit != 0 {
-			p |= property
-		}
-	}
-	return p
+	return in.Desc.Is(p) || in.Assembly != nil && in.Assembly.Properties&p != 0
 }
 
 // MayRaise reports whether the instruction may set a floating-point exception flag that matters.

@@ -29,7 +29,7 @@ func (f *Function) Listing() *trace.Listing {
 			}
 			listing.Lines = append(listing.Lines, f.annotated(line, block, nil))
 		}
-		if len(block.LiveInLines) > 0 {
+		if block.liveInsKey() != trace.NoKey {
 			listing.Lines = append(listing.Lines, liveInLine{block}.Line())
 		}
 		for in := range block.Instrs() {
@@ -80,11 +80,15 @@ func (b liveInLine) Line() *trace.Line {
 	return b.Function.annotated(line, b.Block, nil)
 }
 
+// liveInsKey is the key of the one line that stands for the live-ins, or NoKey if there are none.
 func (b *Block) liveInsKey() trace.Key {
-	if b.liveInKey == trace.NoKey && len(b.LiveInLines) > 0 {
-		return trace.Key(b.LiveInLines[0].Number)
+	switch {
+	case len(b.LiveIns) == 0 || len(b.LiveInLines) == 0:
+		return trace.NoKey
+	case b.liveInKey != trace.NoKey:
+		return b.liveInKey
 	}
-	return b.liveInKey
+	return trace.Key(b.LiveInLines[0].Number)
 }
 
 func (b *Block) lastHeadKey() trace.Key {

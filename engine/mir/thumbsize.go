@@ -39,11 +39,10 @@ func (in *Instr) sizeOperand(index int) int {
 }
 
 func (in *Instr) assemblyBytes() (total int) {
-	if len(in.Operands) == 0 {
+	if in.Assembly == nil {
 		return 0
 	}
-	text := strings.Trim(strings.TrimPrefix(in.Operands[0].Text, "&"), `"`)
-	text = strings.NewReplacer(`\0A`, "\n", ";", "\n", `\09`, " ", `\0D`, " ").Replace(text)
+	text := strings.NewReplacer(`\0A`, "\n", ";", "\n", `\09`, " ", `\0D`, " ").Replace(in.Assembly.Text)
 	for statement := range strings.Lines(text) {
 		statement, _, _ = strings.Cut(statement, "@")
 		switch words := strings.Fields(statement); {

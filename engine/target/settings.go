@@ -18,6 +18,9 @@ const (
 	X86   Arch = "x86"
 )
 
+// Archs lists the families that foldstep has tables for.
+func Archs() []Arch { return []Arch{RISCV, ARM, X86} }
+
 // Settings is how a file is to be compiled: the user's flags over its RUN line.
 type Settings struct {
 	Tool     string   `json:"tool,omitzero"` // of the RUN line: llc, opt or clang; empty without one

@@ -1,14 +1,12 @@
 package ll
 
 import (
-	"math"
 	"math/big"
 	"slices"
 	"strconv"
 	"strings"
 
 	"foldstep/engine/ir"
-	"foldstep/engine/machine/float"
 )
 
 // atValue reports whether a value starts here, which is where its attributes end.
@@ -196,7 +194,7 @@ func (p *parser) number(t *ir.Type) *ir.Const {
 			c = ir.BigInt(t, n)
 		}
 	case ir.FloatKind:
-		if bits := floatBits(p.text, t); bits != nil {
+		if bits := ir.ParseFloat(p.text, t); bits != nil {
 			c = &ir.Const{Kind: ir.FloatConst, Bits: bits}
 		}
 	case ir.VectorKind:
@@ -224,50 +222,4 @@ func integer(text string) *big.Int {
 		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(n.BitLen())))
 	}
 	return n
-}
-
-// floatBits gives the encoding of a literal in the type's own format, or nil.
-func floatBits(text string, t *ir.Type) *big.Int {
-	digits, hex := strings.CutPrefix(text, "0x")
-	if hex && strings.IndexAny(digits, "HRKLM") == 0 {
-		const half = 16
-		letter, digits := digits[0], digits[1:]
-		if (letter == 'L' || letter == 'M') && len(digits) == 2*half { // the low half comes first
-			digits = digits[half:] + digits[:half]
-		}
-		if n, ok := new(big.Int).SetString(digits[:min(len(digits), 2*half+1)], 16); ok && n.Sign() >= 0 && n.BitLen() <= t.Bits {
-			return n
-		}
-		return nil
-	}
-	double, err := strconv.ParseUint(digits, 16, 64)
-	if !hex {
-		var value float64
-		value, err = strconv.ParseFloat(text, 64)
-		double = math.Float64bits(value)
-	}
-	if err != nil || t.Bits > 64 {
-		return nil
-	}
-	return new(big.Int).SetUint64(narrow(double, t))
-}
-
-// narrow converts from the double that LLVM writes any float as. A NaN keeps its payload as it is.
-func narrow(double uint64, t *ir.Type) uint64 {
-	format, fraction := float.Single, 23
-	switch t {
-	case ir.Double:
-		return double
-	case ir.Half:
-		format, fraction = float.Half, 10
-	case ir.BFloat:
-		format, fraction = float.BFloat, 7
-	}
-	if !float.Double.IsNaN(double) {
-		return new(float.Env).Convert(format, float.Double, double)
-	}
-	sign := uint64(1) << (t.Bits - 1)
-	exponent := sign - 1<<fraction // all ones
-	payload := double << 12 >> (64 - fraction)
-	return double>>63*sign | exponent | payload
 }

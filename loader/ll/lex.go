@@ -73,8 +73,11 @@ func scanToken(text string, start int) (kind tokenKind, end int) {
 		return hashToken, skipWord(text, start+1)
 	case isDigit(c) || c == '-' || c == '+':
 		end = skipWord(text, start+1)
-		if end < len(text) && text[end] == '+' && text[end-1]|0x20 == 'e' {
+		if end < len(text) && text[end] == '+' && strings.IndexByte("eEpP", text[end-1]) >= 0 {
 			end = skipWord(text, end+1)
+		}
+		if strings.HasSuffix(text[start:end], "nan") && strings.HasPrefix(text[end:], "(") { // with a payload
+			end = after(text, end, ")")
 		}
 		return numberToken, end
 	case isWordByte(c):

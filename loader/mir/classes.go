@@ -53,7 +53,7 @@ func (entries yamlRegisters) classes() (listed []listedClass) {
 func withClasses(header string, fn *mir.Function) string {
 	listed, rest := cutPrintedClasses(header)
 	var others struct{ Registers yamlRegisters }
-	if strings.Contains(rest, "class:") && yaml.Unmarshal([]byte(rest), &others) == nil {
+	if strings.Contains(rest, "class:") && unmarshalHeader(rest, &others) == nil {
 		listed = append(listed, others.Registers.classes()...)
 	}
 	lines := strings.Split(header, "\n")

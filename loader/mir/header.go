@@ -65,7 +65,7 @@ func (p *parser) readHeader() (h header, err error) {
 		return h, nil
 	}
 	listed, rest := cutPrintedClasses(p.headerText(p.entry))
-	if err := yaml.Unmarshal([]byte(rest), &h); err != nil {
+	if err := unmarshalHeader(rest, &h); err != nil {
 		return h, p.yamlProblem(err)
 	}
 	fn := p.fn
@@ -142,4 +142,21 @@ func (p *parser) yamlProblem(err error) error {
 	}
 	return p.problem(at, "the header of %s is not valid YAML: %s", p.entry.name, cause).
 		Suggest("Check the indentation, brackets and quotes around this line.")
+}
+
+// unmarshalHeader parses all of a header but its callSites. LLVM writes a block
+// sequence inside a flow mapping there, which is not YAML, and no rule reads it.
+func unmarshalHeader(text string, into any) error {
+	var kept strings.Builder
+	inCallSites := false
+	for line := range strings.Lines(text) {
+		if nameLength(line) > 0 && line[0] != '-' {
+			inCallSites = strings.HasPrefix(line, "callSites:")
+		}
+		if inCallSites {
+			line = "\n" // so that line numbers hold
+		}
+		kept.WriteString(line)
+	}
+	return yaml.Unmarshal([]byte(kept.String()), into)
 }

@@ -32,11 +32,14 @@ func (p *parser) readInstruction(source mir.SourceLine, start int) error {
 		return p.problem(start+len(source.Text)-len(text), "expected an opcode here").
 			Suggest("%s", p.withTruncatedHint("An instruction reads: results = OPCODE operands."))
 	}
-	in.Desc = p.fn.Target.Opcode(in.Opcode)
 	if err := p.readOperands(in, text); err != nil {
 		return err
 	}
 	in.Operands = slices.Clone(p.operands)
+	describe(in, p.fn.Target)
+	if strings.HasPrefix(in.Opcode, "INLINEASM") {
+		in.Assembly = readAssembly(in.Operands, p.fn.Target)
+	}
 	if _, location, ok := strings.Cut(in.Trailer, "debug-location "); ok {
 		in.Origin = p.ir.Origin(location)
 	}

@@ -86,7 +86,7 @@ func readFlags(text string) (flags mir.Flag, rest string) {
 
 func isRegister(text string) bool {
 	if !strings.HasPrefix(text, "%") {
-		return strings.HasPrefix(text, "$") || text == "_"
+		return strings.HasPrefix(text, "$") && !isDumpedDescriptor(text) || text == "_"
 	}
 	for _, n := range numbered {
 		if strings.HasPrefix(text, n.prefix) {

@@ -2,6 +2,7 @@ package mir
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -11,27 +12,6 @@ import (
 	"foldstep/loader/problem"
 )
 
-// A family holds what is assumed where a file does not say.
-type family struct {
-	arch            target.Arch
-	triple, feature string
-}
-
-var families = []family{
-	{target.RISCV, "riscv64", "+v"},
-	{target.ARM, "thumbv8.1m.main-none-eabihf", "+mve.fp"},
-	{target.X86, "x86_64", ""},
-}
-
-func familyOf(arch target.Arch) family {
-	for _, f := range families {
-		if f.arch == arch {
-			return f
-		}
-	}
-	return family{}
-}
-
 // resolveTarget fills in the triple, and refuses a pass of another target.
 func (m *Module) resolveTarget() error {
 	s := &m.settings
@@ -39,7 +19,7 @@ func (m *Module) resolveTarget() error {
 		s.Triple = m.ir.Triple()
 	}
 	if s.Triple == "" {
-		s.Triple = m.familyByOpcodes().triple
+		s.Triple = m.archByOpcodes().Facts().AssumedTriple
 	}
 	if pass := passes.Find(s.Pass); pass != nil && !slices.Contains(passes.Reading(trace.MIR, s.Arch()), pass) {
 		return problem.New("%s does not run on MIR for %s", s.Pass, cmp.Or(s.Triple, "this target")).
@@ -66,32 +46,43 @@ func (m *Module) passFor(e *entry) string {
 	return candidates[0].Name
 }
 
-// familyByOpcodes picks the one table that knows the most words of the first bodies.
-func (m *Module) familyByOpcodes() (best family) {
-	const enough = 200
-	var words []string
-	for _, e := range m.entries {
-		for l := range e.body.lines(m.doc.Text) {
-			if len(words) < enough && !strings.HasPrefix(l.trimmed(), ";") {
-				words = append(words, strings.Fields(l.text)...)
+// archByOpcodes picks the target that has the most of the first opcodes which only one target has.
+func (m *Module) archByOpcodes() (best target.Arch) {
+	const enoughVotes, maxWords = 20, 20_000
+	votes := map[target.Arch]int{}
+	words := 0
+	for word := range m.bodyWords() {
+		owners := slices.DeleteFunc(target.Archs(), func(arch target.Arch) bool { return target.For(arch).Opcode(word) == nil })
+		if len(owners) == 1 {
+			votes[owners[0]]++
+			if votes[owners[0]] > votes[best] {
+				best = owners[0]
 			}
 		}
-	}
-	most := 0
-	for _, f := range families {
-		known := 0
-		for _, word := range words {
-			if target.For(f.arch).Opcode(word) != nil {
-				known++
-			}
-		}
-		if known > most {
-			best, most = f, known
-		} else if known == most {
-			best = family{}
+		words++
+		if votes[best] == enoughVotes || words == maxWords {
+			break
 		}
 	}
 	return best
+}
+
+// bodyWords yields the words of all bodies, without lines of comment.
+func (m *Module) bodyWords() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, e := range m.entries {
+			for l := range e.body.lines(m.doc.Text) {
+				if strings.HasPrefix(l.trimmed(), ";") {
+					continue
+				}
+				for word := range strings.FieldsSeq(l.text) {
+					if !yield(word) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 func (m *Module) subtarget(function string) (*target.Subtarget, error) {
@@ -101,7 +92,7 @@ func (m *Module) subtarget(function string) (*target.Subtarget, error) {
 		return nil, err
 	}
 	unstated := s.Tool == "" && s.CPU == "" && len(s.Features) == 0 && attributes["target-features"] == ""
-	if feature := familyOf(s.Arch()).feature; unstated && feature != "" {
+	if feature := s.Arch().Facts().AssumedFeature; unstated && feature != "" {
 		s.Features = []string{feature}
 	}
 	return s.Subtarget(attributes), nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"foldstep/engine/dag"
+	"foldstep/engine/known"
 	"foldstep/engine/trace"
 )
 
@@ -53,6 +54,9 @@ func (a Analysis) CannotCreate(v dag.Value, flagsCount bool) trace.Finding {
 		return found.finding(found.sentence())
 	}
 }
+
+// KnownBits gives the bits that LLVM knows of every lane of an integer, or at least some of them.
+func (a Analysis) KnownBits(v dag.Value) known.Bits { return a.newQuery().knownBits(allOf(v), 0).Bits }
 
 // A query remembers its answers, since shared nodes are reached by many paths.
 type query struct {

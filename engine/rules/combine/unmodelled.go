@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"foldstep/engine/dag"
+	"foldstep/engine/dag/poison"
 )
 
 // This file says where the combines that are not modelled have something to
@@ -109,6 +110,9 @@ func (c *combiner) keepsUsing(user *dag.Node, x dag.Value) bool {
 // mayBeRewritten reports whether a combine may replace the node by one of another kind.
 func mayBeRewritten(n *dag.Node) bool {
 	operands := n.Operands
+	if n.Memory == nil && hasFoldingOperand(n, maxFoldDepth) {
+		return true
+	}
 	switch n.Op {
 	case dag.Load:
 		return n.UnknownReason != "" || followsStoreToIt(n)
@@ -128,6 +132,25 @@ func mayBeRewritten(n *dag.Node) bool {
 		return len(operands) > 0 && !isOpaque(operands[0])
 	}
 	return n.UnknownReason != "" || sharesInputs(n) || foldsKnownBits(n) || reassociates(n)
+}
+
+// maxFoldDepth is how far down hasFoldingOperand looks.
+const maxFoldDepth = 4
+
+// hasFoldingOperand reports whether an operand that is no constant may become one, as (a & 15) >> 8 and a < a do.
+// LLVM then rebuilds the node, and may fold it in turn.
+func hasFoldingOperand(n *dag.Node, depth int) bool {
+	const maxOperands = 3
+	if depth == 0 || len(n.Operands) > maxOperands {
+		return false
+	}
+	return slices.ContainsFunc(n.Operands, func(operand dag.Value) bool {
+		if operand.Node.Inline() || operand.IsConstant() || operand.Type().Bits() == 0 || isOpaque(operand) {
+			return false
+		}
+		allBitsKnown := operand.Type().IsInteger() && poison.Analysis{}.KnownBits(operand).IsConstant()
+		return allBitsKnown || cancels(operand.Node) || hasFoldingOperand(operand.Node, depth-1)
+	})
 }
 
 // reassociates holds where a constant may move outwards, as in (a + 1) + b.

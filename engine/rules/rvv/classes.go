@@ -1,8 +1,6 @@
 package rvv
 
 import (
-	"strings"
-
 	"foldstep/engine/mir"
 	"foldstep/engine/target"
 )
@@ -46,25 +44,11 @@ func widenClass(table *target.Table, r *mir.Register) {
 
 // requiredClass is nil where any class will do.
 func requiredClass(in *mir.Instr, operand int) *target.Class {
-	if strings.HasPrefix(in.Opcode, "INLINEASM") {
-		return assemblyClass(in, operand)
+	if in.Assembly != nil {
+		return in.Assembly.Classes[operand]
 	}
 	if in.Desc == nil || operand >= len(in.Desc.Operands) {
 		return nil
 	}
 	return in.Desc.Operands[operand].Class
-}
-
-// assemblyClass decodes the immediate that heads an operand's group: from bit
-// 16 up it holds the class's number plus one, unless bit 31 ties the group to another.
-func assemblyClass(in *mir.Instr, operand int) *target.Class {
-	for operand > 0 && in.Operands[operand].Kind != mir.Immediate {
-		operand--
-	}
-	classes := in.Block.Function.Target.Classes()
-	number := in.Operands[operand].Imm >> 16
-	if number < 1 || number > int64(len(classes)) {
-		return nil
-	}
-	return classes[number-1]
 }

@@ -25,7 +25,7 @@ func Mnemonic(in *mir.Instr) string {
 		name = v.Base
 	case in.Is(target.Call):
 		return "call"
-	case strings.HasPrefix(name, "INLINEASM"):
+	case in.Assembly != nil:
 		return "inline assembly"
 	case name != "COPY" && name != "PHI" && !strings.HasSuffix(name, "_V"):
 		return name

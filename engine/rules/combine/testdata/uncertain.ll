@@ -53,5 +53,16 @@ define void @store_is_overwritten(ptr %p) {
   ret void
 }
 
+define i32 @operand_folds_to_zero(i8 %a, i32 %n) {
+  %wide = zext i8 %a to i32
+  %scaled = mul i32 %wide, 6
+  %zero = lshr i32 %scaled, 20
+  %narrow = trunc i32 %zero to i16
+  %back = sext i16 %narrow to i32
+  %shifted = shl i32 %back, %n
+  %f = freeze i32 %shifted  ; want dag.freeze-push unknown "try the freeze again"
+  ret i32 %f
+}
+
 declare i32 @llvm.smul.fix.i32(i32, i32, i32)
 declare i256 @llvm.get.fpenv.i256()
