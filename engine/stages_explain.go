@@ -16,8 +16,9 @@ import (
 // explanations gives a stage to each explaining pass that has something to
 // explain. They come after LLVM's last pass, whose code they leave as it is.
 func (r *watchedRun) explanations(ctx context.Context, last *trace.Listing) (stages []source.Stage, err error) {
-	for _, pass := range passes.All {
-		if pass.Explains == nil || !pass.RunsOn(r.Settings.Arch()) {
+	covered := map[*rule.Pass]bool{}
+	for _, pass := range slices.Backward(passes.All) { // a pass stands after the one that it extends
+		if pass.Explains == nil || !pass.RunsOn(r.Settings.Arch()) || covered[pass] {
 			continue
 		}
 		stage := source.Stage{Pass: pass.Name, Observed: &source.Observation{Kind: source.Explanation, Title: pass.Name, Code: last}}
@@ -25,20 +26,22 @@ func (r *watchedRun) explanations(ctx context.Context, last *trace.Listing) (sta
 		if pass.Explains.CodeBefore != "" {
 			failure = r.readMachineCode(ctx, pass, &stage)
 		} else {
-			failure = r.readSnapshots(pass, &stage)
+			failure = r.readSnapshots(ctx, pass, &stage)
 		}
 		if err := goOnWithoutModel(ctx, &stage, failure); err != nil {
 			return nil, err
 		}
 		if stage.Parse != nil || stage.Observed.Unmodelled != "" {
 			stages = append(stages, stage)
+			covered[pass.Explains.Extends] = true
 		}
 	}
+	slices.Reverse(stages)
 	return stages, nil
 }
 
 // readSnapshots gives the stage the snapshots that its pass needs, unless the pass does not want them.
-func (r *watchedRun) readSnapshots(pass *rule.Pass, stage *source.Stage) error {
+func (r *watchedRun) readSnapshots(ctx context.Context, pass *rule.Pass, stage *source.Stage) (err error) {
 	set := r.snapshots(pass.Explains.Snapshots)
 	if wanted := pass.Explains.Wanted; wanted != nil && !wanted(set) {
 		return nil
@@ -47,9 +50,14 @@ func (r *watchedRun) readSnapshots(pass *rule.Pass, stage *source.Stage) error {
 	if pass.Feature != "" && !r.Settings.Subtarget(set.Attributes).Has(pass.Feature) {
 		return nil
 	}
+	if pass.Explains.Snapshots.Loops {
+		if set.Loops, err = r.Loops(ctx); err != nil {
+			return err
+		}
+	}
 	stage.ReadSnapshots(set, r)
 	stage.Observed.VersionGap = versionGap(pass, r.LLVM)
-	_, err := stage.Parse()
+	_, err = stage.Parse()
 	return err
 }
 

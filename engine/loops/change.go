@@ -2,7 +2,6 @@ package loops
 
 import (
 	"fmt"
-	"slices"
 
 	"foldstep/engine/words"
 )
@@ -30,7 +29,7 @@ func costRatio(before, after Cost) float64 {
 	if before.Cycles > 0 && after.Cycles > 0 {
 		return after.CyclesPerElement() / before.CyclesPerElement()
 	}
-	return after.perElement(after.Instructions) / before.perElement(max(1, before.Instructions))
+	return after.InstructionsPerElement() / before.perElement(max(1, before.Instructions))
 }
 
 // Regressions lists the ways in which a loop got worse, as clauses. It is empty if it did not.
@@ -50,14 +49,12 @@ func Regressions(before, after *Loop) (ways []string) {
 	if before.Tail == TailPredicated && after.Tail != TailPredicated {
 		ways = append(ways, "it is no longer tail-predicated")
 	}
-	for _, check := range after.Checks {
-		if check.Kind == Stride && before.IsVector() && !slices.ContainsFunc(before.Checks, func(c Check) bool { return c.Kind == Stride }) {
-			ways = append(ways, "its vector code now runs only if "+check.String())
-		}
+	if before.IsVector() && !before.needsUnitStride() && after.needsUnitStride() {
+		ways = append(ways, "its vector code now runs only if a stride is 1")
 	}
 	rose := func(from, to int) bool { return to > from && is.perElement(to) > was.perElement(from)*(1+tolerance) }
 	if rose(total(was.LaneByLane), total(is.LaneByLane)) {
-		ways = append(ways, "it now does "+countsText(is.LaneByLane)+" lane by lane")
+		ways = append(ways, "it now does "+is.LaneByLaneText())
 	}
 	if from, to := was.Spills+was.Reloads, is.Spills+is.Reloads; rose(from, to) {
 		ways = append(ways, fmt.Sprintf("its spills and reloads go from %d to %d", from, to))
@@ -81,5 +78,5 @@ func dearer(was, is Cost) []string {
 	case is.Elements == was.Elements && is.Instructions == was.Instructions+1:
 		return nil // in a short loop one copy more or less is beyond the tolerance
 	}
-	return []string{fmt.Sprintf("it goes from %s to %s instructions an element", Figure(was.perElement(was.Instructions)), Figure(is.perElement(is.Instructions)))}
+	return []string{fmt.Sprintf("it goes from %s to %s instructions an element", Figure(was.InstructionsPerElement()), Figure(is.InstructionsPerElement()))}
 }

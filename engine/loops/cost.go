@@ -44,6 +44,9 @@ func total(counts []Count) (sum int) {
 // perElement divides a count for one iteration by the elements that it does.
 func (c Cost) perElement(count int) float64 { return float64(count) / float64(max(1, c.Elements)) }
 
+// InstructionsPerElement counts all paths of a body that has several.
+func (c Cost) InstructionsPerElement() float64 { return c.perElement(c.Instructions) }
+
 // CyclesPerElement is 0 if there is no estimate.
 func (c Cost) CyclesPerElement() float64 { return c.Cycles / float64(max(1, c.Elements)) }
 

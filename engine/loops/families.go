@@ -40,7 +40,7 @@ func (f *function) rank(l *ir.Cycle) int {
 	case !isVectorBody(l) && f.wasVectorised(l):
 		kind = 2
 	}
-	return remainderDepth(l)*kinds + kind
+	return RemainderDepth(l)*kinds + kind
 }
 
 // nearestSenior finds the family that a loop is a companion in, or nil. A copy in the
@@ -51,7 +51,7 @@ func (f *function) nearestSenior(l *ir.Cycle, familyOf map[*ir.Cycle]*family) *f
 	}
 	isSenior := func(other *ir.Cycle) bool {
 		return familyOf[other] != nil && other.Parent == l.Parent && f.rank(other) < f.rank(l) && f.sameStatement(l, other) &&
-			(remainderDepth(other) < remainderDepth(l) || isVectorBody(other))
+			(RemainderDepth(other) < RemainderDepth(l) || isVectorBody(other))
 	}
 	if !slices.ContainsFunc(f.nest.All, isSenior) {
 		return nil
@@ -73,14 +73,18 @@ func (f *function) sameStatement(a, b *ir.Cycle) bool {
 
 func isVectorBody(l *ir.Cycle) bool { return strings.Contains(l.Header.Name, "vector.body") }
 
-// remainderDepth is how often the unroller has copied a loop into a remainder.
-func remainderDepth(l *ir.Cycle) int {
+// RemainderDepth is how often the unroller has copied a loop into a remainder.
+func RemainderDepth(l *ir.Cycle) int {
 	name := l.Header.Name
 	return strings.Count(name, ".epil") - strings.Count(name, "vec.epilog") + strings.Count(name, ".prol")
 }
 
 func (f *function) metadataOf(l *ir.Cycle) ir.LoopMetadata {
-	for _, latch := range l.Header.Predecessors() {
+	latches := l.Header.Predecessors()
+	if l.Irreducible {
+		latches = l.Own()
+	}
+	for _, latch := range latches {
 		if reference := latch.Terminator().Metadata["llvm.loop"]; reference != "" && l.Contains(latch) {
 			return f.Debug.Loop(reference)
 		}

@@ -41,6 +41,7 @@ type Loop struct {
 	// Companions are the loops that LLVM made beside it, for what it leaves over.
 	Companions []Companion `json:"companions,omitzero"`
 
+	Blocks  []string      `json:"-"` // the names of its own blocks in the optimised IR, the header first
 	Headers []string      `json:"-"` // the labels of its loops in the assembly
 	Code    []Instruction `json:"-"` // without inner loops
 }

@@ -82,7 +82,7 @@ func (f *function) obstacle(l *ir.Cycle, objection Objection) Obstacle {
 		o.Text = dependenceText(objection)
 	case PossibleDependence:
 		o.Text = "the access on " + line + " may overlap another"
-		if objection.Name == "CantVectorizeStoreToLoopInvariantAddress" {
+		if objection.Name == StoreToOneAddress {
 			o.Text = "the store on " + line + " has one address in every iteration"
 		} else {
 			o.Remedies = []trace.Remedy{AssumeIndependence}
@@ -101,6 +101,9 @@ func (f *function) obstacle(l *ir.Cycle, objection Objection) Obstacle {
 		}
 	default:
 		o.Text = "LLVM objects on " + line + ": " + objection.Quoted()
+	}
+	for i, remedy := range o.Remedies {
+		o.Remedies[i] = Fitted(remedy, l)
 	}
 	return o
 }

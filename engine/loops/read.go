@@ -83,6 +83,9 @@ func (f *function) describe(family *family) Loop {
 	code := f.codeOf[l]
 	loop := Loop{Function: f.IR.Name, Target: targetName(f.Subtarget), Depth: l.Depth(), Headers: code.headers(), Code: code.instructions()}
 	loop.locate(family.statement)
+	for _, b := range l.Own() {
+		loop.Blocks = append(loop.Blocks, b.BareName())
+	}
 	loop.Hardware = hardwareEnd(loop.Code) != ""
 	loop.Verdict = f.verdict(l, loop.Place)
 
@@ -161,7 +164,7 @@ func (f *function) describeCompanion(l *ir.Cycle, main *Loop) Companion {
 	c := Companion{Role: UnrollRemainder, Headers: f.codeOf[l].headers()}
 	verdict := Scalar
 	switch {
-	case remainderDepth(l) > 0 && !f.wasVectorised(l) && !isVectorBody(l):
+	case RemainderDepth(l) > 0 && !f.wasVectorised(l) && !isVectorBody(l):
 	case isVectorBody(l):
 		c.Role, verdict = VectorEpilogue, Vectorised
 	case main.Tail == TailRemainder || main.Tail == TailEpilogue || main.Verdict != Vectorised:

@@ -90,6 +90,9 @@ const (
 var reasonOrder = []Reason{NoVectorUnit, Irreducible, VectoriserOff, UnknownCount, Branch, Call, OtherInstruction, CarriedValue,
 	Dependence, PossibleDependence, NoLaneType, FloatOrder, RunTimeChecks, NotWorthwhile, Untold}
 
+// StoreToOneAddress is the name of the remark on a store whose address does not move.
+const StoreToOneAddress = "CantVectorizeStoreToLoopInvariantAddress"
+
 // reasonByName has the remarks of LLVM 19 to 23, but for those on early exits, of which each release has more.
 var reasonByName = map[string]Reason{
 	"AllDisabled": VectoriserOff, "MissedExplicitlyDisabled": VectoriserOff, "MissedForceOnly": VectoriserOff,
@@ -108,7 +111,7 @@ var reasonByName = map[string]Reason{
 	"UnsafeDep": Dependence,
 
 	"CantIdentifyArrayBounds": PossibleDependence, "CantCheckMemDepsAtRunTime": PossibleDependence,
-	"CantVectorizeStoreToLoopInvariantAddress": PossibleDependence,
+	StoreToOneAddress: PossibleDependence,
 
 	"CantReorderFPOps": FloatOrder, "UnsafeFP": FloatOrder,
 

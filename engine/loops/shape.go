@@ -19,7 +19,7 @@ func (s shape) elements() int { return max(1, s.width.LeastLanes()) * s.interlea
 
 func (f *function) shapeOf(l *ir.Cycle, verdict Verdict, statement Place) shape {
 	s := shape{interleave: 1, unroll: 1}
-	if remainderDepth(l) == 0 || verdict != Scalar {
+	if RemainderDepth(l) == 0 || verdict != Scalar {
 		s.unroll = f.unrollFactor(l, statement)
 	}
 	if verdict == Vectorised || verdict == ByHand {

@@ -4,14 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"foldstep/engine/words"
 )
 
 // Summary is the loop in one line: its verdict, and then whatever makes it slower than that suggests.
 func (l *Loop) Summary() string {
-	return words.Join("; ", l.VerdictText(), strings.Join(l.Complaints(), ", "))
+	return words.Join("; ", l.VerdictText(), l.ComplaintsText())
 }
 
 // VerdictText says what became of the loop, as a clause: "vectorised, 8 lanes × 4, scalar remainder".
@@ -77,22 +76,55 @@ func (l *Loop) widthText() string {
 	return l.Width.String()
 }
 
-// Complaints lists what a verdict alone would hide, the gravest first.
-func (l *Loop) Complaints() (complaints []string) {
+// ComplaintsText says what a verdict alone would hide, as a clause. It may be empty.
+func (l *Loop) ComplaintsText() string {
+	var condition, burden string
 	for _, check := range l.Checks {
 		if check.Kind == Stride {
-			complaints = append(complaints, "only if "+check.String())
+			condition = "the vector code runs only if " + check.String()
 		}
 	}
+	c := l.Cost
+	var burdens []string
 	if l.IsVector() {
-		for _, call := range l.Cost.Calls {
-			complaints = append(complaints, callsText(call))
-		}
+		burdens = append(burdens, c.CallsText())
 	}
-	if lanes := l.Cost.LaneByLane; lanes != nil {
-		complaints = append(complaints, countsText(lanes)+" lane by lane")
+	burdens = appendCounts(append(burdens, c.LaneByLaneText()),
+		counted{c.Spills, "spill"}, counted{c.Reloads, "reload"}, counted{c.Gathers, "gather"}, counted{c.Scatters, "scatter"})
+	if list := words.List(withoutEmpty(burdens)); list != "" {
+		burden = "slowed by " + list
 	}
-	return appendCounts(complaints, counted{l.Cost.Spills, "spill"}, counted{l.Cost.Reloads, "reload"}, counted{l.Cost.Gathers, "gather"}, counted{l.Cost.Scatters, "scatter"})
+	return words.Join("; ", condition, burden)
+}
+
+func withoutEmpty(texts []string) []string {
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}
+
+// SpillsText is empty if there are none: "2 spills and 1 reload".
+func (c Cost) SpillsText() string {
+	return words.List(appendCounts(nil, counted{c.Spills, "spill"}, counted{c.Reloads, "reload"}))
+}
+
+// LaneByLaneText is empty if nothing is done so: "4 sdiv lane by lane".
+func (c Cost) LaneByLaneText() string {
+	if c.LaneByLane == nil {
+		return ""
+	}
+	return countsText(c.LaneByLane) + " lane by lane"
+}
+
+// CallsText is empty if there are none: "4 calls of sinf".
+func (c Cost) CallsText() string {
+	const mostNamed = 3
+	if len(c.Calls) > mostNamed {
+		return fmt.Sprintf("%d calls of %d functions", total(c.Calls), len(c.Calls))
+	}
+	var parts []string
+	for _, call := range c.Calls {
+		parts = append(parts, words.Count(call.Times, "call")+" "+calleeText(call.Name))
+	}
+	return words.List(parts)
 }
 
 type counted struct {
@@ -119,10 +151,6 @@ func countsText(counts []Count) string {
 		parts = append(parts, fmt.Sprintf("%d more", total(counts[most:])))
 	}
 	return words.List(parts)
-}
-
-func callsText(call Count) string {
-	return words.Count(call.Times, "call") + " " + calleeText(call.Name)
 }
 
 func calleeText(name string) string {
@@ -168,7 +196,7 @@ func (l *Loop) Details() (sentences []string) {
 	for _, o := range l.Obstacles[min(1, len(l.Obstacles)):] {
 		sentences = append(sentences, "Also, "+o.String()+".")
 	}
-	return slices.DeleteFunc(append(sentences, l.CostText(), l.PressureText(), l.ChecksText(), l.companionsText()), func(s string) bool { return s == "" })
+	return withoutEmpty(append(sentences, l.CostText(), l.PressureText(), l.ChecksText(), l.CompanionsText()))
 }
 
 // CostText is the cost of an iteration, in sentences.
@@ -190,14 +218,8 @@ func (l *Loop) CostText() string {
 		text += ", over all its paths"
 	}
 	parts := appendCounts(nil, counted{c.Spills, "spill"}, counted{c.Reloads, "reload"}, counted{c.Gathers, "gather"}, counted{c.Scatters, "scatter"})
-	if c.LaneByLane != nil {
-		parts = append(parts, countsText(c.LaneByLane)+" lane by lane")
-	}
-	parts = appendCounts(parts, counted{c.LaneMoves, "lane move"})
-	for _, call := range c.Calls {
-		parts = append(parts, callsText(call))
-	}
-	if parts != nil {
+	parts = withoutEmpty(append(appendCounts(parts, counted{c.LaneMoves, "lane move"}), c.LaneByLaneText(), c.CallsText()))
+	if len(parts) > 0 {
 		text += ", with " + words.List(parts)
 	}
 	if c.Cycles > 0 {
@@ -271,7 +293,7 @@ func (l *Loop) ChecksText() string {
 	return "The vector loop runs only if " + words.List(conditions) + "."
 }
 
-func (l *Loop) companionsText() string {
+func (l *Loop) CompanionsText() string {
 	var parts []string
 	for _, c := range l.Companions {
 		part := fmt.Sprintf("%s for %s", words.Count(c.Cost.Instructions, "instruction"), words.Count(c.Cost.Elements, "element"))

@@ -8,9 +8,10 @@ import (
 	"foldstep/engine/rule"
 	"foldstep/engine/rules/cgp"
 	"foldstep/engine/rules/combine"
-	"foldstep/engine/rules/gates"
 	"foldstep/engine/rules/lol"
+	"foldstep/engine/rules/mveloop"
 	"foldstep/engine/rules/rvv"
+	"foldstep/engine/rules/vectorize"
 	"foldstep/engine/rules/vlopt"
 	"foldstep/engine/rules/vsetvli"
 	"foldstep/engine/target"
@@ -25,13 +26,13 @@ const (
 	VLOptimizer      = vlopt.Name
 	Vsetvlis         = vsetvli.Name
 	LowOverheadLoops = lol.Name
-	LoopGates        = gates.Name
+	LoopGates        = mveloop.Name
 	// None shows the code an instruction at a time, and changes nothing.
 	None = "none"
 )
 
 // All lists the modelled passes in pipeline order.
-var All = []*rule.Pass{cgp.Pass, combine.Pass, rvv.Pass, vlopt.Pass, vsetvli.Pass, lol.Pass, gates.Pass}
+var All = []*rule.Pass{cgp.Pass, combine.Pass, rvv.Pass, vlopt.Pass, vsetvli.Pass, lol.Pass, vectorize.Pass, mveloop.Pass}
 
 // Find returns the modelled pass of that name, or nil.
 func Find(name string) *rule.Pass {

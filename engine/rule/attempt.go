@@ -15,6 +15,11 @@ type Attempt struct {
 	step     trace.Step
 	detail   trace.Detail
 	brief    bool // a routine refusal: only the fixed-size step is kept
+
+	// These are for Recorder.Explain, in which findings give no verdict.
+	explaining bool
+	observed   Observed
+	effect     string
 }
 
 // These stand in front of the rewrite of a rule that is not in force.
@@ -62,11 +67,11 @@ func (a *Attempt) record(check trace.Check) bool {
 	switch i := a.indexOf(check.Guard); {
 	case i < 0:
 		*checks = append(*checks, check)
-	case (*checks)[i].OK() && !check.OK():
+	case (*checks)[i].OK() && !check.OK(), a.explaining && (*checks)[i].Status == trace.CannotTell && check.Status == trace.Fails:
 		*checks = append(slices.Delete(*checks, i, i+1), check)
 	}
 	passes := check.OK() || check.Status == trace.Waived
-	if !passes && a.Unopposed() {
+	if !passes && !a.explaining && a.Unopposed() {
 		a.step.Verdict, a.step.Guard, a.detail.Reason = trace.Rejected, check.Guard, check.Text
 		if check.Status == trace.CannotTell {
 			a.step.Verdict = trace.Unknown

@@ -53,6 +53,8 @@ type Combines struct {
 type Explains struct {
 	// StandsFor lists the passes of LLVM whose work it sums up. Reports show its steps in place of theirs.
 	StandsFor []string
+	// Extends is a more general pass whose work this one includes. That one does not run where this one does.
+	Extends *Pass
 	// CodeBefore names a pass of LLVM. The input is the function's machine code as that pass gets it.
 	CodeBefore string
 	// Snapshots lists what goes into the input, which is then a *snapshot.Set.

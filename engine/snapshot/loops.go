@@ -9,6 +9,7 @@ type LoopFacts struct {
 	// Places is the same as lines, innermost first. If Marked is set, it is the loop statement.
 	Location string
 	Places   []trace.Origin
+	Column   int // of the innermost place
 	Marked   bool
 
 	Hints     map[string]int // from pragmas, by LLVM's names

@@ -9,6 +9,7 @@ import (
 
 	"foldstep/engine/ir"
 	"foldstep/engine/lazy"
+	"foldstep/engine/loops"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 )
@@ -45,6 +46,15 @@ type Needs struct {
 	Code      []Point
 	LoopFacts []string // the passes for whose input LLVM's loop analyses are asked
 	Remarks   []string // the passes whose remarks are wanted
+	Loops     bool     // the verdicts and costs of the loops, which take one more compilation of the file
+}
+
+// Plus is what either needs.
+func (n Needs) Plus(more Needs) Needs {
+	return Needs{
+		Code: slices.Concat(n.Code, more.Code), LoopFacts: slices.Concat(n.LoopFacts, more.LoopFacts),
+		Remarks: slices.Concat(n.Remarks, more.Remarks), Loops: n.Loops || more.Loops,
+	}
 }
 
 // Set is the snapshots of one function. It is a rule.Program that nothing rewrites.
@@ -58,6 +68,7 @@ type Set struct {
 	Code      map[Point]*trace.Listing
 	LoopFacts map[string][]LoopFacts    // by pass; empty without the probe
 	Remarks   map[string][]trace.Remark // by pass, in order and with repeats
+	Loops     []loops.Loop              // of the final code
 
 	// IR is the parsed form of each listing of IR, once Parse has run.
 	// Its block or instruction with Number n is line n-1 of the listing.

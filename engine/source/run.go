@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 
+	"foldstep/engine/loops"
 	"foldstep/engine/rule"
 	"foldstep/engine/snapshot"
 	"foldstep/engine/target"
@@ -57,6 +58,8 @@ type Details interface {
 	Attributes() (attributes target.Attributes, forSize bool)
 	// LoopFacts gives what LLVM's analyses say of the loops that a pass gets.
 	LoopFacts(pass string) []snapshot.LoopFacts
+	// Loops gives the verdicts and costs of the function's loops.
+	Loops(ctx context.Context) ([]loops.Loop, error)
 	// Origins carries the source lines of a stage's code over to a reader's listing of the same code.
 	Origins(read, observed *trace.Listing) map[trace.Key]trace.Origin
 }

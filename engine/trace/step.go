@@ -102,6 +102,8 @@ type Detail struct {
 type Outcome struct {
 	Result string // "hardware loop"
 	Why    string // a clause, which may be empty
+
+	Statement Origin // of the loop's for, while or do
 }
 
 // IsZero reports whether the step has no outcome.

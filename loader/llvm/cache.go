@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"foldstep/engine/loops"
 	"foldstep/engine/source"
 )
 
@@ -31,6 +32,7 @@ type compilation struct {
 	stops   map[string]*stoppedModule // by the -stop switch
 	// placed is its assembly under line tables, where the watched runs do without them.
 	placed map[string]*assembled
+	loops  map[string][]loops.Loop // by function; nil until they are asked for
 }
 
 func newCompilation(variant string, c *Command) *compilation {

@@ -3,6 +3,7 @@ package llvm
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -23,6 +24,30 @@ func (s *compiledFile) Loops(ctx context.Context, v source.Variant) ([]loops.Loo
 		return nil, err
 	}
 	return c.Loops(ctx)
+}
+
+// Loops lists the loops of the builder's function. The first function to ask has the whole file compiled.
+func (b *builder) Loops(ctx context.Context) ([]loops.Loop, error) {
+	if err := b.mutex.lock(ctx); err != nil {
+		return nil, err
+	}
+	defer b.mutex.unlock()
+	c := b.compilation
+	if c.loops == nil {
+		all, err := c.command.Loops(ctx)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if _, failed := errors.AsType[*source.Failure](err); err != nil && !failed {
+			return nil, err
+		}
+		// If LLVM fails, the watched compilation shows that, and the loops go without a cost.
+		c.loops = map[string][]loops.Loop{}
+		for _, l := range all {
+			c.loops[l.Function] = append(c.loops[l.Function], l)
+		}
+	}
+	return c.loops[b.function], nil
 }
 
 // Loops compiles the file once, and lists its loops. It asks llvm-mca for estimates, if that is installed.

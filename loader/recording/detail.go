@@ -27,6 +27,16 @@ type diskDetail struct {
 type diskOutcome struct {
 	Result string `json:"result,omitzero"`
 	Why    string `json:"why,omitzero"`
+
+	Statement diskOrigin `json:"statement,omitzero"`
+}
+
+func packOutcome(o trace.Outcome) diskOutcome {
+	return diskOutcome{Result: o.Result, Why: o.Why, Statement: diskOrigin(o.Statement)}
+}
+
+func (o diskOutcome) unpack() trace.Outcome {
+	return trace.Outcome{Result: o.Result, Why: o.Why, Statement: trace.Origin(o.Statement)}
 }
 
 type diskCode struct {
@@ -49,7 +59,7 @@ func packDetail(d *trace.Detail) *diskDetail {
 	packed := &diskDetail{
 		Reason: d.Reason, Checks: each(d.Checks, packCheck), Notes: d.Notes, Panels: each(d.Panels, packNode),
 		Listing: packListing(d.Listing), Edits: each(d.Edits, packEdit),
-		Outcome: diskOutcome(d.Outcome), Agreement: d.Agreement, Combine: d.Combine, By: packCode(d.By),
+		Outcome: packOutcome(d.Outcome), Agreement: d.Agreement, Combine: d.Combine, By: packCode(d.By),
 	}
 	if d.Remark != nil {
 		packed.Remark = new(packRemark(*d.Remark))
@@ -65,7 +75,7 @@ func (d *diskDetail) unpack() *trace.Detail {
 	detail := &trace.Detail{
 		Reason: d.Reason, Checks: each(d.Checks, diskCheck.unpack), Notes: d.Notes, Panels: each(d.Panels, diskNode.unpack),
 		Listing: d.Listing.unpack(), Edits: each(d.Edits, diskEdit.unpack),
-		Outcome: trace.Outcome(d.Outcome), Agreement: d.Agreement, Combine: d.Combine, By: d.By.unpack(),
+		Outcome: d.Outcome.unpack(), Agreement: d.Agreement, Combine: d.Combine, By: d.By.unpack(),
 	}
 	if d.Remark != nil {
 		detail.Remark = new(d.Remark.unpack())

@@ -14,6 +14,7 @@ type diskSnapshots struct {
 	Code       []diskPoint                `json:"code,omitzero"`
 	LoopFacts  map[string][]diskLoopFacts `json:"loopFacts,omitzero"`
 	Remarks    map[string][]diskRemark    `json:"remarks,omitzero"`
+	Loops      []diskLoop                 `json:"loops,omitzero"`
 }
 
 type diskPoint struct {
@@ -30,6 +31,7 @@ func packSnapshots(set *snapshot.Set, listings *table[trace.Listing]) *diskSnaps
 		}),
 		LoopFacts: eachValue(set.LoopFacts, func(facts []snapshot.LoopFacts) []diskLoopFacts { return each(facts, packLoopFacts) }),
 		Remarks:   eachValue(set.Remarks, func(remarks []trace.Remark) []diskRemark { return each(remarks, packRemark) }),
+		Loops:     each(set.Loops, packLoop),
 	}
 }
 
@@ -39,6 +41,7 @@ func (d *diskSnapshots) unpack(function string, listings []*trace.Listing) (set 
 		Code:      map[snapshot.Point]*trace.Listing{},
 		LoopFacts: eachValue(d.LoopFacts, func(facts []diskLoopFacts) []snapshot.LoopFacts { return each(facts, diskLoopFacts.unpack) }),
 		Remarks:   eachValue(d.Remarks, func(remarks []diskRemark) []trace.Remark { return each(remarks, diskRemark.unpack) }),
+		Loops:     each(d.Loops, diskLoop.unpack),
 	}
 	for _, at := range d.Code {
 		code, _ := numbered(listings, at.Listing)
@@ -54,6 +57,7 @@ type diskLoopFacts struct {
 	Header    int            `json:"header"`
 	Location  string         `json:"location,omitzero"`
 	Places    []diskOrigin   `json:"places,omitzero"`
+	Column    int            `json:"column,omitzero"`
 	Marked    bool           `json:"marked,omitzero"`
 	Hints     map[string]int `json:"hints,omitzero"`
 	CountBits int            `json:"countBits,omitzero"`
@@ -76,7 +80,7 @@ type diskAccess struct {
 
 func packLoopFacts(f snapshot.LoopFacts) diskLoopFacts {
 	return diskLoopFacts{
-		Header: f.Header, Location: f.Location, Marked: f.Marked, Hints: f.Hints,
+		Header: f.Header, Location: f.Location, Column: f.Column, Marked: f.Marked, Hints: f.Hints,
 		CountBits: f.CountBits, MostTrips: f.MostTrips, Multiple: f.Multiple,
 		Places:   each(f.Places, func(o trace.Origin) diskOrigin { return diskOrigin(o) }),
 		Accesses: each(f.Accesses, func(a snapshot.Access) diskAccess { return diskAccess(a) }),
@@ -85,7 +89,7 @@ func packLoopFacts(f snapshot.LoopFacts) diskLoopFacts {
 
 func (f diskLoopFacts) unpack() snapshot.LoopFacts {
 	return snapshot.LoopFacts{
-		Header: f.Header, Location: f.Location, Marked: f.Marked, Hints: f.Hints,
+		Header: f.Header, Location: f.Location, Column: f.Column, Marked: f.Marked, Hints: f.Hints,
 		CountBits: f.CountBits, MostTrips: f.MostTrips, Multiple: f.Multiple,
 		Places:   each(f.Places, func(o diskOrigin) trace.Origin { return trace.Origin(o) }),
 		Accesses: each(f.Accesses, func(a diskAccess) snapshot.Access { return snapshot.Access(a) }),

@@ -19,17 +19,18 @@ type diskGuard struct {
 	Needs     string          `json:"needs,omitzero"`
 	Why       string          `json:"why,omitzero"`
 	Otherwise string          `json:"otherwise,omitzero"`
+	Remedies  []diskRemedy    `json:"remedies,omitzero"`
 }
 
 func packGuard(g *trace.Guard) *diskGuard {
-	return &diskGuard{ID: g.ID, Kind: g.Kind, Needs: g.Needs, Why: g.Why, Otherwise: g.Otherwise}
+	return &diskGuard{ID: g.ID, Kind: g.Kind, Needs: g.Needs, Why: g.Why, Otherwise: g.Otherwise, Remedies: each(g.Remedies, packRemedy)}
 }
 
 func (g *diskGuard) unpack() *trace.Guard {
 	if g == nil {
 		return nil
 	}
-	return &trace.Guard{ID: g.ID, Kind: g.Kind, Needs: g.Needs, Why: g.Why, Otherwise: g.Otherwise}
+	return &trace.Guard{ID: g.ID, Kind: g.Kind, Needs: g.Needs, Why: g.Why, Otherwise: g.Otherwise, Remedies: each(g.Remedies, diskRemedy.unpack)}
 }
 
 type diskStep struct {

@@ -6,6 +6,7 @@ import (
 
 	"foldstep/engine/mir"
 	"foldstep/engine/rule"
+	"foldstep/engine/trace"
 )
 
 var hardwareLoop = &rule.Rule{
@@ -41,8 +42,9 @@ var (
 		Needs: "The header comes before the end in the layout.",
 		Why:   "LE has no encoding for a forward branch."}
 	endInRange = &rule.Guard{ID: "end-in-range", Kind: rule.Correctness,
-		Needs: "The end is within 4094 bytes of the header.",
-		Why:   "A longer distance does not fit into LE."}
+		Needs:    "The end is within 4094 bytes of the header.",
+		Why:      "A longer distance does not fit into LE.",
+		Remedies: []trace.Remedy{{Pragma: "unroll(disable)"}, {Pragma: "interleave_count(1)"}}}
 	whileForward = &rule.Guard{ID: "while-forward", Kind: rule.Correctness,
 		Needs: "The block that a while start skips to comes after it in the layout.",
 		Why:   "WLS has no encoding for a backward branch."}

@@ -1,4 +1,4 @@
-// Reports what no dump shows of an MVE function's loops: where each statement
+// Reports what no dump shows of a function's loops: where each statement
 // is, its pragmas, and what LLVM's analyses make of its count and its addresses.
 #pragma once
 #include "report.h"
@@ -95,7 +95,7 @@ inline json::Array accessesOf(Loop &L, ScalarEvolution &SE, const DominatorTree 
 inline void describeLoops(StringRef NextPass, const Function &Watched) {
   bool Vectoriser = NextPass == "loop-vectorize";
   const Triple &Target = Watched.getParent()->getTargetTriple();
-  if ((!Vectoriser && NextPass != "hardware-loops") || !(Target.isThumb() || Target.isARM()) || !watched(Watched))
+  if ((!Vectoriser && NextPass != "hardware-loops") || !watched(Watched))
     return;
   Function &F = const_cast<Function &>(Watched);
   DominatorTree DT(F);
@@ -114,6 +114,7 @@ inline void describeLoops(StringRef NextPass, const Function &Watched) {
     Found.push_back(json::Object{
         {"header", int64_t(Index)},
         {"location", json::fixUTF8(printed([&](raw_ostream &OS) { L.getStartLoc().print(OS); }))},
+        {"column", L.getStartLoc() ? L.getStartLoc().getCol() : 0},
         {"marked", L.getLoopID() && any_of(L.getLoopID()->operands(), [](const MDOperand &O) { return isa_and_nonnull<DILocation>(O); })},
         {"hints", hintsOf(L)},
         {"countBits", Counted ? int64_t(SE.getTypeSizeInBits(Count->getType())) : 0},

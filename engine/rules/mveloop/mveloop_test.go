@@ -1,4 +1,4 @@
-package gates_test
+package mveloop_test
 
 import (
 	"bytes"
@@ -13,7 +13,8 @@ import (
 
 	"foldstep/engine"
 	"foldstep/engine/rule"
-	"foldstep/engine/rules/gates"
+	"foldstep/engine/rules/mveloop"
+	"foldstep/engine/rules/vectorize"
 	"foldstep/engine/snapshot"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
@@ -150,7 +151,8 @@ func TestEachCauseShutsItsGateAndNoLongerOnceRemoved(t *testing.T) {
 	expect(t, "want vctp elements-fixed", counting("%left"), counting("%n"), failed)
 
 	failed["innermost"], failed["none-inside"] = true, true // in TestLoopsAreToldApart
-	for _, r := range gates.Pass.Rules {
+	failed["has-vectors"] = true                            // has-mve stands for it here
+	for _, r := range append([]*rule.Rule{vectorize.Vectorised}, mveloop.Pass.Rules...) {
 		for _, g := range r.Guards {
 			if !failed[g.ID] && g.Otherwise == "" {
 				t.Errorf("%s/%s is never the cause", r.ID, g.ID)
@@ -198,7 +200,7 @@ func TestTheBackEndsOwnLoopsAreListed(t *testing.T) {
 func TestHintsCanBeFollowed(t *testing.T) {
 	for _, c := range []struct{ head, body, flags, want string }{
 		{"void f(int *restrict y, int *restrict x, int n)", "y[i + 1] = x[i] + 3 * y[i];", "", ""},
-		{"void f(int *restrict y, int *restrict x, int n)", "y[x[i]]++;", "", "#pragma clang loop vectorize(assume_safety)"},
+		{"void f(int *restrict y, int *restrict x, int n)", "y[x[i]]++;", "", "#pragma clang loop vectorize(assume_safety). It promises"},
 		{"void f(int *y, int *x, int *t, int n)", "y[i] = t[x[i]];", "", "declare the pointers restrict"},
 		{"void f(int *y, int n)", "y[i]++;", "-fno-vectorize", "leave out -fno-vectorize"},
 		{"void f(int *y, int n)", "y[i]++;", "-O1", "compile with -O2"},
@@ -236,27 +238,27 @@ func alter(t *testing.T, src source.Source, change func(*snapshot.Set)) *trace.T
 	if err != nil {
 		t.Fatal(err)
 	}
-	program, err := stages[slices.IndexFunc(stages, func(s source.Stage) bool { return s.Pass == gates.Name })].Parse()
+	program, err := stages[slices.IndexFunc(stages, func(s source.Stage) bool { return s.Pass == mveloop.Name })].Parse()
 	if err != nil {
 		t.Fatal(err)
 	}
 	change(program.(*snapshot.Set))
 	var rec rule.Recorder
-	rec.Pass(gates.Name, func(*rule.Summary) { gates.Pass.Run(program, &rec) })
+	rec.Pass(mveloop.Name, func(*rule.Summary) { mveloop.Pass.Run(program, &rec) })
 	return &trace.Trace{Steps: rec.Steps()}
 }
 
 func TestLLVMsResultStands(t *testing.T) {
 	const strided = "void f(int *y, int *restrict x, int n) { for (int i = 0; i < n; i++) y[i] = x[2 * i] + x[2 * i + 1]; }"
-	opened := loopsOf(alter(t, open(t, "f.c", forM55+adds, ""), func(d *snapshot.Set) { d.LoopFacts[gates.Vectoriser][0].Accesses[0].Stride = -1 }))[0]
+	opened := loopsOf(alter(t, open(t, "f.c", forM55+adds, ""), func(d *snapshot.Set) { d.LoopFacts[vectorize.Vectoriser][0].Accesses[0].Stride = -1 }))[0]
 	if gate := opened.gate("gate.tail-folded"); opened.Verdict != trace.Applied || gate.Verdict != trace.Applied || gate.Routine ||
-		!strings.HasPrefix(strings.Join(gate.Detail.Notes, ""), gates.Contradiction) {
+		!strings.HasPrefix(strings.Join(gate.Detail.Notes, ""), rule.Contradiction) {
 		t.Errorf("a gate that opens against the model gives %+v", gate.Detail)
 	}
 	for name, change := range map[string]func(*snapshot.Set){
 		"with wrong facts": func(d *snapshot.Set) {
-			for i := range d.LoopFacts[gates.Vectoriser][0].Accesses {
-				d.LoopFacts[gates.Vectoriser][0].Accesses[i].Stride = 1
+			for i := range d.LoopFacts[vectorize.Vectoriser][0].Accesses {
+				d.LoopFacts[vectorize.Vectoriser][0].Accesses[i].Stride = 1
 			}
 		},
 		"without the probe": func(d *snapshot.Set) { d.LoopFacts = nil },
@@ -271,5 +273,59 @@ func TestLLVMsResultStands(t *testing.T) {
 func TestOtherTargetsHaveNoGates(t *testing.T) {
 	if loops := loopsOf(traceOf(t, open(t, "f.c", forM55+adds, "-mcpu=cortex-m4"), "f", source.Variant{})); len(loops) > 0 {
 		t.Errorf("a Cortex-M4 has %s", loops[0].Detail.Outcome.String())
+	}
+}
+
+// adviceOn gives all that a loop's refusals say, reasons and hints.
+func adviceOn(l loop) (text string) {
+	for _, gate := range l.gates {
+		if !gate.Routine && gate.Guard != nil {
+			text += checkOf(&gate).Text + " " + checkOf(&gate).Hint + " "
+		}
+	}
+	return text
+}
+
+func TestReasonsAreTrueAndHintsAreSafe(t *testing.T) {
+	text, err := os.ReadFile("testdata/hints.c")
+	if err != nil {
+		t.Fatal(err)
+	}
+	loops := compile(t, "hints.c", string(text), "")
+	expectation := regexp.MustCompile(`(says|never) "([^"]*)"`)
+	for i, line := range strings.Split(string(text), "\n") {
+		for _, e := range expectation.FindAllStringSubmatch(line, -1) {
+			if advice := adviceOn(loopAt(t, loops, i+1)); strings.Contains(advice, e[2]) != (e[1] == "says") {
+				t.Errorf("line %d: %s, but the advice is: %s", i+1, e[0], advice)
+			}
+		}
+	}
+}
+
+func TestThePragmaThatAGuardOffersOpensItsGate(t *testing.T) {
+	text, err := os.ReadFile("testdata/causes.c")
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Split(string(text), "\n")
+	refused := map[int]string{}
+	for _, l := range compile(t, "causes.c", string(text), "") {
+		if gate := l.firstShut(); gate != nil && gate.Guard != nil {
+			for _, remedy := range gate.Guard.Remedies {
+				if remedy.Pragma != "" && strings.Contains(checkOf(gate).Hint, remedy.Pragma) {
+					lines[l.line()-1] = fmt.Sprintf(`_Pragma("clang loop %s") %s`, remedy.Pragma, lines[l.line()-1])
+					refused[l.line()] = gate.Rule
+				}
+			}
+		}
+	}
+	if len(refused) < 10 {
+		t.Fatalf("only %d hints name a pragma", len(refused))
+	}
+	mended := compile(t, "causes.c", strings.Join(lines, "\n"), "")
+	for line, gate := range refused {
+		if l := loopAt(t, mended, line); l.gate(gate).Verdict != trace.Applied {
+			t.Errorf("line %d is still refused at %s: %s", line, gate, l.Detail.Outcome)
+		}
 	}
 }

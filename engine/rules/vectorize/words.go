@@ -1,16 +1,16 @@
-package gates
+package vectorize
 
 import (
 	"cmp"
-	"strings"
 
 	"foldstep/engine/ir"
+	"foldstep/engine/loops"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
 
-// at finishes a phrase such as "the store": "at kernel.c:12", or without a line "in %for.body".
-func at(origin trace.Origin, block *ir.Block) string {
+// At finishes a phrase such as "the store": "at kernel.c:12", or without a line "in %for.body".
+func At(origin trace.Origin, block *ir.Block) string {
 	switch {
 	case origin.Line > 0:
 		return "at " + origin.Short()
@@ -28,18 +28,18 @@ var nouns = map[ir.Op]string{
 	"smin": "minimum", "umin": "minimum", "smax": "maximum", "umax": "maximum", "get.active.lane.mask": "lane mask",
 }
 
-// described is how a sentence refers to an instruction, after "the": "maximum at kernel.c:12".
-func described(in *ir.Instr) string {
+// Describe is how a sentence refers to an instruction, after "the": "maximum at kernel.c:12".
+func Describe(in *ir.Instr) string {
 	noun := cmp.Or(nouns[in.Op], nouns[ir.Op(in.Intrinsic())], in.Intrinsic(), string(in.Op))
 	switch {
 	case in.Op.IsCast():
 		noun = "conversion from " + typeName(in.Operand(0).Type()) + " to " + typeName(in.Ty)
 	case in.Callee != nil && in.CalleeName() != "" && in.Intrinsic() == "":
-		noun = "call of " + in.CalleeName()
-	case in.Op == ir.Call && strings.Contains(in.Text, " asm "):
+		noun = "call of " + loops.Demangled(in.CalleeName())
+	case loops.IsInlineAssembly(in):
 		noun = "inline assembly"
 	}
-	return noun + " " + at(originOf(in), in.Block)
+	return noun + " " + At(originOf(in), in.Block)
 }
 
 // originOf borrows a line for an instruction that LLVM made up, from what reads or feeds it.

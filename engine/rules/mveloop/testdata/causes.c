@@ -239,3 +239,14 @@ int32x4_t peak(int32_t *x, int n) {
   }
   return best;
 }
+
+void doubles(CAUSE(double, int) *R y, int n) {
+  for (int i = 0; i < n; i++) // want vectorised has-lane-type "double"
+    y[i] *= 3;
+}
+
+void jumps_in(int *R y, int *R x, int skip, int n) {
+  int i = 0;
+  CAUSE(if (skip) goto inside;, )
+  do { CAUSE(y[i] += other(i); inside: x[i] *= other(n);, y[i] += x[i];) } while (++i < n); // want vectorised one-way-in
+}

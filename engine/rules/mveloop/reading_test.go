@@ -1,15 +1,15 @@
-package gates_test
+package mveloop_test
 
 import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"foldstep/engine"
-	"foldstep/engine/rules/gates"
+	"foldstep/engine/rule"
+	"foldstep/engine/rules/mveloop"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
@@ -31,7 +31,7 @@ type loop struct {
 
 func loopsOf(t *trace.Trace) (loops []loop) {
 	for i := range t.Steps {
-		if step := &t.Steps[i]; step.Pass == gates.Name && step.Kind == trace.Group {
+		if step := &t.Steps[i]; step.Pass == mveloop.Name && step.Kind == trace.Group {
 			loops = append(loops, loop{step, t.Steps[i+1 : step.End]})
 		}
 	}
@@ -39,8 +39,7 @@ func loopsOf(t *trace.Trace) (loops []loop) {
 }
 
 func (l loop) line() int {
-	line, _ := strconv.Atoi(l.Subject[strings.LastIndexByte(l.Subject, ':')+1:])
-	return line
+	return l.Detail.Outcome.Statement.Line
 }
 
 func (l loop) form() string {
@@ -65,7 +64,7 @@ func (l loop) firstShut() *trace.Step {
 func (l loop) parts() (parts []string) {
 	for _, panel := range l.Detail.Panels {
 		for _, child := range panel.Children {
-			if panel.Text == gates.FinalCode {
+			if panel.Text == mveloop.FinalCode {
 				parts = append(parts, child.Text)
 			}
 		}
@@ -120,7 +119,7 @@ func faultsOf(t *trace.Trace) (faults []string) {
 	}
 	for _, step := range t.Steps {
 		for _, note := range step.Explain().Notes {
-			if step.Pass == gates.Name && (strings.HasPrefix(note, gates.Contradiction) || step.Detail.Agreement == trace.Inconclusive) {
+			if step.Pass == mveloop.Name && (strings.HasPrefix(note, rule.Contradiction) || step.Detail.Agreement == trace.Inconclusive) {
 				faults = append(faults, step.Rule+": "+note)
 			}
 		}
