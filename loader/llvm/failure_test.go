@@ -36,7 +36,7 @@ define i32 @f(i32 %x) {
 }`
 	traced := traceOf(t, open(t, filepath.Join(write(t, "a.ll", unselectable), "a.ll"), flags("")), "f", source.Variant{})
 	wantInOrder(t, passesOf(traced), source.InputStage, source.FailureStage)
-	wantText(t, said(traced), "LLVM got no further: LLVM ERROR: Cannot select", "(shl)")
+	wantText(t, said(traced), "LLVM got no further: LLVM ERROR: Cannot select", "(shl %x, 3)")
 }
 
 func TestTheStepsBeforeACrashAreKept(t *testing.T) {

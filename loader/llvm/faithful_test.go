@@ -2,13 +2,13 @@ package llvm_test
 
 import (
 	"context"
-	"flag"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
 
 	"foldstep/engine"
 	"foldstep/engine/query"
@@ -16,22 +16,16 @@ import (
 	"foldstep/engine/trace"
 )
 
-var (
-	stb     = flag.Bool("stb", false, "hold every function of stb_image.h against clang, for three targets")
-	modules = flag.String("modules", "", "a `glob` of .ll files on which to hold the freeze and fpenv rules against LLVM")
-)
-
-// targets gives each one's flags, and where Debian keeps its C library's headers.
-var targets = map[string][2]string{
-	"x86-64":     {x86 + " -march=x86-64-v3", ""},
-	"riscv":      {"--target=riscv64-linux-gnu -march=rv64gcv -O2", "-nostdlibinc -isystem /usr/riscv64-linux-gnu/include"},
-	"cortex-m55": {"--target=thumbv8.1m.main-none-eabihf -mcpu=cortex-m55 -O2", "-nostdlibinc -isystem /usr/include/newlib"},
+var targets = map[string]string{
+	"x86-64":     x86 + " -march=x86-64-v3",
+	"riscv":      "--target=riscv64-linux-gnu -march=rv64gcv -O2",
+	"cortex-m55": "--target=thumbv8.1m.main-none-eabihf -mcpu=cortex-m55 -O2",
 }
 
 func TestTheStepsLeadToClangsOwnCode(t *testing.T) {
 	for name, target := range targets {
 		t.Run(name, func(t *testing.T) {
-			if a := auditFile(t, "testdata/kernels.c", target[0]); a.phases == 0 || a.verdicts[trace.Agrees] == 0 {
+			if a := auditFile(t, "testdata/kernels.c", target); a.phases == 0 || a.verdicts[trace.Agrees] == 0 {
 				t.Errorf("too little was compared: %+v", a)
 			}
 		})
@@ -47,39 +41,10 @@ func TestFrozenVectorsAreRebuiltAsLLVMDoes(t *testing.T) {
 	}
 }
 
-func TestStbImage(t *testing.T) {
-	if !*stb {
-		t.Skip("takes minutes: run it with -stb")
-	}
-	path := filepath.Join(write(t, "stb.c", "#define STB_IMAGE_IMPLEMENTATION\n#include \"/usr/include/stb/stb_image.h\"\n"), "stb.c")
-	for name, target := range targets {
-		t.Run(name, func(t *testing.T) {
-			auditFile(t, path, target[0]+" "+target[1]).log(t)
-		})
-	}
-}
-
-func TestModules(t *testing.T) {
-	paths, _ := filepath.Glob(*modules)
-	if len(paths) == 0 {
-		t.Skip("-modules names no files")
-	}
-	total := &audit{}
-	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) { total.add(t, open(t, path, flags("")).Source, nil) })
-	}
-	total.log(t)
-}
-
 // An audit counts what has been held against LLVM.
 type audit struct {
 	functions, instructions, passes, phases int
 	verdicts                                map[trace.Agreement]int
-}
-
-func (a *audit) log(t *testing.T) {
-	t.Logf("%d functions, %d instructions; replayed %d passes and %d phases; the model agrees %d times, disagrees %d times and cannot tell %d times",
-		a.functions, a.instructions, a.passes, a.phases, a.verdicts[trace.Agrees], a.verdicts[trace.Disagrees], a.verdicts[trace.Inconclusive])
 }
 
 func auditFile(t *testing.T, path, line string) *audit {
@@ -175,4 +140,42 @@ func texts(code trace.Listing) (found []string) {
 		found = append(found, line.Text)
 	}
 	return found
+}
+
+// The probe prints a function only if a digest says that it has changed. LLVM's own switches print it every time, and compare.
+func TestTheProbeShowsWhatLLVMsOwnDumpsDo(t *testing.T) {
+	for name, target := range targets {
+		t.Run(name, func(t *testing.T) {
+			stock := flags(target)
+			stock.LLVMDir = write(t, "clang", wrapped(t, "clang", ""))
+			probed, dumped := open(t, "testdata/kernels.c", flags(target)).Source, open(t, "testdata/kernels.c", stock).Source
+			for _, f := range source.Expect(dumped, source.Expect(probed, probed.Functions())) {
+				got, want := changesOf(t, probed, f.Name), changesOf(t, dumped, f.Name)
+				if got != want {
+					t.Errorf("%s:\n%.3000s", f.Name, udiff.Unified("dumps", "probe", want, got))
+				}
+			}
+		})
+	}
+}
+
+// changesOf has the instructions after each pass that changed them.
+func changesOf(t *testing.T, src source.Source, function string) string {
+	stages, err := src.Stages(t.Context(), function, source.Variant{})
+	must(t, err)
+	var all strings.Builder
+	last := ""
+	for _, stage := range stages {
+		var code strings.Builder
+		for _, line := range stage.Observed.Code.Lines {
+			if line.Opcode != "" {
+				code.WriteString(line.Text + "\n")
+			}
+		}
+		if code.String() != last {
+			all.WriteString("after " + stage.Pass + ":\n" + code.String())
+		}
+		last = code.String()
+	}
+	return all.String()
 }

@@ -163,7 +163,7 @@ func TestGlobalISelHasPassesAndNoGraph(t *testing.T) {
 }
 
 func TestAskingForOnePass(t *testing.T) {
-	options := flags(targets["riscv"][0])
+	options := flags(targets["riscv"])
 	options.Settings.Pass = passes.VectorPeephole
 	input := open(t, "testdata/kernels.c", options)
 	if got := passesOf(traceOf(t, input, "clip", source.Variant{})); !slices.Equal(got, []string{source.InputStage, passes.VectorPeephole}) {

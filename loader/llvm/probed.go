@@ -138,9 +138,29 @@ func (l *probeLog) timeline(ctx context.Context, function string, cutShort bool)
 		parts = append(parts, io.NewSectionReader(l.file, part.start, part.end-part.start))
 	}
 	reader := newLogReader(l.places, []string{function})
-	err := eachLine(ctx, io.MultiReader(parts...), reader.read)
+	err := eachLine(ctx, io.MultiReader(parts...), expandingRepeats(reader.read))
 	if cutShort {
 		reader.probe.abandon()
 	}
 	return reader.timelines[function], err
+}
+
+// expandingRepeats undoes how the probe shortens its dumps. It writes a line
+// once, after a "+", and from then on only its number: see probe/lines.h.
+func expandingRepeats(read func([]byte)) func([]byte) {
+	var numbered [][]byte
+	return func(line []byte) {
+		switch {
+		case bytes.HasPrefix(line, []byte("+")):
+			numbered = append(numbered, bytes.Clone(line[1:]))
+			read(line[1:])
+		case bytes.HasPrefix(line, []byte("=")):
+			first, last, _ := strings.Cut(string(line[1:]), " ")
+			for number := max(0, atoi(first)); number <= atoi(last) && number < len(numbered); number++ {
+				read(numbered[number])
+			}
+		default:
+			read(line)
+		}
+	}
 }

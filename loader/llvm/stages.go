@@ -47,6 +47,9 @@ func (b *builder) build() (*source.Run, error) {
 		form = stage.Observed.Code.Form
 		run.Stages = append(run.Stages, stage)
 	}
+	if b.request.MIR && !hasDebugInfo(b.request.Text) {
+		b.placeInFile(run.Stages)
+	}
 	if b.observed.failure == nil {
 		if !b.command.endsInMIR() {
 			run.Stages = append(run.Stages, b.assemblyStage())

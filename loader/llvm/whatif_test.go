@@ -25,7 +25,7 @@ func TestSkippingAPass(t *testing.T) {
 }
 
 func TestAPassThatWillNotBeSkipped(t *testing.T) {
-	input := open(t, "testdata/kernels.c", flags(targets["cortex-m55"][0]))
+	input := open(t, "testdata/kernels.c", flags(targets["cortex-m55"]))
 	wantText(t, said(traceOf(t, input, "clip", source.Variant{SkipPasses: []string{passes.LowOverheadLoops}})),
 		"LLVM will not skip arm-low-overhead-loops", "the same as the real one")
 }

@@ -1,5 +1,5 @@
-// Watches the back end. Its pass manager has no callbacks, so an onlooker is put
-// behind each pass, once the pipeline is final and the onlookers cannot reshape it.
+// Watches the back end. Its pass manager has no callbacks, so a pass of the probe's is put
+// behind each of LLVM's. That is done once the pipeline is final, so that the additions cannot reshape it.
 #pragma once
 #include "dumps.h"
 #include "loops.h"
@@ -21,8 +21,8 @@ template <auto Passes, auto Selector> struct Accessors {
 };
 template struct Accessors<&PMDataManager::PassVector, &SelectionDAGISelLegacy::Selector>;
 
-// What is done before and after one pass.
-struct Station {
+// What the probe does before and after one pass.
+struct PassHook {
   PassName Name;
   bool Analysis;
   SelectionDAGISel *Selector; // if the pass is instruction selection
@@ -50,74 +50,89 @@ struct Station {
   }
 };
 
-template <class Base> struct Onlooker : Base {
+// A pass that changes nothing.
+template <class Base> struct ProbePass : Base {
   static inline char ID;
-  Onlooker() : Base(ID) {}
+  ProbePass() : Base(ID) {}
   StringRef getPassName() const override { return "foldstep's probe"; }
   void getAnalysisUsage(AnalysisUsage &Usage) const override { Usage.setPreservesAll(); }
 };
 
-struct BeforeFunction : Onlooker<FunctionPass> {
-  Station At;
-  bool runOnFunction(Function &F) override { return At.before(F), false; }
-};
-
-struct AfterFunction : Onlooker<FunctionPass> {
-  Station At;
-  bool runOnFunction(Function &F) override { return At.after(F, F.getName()), false; }
-};
-
-struct AfterLoop : Onlooker<LoopPass> {
-  Station At;
-  bool runOnLoop(Loop *L, LPPassManager &) override {
-    const Function &F = *L->getHeader()->getParent();
-    return At.after(F, loopUnit(L->getName(), F)), false;
+struct BeforeFunction : ProbePass<FunctionPass> {
+  PassHook Hook;
+  bool runOnFunction(Function &F) override {
+    Hook.before(F);
+    return false;
   }
 };
 
-struct AfterModule : Onlooker<ModulePass> {
-  Station At;
+struct AfterFunction : ProbePass<FunctionPass> {
+  PassHook Hook;
+  bool runOnFunction(Function &F) override {
+    Hook.after(F, F.getName());
+    return false;
+  }
+};
+
+struct AfterLoop : ProbePass<LoopPass> {
+  PassHook Hook;
+  bool runOnLoop(Loop *L, LPPassManager &) override {
+    const Function &F = *L->getHeader()->getParent();
+    Hook.after(F, loopUnit(L->getName(), F));
+    return false;
+  }
+};
+
+struct AfterModule : ProbePass<ModulePass> {
+  PassHook Hook;
   bool runOnModule(Module &M) override {
     for (const Function &F : M)
       if (watched(F))
-        At.after(F, F.getName());
+        Hook.after(F, F.getName());
     return false;
   }
 };
 
 // The one pass that is added in the ordinary way. It places the others.
-class Usher : public Onlooker<ModulePass> {
+class Instrumenter : public ProbePass<ModulePass> {
   bool doInitialization(Module &) override {
     if (!MMI) {
       MMI = &getAnalysisIfAvailable<MachineModuleInfoWrapperPass>()->getMMI();
-      seat(getResolver()->getPMDataManager());
+      instrument(getResolver()->getPMDataManager());
     }
     return false;
   }
 
-  bool runOnModule(Module &M) override { return dumpStart(M), false; }
-  bool doFinalization(Module &) override { return report().flush(), false; }
+  bool runOnModule(Module &M) override {
+    dumpStart(M);
+    return false;
+  }
 
-  void seat(PMDataManager &Manager) {
+  bool doFinalization(Module &) override {
+    report().flush();
+    return false;
+  }
+
+  void instrument(PMDataManager &Manager) {
     for (Pass *P : std::exchange(passesOf(Manager), {})) {
       PMDataManager *Inner = P->getAsPMDataManager();
-      Station At = stationOf(*P);
+      PassHook Hook = hookFor(*P);
       PassManagerType Kind = Manager.getPassManagerType();
-      if (Kind == PMT_FunctionPassManager && (At.Selector || At.Name.Argument == "hardware-loops" || is_contained(SnapshotPasses, At.Name.Argument)))
-        add<BeforeFunction>(Manager, At);
+      if (Kind == PMT_FunctionPassManager && (Hook.Selector || Hook.Name.Argument == "hardware-loops" || is_contained(SnapshotPasses, Hook.Name.Argument)))
+        add<BeforeFunction>(Manager, Hook);
       passesOf(Manager).push_back(P);
       if (Inner)
-        seat(*Inner);
+        instrument(*Inner);
       else if (Kind == PMT_FunctionPassManager)
-        add<AfterFunction>(Manager, At);
+        add<AfterFunction>(Manager, Hook);
       else if (Kind == PMT_LoopPassManager)
-        add<AfterLoop>(Manager, At);
+        add<AfterLoop>(Manager, Hook);
       else if (Kind == PMT_ModulePassManager && P != this)
-        add<AfterModule>(Manager, At);
+        add<AfterModule>(Manager, Hook);
     }
   }
 
-  Station stationOf(Pass &P) {
+  PassHook hookFor(Pass &P) {
     const PassInfo *Info = Pass::lookupPassInfo(P.getPassID());
     StringRef Argument = Info ? Info->getPassArgument() : "";
     SelectionDAGISel *Selector = nullptr;
@@ -129,9 +144,9 @@ class Usher : public Onlooker<ModulePass> {
     return {{P.getPassName().str(), Argument.str()}, Info && Info->isAnalysis(), Selector, PastSelection, MMI};
   }
 
-  template <class Kind> static void add(PMDataManager &Manager, const Station &At) {
+  template <class Kind> static void add(PMDataManager &Manager, const PassHook &Hook) {
     auto *P = new Kind;
-    P->At = At;
+    P->Hook = Hook;
     P->setResolver(new AnalysisResolver(Manager));
     passesOf(Manager).push_back(P);
   }

@@ -33,7 +33,7 @@ inline const CombinerRun *currentRun() {
 
 // The last run legalises each node again before it visits it.
 inline bool relegalizing() {
-  struct Sought {
+  struct Search {
     uintptr_t Entry;
     bool Seen = false;
   } Legalize;
@@ -41,7 +41,7 @@ inline bool relegalizing() {
   memcpy(&Legalize.Entry, &Member, sizeof Legalize.Entry);
   _Unwind_Backtrace(
       [](_Unwind_Context *Frame, void *Argument) {
-        auto *S = static_cast<Sought *>(Argument);
+        auto *S = static_cast<Search *>(Argument);
         S->Seen |= _Unwind_GetRegionStart(Frame) == S->Entry;
         return S->Seen ? _URC_END_OF_STACK : _URC_NO_REASON;
       },
@@ -55,24 +55,24 @@ inline bool relegalizing() {
 class VisitFinder {
 public:
   // The result is null if there is no answer, or two.
-  SDNode *find(SelectionDAG &DAG, Ledger &Nodes, void *const *Stack, bool NewRun) {
+  SDNode *find(SelectionDAG &DAG, NodeTracker &Nodes, void *const *Stack, bool NewRun) {
     SmallVector<SDNode *, 2> Popped;
     for (SDNode &N : DAG.allnodes())
       if (Nodes.justPopped(N, NewRun))
         Popped.push_back(&N);
     bool Clear = Popped.size() == 1;
     if (Clear)
-      for (auto [Word, Count] : enumerate(Hits))
+      for (auto [Word, Count] : enumerate(Matches))
         Count += Stack[Word] == Popped.front();
-    auto Best = max_element(Hits);
-    void *Held = Stack[Best - Hits.begin()];
+    auto Best = max_element(Matches);
+    void *Held = Stack[Best - Matches.begin()];
     if (!*Best || !Nodes.holds(Held) || (Clear && Held != Popped.front()))
       return nullptr;
     return static_cast<SDNode *>(Held);
   }
 
 private:
-  static inline std::array<unsigned, 256> Hits;
+  static inline std::array<unsigned, 256> Matches;
 };
 
 } // namespace probe

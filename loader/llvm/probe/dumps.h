@@ -1,15 +1,15 @@
 // Prints a function after a pass, in the words of -print-changed. That switch
 // prints it twice for every pass, and numbers the whole module each time.
 #pragma once
+#include "digest.h"
+#include "lines.h"
 #include "remarks.h"
 #include "llvm/CodeGen/MIRPrinter.h"
 #include "llvm/CodeGen/MachineConstantPool.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineJumpTableInfo.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
-#include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 namespace probe {
@@ -28,17 +28,29 @@ inline std::string loopUnit(StringRef Header, const Function &F) {
   return ("loop %" + Header + " in function " + F.getName()).str();
 }
 
-inline bool differsFromLast(const Function &F, size_t Digest) {
-  static auto &Last = *new StringMap<size_t>;
-  return std::exchange(Last[F.getName()], Digest) != Digest;
+// What has been written of one function.
+struct DumpState {
+  LineWriter Lines;
+  uint64_t LastDigest = 0;
+  DenseMap<uint64_t, LineWriter::Numbers> Blocks; // of machine code, by their digest
+};
+
+inline DumpState &stateOf(const Function &F) {
+  static auto &States = *new StringMap<DumpState>;
+  return States[F.getName()];
+}
+
+inline void printIR(const Function &F, DumpState &State) {
+  State.Lines.write(printed([&](raw_ostream &OS) { F.print(OS); }));
+  State.Lines.finish();
 }
 
 inline void dumpIR(const PassName &Pass, const Twine &Unit, const Function &F) {
-  std::string Text = printed([&](raw_ostream &OS) { F.print(OS); });
-  bool Changed = differsFromLast(F, hash_value(Text));
-  banner(Pass, Unit, F, Changed);
-  if (Changed)
-    (report() << Text).flush();
+  DumpState &State = stateOf(F);
+  uint64_t Before = std::exchange(State.LastDigest, digest(F));
+  banner(Pass, Unit, F, Before != State.LastDigest);
+  if (Before != State.LastDigest)
+    printIR(F, State);
 }
 
 // Gives the functions as the first pass finds them.
@@ -47,64 +59,52 @@ inline void dumpStart(const Module &M) {
   if (std::exchange(Done, true))
     return;
   RemarkReporter::install(M.getContext());
-  for (const Function &F : M)
-    if (watched(F)) {
-      std::string Text = printed([&](raw_ostream &OS) { F.print(OS); });
-      differsFromLast(F, hash_value(Text));
-      reportOn(F) << "*** IR Dump At Start ***\n" << Text;
-    }
-}
-
-inline hash_code digest(const MachineInstr &MI, const MachineRegisterInfo &Registers) {
-  hash_code H = hash_combine(MI.getOpcode(), MI.getFlags(), MI.peekDebugInstrNum());
-  for (const MachineOperand &MO : MI.operands()) {
-    H = hash_combine(H, MO);
-    if (!MO.isReg())
+  for (const Function &F : M) {
+    if (!watched(F))
       continue;
-    H = hash_combine(H, MO.isKill(), MO.isDead(), MO.isUndef(), MO.isTied(), MO.isEarlyClobber(), MO.isInternalRead());
-    if (MO.getReg().isVirtual())
-      H = hash_combine(H, Registers.getRegClassOrRegBank(MO.getReg()).getOpaqueValue());
-    else if (MO.getReg().isPhysical())
-      H = hash_combine(H, MO.isRenamable());
+    reportOn(F) << "*** IR Dump At Start ***\n";
+    stateOf(F).LastDigest = digest(F);
+    printIR(F, stateOf(F));
   }
-  for (const MachineMemOperand *Access : MI.memoperands())
-    H = hash_combine(H, Access, Access->getPointerInfo().V.getOpaqueValue(), Access->getAlign().value());
-  return H;
 }
 
-// Covers what a dump shows, at a small part of the cost of printing.
-inline hash_code digest(const MachineFunction &MF) {
-  const MachineFrameInfo &Frame = MF.getFrameInfo();
-  hash_code H = hash_value(printed([&](raw_ostream &OS) { Frame.print(MF, OS); }));
-  for (const MachineBasicBlock &Block : MF) {
-    H = hash_combine(H, Block.getNumber(), Block.getAlignment().value());
-    for (auto Next = Block.succ_begin(); Next != Block.succ_end(); ++Next)
-      H = hash_combine(H, *Next, Block.getSuccProbability(Next).getNumerator());
-    for (const auto &Live : Block.liveins_dbg())
-      H = hash_combine(H, Live.PhysReg, Live.LaneMask.getAsInteger());
-    for (const MachineInstr &MI : Block.instrs())
-      H = hash_combine(H, digest(MI, MF.getRegInfo()));
-  }
-  return H;
+inline std::string tablesOf(const MachineFunction &MF) {
+  return printed([&](raw_ostream &OS) {
+    MF.getFrameInfo().print(MF, OS);
+    if (const MachineJumpTableInfo *Tables = MF.getJumpTableInfo())
+      Tables->print(OS);
+    MF.getConstantPool()->print(OS);
+  });
 }
 
+// Only the blocks that have changed are printed again.
 inline void dumpMachine(const PassName &Pass, const MachineFunction &MF) {
   const Function &F = MF.getFunction();
-  bool Changed = differsFromLast(F, digest(MF));
-  banner(Pass, F.getName(), F, Changed);
-  if (!Changed)
+  DumpState &State = stateOf(F);
+  SmallVector<uint64_t> BlockDigests;
+  Digest Whole;
+  addTables(Whole, MF);
+  for (const MachineBasicBlock &Block : MF) {
+    BlockDigests.push_back(digest(Block) >> 1); // DenseMap keeps the highest keys for itself
+    Whole.add(BlockDigests.back());
+  }
+  uint64_t Before = std::exchange(State.LastDigest, Whole.value());
+  banner(Pass, F.getName(), F, Before != State.LastDigest);
+  if (Before == State.LastDigest)
     return;
-  raw_ostream &OS = report();
-  OS << "# Machine code for function " << F.getName() << ": \n";
-  MF.getFrameInfo().print(MF, OS);
-  if (const MachineJumpTableInfo *Tables = MF.getJumpTableInfo())
-    Tables->print(OS);
-  MF.getConstantPool()->print(OS);
-  ModuleSlotTracker Slots(F.getParent(), /*ShouldInitializeAllMetadata=*/false);
-  Slots.incorporateFunction(F);
-  for (const MachineBasicBlock &Block : MF)
-    Block.print(OS, Slots);
-  (OS << "# End machine code for function " << F.getName() << ".\n").flush();
+
+  State.Lines.write(("# Machine code for function " + F.getName() + ": \n" + tablesOf(MF)).str());
+  ModuleSlotTracker &Slots = slotsOf(F);
+  for (auto Entry : zip(MF, BlockDigests)) {
+    const MachineBasicBlock &Block = std::get<0>(Entry);
+    LineWriter::Numbers &Numbers = State.Blocks[std::get<1>(Entry)];
+    for (unsigned Number : Numbers)
+      State.Lines.repeat(Number);
+    if (Numbers.empty())
+      Numbers = State.Lines.write(printed([&](raw_ostream &OS) { Block.print(OS, Slots); }));
+  }
+  State.Lines.write(("# End machine code for function " + F.getName() + ".").str());
+  State.Lines.finish();
 }
 
 // Prints what -stop-before or -stop-after would, for this function alone.

@@ -1,18 +1,15 @@
 // Numbers the nodes of a graph as a debug build does, and reports how they change.
 #pragma once
-#include "report.h"
+#include "digest.h"
 #include "llvm/CodeGen/SelectionDAG.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
-#include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/Support/CRC.h"
 
 namespace probe {
 
-class Ledger {
+class NodeTracker {
 public:
-  Ledger(SelectionDAG &DAG, const Function &F) : DAG(DAG), Slots(F.getParent(), /*ShouldInitializeAllMetadata=*/false) {
-    Slots.incorporateFunction(F);
-  }
+  NodeTracker(SelectionDAG &DAG, const Function &F) : DAG(DAG), Slots(slotsOf(F)) {}
 
   void clear() {
     Entries.clear();
@@ -22,7 +19,7 @@ public:
   }
 
   void enter(const SDNode *N) {
-    strike(N); // the address may have been another node's
+    forget(N); // the address may have been another node's
     Entries[N].Number = NextNumber++;
   }
 
@@ -53,12 +50,13 @@ public:
     }
     for (auto &[N, E] : make_early_inc_range(Entries))
       if (E.Round != Round)
-        strike(N);
+        forget(N);
     sort(Gone);
     for (unsigned Number : std::exchange(Gone, {}))
       report() << "@gone " << Number << '\n';
-    if (std::string Now = spelling(DAG.getRoot()); Now != Root)
-      report() << "@root " << (Root = Now) << '\n';
+    std::string Before = std::exchange(Root, spelling(DAG.getRoot()));
+    if (Root != Before)
+      report() << "@root " << Root << '\n';
   }
 
   // Sums up the graph from scratch, so that the reader can check its replay of the changes.
@@ -76,7 +74,7 @@ private:
     bool Popped = false;
   };
 
-  void strike(const SDNode *N) {
+  void forget(const SDNode *N) {
     auto Found = Entries.find(N);
     if (Found == Entries.end())
       return;
@@ -86,18 +84,16 @@ private:
   }
 
   size_t fingerprint(const SDNode &N) {
-    size_t H = N.getOpcode();
-    auto Mix = [&](uint64_t Word) { H = (H ^ H >> 29) * 0x9E3779B97F4A7C15 + Word; };
-    Mix(bit_cast<unsigned>(N.getFlags()));
-    Mix(reinterpret_cast<uintptr_t>(N.value_begin()));
+    Digest D;
+    D.add(N.getOpcode(), bit_cast<unsigned>(N.getFlags()), N.value_begin());
     for (SDValue Operand : N.op_values())
-      Mix(uint64_t(number(Operand.getNode())) << 16 | Operand.getResNo());
+      D.add(uint64_t(number(Operand.getNode())) << 16 | Operand.getResNo());
     if (auto *Access = memoryNode(N)) {
       const MachineMemOperand &M = *Access->getMemOperand();
-      Mix(hash_combine(&M, M.getBaseAlign().value(), M.getFlags(), M.getRanges(), M.getOffset(),
-                       M.getPointerInfo().V.getOpaqueValue(), Access->getRawSubclassData()));
+      D.add(&M, M.getBaseAlign().value(), M.getFlags(), M.getRanges(), M.getOffset(), M.getPointerInfo().V.getOpaqueValue(),
+            Access->getRawSubclassData());
     }
-    return H ? H : 1;
+    return D.value();
   }
 
   static const MemSDNode *memoryNode(const SDNode &N) { return N.isMachineOpcode() ? nullptr : dyn_cast<MemSDNode>(&N); }
@@ -127,7 +123,7 @@ private:
     } else if (auto *Access = memoryNode(N)) {
       OS << '<';
       printAccess(OS, *Access->getMemOperand());
-      printManner(OS, *Access);
+      printConversion(OS, *Access);
       OS << '>';
     } else if (auto *Block = dyn_cast<BasicBlockSDNode>(&N)) {
       OS << "<%bb." << Block->getBasicBlock()->getNumber() << '>';
@@ -142,12 +138,18 @@ private:
     M.print(OS, Slots, Scopes, *DAG.getContext(), &MF.getFrameInfo(), MF.getSubtarget().getInstrInfo());
   }
 
-  static void printManner(raw_ostream &OS, const MemSDNode &N) {
+  static void printConversion(raw_ostream &OS, const MemSDNode &N) {
     static constexpr StringLiteral Extensions[] = {"", "anyext from", "sext from", "zext from"};
     StringRef Conversion;
     ISD::MemIndexedMode Mode = ISD::UNINDEXED;
-    auto Loads = [&](auto *L) { Conversion = Extensions[L->getExtensionType()], Mode = L->getAddressingMode(); };
-    auto Stores = [&](auto *S) { Conversion = S->isTruncatingStore() ? "trunc to" : "", Mode = S->getAddressingMode(); };
+    auto Loads = [&](auto *L) {
+      Conversion = Extensions[L->getExtensionType()];
+      Mode = L->getAddressingMode();
+    };
+    auto Stores = [&](auto *S) {
+      Conversion = S->isTruncatingStore() ? "trunc to" : "";
+      Mode = S->getAddressingMode();
+    };
     if (auto *Load = dyn_cast<LoadSDNode>(&N))
       Loads(Load);
     else if (auto *MaskedLoad = dyn_cast<MaskedLoadSDNode>(&N))
@@ -165,7 +167,7 @@ private:
   }
 
   SelectionDAG &DAG;
-  ModuleSlotTracker Slots;
+  ModuleSlotTracker &Slots;
   DenseMap<const SDNode *, Entry> Entries;
   std::vector<unsigned> Gone;
   std::string Root;

@@ -37,7 +37,8 @@ private:
         S.Functions.push_back(F.getName().str());
     };
     if (auto *M = any_cast<const Module *>(&Code)) {
-      dumpStart(*(Whole = *M));
+      TheModule = *M;
+      dumpStart(*TheModule);
       for_each(**M, Add);
     } else if (auto *F = any_cast<const Function *>(&Code)) {
       Add(**F);
@@ -58,11 +59,11 @@ private:
       return;
     PassName Pass{Class.str(), Callbacks.getPassNameForClassName(Class).str()};
     if (Pass.Argument == "argpromotion" && !Kept.areAllPreserved()) { // it also rewrites the callers
-      Any Everything = Whole;
+      Any Everything = TheModule;
       S = scopeOf(Everything);
     }
     for (const std::string &Name : S.Functions) {
-      const Function *F = Whole->getFunction(Name);
+      const Function *F = TheModule->getFunction(Name);
       if (!F || F->isDeclaration())
         continue;
       std::string Unit = S.Loop.empty() ? Name : loopUnit(S.Loop, *F);
@@ -74,13 +75,13 @@ private:
   }
 
   static bool onlyRunsOthers(StringRef Class) {
-    static constexpr StringLiteral Signs[] = {"PassManager", "PassAdaptor", "RepeatedPass", "InlinerWrapper", "AnalysisPass<"};
-    return any_of(Signs, [&](StringRef Sign) { return Class.contains(Sign); });
+    static constexpr StringLiteral Wrappers[] = {"PassManager", "PassAdaptor", "RepeatedPass", "InlinerWrapper", "AnalysisPass<"};
+    return any_of(Wrappers, [&](StringRef Wrapper) { return Class.contains(Wrapper); });
   }
 
   PassInstrumentationCallbacks &Callbacks;
   SmallVector<Scope> Running;
-  const Module *Whole = nullptr;
+  const Module *TheModule = nullptr;
 };
 
 } // namespace probe

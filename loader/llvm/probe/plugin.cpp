@@ -1,6 +1,6 @@
 // foldstep's probe: a plugin for a stock clang or llc 22 that reports each pass
-// and each DAG combine on standard error. It only reads the code. log.go and
-// records.go read its records.
+// and each DAG combine on standard error. It only reads the code. probed.go
+// splits its log by function, and log.go, records.go and remarks.go read the parts.
 #include "backend.h"
 #include "optimiser.h"
 #include "llvm/CodeGen/SchedulerRegistry.h"
@@ -11,14 +11,14 @@
 
 using namespace probe;
 
-[[maybe_unused]] static const bool Listening = [] {
-  Tap::install();
+[[maybe_unused]] static const bool Installed = [] {
+  ErrorStream::install();
   sys::AddSignalHandler([](void *) { report().flush(); }, nullptr);
   return true;
 }();
 
 static RegisterTargetPassConfigCallback WatchBackEnd([](TargetMachine &, legacy::PassManagerBase &Passes, TargetPassConfig *) {
-  Passes.add(new Usher);
+  Passes.add(new Instrumenter);
 });
 
 // Scheduling is the first thing to happen to a selected graph.

@@ -3,6 +3,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Function.h"
+#include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -43,6 +44,13 @@ inline raw_fd_ostream &reportOn(const Function &F) {
     report() << "@about " << Current << '\n';
   }
   return report();
+}
+
+// Numbers the unnamed values of a function whose IR is final. A new tracker would first go through the whole module.
+inline ModuleSlotTracker &slotsOf(const Function &F) {
+  static auto &Slots = *new ModuleSlotTracker(F.getParent(), /*ShouldInitializeAllMetadata=*/false);
+  Slots.incorporateFunction(F);
+  return Slots;
 }
 
 template <class Printer> std::string printed(Printer Print) {

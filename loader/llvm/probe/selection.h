@@ -2,7 +2,7 @@
 // step is followed by the changes that the step made.
 #pragma once
 #include "combiner.h"
-#include "tap.h"
+#include "errorstream.h"
 #include "llvm/CodeGen/FunctionLoweringInfo.h"
 #include "llvm/CodeGen/SelectionDAGISel.h"
 #include "llvm/Pass.h"
@@ -17,7 +17,7 @@ public:
       : DAGUpdateListener(*Selector.CurDAG), Selector(Selector), Nodes(DAG, F) {
     currentRun(); // makes the timers, which cannot be done while one runs
     Active = this;
-    Tap::OnQuery = [](const Query &Q) { Active->attempt(Q); };
+    ErrorStream::OnQuery = [](const Query &Q) { Active->attempt(Q); };
     NodeInserted(DAG.getEntryNode().getNode());
     reportOn(F) << "@function " << F.getName() << '\n';
   }
@@ -25,14 +25,14 @@ public:
   ~SelectionWatch() override {
     TimePassesIsEnabled = false;
     Active = nullptr;
-    Tap::OnQuery = nullptr;
+    ErrorStream::OnQuery = nullptr;
   }
 
   void selected() {
-    if (!Run || Muted)
+    if (!Run || GaveUp)
       return;
     report() << "@work select\n";
-    conclude();
+    finishPhase();
   }
 
 private:
@@ -41,21 +41,23 @@ private:
 
   void attempt(const Query &Q) {
     const CombinerRun *Now = currentRun();
-    if (!Now || Muted)
+    if (!Now || GaveUp)
       return;
     bool NewRun = Now != Run;
     if (!Run)
       reportBlock();
-    if (DAG.allnodes_size() > MostNodes || ++Attempts > MostAttempts) {
+    ++Attempts;
+    if (DAG.allnodes_size() > MostNodes || Attempts > MostAttempts) {
       report() << "@toolarge " << DAG.allnodes_size() << '\n';
-      Muted = true;
+      GaveUp = true;
       return;
     }
     if (NewRun)
       report() << "@work " << Now->Preparation << '\n';
     Nodes.reportChanges();
+    Run = Now;
     if (NewRun)
-      report() << "@run " << (Run = Now)->Name << '\n';
+      report() << "@run " << Run->Name << '\n';
     SDNode *Visited = Finder.find(DAG, Nodes, Q.Stack, NewRun);
     if (!Visited) {
       report() << "@lost " << Q.Number << '\n';
@@ -64,7 +66,7 @@ private:
     report() << (Q.Skipped ? "@skip " : "@try ") << Q.Number << ' ' << Nodes.number(Visited) << '\n';
     Combining = Visited->getOpcode() != ISD::EntryToken; // queued first, so it ends the run
     if (!Combining)
-      conclude();
+      finishPhase();
   }
 
   void reportBlock() {
@@ -75,14 +77,14 @@ private:
     report() << '\n';
   }
 
-  void conclude() {
+  void finishPhase() {
     Nodes.reportChanges();
     Nodes.reportChecksum();
   }
 
   // Keeps the legaliser's work on the next node out of the attempt before it.
   void touched(SDNode *N) {
-    if (!Combining || Muted || Run->Name != "combine2" || !relegalizing())
+    if (!Combining || GaveUp || Run->Name != "combine2" || !relegalizing())
       return;
     Nodes.reportChanges(N);
     report() << "@relegalize\n";
@@ -96,7 +98,7 @@ private:
       Nodes.clear();
       Run = nullptr;
       Attempts = 0;
-      Combining = Muted = false;
+      Combining = GaveUp = false;
     }
     Nodes.enter(N);
     touched(N);
@@ -105,11 +107,11 @@ private:
   void NodeDeleted(SDNode *N, SDNode *) override { touched(N); }
 
   SelectionDAGISel &Selector;
-  Ledger Nodes;
+  NodeTracker Nodes;
   VisitFinder Finder;
   const CombinerRun *Run = nullptr;
   unsigned Attempts = 0;
-  bool Combining = false, Muted = false;
+  bool Combining = false, GaveUp = false;
 };
 
 } // namespace probe

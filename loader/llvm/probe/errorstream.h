@@ -11,18 +11,18 @@ struct Query {
   void *const *Stack; // at a fixed distance below the combiner's frame
 };
 
-class Tap : public raw_fd_ostream {
+class ErrorStream : public raw_fd_ostream {
 public:
   static inline void (*OnQuery)(const Query &);
 
   static void install() {
     raw_fd_ostream *Place = &errs();
     Place->~raw_fd_ostream();
-    new (Place) Tap;
+    new (Place) ErrorStream;
   }
 
 private:
-  Tap() : raw_fd_ostream(2, /*shouldClose=*/false, /*unbuffered=*/true) {}
+  ErrorStream() : raw_fd_ostream(2, /*shouldClose=*/false, /*unbuffered=*/true) {}
 
   void write_impl(const char *Data, size_t Size) override {
     // Spills the callers' registers, one of which may hold the visited node.
@@ -45,6 +45,6 @@ private:
     asm volatile("" ::: "memory"); // no tail call: the frame has to stay
   }
 };
-static_assert(sizeof(Tap) == sizeof(raw_fd_ostream), "a Tap is built in the place of errs()");
+static_assert(sizeof(ErrorStream) == sizeof(raw_fd_ostream), "an ErrorStream is built in the place of errs()");
 
 } // namespace probe
