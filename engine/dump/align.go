@@ -8,7 +8,7 @@ import (
 )
 
 // Align reports the equal lines of two texts in order, and returns the stretches
-// between them. It first pins the lines that are unique on both sides: the diff
+// between them. It first pairs the lines that are unique on both sides: the diff
 // alone gives up on a pass that makes hundreds of changes.
 func Align(a, b []string, equal func(i, j int)) (hunks []lcs.Diff) {
 	i, j := 0, 0
@@ -17,22 +17,22 @@ func Align(a, b []string, equal func(i, j int)) (hunks []lcs.Diff) {
 			equal(i, j)
 		}
 	}
-	for _, pin := range append(pins(a, b), [2]int{len(a), len(b)}) {
+	for _, anchor := range append(anchors(a, b), [2]int{len(a), len(b)}) {
 		fromA, fromB := i, j
-		if !slices.Equal(a[i:pin[0]], b[j:pin[1]]) {
-			for _, d := range lcs.DiffLines(a[i:pin[0]], b[j:pin[1]]) {
+		if !slices.Equal(a[i:anchor[0]], b[j:anchor[1]]) {
+			for _, d := range lcs.DiffLines(a[i:anchor[0]], b[j:anchor[1]]) {
 				sameUpTo(fromA + d.Start)
 				hunks = append(hunks, lcs.Diff{Start: i, End: fromA + d.End, ReplStart: j, ReplEnd: fromB + d.ReplEnd})
 				i, j = fromA+d.End, fromB+d.ReplEnd
 			}
 		}
-		sameUpTo(min(pin[0]+1, len(a)))
+		sameUpTo(min(anchor[0]+1, len(a)))
 	}
 	return hunks
 }
 
-// pins is the longest run of lines that occur once in each text, in the same order.
-func pins(a, b []string) [][2]int {
+// anchors is the longest run of lines that occur once in each text, in the same order.
+func anchors(a, b []string) [][2]int {
 	type tally struct{ inA, inB, atB int }
 	seen := make(map[string]tally, len(a))
 	for _, text := range a {
@@ -44,7 +44,7 @@ func pins(a, b []string) [][2]int {
 		}
 	}
 	type link struct {
-		pin      [2]int
+		anchor   [2]int
 		previous *link
 	}
 	var tails []*link // the best last link for each length of run
@@ -53,8 +53,8 @@ func pins(a, b []string) [][2]int {
 		if t.inA != 1 || t.inB != 1 {
 			continue
 		}
-		n := sort.Search(len(tails), func(k int) bool { return tails[k].pin[1] > t.atB })
-		next := &link{pin: [2]int{i, t.atB}}
+		n := sort.Search(len(tails), func(k int) bool { return tails[k].anchor[1] > t.atB })
+		next := &link{anchor: [2]int{i, t.atB}}
 		if n > 0 {
 			next.previous = tails[n-1]
 		}
@@ -66,7 +66,7 @@ func pins(a, b []string) [][2]int {
 	run := make([][2]int, len(tails))
 	if len(tails) > 0 {
 		for k, l := len(run)-1, tails[len(tails)-1]; l != nil; k, l = k-1, l.previous {
-			run[k] = l.pin
+			run[k] = l.anchor
 		}
 	}
 	return run

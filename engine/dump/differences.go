@@ -83,11 +83,13 @@ func replaceNumbers(text, sigil string, replace func(string) string) string {
 		if !found && out.Len() == 0 {
 			return text
 		}
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
 		out.WriteString(sigil)
-		if text = strings.TrimLeft(rest, "0123456789"); text != rest {
+		text = strings.TrimLeft(rest, digits)
+		if text != rest {
 			out.WriteString(replace(rest[:len(rest)-len(text)]))
 		}
 	}

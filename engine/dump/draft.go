@@ -14,12 +14,12 @@ import (
 // Draft follows a function from one of LLVM's dumps to the next, and gives a
 // line that survives the same key throughout.
 type Draft struct {
-	form     trace.Form
-	lines    []*trace.Line
-	dump     *trace.Listing // the same lines as LLVM gave them
-	gist     []string       // their essences
-	lastKey  trace.Key
-	essences map[*trace.Line]string // most lines are in every dump
+	form        trace.Form
+	lines       []*trace.Line
+	dump        *trace.Listing // the same lines as LLVM gave them
+	texts       []string       // their normalised texts
+	lastKey     trace.Key
+	normalTexts map[*trace.Line]string // most lines are in every dump
 }
 
 // Revision is the way from one dump to the next. It counts instructions only.
@@ -32,8 +32,8 @@ type Revision struct {
 
 // NewDraft starts from a first dump.
 func NewDraft(code *trace.Listing) *Draft {
-	d := &Draft{form: code.Form, dump: code, essences: map[*trace.Line]string{}}
-	d.gist = d.essencesOf(code.Lines)
+	d := &Draft{form: code.Form, dump: code, normalTexts: map[*trace.Line]string{}}
+	d.texts = d.normalised(code.Lines)
 	for _, line := range code.Lines {
 		d.lines = append(d.lines, d.keyed(line, nil))
 	}
@@ -59,9 +59,9 @@ func (d *Draft) keyed(line, old *trace.Line) *trace.Line {
 	return &next
 }
 
-// essence is a line's text without what LLVM changes in passing: liveness
+// normalise gives a line's text without what LLVM changes in passing: liveness
 // flags, and the numbers of unnamed IR values.
-func essence(form trace.Form, text string) string {
+func normalise(form trace.Form, text string) string {
 	switch form {
 	case trace.IR:
 		return replaceNumbers(text, "%", dropNumber)
@@ -73,7 +73,7 @@ func essence(form trace.Form, text string) string {
 
 // SameButForNumbers holds for two texts that differ at most in liveness flags and the numbers of unnamed IR values.
 func SameButForNumbers(form trace.Form, a, b string) bool {
-	return essence(form, a) == essence(form, b)
+	return normalise(form, a) == normalise(form, b)
 }
 
 func withoutLiveness(text string) string {
@@ -92,13 +92,13 @@ func sameButForNumbers(a, b *trace.Listing) bool {
 	return slices.EqualFunc(a.Lines, b.Lines, func(x, y *trace.Line) bool { return plain(ours, x.Text) == plain(theirs, y.Text) })
 }
 
-func (d *Draft) essencesOf(lines []*trace.Line) []string {
+func (d *Draft) normalised(lines []*trace.Line) []string {
 	found := make([]string, len(lines))
 	for i, line := range lines {
-		if found[i] = d.essences[line]; found[i] == "" {
-			found[i] = essence(d.form, line.Text)
-			d.essences[line] = found[i]
+		if d.normalTexts[line] == "" {
+			d.normalTexts[line] = normalise(d.form, line.Text)
 		}
+		found[i] = d.normalTexts[line]
 	}
 	return found
 }
@@ -108,8 +108,8 @@ func (d *Draft) Revise(code *trace.Listing) Revision {
 	if code == d.dump {
 		return Revision{}
 	}
-	gist := d.essencesOf(code.Lines)
-	m := match(d.form, d.dump.Lines, code.Lines, d.gist, gist)
+	texts := d.normalised(code.Lines)
+	m := match(d.form, d.dump.Lines, code.Lines, d.texts, texts)
 	var r Revision
 	count := func(n *int, line *trace.Line) {
 		if line.Opcode != "" {
@@ -132,7 +132,8 @@ func (d *Draft) Revise(code *trace.Listing) Revision {
 		}
 		line = d.keyed(line, old)
 		edit := trace.Edit{Op: trace.Insert, Key: line.Key, After: above, Line: line}
-		lines[i], above = line, line.Key
+		lines[i] = line
+		above = line.Key
 		switch {
 		case old == nil:
 			count(&r.added, line)
@@ -147,7 +148,7 @@ func (d *Draft) Revise(code *trace.Listing) Revision {
 		r.Edits = append(r.Edits, edit)
 	}
 	r.Slight = len(lines) == len(d.lines) && r.added+r.removed+r.moved == 0 && sameButForNumbers(d.dump, code)
-	d.lines, d.dump, d.gist = lines, code, gist
+	d.lines, d.dump, d.texts = lines, code, texts
 	return r
 }
 

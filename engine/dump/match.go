@@ -17,7 +17,10 @@ type matching struct {
 	taken []bool // for each old line
 }
 
-func (m *matching) pair(old, next int) { m.old[next], m.taken[old] = old, true }
+func (m *matching) pair(old, next int) {
+	m.old[next] = old
+	m.taken[old] = true
+}
 
 func (m *matching) move(old, next int) {
 	m.pair(old, next)
@@ -42,7 +45,7 @@ func indexesWhere(start, end int, holds func(int) bool) (found []int) {
 }
 
 // match pairs the lines that stayed, then those that moved, then those that were edited, in place or not.
-// a and b are their essences.
+// a and b are their normalised texts.
 func match(form trace.Form, old, next []*trace.Line, a, b []string) *matching {
 	m := &matching{old: slices.Repeat([]int{unmatched}, len(b)), moved: map[int]bool{}, taken: make([]bool, len(a))}
 	hunks := Align(a, b, m.pair)
@@ -81,7 +84,8 @@ func likeness(line *trace.Line) string {
 		return first
 	}
 	_, callee, _ := strings.Cut(line.Text, " @")
-	if callee, _, _ = strings.Cut(callee, "("); line.Opcode != "call" {
+	callee, _, _ = strings.Cut(callee, "(")
+	if line.Opcode != "call" {
 		callee = ""
 	}
 	if strings.Contains(line.Text, " from %stack.") || strings.Contains(line.Text, " into %stack.") {

@@ -36,6 +36,11 @@ func (w *rewrite) foldAll(olds, news []ref, open map[string]bool) Fold {
 	if after.openDownTo(&before) {
 		f.After = after.build(news)
 	}
+	kept := slices.Collect(all(f.After))
+	for _, root := range f.Before { // LLVM may delete it only later, or keep it for another reader
+		isKept := slices.ContainsFunc(kept, func(e *Expr) bool { return e.id == root.id })
+		root.Changed = root.Changed || root.Instruction != nil && !isKept
+	}
 	if len(olds) == 1 && len(news) == 1 {
 		old, next := w.before(olds[0].id), w.after(news[0].id)
 		f.Rechained = differsOnlyInChain(old, next)
@@ -83,7 +88,7 @@ func (b *builder) expr(r ref, depth int) *Expr {
 		return e
 	}
 	counterpart := b.other(n.id)
-	e.Instruction, e.Changed = n.Instruction, counterpart == nil || depth == 0 && b.open[n.id] || !sameNode(n, counterpart)
+	e.Instruction, e.Changed = n.Instruction, counterpart == nil || !sameNode(n, counterpart)
 	b.operations++
 	for _, operand := range n.operands {
 		if operand.Kind != dump.Chain {

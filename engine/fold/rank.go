@@ -2,6 +2,7 @@ package fold
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"foldstep/engine/dump"
@@ -16,7 +17,7 @@ type Ranked struct {
 	// Times counts the folds of the same shape, as an unrolled loop has. Fold is the one that counts most.
 	Times int
 
-	score int
+	score float64
 }
 
 // Shaping lists the folds that shaped a function's code, the weightiest first. Those are the
@@ -143,16 +144,21 @@ func rank(t *trace.Trace, folds []Fold, depths map[trace.Origin]int) []Ranked {
 		step := &t.Steps[f.Step]
 		weight := f.weight(f.Form == trace.DAG && step.Detail.Combine == nil)
 		isLLVMs := f.Origin().Line == 0 && len(depths) > 1 // the vectoriser's own arithmetic has no line
-		if weight >= leastWeight && !isLLVMs {
-			const deepestCounted = 2
-			weighty = append(weighty, Ranked{Fold: f, Pass: step.Pass, Times: 1, score: weight * (2 + min(depths[f.Origin()], deepestCounted))})
+		if weight < leastWeight || isLLVMs {
+			continue
 		}
+		const deepestCounted, readableLength = 2, 100
+		score := float64(min(weight, weights["udiv"]) * (2 + min(depths[f.Origin()], deepestCounted)))
+		if length := len(f.String()); length > readableLength && len(f.Removed()) > 1 { // it mostly regroups a long expression
+			score *= math.Pow(readableLength/float64(length), 2)
+		}
+		weighty = append(weighty, Ranked{Fold: f, Pass: step.Pass, Times: 1, score: score})
 	}
 	ranked := oneOfEachShape(oneOfEachSeries(weighty))
 	for i := range ranked {
 		ranked[i].By = ranked[i].Fold.By(t)
 	}
-	slices.SortStableFunc(ranked, func(a, b Ranked) int { return cmp.Or(b.score-a.score, b.Times-a.Times) })
+	slices.SortStableFunc(ranked, func(a, b Ranked) int { return cmp.Or(cmp.Compare(b.score, a.score), b.Times-a.Times) })
 	return ranked
 }
 

@@ -92,14 +92,14 @@ func (w *rewrite) folds() (folds []Fold) {
 		old, next := w.before(r.old.id), w.after(r.next.id)
 		isNew := next != nil && w.before(next.id) == nil
 		switch {
-		case old == nil:
+		case old == nil, r.next.Text == "poison" && w.form == trace.IR: // code that cannot be reached
 		case next != nil && (isNew || old.id == next.id) && w.differsOnlyBelow(old, next):
 			for _, operand := range changedOperands(old, next) {
 				compare(operand, &r)
 			}
 		case r.old.Kind == dump.Chain:
 			folds = append(folds, w.chainFold(old, next)...)
-		case reader != nil && next != nil && !isNew && next.Op != old.Op && !onlyPassesOn(w.before(reader.old.id)):
+		case reader != nil && !isNew && r.next.Kind == dump.Value && (next == nil || next.Op != old.Op) && !onlyPassesOn(w.before(reader.old.id)):
 			folds = append(folds, w.fold(*reader, nil)) // (shl %x, 2) → %x would mislead without the comparison that reads it
 		default:
 			folds = append(folds, w.fold(r, nil))
@@ -231,16 +231,25 @@ func compareIDs(a, b string) int {
 }
 
 // effects lists the nodes that a chain stands for, as far as they are on this side only.
+// The stores that one is split into may be chained to each other.
 func (w *rewrite) effects(n *node, this, other side) (found []ref) {
-	switch {
-	case n == nil || other(n.id) != nil:
-		return nil
-	case !isMerge(n):
-		return []ref{n.ref()}
+	seen := map[*node]bool{}
+	for queue := []*node{n}; len(queue) > 0 && len(found) <= mostOperands; queue = queue[1:] {
+		next := queue[0]
+		if next == nil || seen[next] || other(next.id) != nil || next != n && next.Op == "load" && n.Op == "store" {
+			continue
+		}
+		seen[next] = true
+		if !isMerge(next) {
+			found = append(found, next.ref())
+		}
+		for _, operand := range next.operands {
+			if operand.Kind == dump.Chain && (isMerge(next) || next.Op == "store") {
+				queue = append(queue, this(operand.id))
+			}
+		}
 	}
-	for _, operand := range n.operands {
-		found = append(found, w.effects(this(operand.id), this, other)...)
-	}
+	slices.SortFunc(found, func(a, b ref) int { return compareIDs(a.id, b.id) })
 	return found
 }
 

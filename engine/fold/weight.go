@@ -46,7 +46,15 @@ func (e *Expr) kind() string {
 
 // difference lists the operations that a fold gets rid of, and those that it brings in.
 func (f Fold) difference() (gone, come []*Expr) {
-	come = f.Added()
+	shownBefore := map[string]bool{}
+	for e := range all(f.Before) {
+		shownBefore[e.id] = true
+	}
+	for e := range all(f.After) {
+		if e.Changed || e.Instruction != nil && !shownBefore[e.id] { // LLVM reuses a node that is already there
+			come = append(come, e)
+		}
+	}
 	for _, e := range f.Removed() {
 		if twin := slices.IndexFunc(come, func(other *Expr) bool { return other.kind() == e.kind() }); twin >= 0 {
 			come = slices.Delete(come, twin, twin+1)
@@ -88,21 +96,17 @@ func (f Fold) weight(isLowering bool) int {
 	if isLowering {
 		return loweringWeight(gone, come)
 	}
-	const longest = 12 // a fold of more operations mostly regroups them, and does not fit on a line
 	weight := total(gone)
-	if weight > 0 && slices.ContainsFunc(come, isIdiom) {
+	if weight > 0 && slices.ContainsFunc(come, isIdiom) && (len(gone) > 1 || !isIdiom(gone[0])) {
 		weight += 2
 	}
 	if f.narrows() {
 		weight += leastWeight
 	}
-	if len(f.Removed()) > 1 && len(f.Removed())+len(f.Added()) > longest {
-		return min(weight, leastWeight)
-	}
 	return weight
 }
 
-// isCanonical holds for what every compiler does: a power of two becomes a shift or a mask, and a shuffle of one element a splat.
+// isCanonical holds for what every compiler does: a power of two becomes a shift or a mask, -1 a negation, and a shuffle of one element a splat.
 func isCanonical(gone, come []*Expr) bool {
 	is := func(ops ...string) func(*Expr) bool {
 		return func(e *Expr) bool { return slices.Contains(ops, e.op()) }
@@ -110,7 +114,7 @@ func isCanonical(gone, come []*Expr) bool {
 	if count(come, is("splat")) > 0 && count(gone, is("shuffle", "insertelement")) == len(gone) {
 		return true
 	}
-	return joinOps(gone) == "mul" && joinOps(come) == "shl" || joinOps(gone) == "udiv" && count(come, is("srl", "lshr")) == len(come) ||
+	return joinOps(gone) == "mul" && (joinOps(come) == "shl" || joinOps(come) == "sub") || joinOps(gone) == "udiv" && count(come, is("srl", "lshr")) == len(come) ||
 		joinOps(gone) == "urem" && joinOps(come) == "and"
 }
 
@@ -119,10 +123,12 @@ func loweringWeight(gone, come []*Expr) int {
 	costs := func(e *Expr) bool { return e.weight() > 0 }
 	lowered, made := count(gone, costs), count(come, costs)
 	switch {
-	case lowered == 0:
+	case lowered == 0, slices.ContainsFunc(come, func(e *Expr) bool { return strings.HasSuffix(e.Op, "divrem") }):
 		return 0
 	case slices.ContainsFunc(come, func(e *Expr) bool { return e.Callee != "" }):
 		return weights["call"] + total(gone)
+	case made >= lowered+2 && slices.ContainsFunc(gone, func(e *Expr) bool { return len(e.Accesses) > 0 }):
+		return leastWeight // split into legal types
 	case made >= lowered+2:
 		return min(total(gone)+made-1, weights["udiv"])
 	case gone[0].op() == "shuffle":

@@ -73,7 +73,8 @@ func (f *follower) enter(index int, code trace.Listing) (isOwn func(*trace.Line)
 			return f.enterAssembly(code)
 		}
 	}
-	f.hosts, f.serving, f.spillSlots = map[trace.Key]*trace.Line{}, nil, map[string]bool{}
+	f.hosts, f.serving = map[trace.Key]*trace.Line{}, nil
+	f.spillSlots, f.spillCode = map[string]bool{}, map[trace.Key]bool{}
 	switch code.Form {
 	case trace.DAG:
 		f.enterGraph(index, code)

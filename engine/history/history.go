@@ -3,11 +3,13 @@
 package history
 
 import (
+	"fmt"
 	"slices"
 
 	"foldstep/engine/dump"
 	"foldstep/engine/fold"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 )
 
 // Event is one step in the history of a source line.
@@ -16,7 +18,7 @@ type Event struct {
 	Changes []Change    // empty for a remark, a decision or LLVM's failure
 	Text    string      // the changes in sentences, or else the step's reason
 	Rows    []trace.Row // the line's code that it concerns
-	Minor   bool        // it is routine, leaves the operations as they were, or is undone by the next
+	Minor   bool        // it is routine, leaves the operations as they were, repeats an earlier one or is undone by the next
 	// KeyChange is set if the step decided the shape that the line ends up in. It
 	// follows the name of the pass: "turns the select into a branch".
 	KeyChange string
@@ -40,6 +42,7 @@ func Of(t *trace.Trace, timeline *trace.Timeline, holds func(*trace.Line) bool, 
 		events = append(events, Event{Step: last, Text: t.Steps[last].Detail.Reason})
 	}
 	hideDetours(events)
+	hideRepeats(events)
 	dropSuperseded(events)
 	return events
 }
@@ -62,6 +65,31 @@ func hideDetours(events []Event) {
 			last.Minor, event.Minor = true, true
 		}
 		last = event
+	}
+}
+
+// hideRepeats makes minor the combines that have the shape of an earlier one, as in an unrolled loop, and counts them there.
+func hideRepeats(events []Event) {
+	first, repeats := map[string]int{}, map[int]int{}
+	for i := range events {
+		event := &events[i]
+		last := len(event.Changes) - 1
+		if event.Minor || last < 0 || event.Changes[last].Kind != Rewritten || event.Changes[last].Fold.Form != trace.DAG {
+			continue
+		}
+		shape := ""
+		for _, c := range event.Changes {
+			shape += fmt.Sprint(c.Kind, listOperations(c.Before), listOperations(c.After), c.From, c.To, ";")
+		}
+		if earlier, seen := first[shape]; seen {
+			event.Minor = true
+			repeats[earlier]++
+		} else {
+			first[shape] = i
+		}
+	}
+	for i, n := range repeats {
+		events[i].Text += " Likewise in " + words.Count(n, "later step") + "."
 	}
 }
 
@@ -101,11 +129,12 @@ type follower struct {
 	wentTo     trace.Origin              // the last line that took over some of its work
 	serving    map[trace.Key]bool        // in the current machine code
 	spillSlots map[string]bool
+	spillCode  map[trace.Key]bool // spills and reloads, which on some targets have the mark of the instruction below them
 }
 
 // owns holds for the line's instructions, and for those that it has become part of.
 func (f *follower) owns(line *trace.Line) bool {
-	return line.Opcode != "" && (f.holds(line) || f.hosts[line.Key] != nil)
+	return line.Opcode != "" && (f.holds(line) && !f.spillCode[line.Key] || f.hosts[line.Key] != nil)
 }
 
 func (f *follower) owned(lines []*trace.Line) []*trace.Line { return keep(lines, f.owns) }
@@ -148,9 +177,7 @@ func (f *follower) follow(v *stepView) Event {
 	}
 	served := f.serving
 	if v.form == trace.MIR && !f.trace.Steps[v.index].Routine {
-		for _, s := range v.spills() {
-			f.spillSlots[s.slot] = true
-		}
+		f.noteSpills(v)
 		f.serving = f.servers(v.dataflow())
 	}
 	rows := keep(v.rows, func(row trace.Row) bool {

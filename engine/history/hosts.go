@@ -54,13 +54,15 @@ func (v *stepView) mergers(owns, holds func(*trace.Line) bool) (changes []Change
 			}
 		}
 	}
+	// A conversion beside other code of the line may well have gone into that.
+	hasOtherCode := slices.ContainsFunc(v.rows, func(row trace.Row) bool { return row.Change == trace.Added && holds(row.Line) })
 	for _, f := range v.folds() {
-		removed := keep(f.Removed(), func(e *fold.Expr) bool { return owns(e.Line) && !stays[e.Line] })
+		removed := keep(f.Removed(), func(e *fold.Expr) bool { return owns(e.Line) && !stays[e.Line] && (!hasOtherCode || !isCast(e.Line)) })
 		if len(removed) == 0 || len(f.After) == 0 {
 			continue
 		}
 		old, next := f.Before[0], f.After[0]
-		if !next.Changed && next.Line != nil && owns(old.Line) && !owns(next.Line) && next.Line.Opcode == old.Line.Opcode {
+		if !next.Changed && next.Line != nil && owns(old.Line) && !owns(next.Line) && v.computesSame(old.Line, next.Line) {
 			changes = append(changes, Change{Kind: Reused, Before: []*trace.Line{old.Line}, After: []*trace.Line{next.Line}, Other: next.Line.Origin})
 			continue
 		}
@@ -70,6 +72,12 @@ func (v *stepView) mergers(owns, holds func(*trace.Line) bool) (changes []Change
 		}
 	}
 	return changes
+}
+
+// computesSame holds for an instruction and an earlier one that is read in its place. A load may also be
+// replaced by what was stored, which is no work of the line's; and an address is no instruction in the end.
+func (v *stepView) computesSame(old, next *trace.Line) bool {
+	return old.Opcode == next.Opcode && old.Opcode != "getelementptr" && v.read(old).Access().Place == v.read(next).Access().Place
 }
 
 func linesOf(operations []*fold.Expr) (lines []*trace.Line) {

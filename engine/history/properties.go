@@ -96,7 +96,8 @@ func workingType(in *dump.Instruction) string {
 }
 
 func isCast(line *trace.Line) bool {
-	return strings.Contains(line.Opcode, "ext") || strings.HasPrefix(line.Opcode, "trunc") || line.Opcode == "bitcast"
+	op := line.Opcode
+	return strings.HasSuffix(op, "ext") || strings.Contains(op, "_extend") || strings.Contains(op, "trunc") || op == "bitcast"
 }
 
 // property notes a difference, together with the other instructions that have the same one.

@@ -62,6 +62,20 @@ func (v *stepView) findSpills() (spills []*spill) {
 	return spills
 }
 
+// noteSpills remembers a step's slots, and those of their accesses that are not the line's own instructions in another form.
+func (f *follower) noteSpills(v *stepView) {
+	if len(v.spills()) == 0 {
+		return
+	}
+	replaced, _ := unbalanced(keep(v.rows, func(row trace.Row) bool { return f.holds(row.Line) }))
+	for _, s := range v.spills() {
+		f.spillSlots[s.slot] = true
+		for _, line := range slices.Concat(s.stores, s.loads) {
+			f.spillCode[line.Key] = len(replaced) == 0
+		}
+	}
+}
+
 // spillChanges says whether the line's results are spilled, and whether its operands are reloaded.
 func (d *description) spillChanges() {
 	if len(d.spills()) == 0 {
@@ -70,8 +84,8 @@ func (d *description) spillChanges() {
 	flow := d.dataflow()
 	read := map[*trace.Line]bool{}
 	for _, row := range d.rows {
-		if row.Change == trace.Added && d.owns(row.Line) && slotOf(d.read(row.Line)) == "" || d.removed[row.Key] != nil && row.Change == trace.Added {
-			read[row.Line] = d.owns(row.Line) // the reload may be folded into it
+		if row.Change == trace.Added && d.owns(row.Line) && !d.isSpill(row.Line) {
+			read[row.Line] = true // the reload may be folded into it
 			for _, producer := range flow.Producers(row.Line) {
 				read[producer] = true
 			}
@@ -96,6 +110,10 @@ func (d *description) spillChanges() {
 			d.add(c)
 		}
 	}
+}
+
+func (d *description) isSpill(line *trace.Line) bool {
+	return slices.ContainsFunc(d.spills(), func(s *spill) bool { return slices.Contains(s.stores, line) })
 }
 
 // callsAcross names the calls that are sure to lie between a spill and a reload: those below the spill or

@@ -17,15 +17,15 @@ type Event = history.Event
 // History follows a source line through IR, graphs and machine code down to its assembly.
 func History(src source.Source, t *trace.Trace, origin trace.Origin) []Event {
 	place, timeline := Place{Origin: origin}.inlinedIn(src, t.Function), trace.NewTimeline(t)
-	moments := history.Of(t, timeline, place.Holds, func(i int) bool { return concerns(timeline, i, &t.Steps[i], place) })
-	if len(moments) > 0 && len(place.callers) > 0 {
+	events := history.Of(t, timeline, place.Holds, func(i int) bool { return concerns(timeline, i, &t.Steps[i], place) })
+	if len(events) > 0 && len(place.callers) > 0 {
 		var calls []string
 		for _, caller := range place.callers {
 			calls = append(calls, caller.Short())
 		}
-		moments[0].Text = fmt.Sprintf("It is inlined at %s, and followed with all the code there. %s", words.List(calls), moments[0].Text)
+		events[0].Text = fmt.Sprintf("It is inlined at %s, and followed with all the code there. %s", words.List(calls), events[0].Text)
 	}
-	return moments
+	return events
 }
 
 // definition finds the source line behind a value of an observed function's first IR,
@@ -50,13 +50,13 @@ func isIdleVisit(step *trace.Step) bool {
 }
 
 // addHistory leaves the answer empty if the line never had any code.
-func (a *Answer) addHistory(moments []Event) {
-	if len(moments) == 1 && len(moments[0].Rows) == 0 {
+func (a *Answer) addHistory(events []Event) {
+	if len(events) == 1 && len(events[0].Rows) == 0 {
 		return
 	}
-	a.History = moments
-	for _, moment := range moments {
-		a.Steps = append(a.Steps, moment.Step)
+	a.History = events
+	for _, event := range events {
+		a.Steps = append(a.Steps, event.Step)
 	}
 	slices.Sort(a.Steps)
 	a.Steps = slices.Compact(a.Steps)

@@ -19,10 +19,10 @@ func historyOf(t *testing.T, input *loader.Input, function string, line int) (st
 		t.Errorf("line %d is sought in %q, and not in %s", line, found, function)
 	}
 	traced := traceOf(t, input, function, source.Variant{})
-	for _, moment := range query.History(input.Source, traced, origin) {
-		pass := traced.Steps[moment.Step].Pass
-		if story += pass + ": " + moment.Text + "\n"; moment.KeyChange != "" {
-			turns = append(turns, pass+" "+moment.KeyChange)
+	for _, event := range query.History(input.Source, traced, origin) {
+		pass := traced.Steps[event.Step].Pass
+		if story += pass + ": " + event.Text + "\n"; event.KeyChange != "" {
+			turns = append(turns, pass+" "+event.KeyChange)
 		}
 	}
 	return story, turns
