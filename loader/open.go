@@ -15,6 +15,7 @@ import (
 	"foldstep/engine/source"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
+	"foldstep/loader/compdb"
 	"foldstep/loader/document"
 	"foldstep/loader/ll"
 	"foldstep/loader/llvm"
@@ -34,6 +35,11 @@ type Options struct {
 	Stdin     io.Reader
 	// Progress is told what is being waited for, and "" when the wait is over. It may be nil.
 	Progress func(string)
+	// Build has the flags of each file, if the user has named one.
+	Build *compdb.Database
+
+	// useToolchain takes the place of opening the file in LLVM, if it is set.
+	useToolchain func(*llvm.Toolchain, context.Context, llvm.Request) (source.Source, error)
 }
 
 // Input is an opened file.
@@ -115,6 +121,11 @@ func (input *Input) openText(ctx context.Context, request llvm.Request, options 
 	}
 	request.Settings = overlay(run.Settings, options.Settings)
 	request.ClangFlags = run.clang
+	if form == sourceCode {
+		if err := input.addBuildFlags(ctx, &request, run.Tool != "", options); err != nil {
+			return err
+		}
+	}
 	doc := &source.Document{Name: input.Name, Form: form, Text: text, Settings: request.Settings}
 	if input.needsLLVM(form, run, options) {
 		input.Source, err = input.compileText(ctx, doc, run, request, options)
@@ -247,6 +258,9 @@ func compile(ctx context.Context, request llvm.Request, options Options) (source
 	}
 	if err != nil {
 		return nil, err
+	}
+	if options.useToolchain != nil {
+		return options.useToolchain(toolchain, ctx, request)
 	}
 	return toolchain.Open(ctx, request)
 }

@@ -2,12 +2,13 @@ package loader
 
 import (
 	"fmt"
-	"foldstep/engine/lazy"
-	"foldstep/loader/problem"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"foldstep/engine/lazy"
+	"foldstep/loader/problem"
 
 	"github.com/kballard/go-shellquote"
 )

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,7 +51,7 @@ func (o *options) openPath(cmd *cobra.Command, path string) (*input, error) {
 	if !o.variant.Recompiles() {
 		o.Functions = o.functions
 	}
-	if err := o.settle(); err != nil {
+	if err := cmp.Or(o.settle(), o.readBuild(cmd.Context())); err != nil {
 		return nil, err
 	}
 	in, err := o.adopt(loader.Open(cmd.Context(), path, o.Options))

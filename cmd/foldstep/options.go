@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ import (
 type options struct {
 	loader.Options
 	functions []string
+	build     string
 	waive     []string
 	vlen      int
 	variant   source.Variant
@@ -42,9 +44,18 @@ func (o *options) declare(root *cobra.Command) {
 	flags.IntSliceVar(&o.variant.SkipCombines, "skip-combine", nil, "have LLVM leave out the combine with this `number`")
 	flags.IntVar(&o.vlen, "vlen", 0, fmt.Sprintf("the `bits` of a RISC-V vector register: a power of two from %d to %d", harness.LeastVLEN, harness.MostVLEN))
 	flags.StringVar(&o.Run, "run", "", "the RUN `line` to follow: its number, or a prefix of its checks")
+	flags.StringVarP(&o.build, "build", "p", "", "take each file's flags from the compile_commands.json in this `folder`")
 	flags.BoolVar(&o.NoLLVM, "no-llvm", false, "use the built-in model alone")
 	flags.StringVar(&o.LLVMDir, "llvm", "", "the `folder` of the LLVM to watch (also "+llvm.DirVariable+")")
 	flags.DurationVar(&o.TimeLimit, "time-limit", llvm.DefaultTimeLimit, "how long one run of clang or llc may take")
+}
+
+// readBuild reads the compile commands that -p names, once.
+func (o *options) readBuild(ctx context.Context) (err error) {
+	if o.build != "" && o.Build == nil {
+		o.Build, err = loader.ReadBuild(ctx, o.build)
+	}
+	return err
 }
 
 // settle checks the names in the flags, and completes the variant.

@@ -14,6 +14,7 @@ import (
 var commands = []func(*options) *cobra.Command{
 	demoCommand,
 	explainCommand,
+	loopsCommand,
 	runCommand,
 	lanesCommand,
 	checkCommand,

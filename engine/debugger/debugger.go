@@ -27,6 +27,7 @@ type Options struct {
 	SessionRecorder SessionRecorder
 	Replay          []Move  // a session to play
 	Speed           float64 // at which to play it, if not 1
+	Start           string  // the command line to begin with, if not the usual one
 	Themes          []string
 	// LanesText draws lanes for a copy or a transcript. It may be nil.
 	LanesText func(view lanes.View, width int) []string
@@ -102,6 +103,9 @@ func New(ctx context.Context, src source.Source, options Options) *Debugger {
 	case len(options.Replay) > 0:
 		d.player = &Player{Moves: options.Replay, Playing: true, Speed: cmp.Or(options.Speed, 1)}
 		d.seekMove(1)
+	case options.Start != "":
+		d.userMoved = true
+		d.enqueue(options.Start)
 	case len(functions) == 1:
 		d.enqueue("function " + functions[0].Name)
 	case len(functions) > 1:

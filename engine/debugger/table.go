@@ -61,6 +61,8 @@ func steppingCommands() []*Command {
 			Help: "Go to one of this step's guards."},
 		{Name: "function", Aliases: keys("f"), Arguments: "[NAME]", names: functionNames, run: openFunction,
 			Help: "Open a function."},
+		{Name: "loop", Arguments: "LINE [FUNCTION [BLOCK]]", run: goToLoop,
+			Help: "Go to the answer on the loop that starts on a line. BLOCK, the name of its header, picks one of several copies."},
 		{Name: "neighbour", Keys: keys("}"), BackKeys: keys("{"), run: nextFunction,
 			Help: "Go to the next function."},
 		{Name: "select", Aliases: keys("functions"), Arguments: "[NAME]", Keys: keys("F"), names: functionNames, run: selectFunction,

@@ -5,6 +5,7 @@ package loops
 import (
 	"fmt"
 	"path"
+	"slices"
 
 	"foldstep/engine/trace"
 )
@@ -135,3 +136,9 @@ const (
 
 // IsVector reports whether the loop takes several elements at a time in vectors.
 func (l *Loop) IsVector() bool { return l.Verdict == Vectorised || l.Verdict == ByHand }
+
+// IsComplete reports whether a loop that was read from a file has what its verdict needs.
+func (l *Loop) IsComplete() bool {
+	known := slices.Contains([]Verdict{Vectorised, ByHand, Scalar, Outer, Removed, Generated}, l.Verdict)
+	return known && (l.Verdict != Scalar || len(l.Obstacles) > 0)
+}

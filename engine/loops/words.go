@@ -13,6 +13,17 @@ func (l *Loop) Summary() string {
 	return words.Join("; ", l.VerdictText(), l.ComplaintsText())
 }
 
+// Headline is the one thing to know of the loop, for a narrow column.
+func (l *Loop) Headline() string {
+	switch {
+	case l.Grade() == Misleading:
+		return l.ComplaintsText()
+	case l.Verdict == Scalar:
+		return l.Obstacles[0].Text
+	}
+	return l.Summary()
+}
+
 // VerdictText says what became of the loop, as a clause: "vectorised, 8 lanes × 4, scalar remainder".
 func (l *Loop) VerdictText() string {
 	switch l.Verdict {

@@ -121,3 +121,25 @@ func Nearby(path string) string {
 		}
 	}
 }
+
+// Under lists the compilations of the files in a folder and below it.
+func (db *Database) Under(folder string) (entries []Entry) {
+	wanted, err := os.Stat(folder)
+	if err != nil {
+		return nil
+	}
+	for _, entry := range db.Entries {
+		for above := entry.File; above != filepath.Dir(above); above = filepath.Dir(above) {
+			if info, err := os.Stat(filepath.Dir(above)); err == nil && os.SameFile(info, wanted) {
+				entries = append(entries, entry)
+				break
+			}
+		}
+	}
+	return entries
+}
+
+// Only is the database with just one of its compilations.
+func (db *Database) Only(entry Entry) *Database {
+	return &Database{Path: db.Path, Entries: []Entry{entry}}
+}

@@ -26,6 +26,33 @@ func (s *compiledFile) Loops(ctx context.Context, v source.Variant) ([]loops.Loo
 	return c.Loops(ctx)
 }
 
+// Loops lists the loops of a file without opening it, so at the cost of one compilation.
+func (t *Toolchain) Loops(ctx context.Context, r Request, v source.Variant) ([]loops.Loop, error) {
+	r = r.withDefaults()
+	if r.Rust {
+		opened, err := t.openRust(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		return opened.(source.LoopLister).Loops(ctx, v)
+	}
+	if !r.Source {
+		r.Settings = forLLC(r.Settings)
+	}
+	c, err := t.Command(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	c, err = c.With(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	if r.Source && c.Settings().OptLevel == "" {
+		r.Note("without an -O flag clang does not optimise; give one after --, or make it a release build")
+	}
+	return c.Loops(ctx)
+}
+
 // Loops lists the loops of the builder's function. The first function to ask has the whole file compiled.
 func (b *builder) Loops(ctx context.Context) ([]loops.Loop, error) {
 	if err := b.mutex.lock(ctx); err != nil {
