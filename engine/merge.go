@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"foldstep/engine/dump"
+	"foldstep/engine/inside"
 	"foldstep/engine/rule"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
@@ -19,8 +20,10 @@ type merger struct {
 	// otherCodeShown is set once a step has shown a graph or a model's listing.
 	// The next step that edits LLVM's code then has to list it again.
 	otherCodeShown bool
-	nested         []source.Stage   // those of the running pass that are still to come
-	refused        map[refusal]bool // so far in the block's graph
+	nested         []source.Stage    // those of the running pass that are still to come
+	refused        map[refusal]bool  // so far in the block's graph
+	graph          int               // counts the graphs of instruction selection, from 1
+	decisions      []inside.Decision // those of the running pass that are still to come
 	// forked is set once a what-if has changed the code. The trace ends there, since LLVM cannot be resumed from it.
 	forked bool
 }
@@ -39,6 +42,10 @@ func (t *tracer) merge(ctx context.Context, stages []source.Stage) error {
 		if err := m.addPass(own[0], own[1:]); err != nil {
 			return err
 		}
+	}
+	if m.forked && len(t.variant.Forced) > 0 && len(stages) > 0 {
+		m.forked = false
+		return m.addPass(stages[len(stages)-1], nil) // what came of the forced answer
 	}
 	return nil
 }
@@ -67,8 +74,11 @@ func (m *merger) addPass(stage source.Stage, nested []source.Stage) (err error) 
 func (m *merger) describePass(stage source.Stage, summary *rule.Summary) error {
 	seen := stage.Observed
 	summary.Provenance, summary.Verdict = trace.LLVM, trace.Applied
+	summary.Ordinal, m.decisions = seen.Run, seen.Decisions
 	copyNotes(seen, summary.Detail)
 	switch {
+	case seen.Kind == source.Inside:
+		m.describeInside(seen, summary)
 	case seen.Kind == source.Failed:
 		summary.Verdict, summary.Reason = trace.Unknown, "LLVM got no further: "+seen.Failure[0]
 		summary.Notes = append(summary.Notes, seen.Failure[1:]...)
@@ -87,6 +97,7 @@ func (m *merger) describePass(stage source.Stage, summary *rule.Summary) error {
 		summary.Reason = describeStart(seen)
 	default:
 		m.describeChange(seen, summary)
+		m.addChanges(seen.Changes, m.code.Listing())
 	}
 	m.addRemarks(seen.Remarks)
 	return nil

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"foldstep/engine/inside"
 	"foldstep/engine/rule"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
@@ -64,7 +66,8 @@ func appliedByWaiver(step trace.Step) bool {
 }
 
 func (m *merger) addGraphs(graphs []source.Graph) (err error) {
-	for _, graph := range graphs {
+	for i, graph := range graphs {
+		m.graph = i + 1
 		m.otherCodeShown = true
 		m.recorder.Group(rule.Subject{Name: graph.Block}, func(summary *rule.Summary) { err = m.describeGraph(graph, summary) })
 		if err != nil || m.forked {
@@ -75,7 +78,7 @@ func (m *merger) addGraphs(graphs []source.Graph) (err error) {
 }
 
 func (m *merger) describeGraph(graph source.Graph, summary *rule.Summary) error {
-	summary.Provenance = trace.LLVM
+	summary.Provenance, summary.Ordinal = trace.LLVM, m.graph
 	summary.Reason = "The block becomes a graph, which is combined, legalised and selected."
 	if graph.Note != "" {
 		summary.Notes = []string{graph.Note}
@@ -86,6 +89,7 @@ func (m *merger) describeGraph(graph source.Graph, summary *rule.Summary) error 
 			return err
 		}
 	}
+	m.addDecisions(nil, func(d inside.Decision) bool { return d.Graph <= m.graph })
 	return nil
 }
 
@@ -95,9 +99,15 @@ func (m *merger) addPhase(phase source.Phase) (err error) {
 		m.recorder.Group(subject, func(summary *rule.Summary) { err = m.describeCombinerRun(phase, summary) })
 		return err
 	}
+	m.addDecisionsUpTo(phase.Name, math.MaxInt)
+	if m.forked {
+		return nil
+	}
+	index := len(m.recorder.Steps())
 	step := m.recorder.Event(subject, trace.Applied, phaseTitles[phase.Name]+" "+describeEdits(phase.Edits)+".")
 	step.Provenance = trace.LLVM
 	step.Detail.Listing, step.Detail.Edits = phase.Code, phase.Edits
+	m.recorder.Within(index, func() { m.addChanges(phase.Lowered, nil) })
 	return nil
 }
 
@@ -106,6 +116,10 @@ func (m *merger) describeCombinerRun(phase source.Phase, summary *rule.Summary) 
 	visits, changes := 0, 0
 	for i := 0; i < len(phase.Visits) && !m.forked; i++ {
 		visit := &phase.Visits[i]
+		m.addDecisionsUpTo(phase.Name, visit.Number)
+		if m.forked {
+			break
+		}
 		if err := m.addVisit(visit); err != nil {
 			return err
 		}
@@ -130,7 +144,7 @@ func allRoutine(steps []trace.Step) bool {
 
 // observedStep is a visit as LLVM alone shows it.
 func observedStep(visit *source.Visit) trace.Step {
-	step := trace.Step{Kind: trace.Event, Provenance: trace.LLVM, Verdict: trace.Rejected, Subject: visit.Node, At: visit.At}
+	step := trace.Step{Kind: trace.Event, Provenance: trace.LLVM, Verdict: trace.Rejected, Subject: visit.Node, At: visit.At, Ordinal: visit.Number + 1}
 	detail := trace.Detail{Edits: visit.Edits}
 	switch {
 	case visit.Number == source.Relegalized:
@@ -139,7 +153,7 @@ func observedStep(visit *source.Visit) trace.Step {
 	case visit.Changed:
 		step.Verdict = trace.Applied
 		detail.Reason = fmt.Sprintf("Combine %d %s.", visit.Number, describeEdits(visit.Edits)) // unless describeCombines has an expression
-		detail.Combine = &visit.Number
+		detail.Combine, detail.By = &visit.Number, trace.Code{Function: visit.By}
 	case visit.Skipped:
 		detail.Reason = fmt.Sprintf("LLVM skips combine %d, as the what-if asks.", visit.Number)
 	case len(visit.Edits) > 0:

@@ -43,7 +43,7 @@ func (m *merger) describeModelledVisit(observed trace.Step, stage source.Stage, 
 	seen := stage.Observed
 	first := len(m.recorder.Steps())
 	m.visitNode(seen.Visited)
-	summary.Listing = nil
+	summary.Listing, summary.Ordinal = nil, observed.Ordinal
 	if m.hasWhatIf() {
 		withoutWhatIf, err := Compare("", stage, m.program)
 		if err != nil {

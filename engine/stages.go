@@ -125,6 +125,7 @@ func (r *watchedRun) visits(ctx context.Context) (stages []source.Stage, err err
 	pass := passes.Combiner()
 	for _, graph := range r.Visited {
 		stage := source.Stage{Pass: pass.Name, Observed: &source.Observation{Kind: source.CombinerVisit, Visited: graph.Node}}
+		stage.Observed.VersionGap = versionGap(pass, r.LLVM)
 		stage.ReadFrom(r.document("before the visit to "+graph.Node, trace.DAG, pass, graph.Before), r.function, r)
 		failure := r.compare(&stage, r.document("after the visit to "+graph.Node, trace.DAG, pass, graph.After))
 		if err := goOnWithoutModel(ctx, &stage, failure); err != nil {

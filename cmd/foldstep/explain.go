@@ -21,7 +21,7 @@ import (
 // explanation is what explain was asked for.
 type explanation struct {
 	explain.Filter
-	at                               string
+	at, inside                       string
 	json, markdown, summary, suggest bool
 }
 
@@ -47,12 +47,16 @@ func explainCommand(o *options) *cobra.Command {
 			if e.suggest {
 				return e.advise(cmd, in)
 			}
+			if e.inside != "" {
+				return e.printInside(cmd, in)
+			}
 			return e.print(cmd, in)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&e.at, "at", "", "only what concerns a `place`: %value, t5, a line, or file.c:12")
 	flags.StringVar(&e.Rule, "rule", "", "only the rules that match a `glob`")
+	flags.StringVar(&e.inside, "inside", "", "step into a `pass` of LLVM, and print the calls of its decisions")
 	flags.BoolVar(&e.All, "all", false, "routine steps too")
 	flags.BoolVar(&e.json, "json", false, "one JSON object per step and line")
 	flags.BoolVar(&e.markdown, "markdown", false, "Markdown, for a bug report")
@@ -64,6 +68,9 @@ func explainCommand(o *options) *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("suggest", "summary")
 	cmd.MarkFlagsMutuallyExclusive("suggest", "rule")
 	cmd.MarkFlagsMutuallyExclusive("suggest", "at")
+	for _, other := range []string{"rule", "summary", "suggest"} {
+		cmd.MarkFlagsMutuallyExclusive("inside", other)
+	}
 	return cmd
 }
 

@@ -8,6 +8,7 @@ func Table() []Group {
 		table = []Group{
 			{"Stepping", steppingCommands()},
 			{"Asking", askingCommands()},
+			{"Inside LLVM", insideCommands()},
 			{"Breakpoints", breakpointCommands()},
 			{"What if", whatIfCommands()},
 			{"Lanes", laneCommands()},

@@ -21,6 +21,8 @@ var (
 // SignOf gives a step's sign. A pass that changed nothing refused nothing either, so it is Neutral.
 func SignOf(step *trace.Step) Sign {
 	switch {
+	case IsCall(step):
+		return callSign(step)
 	case step.Verdict == trace.Applied:
 		return Yes
 	case step.Kind == trace.Instruction, step.Routine:
@@ -107,6 +109,9 @@ type Row struct {
 // Row words a step in one short line.
 func (f *Function) Row(i int) Row {
 	step := f.Step(i)
+	if IsCall(step) {
+		return callRow(step)
+	}
 	row := Row{Sign: SignOf(step), Name: step.ShortRule(), Subject: step.Subject, Quiet: step.Routine || isRoutinePass(step)}
 	if label := f.shortLabel(i); row.Name == "" || label == row.Name {
 		row.Name, row.Subject = label, ""

@@ -18,6 +18,9 @@ type Page struct {
 // Why explains a step: what decided it in full, and the rest in brief.
 func (f *Function) Why(i int) Page {
 	step := f.Step(i)
+	if IsCall(step) {
+		return f.whyCall(i)
+	}
 	detail := step.Explain()
 	alarm, assurance := f.soundness(i)
 	page := Page{Title: whyTitle(step), Entries: alarm}

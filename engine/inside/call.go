@@ -5,6 +5,7 @@ package inside
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"foldstep/engine/trace"
@@ -40,14 +41,50 @@ type Value struct {
 	Text string
 	// Definition says what a node or an instruction computes: "fadd t2, t8".
 	Definition string
-	Number     int64
+	Number     int64 // as the kind says; for the node tN, N
 	Scalable   bool
 	Origin     trace.Origin
+	Parts      []Value // the members of a list, or the blocks of a loop
+}
+
+// Brief is Text, cut to a length that suits an argument.
+func (v Value) Brief() string { return shorten(v.Text, 32) }
+
+// Full is the value with its definition: "t9 = fadd t2, t8".
+func (v Value) Full() string {
+	if v.Definition == "" {
+		return v.Text
+	}
+	return v.Text + " = " + v.Definition
+}
+
+func shorten(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return text
+}
+
+// SubjectOf picks, from a call's arguments, the part of the program that the call is about.
+func SubjectOf(arguments []Value) Value {
+	for _, kinds := range [][]Kind{{Node, Instruction, List}, {Register}, {Block, Loop}} {
+		for _, value := range arguments {
+			if slices.Contains(kinds, value.Kind) && (value.Kind != List || len(value.Parts) > 0) {
+				return value
+			}
+		}
+	}
+	return Value{}
 }
 
 // IsNo reports whether the value is one of LLVM's ways to refuse.
 func (v Value) IsNo() bool {
 	return v.Kind == Nothing || v.Kind == InvalidCost || v.Kind == Truth && v.Number == 0
+}
+
+// IsYes reports whether the value is an answer that is no refusal: true, or something that was found or made.
+func (v Value) IsYes() bool {
+	return v.Kind == Truth && v.Number == 1 || slices.Contains([]Kind{Something, Node, Instruction, Block, Register}, v.Kind)
 }
 
 // Switch is one of LLVM's command-line options, as it stood when it was read.
@@ -63,7 +100,7 @@ type Call struct {
 	Number int
 	// Function is the name without llvm:: and parameters: "DAGCombiner::visitFADD".
 	Function  string
-	Source    trace.Origin // in LLVM's source, if the build has line tables
+	Source    trace.Origin // where in LLVM's source the call is made, if the build has line tables
 	Arguments []Value      // those that could be read
 	Answer    Value
 	Forced    bool    // Answer is the opposite of what the function returned

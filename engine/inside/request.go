@@ -16,6 +16,9 @@ type Place struct {
 	// OneCombine picks the combiner's visit that has the number Combine.
 	OneCombine bool
 	Combine    int
+	// Graph, from 1, and Phase pick a part of instruction selection: a block's graph, and "legalize" or "select".
+	Graph int
+	Phase string
 	// Line picks the decisions about code from that line of the source.
 	Line trace.Origin
 	// Subject picks the decisions about a value or a node: "%sum", "t9".
@@ -35,6 +38,12 @@ func (p Place) String() string {
 	}
 	if p.OneCombine {
 		text += fmt.Sprintf(" at combine %d", p.Combine)
+	}
+	if p.Graph > 0 {
+		text += fmt.Sprintf(" in graph %d", p.Graph)
+	}
+	if p.Phase != "" {
+		text += " at " + p.Phase
 	}
 	if p.Line.Line > 0 {
 		text += " at " + p.Line.Short()
@@ -71,9 +80,10 @@ type Decision struct {
 	Number   int // counts the decisions at the Place, from 0
 	Run      int // as in Place
 	Activity Activity
-	Combine  int    // the visit's number, if Activity is Combining
-	Block    string // in instruction selection, the graph's block: "%bb.2"
-	Subject  Value  // the node, instruction or loop that it is about
+	Combine  int // in instruction selection, the number of this visit of the combiner or of the next
+	Graph    int // as in Place
+	Phase    string
+	Subject  Value // the node, instruction or loop that it is about
 	*Call
 }
 
@@ -90,6 +100,14 @@ type Result struct {
 	Assembly *trace.Listing
 	// Failure is LLVM's last words if it did not.
 	Failure []string
+}
+
+// Change is a fold that fired, or a node that was lowered, with the function that did it.
+type Change struct {
+	By            string // with its class
+	Before, After Value  // After has no kind if it is not known
+	Run, Graph    int    // as in Place
+	Phase         string
 }
 
 // Unavailable is the error of a source that cannot step into LLVM. It says why, as the end of a sentence.

@@ -98,11 +98,20 @@ func (r *Recorder) Group(subject Subject, body func(*Summary)) {
 // FromNestedSteps, as a summary's verdict, makes it applied if a nested step is.
 const FromNestedSteps trace.Verdict = ""
 
+// Within nests the steps that body takes in a step that has just been added.
+func (r *Recorder) Within(index int, body func()) {
+	r.open = append(r.open, index)
+	body()
+	r.open = r.open[:len(r.open)-1]
+	r.steps[index].End = len(r.steps)
+}
+
 // Summary is what a pass or group says of itself.
 type Summary struct {
 	Verdict    trace.Verdict
 	Provenance trace.Provenance
 	Routine    bool
+	Ordinal    int
 	*trace.Detail
 }
 
@@ -120,12 +129,16 @@ func (r *Recorder) nest(step trace.Step, body func(*Summary)) {
 	}
 	done := &r.steps[index]
 	done.Verdict, done.Provenance, done.Routine, done.End = summary.Verdict, summary.Provenance, summary.Routine, len(r.steps)
+	done.Ordinal = summary.Ordinal
 	r.conclude(index)
 }
 
 func overall(nested []trace.Step) trace.Verdict {
 	verdict := trace.Rejected
 	for i := range nested {
+		if nested[i].Kind == trace.LLVMCall { // its verdict is only an answer
+			continue
+		}
 		switch nested[i].Verdict {
 		case trace.Applied:
 			return trace.Applied

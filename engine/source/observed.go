@@ -1,6 +1,9 @@
 package source
 
-import "foldstep/engine/trace"
+import (
+	"foldstep/engine/inside"
+	"foldstep/engine/trace"
+)
 
 // The names of the stages that are no pass of LLVM's.
 const (
@@ -36,6 +39,7 @@ const (
 	Input       Kind = "input"       // the function as the first pass gets it
 	Selection   Kind = "selection"   // the pass that turns IR into machine code
 	Explanation Kind = "explanation" // an explaining pass of foldstep's
+	Inside      Kind = "inside"      // the decisions of the pass that comes next, if a variant asks for them
 	Assembly    Kind = "assembly"
 	Failed      Kind = "failed" // the point at which LLVM got no further
 
@@ -49,12 +53,16 @@ type Observation struct {
 	Kind  Kind
 	Title string // LLVM's long name for the pass
 	Loop  string // the header of the loop that it ran on, if it is a loop pass
+	Run   int    // counts the runs of the pass on the function, from 1
 	// Code is the function as the pass left it, in lines without keys. The pass
 	// started from the Code of the stage before: the same pointer, if it changed nothing.
 	Code    *trace.Listing
 	Remarks []trace.Remark
 	Notes   []string
 	Skipped bool // by a variant
+
+	Changes   []inside.Change   // the folds that fired, in a pass whose folds are named
+	Decisions []inside.Decision // of Inside, or of Selection: those that a variant asks for
 
 	Failure  []string       // of Failed: LLVM's last words
 	Baseline *trace.Listing // of a variant's Assembly: the real one
@@ -99,10 +107,11 @@ type Graph struct {
 
 // Phase is a run of the combiner, or the work between two runs. Its Delete edits keep their lines.
 type Phase struct {
-	Name   string
-	Code   *trace.Listing // what it starts from, if that is not what the edits before it leave
-	Edits  []trace.Edit   // of a legaliser, or of selection
-	Visits []Visit        // of a run
+	Name    string
+	Code    *trace.Listing  // what it starts from, if that is not what the edits before it leave
+	Edits   []trace.Edit    // of a legaliser, or of selection
+	Lowered []inside.Change // of a legaliser
+	Visits  []Visit         // of a run
 }
 
 // Visit is the combiner's visit to one node.
@@ -113,6 +122,7 @@ type Visit struct {
 	Changed  bool // a modelled one has a stage of its own
 	Skipped  bool
 	Modelled bool
+	By       string // the function of LLVM that changed the graph, if known
 	Edits    []trace.Edit
 }
 

@@ -1,17 +1,18 @@
 package trace
 
-// Call is what a step says of a call inside LLVM. The step's Subject is the call
-// with its arguments, and its Reason says in plain words what was asked.
+// Call is what a step says of a call inside LLVM. The step's Subject is the call with its arguments, and its
+// Reason says in plain words what was asked. For the outermost call, a decision, they say what it was about and what came of it.
 type Call struct {
 	// Function is LLVM's name, with the class: "DAGCombiner::visitFADD". For the reading of a switch it is "-name".
-	Function string `json:"function,omitzero"`
-	Answer   string `json:"answer,omitzero"` // empty if there is none, or it could not be read
-	Source   Origin `json:"source,omitzero"` // in LLVM's source, if the build has line tables
+	Function string
+	Answer   string // empty if there is none, or it could not be read
+	Refuses  bool   // the answer is false, or null
+	Source   Origin // where in LLVM's source the call is made, if the build has line tables
+	Place    Origin // of a decision: the user's line that it is about
 	// Decision and Number are how a variant names the call, to force its answer.
-	Decision int  `json:"decision,omitzero"`
-	Number   int  `json:"number,omitzero"`
-	Forcible bool `json:"forcible,omitzero"` // the answer is yes or no
-	Forced   bool `json:"forced,omitzero"`
+	Decision, Number int
+	Forcible         bool // the answer is yes or no
+	Forced           bool
 	// Decisive marks the last question before a refusal, and the function that made a change.
-	Decisive bool `json:"decisive,omitzero"`
+	Decisive bool
 }

@@ -40,6 +40,7 @@ const (
 	Group       StepKind = "group"       // a loop, a block's graph, a combine phase
 	Decision    StepKind = "decision"    // one rule on one subject
 	Event       StepKind = "event"       // something done or seen that no rule decided
+	LLVMCall    StepKind = "call"        // a call inside LLVM, or the reading of one of its switches
 	Instruction StepKind = "instruction" // one stop of a walk through the code
 )
 
@@ -77,9 +78,11 @@ type Step struct {
 	Guard      *Guard // the one that gave the verdict
 	At         Key    // the subject's line
 	Routine    bool   // it only means "nothing to do here"
-	Parent     int
-	End        int     // one past the last nested step
-	Detail     *Detail // may be nil: read it through Explain
+	// Ordinal counts, from 1, the runs of a real pass, the graphs of instruction selection, or the visits of the combiner to the whole module.
+	Ordinal int
+	Parent  int
+	End     int     // one past the last nested step
+	Detail  *Detail // may be nil: read it through Explain
 }
 
 // Detail is the part of a step whose size varies.
@@ -94,6 +97,7 @@ type Detail struct {
 	Outcome   Outcome   // of a loop's group
 	Agreement Agreement // of a pass or combine in which the model was held against LLVM
 	Remark    *Remark   // of the step that reports it
+	Call      *Call     // of an LLVMCall
 	Combine   *int      // LLVM's number for a real combine, by which a variant can skip it
 	By        Code      // the function of LLVM that made the change, if known
 }

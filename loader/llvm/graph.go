@@ -62,6 +62,12 @@ func (g *graph) put(record string, p places) bool {
 	for text := range strings.FieldsSeq(fields[4]) {
 		next.operands = append(next.operands, readOperand(text))
 	}
+	g.update(next)
+	return true
+}
+
+// update takes in a node that is new or changed.
+func (g *graph) update(next node) {
 	n := g.nodes[next.number]
 	if n == nil {
 		n = &node{}
@@ -72,7 +78,6 @@ func (g *graph) put(record string, p places) bool {
 	next.line, next.rank = n.line, n.rank
 	*n = next
 	g.touched = append(g.touched, n)
-	return true
 }
 
 func (g *graph) remove(number int) {

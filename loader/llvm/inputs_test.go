@@ -141,7 +141,7 @@ func TestAModuleIsNotCompiledOncePerFunction(t *testing.T) {
 		_, err := input.Source.Stages(t.Context(), f.Name, source.Variant{})
 		must(t, err)
 	}
-	if log, _ := os.ReadFile(runs); bytes.Count(log, []byte("\n")) > 3 {
+	if log, _ := os.ReadFile(runs); bytes.Count(log, []byte("\n")) > 4 {
 		t.Errorf("llc ran %d times", len(log))
 	}
 }

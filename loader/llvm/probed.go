@@ -11,10 +11,13 @@ import (
 
 	"foldstep/engine/lazy"
 	"foldstep/engine/passes"
+	stepping "foldstep/loader/inside"
 )
 
 // watchProbed has the probe report on the functions that have one of the names, or one of the parts in their name.
 func (s *compiledFile) watchProbed(ctx context.Context, c *Command, names, parts []string) (*observedRun, error) {
+	named := c.startNaming(ctx, stepping.Functions{Names: names, Parts: parts}, false)
+	defer named()
 	finished, err := c.start(ctx, c.probeJob(s.plugin, names, parts))
 	if err != nil {
 		return nil, err
@@ -29,7 +32,7 @@ func (s *compiledFile) watchProbed(ctx context.Context, c *Command, names, parts
 	}
 	finished.log = nil // the file stays open, and so readable, for as long as the run is in use
 	run := newObservedRun(finished, s.places)
-	run.log, run.skipped = log, log.skipped
+	run.log, run.skipped, run.naming = log, log.skipped, named()
 	return run, nil
 }
 

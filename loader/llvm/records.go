@@ -87,22 +87,34 @@ func (r *probeReader) readGraphRecord(kind, rest string) {
 	case "lost":
 		r.doubt = "it could not tell which node combine " + rest + " visits"
 	case "toolarge":
-		r.close()
-		r.block().Note = "With " + rest + " nodes, this graph is too large or too restless to follow any further."
+		r.giveUp(rest)
 	case "work":
 		r.beginWork(rest)
 	case "run":
 		r.beginRun(rest)
 	case "try", "skip":
 		number, node, _ := strings.Cut(rest, " ")
-		r.close()
-		r.visited = r.graph.at(atoi(node))
-		r.beginAttempt(source.Visit{Number: atoi(number), Node: r.visited.spelling(), Skipped: kind == "skip"})
+		r.beginVisit(atoi(number), atoi(node), kind == "skip")
 	case "relegalize":
-		r.close()
-		r.visited = nil
-		r.beginAttempt(source.Visit{Number: source.Relegalized, Node: "legalize again"})
+		r.beginRelegalizing()
 	}
+}
+
+func (r *probeReader) giveUp(nodes string) {
+	r.close()
+	r.block().Note = "With " + nodes + " nodes, this graph is too large or too restless to follow any further."
+}
+
+func (r *probeReader) beginVisit(number, node int, skipped bool) {
+	r.close()
+	r.visited = r.graph.at(node)
+	r.beginAttempt(source.Visit{Number: number, Node: r.visited.spelling(), Skipped: skipped})
+}
+
+func (r *probeReader) beginRelegalizing() {
+	r.close()
+	r.visited = nil
+	r.beginAttempt(source.Visit{Number: source.Relegalized, Node: "legalize again"})
 }
 
 func (r *probeReader) block() *source.Graph { return &r.graphs[len(r.graphs)-1] }

@@ -125,5 +125,9 @@ func (s *compiledFile) Watch(ctx context.Context, function string, v source.Vari
 		return nil, err
 	}
 	b := builder{compiledFile: s, compilation: c, observed: observed, timeline: timeline, function: function, variant: v}
-	return b.build()
+	run, err := b.build()
+	if err != nil {
+		return nil, err
+	}
+	return run, b.addInside(ctx, run)
 }

@@ -6,6 +6,7 @@ import (
 
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
+	"foldstep/engine/words"
 	"foldstep/loader/document"
 	"foldstep/loader/problem"
 )
@@ -70,6 +71,11 @@ func (b *builder) addGraphs(run *source.Run, seen *source.Observation) {
 	switch s := b.timeline.selection; {
 	case s != nil && s.doubt == "":
 		seen.Graphs, run.Visited = s.graphs, s.visits
+		if unnamed := b.observed.naming.unnamed; unnamed != "" {
+			seen.Notes = []string{"The folds have no names: " + unnamed}
+		} else if !run.Probed && run.LLVM.Major == Release && !b.request.MIR {
+			seen.Notes = []string{why + " The graphs were followed from outside instead, which is slower."}
+		}
 		return
 	case s != nil:
 		why = "The probe failed its own check: " + s.doubt + "."
@@ -77,7 +83,7 @@ func (b *builder) addGraphs(run *source.Run, seen *source.Observation) {
 		return // GlobalISel builds no graph
 	}
 	run.GraphsMissing = true
-	seen.Notes = []string{"LLVM's own combines cannot be shown. " + why}
+	seen.Notes = []string{words.Join(" ", "LLVM's own combines cannot be shown.", why, b.observed.naming.unnamed)}
 }
 
 func (b *builder) assemblyStage() source.Stage {

@@ -14,11 +14,28 @@ import (
 type timeline struct {
 	function string
 	stages   []source.Stage
-	unshown  []banner // the passes since the last dump that may have changed it
+	unshown  []banner             // the passes since the last dump that may have changed it
+	runs     map[string][]passRun // by pass, also of those that changed nothing
 
 	// The rest comes from the probe.
 	snapshots map[string]string // by the -stop switch that would give the same
 	selection *selection
+}
+
+// A passRun is one run of a pass on the function, or on one of its loops.
+type passRun struct {
+	title  string
+	before *trace.Listing
+	stage  int // the index of its stage, or of the next one if it has none
+}
+
+// countRun notes that a pass has run, and gives how often it now has.
+func (t *timeline) countRun(b banner) int {
+	if t.runs == nil {
+		t.runs = map[string][]passRun{}
+	}
+	t.runs[b.argument] = append(t.runs[b.argument], passRun{title: b.title, before: t.code(), stage: len(t.stages)})
+	return len(t.runs[b.argument])
 }
 
 // code is the function as last seen, or nil.
@@ -69,12 +86,13 @@ func (t *timeline) add(b banner, code *trace.Listing) {
 	if last != nil && last.Form != code.Form && dump.Size(code) == 0 && !strings.HasSuffix(b.argument, "isel") {
 		return // GlobalISel's machine function is there before anything is in it
 	}
+	run := t.countRun(b)
 	if last != nil && (last == code || sameText(last, code)) {
 		if code = last; len(remarks) == 0 && passes.Find(b.argument) == nil || t.skipping(b.argument) {
 			return
 		}
 	}
-	seen := &source.Observation{Title: b.title, Loop: b.loop, Code: code, Remarks: remarks}
+	seen := &source.Observation{Title: b.title, Loop: b.loop, Run: run, Code: code, Remarks: remarks}
 	t.stages = append(t.stages, source.Stage{Pass: b.argument, Observed: seen})
 }
 

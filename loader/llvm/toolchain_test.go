@@ -86,21 +86,31 @@ func TestTheProbePutsTheRulesOnLLVMsGraph(t *testing.T) {
 	}
 }
 
-// wantNoProbe checks that the passes and the built-in graph stand in for the probe, and say why.
+// wantNoProbe checks that the trace says why there is no probe, and that the freeze is decided all
+// the same: on LLVM's graph if that could be followed from outside, and else on the built-in one.
 func wantNoProbe(t *testing.T, options loader.Options, why ...string) *loader.Input {
 	t.Helper()
 	input := open(t, frozen, options)
 	traced := traceOf(t, input, "bump", source.Variant{})
-	wantText(t, said(traced), append(why, "LLVM's own combines cannot be shown")...)
+	wantText(t, said(traced), why...)
 	wantInOrder(t, passesOf(traced), source.InputStage, "x86-isel", "virtregrewriter", source.AssemblyStage)
-	wantFreezeDecided(t, traced, trace.Model)
+	if strings.Contains(said(traced), "LLVM's own combines cannot be shown") {
+		wantFreezeDecided(t, traced, trace.Model)
+	} else {
+		wantFreezeDecided(t, traced, trace.Confirmed)
+	}
 	return input
+}
+
+func TestWithNeitherProbeNorSteppingTheBuiltInGraphServes(t *testing.T) {
+	neverExecs := write(t, "llc", "#!/bin/sh\n"+realTool(t, "llc")+` "$@"; exit`)
+	wantNoProbe(t, loader.Options{LLVMDir: neverExecs}, "LLVM's own combines cannot be shown", "cannot step into LLVM here")
 }
 
 func TestAnotherReleaseGivesPassesAndNamesTheGap(t *testing.T) {
 	older := standIn(t, `[ "$1" = --version ] && exec echo 'LLVM version 19.1.7'
 [ "$1" = --help-list-hidden ] && exec echo '  --print-changed - Print changed IRs'`)
-	input := wantNoProbe(t, older, "written for LLVM 22, and this is 19.1.7", "The model follows LLVM 22, and this is LLVM 19.1.7.")
+	input := wantNoProbe(t, older, "The model follows LLVM 22, and this is LLVM 19.1.7.")
 	_, err := engine.Trace(t.Context(), input.Source, "bump", source.Variant{SkipPasses: []string{"peephole-opt"}})
 	wantError(t, err, "LLVM 19.1.7 has no switch")
 }
@@ -152,7 +162,7 @@ func TestTheCacheFolderIsPrivate(t *testing.T) {
 	wantNoProbe(t, flags(""))
 	info, err := os.Stat(folder)
 	must(t, err)
-	entries, _ := os.ReadDir(folder)
+	entries, _ := filepath.Glob(filepath.Join(folder, "[^n]*")) // all but the names of LLVM's functions
 	if builds, _ := os.ReadFile(built); info.Mode().Perm() != 0o700 || len(entries) != 1 || string(builds) != "once\n" {
 		t.Errorf("the folder has mode %v and holds %v, after these builds: %q", info.Mode(), entries, builds)
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	stepping "foldstep/loader/inside"
 )
 
 // An observedRun is one run of a command, with some of its functions watched.
@@ -12,6 +14,7 @@ type observedRun struct {
 	log       *probeLog
 	timelines map[string]*timeline
 	unprobed  string // why the probe was not used
+	naming    *naming
 
 	assembly map[string]*assembled
 	skipped  map[string]bool // the passes that LLVM said it would not run
@@ -39,7 +42,9 @@ func (r *observedRun) timeline(ctx context.Context, function string) (*timeline,
 	if r.log == nil {
 		return r.timelines[function], nil
 	}
-	return r.log.timeline(ctx, function, r.failure != nil)
+	t, err := r.log.timeline(ctx, function, r.failure != nil)
+	r.naming.addTo(t)
+	return t, err
 }
 
 // began reports whether LLVM got as far as any of the functions.
@@ -60,6 +65,8 @@ const analysisRemarks = "loop|vector|pipeliner|inline"
 
 // watchDumps watches the functions by LLVM's own switches alone.
 func (s *compiledFile) watchDumps(ctx context.Context, c *Command, functions []string) (*observedRun, error) {
+	named := c.startNaming(ctx, stepping.Functions{Names: functions}, true)
+	defer named()
 	finished, err := c.start(ctx, s.dumpJob(ctx, c, functions))
 	if err != nil {
 		return nil, err
@@ -75,6 +82,10 @@ func (s *compiledFile) watchDumps(ctx context.Context, c *Command, functions []s
 	}
 	run := newObservedRun(finished, s.places)
 	run.timelines, run.skipped, run.unprobed = log.timelines, log.skipped, s.unprobed
+	run.naming = named()
+	for _, function := range functions {
+		run.naming.addTo(run.timelines[function])
+	}
 	return run, nil
 }
 

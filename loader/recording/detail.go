@@ -18,6 +18,7 @@ type diskDetail struct {
 	Outcome   diskOutcome     `json:"loopOutcome,omitzero"`
 	Agreement trace.Agreement `json:"agreement,omitzero"`
 	Remark    *diskRemark     `json:"remark,omitzero"`
+	Call      *diskCallStep   `json:"call,omitzero"`
 	Combine   *int            `json:"combine,omitzero"`
 	By        diskCode        `json:"by,omitzero"`
 
@@ -60,6 +61,7 @@ func packDetail(d *trace.Detail) *diskDetail {
 		Reason: d.Reason, Checks: each(d.Checks, packCheck), Notes: d.Notes, Panels: each(d.Panels, packNode),
 		Listing: packListing(d.Listing), Edits: each(d.Edits, packEdit),
 		Outcome: packOutcome(d.Outcome), Agreement: d.Agreement, Combine: d.Combine, By: packCode(d.By),
+		Call: packCallStep(d.Call),
 	}
 	if d.Remark != nil {
 		packed.Remark = new(packRemark(*d.Remark))
@@ -76,6 +78,7 @@ func (d *diskDetail) unpack() *trace.Detail {
 		Reason: d.Reason, Checks: each(d.Checks, diskCheck.unpack), Notes: d.Notes, Panels: each(d.Panels, diskNode.unpack),
 		Listing: d.Listing.unpack(), Edits: each(d.Edits, diskEdit.unpack),
 		Outcome: d.Outcome.unpack(), Agreement: d.Agreement, Combine: d.Combine, By: d.By.unpack(),
+		Call: d.Call.unpack(),
 	}
 	if d.Remark != nil {
 		detail.Remark = new(d.Remark.unpack())

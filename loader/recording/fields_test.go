@@ -37,7 +37,7 @@ func fill(v reflect.Value, within []reflect.Type) {
 			fill(v.Elem(), within)
 		}
 	case reflect.Slice:
-		if !slices.Contains(within, t.Elem()) {
+		if !slices.ContainsFunc(within, func(outer reflect.Type) bool { return t.Elem() == outer || t.Elem() == reflect.PointerTo(outer) }) {
 			v.Set(reflect.MakeSlice(t, 1, 1))
 			fill(v.Index(0), within)
 		}

@@ -26,18 +26,25 @@ func (g diskGraph) unpack() source.Graph {
 func (g diskGraph) malformed() bool { return slices.ContainsFunc(g.Phases, diskPhase.malformed) }
 
 type diskPhase struct {
-	Name   string       `json:"name,omitzero"`
-	Code   *diskListing `json:"code,omitzero"`
-	Edits  []diskEdit   `json:"edits,omitzero"`
-	Visits []diskVisit  `json:"attempts,omitzero"`
+	Name    string       `json:"name,omitzero"`
+	Code    *diskListing `json:"code,omitzero"`
+	Edits   []diskEdit   `json:"edits,omitzero"`
+	Lowered []diskChange `json:"lowered,omitzero"`
+	Visits  []diskVisit  `json:"attempts,omitzero"`
 }
 
 func packPhase(p source.Phase) diskPhase {
-	return diskPhase{Name: p.Name, Code: packListing(p.Code), Edits: each(p.Edits, packEdit), Visits: each(p.Visits, packVisit)}
+	return diskPhase{
+		Name: p.Name, Code: packListing(p.Code), Edits: each(p.Edits, packEdit), Visits: each(p.Visits, packVisit),
+		Lowered: each(p.Lowered, packChange),
+	}
 }
 
 func (p diskPhase) unpack() source.Phase {
-	return source.Phase{Name: p.Name, Code: p.Code.unpack(), Edits: each(p.Edits, diskEdit.unpack), Visits: each(p.Visits, diskVisit.unpack)}
+	return source.Phase{
+		Name: p.Name, Code: p.Code.unpack(), Edits: each(p.Edits, diskEdit.unpack), Visits: each(p.Visits, diskVisit.unpack),
+		Lowered: each(p.Lowered, diskChange.unpack),
+	}
 }
 
 func (p diskPhase) malformed() bool {
@@ -52,19 +59,20 @@ type diskVisit struct {
 	Changed  bool       `json:"changed,omitzero"`
 	Skipped  bool       `json:"skipped,omitzero"`
 	Modelled bool       `json:"modelled,omitzero"`
+	By       string     `json:"by,omitzero"`
 	Edits    []diskEdit `json:"edits,omitzero"`
 }
 
 func packVisit(v source.Visit) diskVisit {
 	return diskVisit{
 		Number: v.Number, Node: v.Node, At: v.At, Changed: v.Changed, Skipped: v.Skipped, Modelled: v.Modelled,
-		Edits: each(v.Edits, packEdit),
+		By: v.By, Edits: each(v.Edits, packEdit),
 	}
 }
 
 func (v diskVisit) unpack() source.Visit {
 	return source.Visit{
 		Number: v.Number, Node: v.Node, At: v.At, Changed: v.Changed, Skipped: v.Skipped, Modelled: v.Modelled,
-		Edits: each(v.Edits, diskEdit.unpack),
+		By: v.By, Edits: each(v.Edits, diskEdit.unpack),
 	}
 }

@@ -35,6 +35,9 @@ type diskObservation struct {
 	Kind       source.Kind              `json:"kind,omitzero"`
 	Title      string                   `json:"title,omitzero"`
 	Loop       string                   `json:"loop,omitzero"`
+	Run        int                      `json:"run,omitzero"`
+	Changes    []diskChange             `json:"changes,omitzero"`
+	Decisions  []diskDecision           `json:"decisions,omitzero"`
 	Remarks    []diskRemark             `json:"remarks,omitzero"`
 	Notes      []string                 `json:"notes,omitzero"`
 	Skipped    bool                     `json:"skipped,omitzero"`
@@ -79,6 +82,7 @@ func packStages(stages []source.Stage, documents *table[source.Document]) diskSt
 func packObservation(o *source.Observation) *diskObservation {
 	return &diskObservation{
 		Kind: o.Kind, Title: o.Title, Loop: o.Loop, Remarks: each(o.Remarks, packRemark), Notes: o.Notes, Skipped: o.Skipped, Failure: o.Failure,
+		Run: o.Run, Changes: each(o.Changes, packChange), Decisions: each(o.Decisions, packDecision),
 		Baseline: packListing(o.Baseline), Graphs: each(o.Graphs, packGraph), Visited: o.Visited,
 		Origins:    eachValue(o.Origins, func(origin trace.Origin) diskOrigin { return diskOrigin(origin) }),
 		Difference: o.Difference, Undecided: o.Undecided, VersionGap: o.VersionGap, Unmodelled: o.Unmodelled,
@@ -89,6 +93,7 @@ func (o *diskObservation) unpack(code *trace.Listing) *source.Observation {
 	return &source.Observation{
 		Code: code,
 		Kind: o.Kind, Title: o.Title, Loop: o.Loop, Remarks: each(o.Remarks, diskRemark.unpack), Notes: o.Notes, Skipped: o.Skipped, Failure: o.Failure,
+		Run: o.Run, Changes: each(o.Changes, diskChange.unpack), Decisions: each(o.Decisions, diskDecision.unpack),
 		Baseline: o.Baseline.unpack(), Graphs: each(o.Graphs, diskGraph.unpack), Visited: o.Visited,
 		Origins:    eachValue(o.Origins, func(origin diskOrigin) trace.Origin { return trace.Origin(origin) }),
 		Comparison: source.Comparison{Difference: o.Difference, Undecided: o.Undecided}, VersionGap: o.VersionGap, Unmodelled: o.Unmodelled,

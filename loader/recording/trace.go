@@ -42,6 +42,7 @@ type diskStep struct {
 	Subject    string           `json:"subject,omitzero"`
 	At         trace.Key        `json:"at,omitzero"`
 	Routine    bool             `json:"routine,omitzero"`
+	Ordinal    int              `json:"ordinal,omitzero"`
 	Parent     int              `json:"parent,omitzero"`
 	End        int              `json:"end,omitzero"`
 	Detail     *diskDetail      `json:"detail,omitzero"`
@@ -58,7 +59,7 @@ func packTrace(t *trace.Trace) diskTrace {
 func packStep(s trace.Step, guards *table[trace.Guard]) diskStep {
 	packed := diskStep{
 		Kind: s.Kind, Provenance: s.Provenance, Verdict: s.Verdict, Pass: s.Pass, Rule: s.Rule, Subject: s.Subject,
-		At: s.At, Routine: s.Routine, Parent: s.Parent, End: s.End, Detail: packDetail(s.Detail), Guard: guards.number(s.Guard),
+		At: s.At, Routine: s.Routine, Ordinal: s.Ordinal, Parent: s.Parent, End: s.End, Detail: packDetail(s.Detail), Guard: guards.number(s.Guard),
 	}
 	if s.Detail != nil {
 		packed.Checked = each(s.Detail.Checks, func(c trace.Check) int { return guards.number(c.Guard) })
@@ -98,7 +99,7 @@ func (s diskStep) unpack(guards []*trace.Guard) (trace.Step, bool) {
 	}
 	step := trace.Step{
 		Kind: s.Kind, Provenance: s.Provenance, Verdict: s.Verdict, Pass: s.Pass, Rule: s.Rule, Subject: s.Subject,
-		At: s.At, Routine: s.Routine, Parent: s.Parent, End: s.End, Detail: s.Detail.unpack(), Guard: guard,
+		At: s.At, Routine: s.Routine, Ordinal: s.Ordinal, Parent: s.Parent, End: s.End, Detail: s.Detail.unpack(), Guard: guard,
 	}
 	if step.Detail == nil {
 		return step, true

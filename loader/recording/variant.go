@@ -45,16 +45,24 @@ type diskPlace struct {
 	Run        int        `json:"run,omitzero"`
 	OneCombine bool       `json:"oneCombine,omitzero"`
 	Combine    int        `json:"combine,omitzero"`
+	Graph      int        `json:"graph,omitzero"`
+	Phase      string     `json:"phase,omitzero"`
 	Line       diskOrigin `json:"line,omitzero"`
 	Subject    string     `json:"subject,omitzero"`
 }
 
 func packPlace(p inside.Place) diskPlace {
-	return diskPlace{Pass: p.Pass, Run: p.Run, OneCombine: p.OneCombine, Combine: p.Combine, Line: diskOrigin(p.Line), Subject: p.Subject}
+	return diskPlace{
+		Pass: p.Pass, Run: p.Run, OneCombine: p.OneCombine, Combine: p.Combine, Graph: p.Graph, Phase: p.Phase,
+		Line: diskOrigin(p.Line), Subject: p.Subject,
+	}
 }
 
 func (p diskPlace) unpack() inside.Place {
-	return inside.Place{Pass: p.Pass, Run: p.Run, OneCombine: p.OneCombine, Combine: p.Combine, Line: trace.Origin(p.Line), Subject: p.Subject}
+	return inside.Place{
+		Pass: p.Pass, Run: p.Run, OneCombine: p.OneCombine, Combine: p.Combine, Graph: p.Graph, Phase: p.Phase,
+		Line: trace.Origin(p.Line), Subject: p.Subject,
+	}
 }
 
 type diskForce struct {

@@ -10,6 +10,7 @@ import (
 	"foldstep/engine/check"
 	"foldstep/engine/explain"
 	"foldstep/engine/harness"
+	"foldstep/engine/inside"
 	"foldstep/engine/query"
 	"foldstep/engine/trace"
 )
@@ -30,11 +31,21 @@ type stepJSON struct {
 	Guard    string           `json:"guard,omitempty"`
 	Reason   string           `json:"reason,omitempty"`
 	Outcome  string           `json:"outcome,omitempty"`
+	By       string           `json:"by,omitempty"`
+	Call     *callJSON        `json:"call,omitempty"`
 	Guards   []guardJSON      `json:"guards,omitzero"`
 	Notes    []string         `json:"notes,omitempty"`
 	Diff     []string         `json:"diff,omitempty"`
 	Fork     string           `json:"fork,omitempty"`
 	Check    *checkJSON       `json:"check,omitempty"`
+}
+
+type callJSON struct {
+	Function string `json:"function"`
+	Answer   string `json:"answer,omitempty"`
+	From     string `json:"from,omitempty"`
+	Decisive bool   `json:"decisive,omitempty"`
+	Forced   bool   `json:"forced,omitempty"`
 }
 
 type guardJSON struct {
@@ -101,6 +112,13 @@ func toJSON(t *trace.Trace, timeline *trace.Timeline, index int) stepJSON {
 	}
 	if step.Parent != trace.NoStep {
 		object.Parent = &step.Parent
+	}
+	object.By = inside.Unqualified(detail.By.Function)
+	if call := detail.Call; call != nil {
+		object.Call = &callJSON{Function: call.Function, Answer: call.Answer, Decisive: call.Decisive, Forced: call.Forced}
+		if call.Source.Line > 0 {
+			object.Call.From = fmt.Sprintf("%s:%d", call.Source.File, call.Source.Line)
+		}
 	}
 	if step.Guard != nil {
 		object.Guard = step.Guard.ID
