@@ -86,6 +86,7 @@ func (in *Instr) Intrinsic() string {
 	if !ok {
 		return ""
 	}
+	name, _, _ = strings.Cut(name, ".triscv.vector.tuple") // a suffix that has dots in it
 	for {
 		dot := strings.LastIndexByte(name, '.')
 		if dot < 0 || !isTypeSuffix(name[dot+1:]) {
@@ -99,7 +100,7 @@ func isTypeSuffix(word string) bool {
 	const digits = "0123456789"
 	for _, vector := range [...]string{"nxv", "v"} {
 		if rest, ok := strings.CutPrefix(word, vector); ok && strings.IndexAny(rest, digits) == 0 {
-			return true
+			return strings.LastIndexAny(rest, digits) == len(rest)-1 // v4i32, but not the v2i of arm.mve.pred.v2i
 		}
 	}
 	switch family := strings.TrimRight(word, digits); family {

@@ -178,3 +178,17 @@ func joinWith[T any](items []T, spell func(T) string) string {
 
 // IsAggregate reports whether the type is an array or a struct.
 func (t *Type) IsAggregate() bool { return t.Kind == ArrayKind || t.Kind == StructKind }
+
+// VectorTuple takes RISC-V's target("riscv.vector.tuple", <vscale x 16 x i8>, 2) apart. The type of a field is always of bytes.
+func (t *Type) VectorTuple() (field *Type, fields int, ok bool) {
+	if t.Kind != OpaqueKind || !strings.HasPrefix(t.text, `target("riscv.vector.tuple"`) {
+		return nil, 0, false
+	}
+	var bytes int
+	_, err := fmt.Sscanf(t.text, `target("riscv.vector.tuple", <vscale x %d x i8>, %d)`, &bytes, &fields)
+	const maxRegisters, bytesInRegister = 8, 8
+	if err != nil || bytes < 1 || bytes > maxRegisters*bytesInRegister || fields < 1 || fields > maxRegisters {
+		return nil, 0, false
+	}
+	return VectorType(bytes, I8, true), fields, true
+}

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -113,6 +114,19 @@ func (t *Table) Opcode(name string) *Opcode {
 
 // OpcodeNames lists all opcodes, sorted.
 func (t *Table) OpcodeNames() []string { return t.keys("op") }
+
+// OpcodesWithPrefix yields the names of the opcodes that start with a prefix, sorted.
+func (t *Table) OpcodesWithPrefix(prefix string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(t.records.seek("op\t" + prefix)) {
+			f := &fields{line}
+			kind, name := f.text(), f.text()
+			if kind != "op" || !strings.HasPrefix(name, prefix) || !yield(name) {
+				return
+			}
+		}
+	}
+}
 
 func (t *Table) decodeOpcode(name string, record *fields) *Opcode {
 	operands := t.records.find("operands", record.text())

@@ -41,6 +41,9 @@ func (m *Machine) intrinsic(in *ir.Instr, op ssa.Operation) (_ ssa.Value, covere
 	if result, covered := m.genericIntrinsic(in, op); covered {
 		return result, true
 	}
+	if result, covered := m.targetIntrinsic(in, op); covered {
+		return result, true
+	}
 	switch name := strings.TrimSuffix(op.Name, ".inline"); {
 	case strings.HasPrefix(name, "lifetime.") && count > 0:
 		m.forget(op.Operands[count-1].Lane())

@@ -28,6 +28,9 @@ func (m *Machine) typeOf(t *ir.Type) ssa.Type {
 		// As single bits, the members keep their poison to themselves.
 		return ssa.Type{Bits: 1, Lanes: m.memberOffset(t, memberCount(t)), Use: machine.Raw}
 	}
+	if field, fields, isTuple := t.VectorTuple(); isTuple {
+		return m.tupleType(field, fields)
+	}
 	return ssa.Type{}
 }
 

@@ -140,6 +140,8 @@ func bitOps() table {
 			result := andNot(a.Lanes[0], b.Lanes[0], width)
 			in.finish(result, resultFlags(result, width).with(parity, undefined), width)
 		},
+		"PDEP": scatterOrGatherBits(func(packed, spread int) (from, to int) { return packed, spread }),
+		"PEXT": scatterOrGatherBits(func(packed, spread int) (from, to int) { return spread, packed }),
 		"BZHI": func(in *instr, width int) {
 			result, n := in.lowBits(in.scalar(secondLast, machine.Integer, width), 0, width)
 			in.finish(result, resultFlags(result, width).with(parity, undefined).
@@ -209,5 +211,22 @@ func onLowestBit(op func(a machine.Lane, width int) (result, carried machine.Lan
 	return func(in *instr, width int) {
 		result, carried := op(in.scalar(last, machine.Integer, width), width)
 		in.finish(result, resultFlags(result, width).with(parity, undefined).with(carry, carried), width)
+	}
+}
+
+// scatterOrGatherBits moves bits between the low end of a word and the places that a mask names.
+func scatterOrGatherBits(direction func(packed, spread int) (from, to int)) func(*instr, int) {
+	return func(in *instr, width int) {
+		a, mask := in.scalar(secondLast, machine.Integer, width), in.scalar(last, machine.Integer, width)
+		var result uint64
+		packed := 0
+		for spread := range width {
+			if mask.Bits>>spread&1 != 0 {
+				from, to := direction(packed, spread)
+				result |= a.Bits >> from & 1 << to
+				packed++
+			}
+		}
+		in.put(machine.Derive(result, a, mask), width)
 	}
 }

@@ -24,7 +24,7 @@ func mergeTables(parts ...table) table {
 var (
 	generalOps = sync.OnceValue(func() table { return mergeTables(moves(), arithmetic(), shifts(), bitOps(), control(), maskOps()) })
 	vectorOps  = sync.OnceValue(func() table {
-		return mergeTables(vectorMoves(), packedIntegers(), resizeOps(), shuffles(), permutations(), floatOps(), conversions())
+		return mergeTables(vectorMoves(), packedIntegers(), resizeOps(), shuffles(), permutations(), floatOps(), conversions(), horizontalOps(), compressOps())
 	})
 	// An opcode's name is a mnemonic, a vector length, a letter for each operand, and a variant.
 	opcodeName = sync.OnceValue(func() *regexp.Regexp {
