@@ -11,7 +11,7 @@ import (
 	"foldstep/themes"
 )
 
-var formNames = map[trace.Form]string{trace.IR: "IR", trace.DAG: "DAG", trace.MIR: "MIR", trace.Assembly: "assembly"}
+var formNames = map[trace.Form]string{trace.IR: "IR", trace.DAG: "DAG", trace.MIR: "MIR"}
 
 // codePane draws the rows of one listing at one width.
 type codePane struct {
@@ -42,7 +42,8 @@ func (m *model) code(width, height int) content {
 			changesLeft--
 		}
 	}
-	if c.footer = fmt.Sprintf("%d/%d", p.Cursor+1, len(p.Rows)); changesLeft > 0 {
+	c.footer = fmt.Sprintf("%d/%d", p.Cursor+1, len(p.Rows))
+	if changesLeft > 0 {
 		c.footer = words.Count(changesLeft, "more changed line") + " · " + c.footer
 	}
 	return c
@@ -50,6 +51,9 @@ func (m *model) code(width, height int) content {
 
 func (p codePane) title() line {
 	title := concat(styled(themes.Title, "Code"), styled(themes.Quiet, " "+formNames[p.Form]))
+	if p.Form == trace.Assembly {
+		title = styled(themes.Title, "Assembly")
+	}
 	if len(p.Changed) > 0 {
 		title = concat(title, styled(themes.Good, fmt.Sprint(" +", p.Added)), styled(themes.Bad, fmt.Sprint(" -", p.Removed)))
 	}
@@ -66,7 +70,27 @@ func (p codePane) choose(height int) fold {
 		slices.SortStableFunc(near, func(a, b int) int { return max(a-p.Cursor, p.Cursor-a) - max(b-p.Cursor, p.Cursor-b) })
 		wanted = slices.Concat(wanted, []int{p.OtherVersion(p.Cursor)}, p.Marks, []int{p.Subject}, near)
 	}
+	if !p.focused {
+		for i := p.Cursor + 1; i < len(p.Rows) && len(wanted) < height && p.Linked.Line > 0; i++ {
+			if p.isLinked(i) {
+				wanted = append(wanted, i)
+			}
+		}
+	}
 	return foldAround(wanted, len(p.Rows), height, func(i int) int { return len(p.draw(i, true)) })
+}
+
+// isLinked reports whether a row is an instruction of the source line that is selected.
+func (p codePane) isLinked(i int) bool {
+	return p.Linked.Line > 0 && p.Rows[i].Origin == p.Linked && p.Rows[i].Opcode != ""
+}
+
+// isCursor reports whether a row is drawn as selected. Where the source or the answer leads, all the linked rows are.
+func (p codePane) isCursor(i int) bool {
+	if p.Linked.Line > 0 && !p.focused && len(p.Changed) == 0 {
+		return p.isLinked(i)
+	}
+	return i == p.Cursor && (p.Rows[i].Change == trace.Kept || p.Browsing)
 }
 
 func (p codePane) gap(first, end int) row {
@@ -91,7 +115,7 @@ func (p codePane) draw(i int, whole bool) []line {
 		lines = append(lines, p.continuation(i).beside(margin, p.width))
 	}
 	behind := map[trace.Change]themes.Role{trace.Added: themes.Added, trace.Removed: themes.Removed}[r.Change]
-	if i == p.Cursor && (r.Change == trace.Kept || p.Browsing) {
+	if p.isCursor(i) {
 		behind = themes.Selection
 	}
 	for k := range lines {
@@ -130,20 +154,34 @@ func (p codePane) gutter(i int) line {
 		pointer = styled(themes.Mark, fmt.Sprint(mark+1))
 	case i == p.Subject:
 		pointer = styled(themes.Focus, "▸")
+	case p.isLinked(i):
+		pointer = styled(themes.Focus, "┃")
 	}
 	change := changeSign(r.Change).fit(1)
-	if i == p.Cursor && i != p.Subject && (p.focused || p.Browsing || r.Change == trace.Kept && p.Subject >= 0) {
+	if i == p.Cursor && i != p.Subject && (p.focused || p.Browsing && p.Linked.Line == 0 || r.Change == trace.Kept && p.Subject >= 0) {
 		change = styled(themes.Focus, "›")
 	}
-	return concat(p.number(r.Number), pointer, change, p.brackets(i, false))
+	return concat(p.number(p.numberOf(r)), pointer, change, p.brackets(i, false))
 }
 
 func (p codePane) continuation(i int) line { return concat(p.number(0), blank(2), p.brackets(i, true)) }
 
+// numberOf is a row's line in the user's file. For assembly that is the line that it was compiled from.
+func (p codePane) numberOf(r trace.Row) int {
+	if p.File != "" && r.Origin.File == p.File && r.Opcode != "" {
+		return r.Origin.Line
+	}
+	return r.Number
+}
+
 func (p codePane) number(n int) line {
-	width := len(fmt.Sprint(p.HighestNumber))
+	highest := p.HighestNumber
+	if p.File != "" {
+		highest = p.HighestOrigin
+	}
+	width := len(fmt.Sprint(highest))
 	switch {
-	case p.HighestNumber == 0:
+	case highest == 0:
 		return nil
 	case n == 0:
 		return blank(width + 2)

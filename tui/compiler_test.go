@@ -46,7 +46,7 @@ wait
 `)
 		input := save(t, filepath.Join(dir, "f.ll"), "target triple = \"x86_64\"\ndefine void @f() {\n  ret void\n}\n")
 		u := sit(t, foldstep(t, "--llvm", dir, input))
-		u.sees("f › ")
+		u.sees("retq")
 		save(t, filepath.Join(dir, "stall"), "")
 		u.types(":try -O1\r", "esc cancel")
 		var child int
@@ -89,7 +89,8 @@ func TestFromACFileToARemedyAndItsReplay(t *testing.T) {
 		t.Fatalf("%v: %s", err, out)
 	}
 	u := sit(t, foldstep(t, input, "--record", recording))
-	u.sees("▸  ✗ tail-folded", "✗ one-compare", "T remedies  w why here")
+	u.sees("▸✗ Loop at line 3", "Source cap.c", "Assembly")
+	u.types("\r", "▸  ✗ tail-folded", "✗ one-compare", "T remedies")
 	u.types("T", "✓ put #pragma clang loop vectorize_predicate(enable) above line 3")
 	u.types("jk\r", "what if  with #pragma", "dlstp.32")
 	u.types("X", "✗ one-compare")

@@ -2,6 +2,8 @@ package tui
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"foldstep/engine/debugger"
 	"foldstep/engine/explain"
@@ -32,44 +34,76 @@ func listed(l, right line, selected bool, width int) line {
 func (m *model) functions(width, height int) content {
 	functions, selected := m.debugger.Functions()
 	c := content{title: styled(themes.Title, "Functions"), footer: fmt.Sprintf("%d/%d", min(selected+1, len(functions)), len(functions))}
-	// A short list has room for each function's outcomes under its name.
-	roomy := 0
-	for i := 0; i < len(functions) && roomy <= height; i++ {
-		roomy += 1 + len(outcomeLines(&functions[i], width))
-	}
-	first := window(selected, len(functions), height)
-	for i := first; i < min(len(functions), first+height); i++ {
-		f := &functions[i]
-		name, tally := styled(themes.Text, " "+f.Label()), counts(f)
-		if f.Demangled == "" {
-			name = name.shorten(width - 1 - tally.width() - 2*min(1, tally.width()))
-		}
-		if f.Traced && tally == nil && len(f.Loops) == 0 {
-			name = name.as(themes.Quiet)
-		}
-		click := "select " + f.Name
-		if i == selected {
-			click = "function " + f.Name
-		}
-		if roomy > height && len(f.Loops) > 0 {
-			const leastOutcome = 12
-			if room := width - name.width() - tally.width() - 4; room >= leastOutcome {
-				name = concat(name, blank(2), styled(themes.Quiet, f.Loops[0].Text).cut(room))
+	// Each function takes a row at least, so no others can come into view.
+	first, end := max(0, selected-height), min(len(functions), selected+height)
+	draw := func(brief bool) (rows []row, selectedRow int) {
+		for i := first; i < end; i++ {
+			f := &functions[i]
+			click := "select " + f.Name
+			if i == selected {
+				click, selectedRow = "answer "+f.Name, len(rows)
+			}
+			rows = append(rows, row{functionLine(f, i == selected, width), click})
+			for _, l := range loopLines(f.Loops, width, brief) {
+				rows = append(rows, row{l, click})
 			}
 		}
-		c.rows = append(c.rows, row{listed(name, tally, i == selected, width), click})
-		if roomy <= height {
-			for _, l := range outcomeLines(f, width) {
-				c.rows = append(c.rows, row{l, click})
-			}
-		}
+		return rows, selectedRow
 	}
+	rows, selectedRow := draw(false)
+	if len(rows) > height {
+		rows, selectedRow = draw(true)
+	}
+	top := window(selectedRow, len(rows), height)
+	c.rows = rows[top:min(len(rows), top+height)]
 	return c
 }
 
-func outcomeLines(f *debugger.Function, width int) (lines []line) {
-	for _, outcome := range f.Loops {
-		lines = append(lines, styled(themes.Quiet, outcome.Text).wrap(concat(blank(3), sign(outcome.Sign), blank(1)), blank(5), width)...)
+func functionLine(f *debugger.Function, selected bool, width int) line {
+	tally := counts(f)
+	room := width - 2 - tally.width() - 2*min(1, tally.width())
+	name := functionName(f, room)
+	if f.Traced && tally == nil && len(f.Loops) == 0 {
+		name = name.as(themes.Quiet)
+	}
+	return listed(concat(blank(1), name), tally, selected, width)
+}
+
+// functionName fits a name to a width. A C++ or Rust name loses its result first, and
+// then its outer scopes; what is cut after that is its parameters, so its own part stays.
+func functionName(f *debugger.Function, width int) line {
+	if f.Demangled == "" {
+		return styled(themes.Text, f.Name).shorten(width)
+	}
+	if widthOf(f.Demangled) <= width {
+		return styled(themes.Text, f.Demangled)
+	}
+	scopes, own, rest := f.NameParts()
+	lead := strings.Join(append(scopes, ""), "::")
+	for len(scopes) > 0 && widthOf(lead+own)+1 > width {
+		scopes = scopes[1:]
+		lead = strings.Join(slices.Concat([]string{"…"}, scopes, []string{""}), "::")
+	}
+	if widthOf(lead+own)+1 > width {
+		lead = ""
+	}
+	return concat(styled(themes.Quiet, lead), styled(themes.Text, own), styled(themes.Quiet, rest)).cut(width)
+}
+
+// loopLines gives what came of a function's loops. A long list has room for one line: the first loop, and a count of the others.
+func loopLines(loops []explain.Entry, width int, brief bool) []line {
+	var lines []line
+	for _, loop := range loops {
+		lead, text := concat(blank(3), sign(loop.Sign), blank(1)), styled(themes.Quiet, loop.Text)
+		if !brief {
+			lines = append(lines, text.wrap(lead, blank(5), width)...)
+			continue
+		}
+		var others line
+		if len(loops) > 1 {
+			others = styled(themes.Quiet, fmt.Sprintf("+%d ", len(loops)-1))
+		}
+		return []line{concat(lead, text).beside(others, width)}
 	}
 	return lines
 }

@@ -22,6 +22,14 @@ func (m *model) header() line {
 	}
 	arrow := styled(themes.Quiet, " › ")
 	function, pass := styled(themes.Title, here.Function).cut(max(16, m.width/3)), concat(arrow, styled(themes.Text, here.Step.Pass))
+	if m.debugger.Answering() {
+		function = styled(themes.Title, here.Function).cut(max(16, m.width-file.width()-recording.width()-8))
+		left := concat(file, arrow, function)
+		if name.width()+left.width()+recording.width() < m.width {
+			return concat(name, left).beside(recording, m.width)
+		}
+		return concat(blank(1), left).beside(recording, m.width)
+	}
 	position := concat(recording, styled(themes.Text, fmt.Sprintf("%d/%d", here.Index, len(here.Trace.Steps)-1)),
 		styled(themes.Quiet, " · "+string(here.Step.Provenance)+" "))
 	target := styled(themes.Quiet, "  "+here.Trace.Target+" ")

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -93,6 +94,9 @@ func (m *model) point(b box, rows []row, event tea.MouseMsg) {
 		}
 	default:
 		return
+	}
+	if !slices.Contains(m.debugger.Panes(), b.pane) && b.pane != debugger.Overlay {
+		m.debugger.Do("answer") // the code beside the list of functions is only a preview
 	}
 	if focus, _ := m.debugger.Focus(); focus != b.pane {
 		m.debugger.Do("focus " + string(b.pane))

@@ -29,9 +29,8 @@ func (m *model) draw() {
 	*s = screen{}
 	area := box{y: len(above), width: m.width, height: max(0, m.height-len(above)-len(below)-1)}
 	body := make([]line, area.height)
-	focus, zoomed := m.debugger.Focus()
-	here, _ := m.debugger.Here()
-	s.boxes = layout(area, m.debugger.Panes(), focus, zoomed, here.Terse, m.answerFits)
+	focus, _ := m.debugger.Focus()
+	s.boxes = m.layout(area)
 	for _, b := range s.boxes {
 		c := m.fill(b)
 		s.contents = append(s.contents, c)
@@ -45,12 +44,13 @@ func (m *model) draw() {
 	copy(s.lines[max(0, len(s.lines)-len(help)):], help)
 	s.lines = append(s.lines, m.status())
 	s.lines = s.lines[max(0, len(s.lines)-m.height):]
-	s.timeline, s.timeline.y = track, m.height-2
+	s.timeline = track
+	s.timeline.y = m.height - 2
 }
 
-// hidden reports whether a pane has something to show, but no place on the screen.
-func (m *model) hidden(pane debugger.Pane) bool {
-	return slices.Contains(m.debugger.Panes(), pane) && !slices.ContainsFunc(m.screen.boxes, func(b box) bool { return b.pane == pane })
+// shows reports whether a pane has a place on the screen.
+func (m *model) shows(pane debugger.Pane) bool {
+	return slices.ContainsFunc(m.screen.boxes, func(b box) bool { return b.pane == pane })
 }
 
 func (m *model) fill(b box) content {

@@ -250,10 +250,10 @@ func TestLanesComeForwardWhereTheReasonNeedsTheRoom(t *testing.T) {
 
 func TestAnInternalErrorLeavesTheOtherFunctionsUsable(t *testing.T) {
 	spoilt := debuggertest.Graph()
-	spoilt.Steps[1].Detail.Checks[0].Guard = nil
 	d := drive(t, debuggertest.Source{debuggertest.Loops(), spoilt}, debugger.Options{})
 	d.debugger.Do("function graph")
 	d.debugger.Settle()
+	spoilt.Steps[1].Detail.Checks[0].Guard = nil
 	d.Update(tick{})
 	d.see("▸ graph", "error", "internal error in graph (steps.go:")
 	d.keys("k enter")

@@ -11,14 +11,13 @@ import (
 
 func (m *model) source(width, height int) content {
 	f := m.debugger.SourceFile()
-	c := content{title: concat(styled(themes.Title, "Source"), styled(themes.Quiet, " "+filepath.Base(f.Name))), footer: "w gives a line's history"}
+	c := content{title: concat(styled(themes.Title, "Source"), styled(themes.Quiet, " "+filepath.Base(f.Name)))}
 	form := themes.C
 	if strings.EqualFold(filepath.Ext(f.Name), ".ll") {
 		form = trace.IR
 	}
 	digits := len(fmt.Sprint(len(f.Lines)))
-	first := window(f.Cursor-1, len(f.Lines), height)
-	for i := first; i < min(len(f.Lines), first+height); i++ {
+	draw := func(i int) []line {
 		pointer := blank(2)
 		switch i + 1 {
 		case f.Origin:
@@ -26,12 +25,28 @@ func (m *model) source(width, height int) content {
 		case f.Cursor:
 			pointer = styled(themes.Focus, "› ")
 		}
-		text := m.highlight(form, strings.ReplaceAll(strings.TrimSuffix(f.Lines[i], "\r"), "\t", "    ")).from(f.Pan)
-		l := concat(styled(themes.Quiet, fmt.Sprintf(" %*d ", digits, i+1)), pointer, text).fit(width)
-		if i+1 == f.Cursor {
-			l = l.on(themes.Selection)
+		number := themes.Quiet
+		if f.HasCode[i+1] {
+			number = themes.Text
 		}
-		c.rows = append(c.rows, row{l, fmt.Sprint("line ", i+1)})
+		gutter := concat(styled(number, fmt.Sprintf(" %*d", digits, i+1)), pointer)
+		text := m.highlight(form, strings.ReplaceAll(strings.TrimSuffix(f.Lines[i], "\r"), "\t", "    ")).from(f.Pan)
+		if i+1 != f.Cursor {
+			return []line{concat(gutter, text)}
+		}
+		// The selected line is the one in question, so it is shown whole.
+		lines := text.wrap(gutter, blank(gutter.width()+4), width)
+		lines = lines[:min(len(lines), max(1, height/2))]
+		for k := range lines {
+			lines[k] = lines[k].fit(width).on(themes.Selection)
+		}
+		return lines
+	}
+	extra := len(draw(f.Cursor-1)) - 1
+	for i := window(f.Cursor-1, len(f.Lines), height-extra); i < len(f.Lines) && len(c.rows) < height; i++ {
+		for _, l := range draw(i) {
+			c.rows = append(c.rows, row{l, fmt.Sprint("line ", i+1)})
+		}
 	}
 	return c
 }

@@ -232,8 +232,8 @@ func TestARecordingSurvivesAKill(t *testing.T) {
 	u.sees("Why: applied")
 	u.types("n", "Why: not applied")
 	replays := func() bool {
-		out, err := foldstep(t, "replay", recording).CombinedOutput()
-		return err == nil && strings.Contains(string(out), "] next")
+		out, _ := foldstep(t, "replay", recording).CombinedOutput() // its status says that it was cut short
+		return strings.Contains(string(out), "] next")
 	}
 	for tries := 0; tries < 100 && !replays(); tries++ { // it is written in the background
 	}

@@ -21,10 +21,7 @@ var entryRoles = map[explain.EntryKind]themes.Role{
 func (m *model) text(pane debugger.Pane, width, height int) content {
 	page, scroll := m.debugger.Text(pane)
 	focus, _ := m.debugger.Focus()
-	if here, _ := m.debugger.Here(); pane == debugger.Why && m.hidden(debugger.Graph) && here.Step.At != trace.NoKey {
-		graph, _ := m.debugger.Text(debugger.Graph)
-		page.Entries = slices.Concat(page.Entries, []explain.Entry{{}}, graph.Entries)
-	}
+	page.Entries = explain.AppendSection(slices.Clip(page.Entries), m.crowdedOut(pane))
 	var rows []row
 	selectedFrom, selectedTo := -1, -1
 	for _, e := range page.Entries {
@@ -49,6 +46,30 @@ func (m *model) text(pane debugger.Pane, width, height int) content {
 	return m.scrolled(pane, c, min(selectedFrom, selectedTo-height), scroll, height)
 }
 
+// crowdedOut gives what goes at the end of a pane of text, because its own pane has no place on the screen.
+func (m *model) crowdedOut(pane debugger.Pane) []explain.Entry {
+	here, _ := m.debugger.Here()
+	switch {
+	case pane == debugger.Overview && !m.shows(debugger.Code):
+		return m.debugger.FinalCode()
+	case pane == debugger.Why && slices.Contains(m.debugger.Panes(), debugger.Graph) && !m.shows(debugger.Graph) && here.Step.At != trace.NoKey:
+		graph, _ := m.debugger.Text(debugger.Graph)
+		return graph.Entries
+	}
+	return nil
+}
+
+// textHeight is how many lines a pane of text takes in a place.
+func (m *model) textHeight(pane debugger.Pane, place box) int {
+	page, _ := m.debugger.Text(pane)
+	width, _ := place.inner()
+	height := 0
+	for _, e := range page.Entries {
+		height += len(m.entry(e, width))
+	}
+	return height
+}
+
 // scrolled keeps the rows that are in view once the user has scrolled from a top row.
 func (m *model) scrolled(pane debugger.Pane, c content, top, scroll, height int) content {
 	last := max(0, len(c.rows)-height)
@@ -60,8 +81,8 @@ func (m *model) scrolled(pane debugger.Pane, c content, top, scroll, height int)
 	return content{c.title, footer(c.footer, top > 0, top < last), c.rows[top:min(len(c.rows), top+height)]}
 }
 
-// answerFits reports whether a place shows the reason as far as its hint.
-func (m *model) answerFits(b box) bool {
+// reasonFits reports whether a place shows the reason as far as its hint.
+func (m *model) reasonFits(b box) bool {
 	page, _ := m.debugger.Text(debugger.Why)
 	if slices.ContainsFunc(page.Entries, func(e explain.Entry) bool { return e.Selected }) {
 		return false // the guards need the room
@@ -115,6 +136,11 @@ func (m *model) entry(e explain.Entry, width int) []line {
 			text = abridge(text, text, e.Aside != "")
 		}
 		aside, measure = aside.as(themes.Margin), width-1
+	case explain.Prose:
+		if e.Aside != "" { // it names the pass or rule that the sentence speaks of, so it is never left out
+			text = concat(text, styled(themes.Quiet, " ("+e.Aside+")"))
+			aside = nil
+		}
 	case explain.Definition:
 		text, aside, measure = concat(text, blank(2*min(1, len(e.Aside))), aside), nil, width-1
 	}

@@ -29,7 +29,7 @@ func TestEachCaptionOfTheTourIsTrue(t *testing.T) {
 		"r finds":     {"✗ live-out-lanes", "Try:"},
 		"On C":        {"▸✓ x86-cmov-conversion", "conditional move into a branch"},
 		"w on":        {"The history of heap.c:7"},
-		"S has":       {"skipping x86-cmov-conversion", "line 7: Replaces jl with cmov"},
+		"S has":       {"skipping x86-cmov-conversion", "Line 7: Replaces jl with cmov"},
 		"] goes":      {"Code DAG +", "Combine "},
 		"b sets":      {"▸✓ x86-isel"},
 	}

@@ -13,18 +13,23 @@ import (
 
 // A place is a step of one variant of a function.
 type place struct {
-	id      traceID
-	variant source.Variant
-	step    int
+	id        traceID
+	variant   source.Variant
+	step      int
+	answering bool
 }
 
-func (c *cursor) place() place { return place{c.view.id, c.view.variant, c.step} }
+func (c *cursor) place() place { return place{c.view.id, c.view.variant, c.step, c.answering} }
 
 // visit goes to a place, with the given what-ifs behind it.
 func (d *Debugger) visit(p place, forks []place) error {
 	return d.withView(p.id.function, p.variant, func(v *view) error {
 		d.forks = forks
-		d.show(v, clamp(p.step, len(v.Trace.Steps)))
+		if p.answering {
+			d.answer(v)
+		} else {
+			d.show(v, clamp(p.step, len(v.Trace.Steps)))
+		}
 		return nil
 	})
 }

@@ -1,6 +1,7 @@
 package debugger
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -20,15 +21,26 @@ type Listing struct {
 	Browsing       bool // the cursor has left the step's own line
 	Pan            int  // how many columns are scrolled off to the left
 	Gutter
+	// Linked is the source line whose code is to stand out beside an answer.
+	Linked trace.Origin
+	File   string // the user's, if the code is assembly
 }
 
 // Listing gives the code at the cursor.
-func (c *cursor) Listing() Listing {
+func (d *Debugger) Listing() Listing { return d.codeCursor().listing() }
+
+func (c *cursor) listing() Listing {
 	diff := c.diff()
 	l := Listing{
 		Form: diff.form, Rows: diff.rows, Subject: diff.rowOf(c.current().At), Changed: diff.changed,
 		Added: diff.added, Removed: len(diff.changed) - diff.added, Cursor: c.cursorRow(), Browsing: c.reading.browsing,
 		Pan: c.reading.pan, Gutter: *c.view.gutters[diff.id.listing],
+	}
+	if l.Form == trace.Assembly {
+		l.File = c.view.File
+	}
+	if c.answering && l.Cursor != none {
+		l.Linked = cmp.Or(c.reading.origin, l.Rows[l.Cursor].Origin)
 	}
 	if check, ok := c.check(); ok {
 		for _, key := range c.view.Marks(c.step, check.Lines) {
@@ -109,12 +121,17 @@ func goToLine(d *Debugger, c call) error {
 		return nil
 	}
 	err := d.findRow(forwards, func(line *trace.Line) bool {
-		return notANumber == nil && line.Number == number || slices.Contains(line.Defines, c.argument)
+		fromLine := line.Number == 0 && line.Origin == trace.Origin{File: d.view.File, Line: number}
+		return notANumber == nil && number > 0 && (line.Number == number || fromLine) || slices.Contains(line.Defines, c.argument)
 	}, "the code here has no line "+c.argument)
-	if err == nil && d.focus != Graph {
-		d.focus, d.page = Code, nil
+	if err != nil {
+		return err
 	}
-	return err
+	if d.focus != Graph {
+		d.focus = Code
+	}
+	d.closePage()
+	return nil
 }
 
 func goToRow(d *Debugger, c call) error {

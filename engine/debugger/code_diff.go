@@ -67,6 +67,7 @@ func (diff *codeDiff) rowOf(key trace.Key) int {
 type Gutter struct {
 	Loops, Slots  bool
 	HighestNumber int
+	HighestOrigin int // the highest source line
 }
 
 func (g *Gutter) fit(line *trace.Line) {
@@ -74,5 +75,6 @@ func (g *Gutter) fit(line *trace.Line) {
 		g.Loops = g.Loops || line.Loop != 0
 		g.Slots = g.Slots || line.Slot != trace.NoSlot
 		g.HighestNumber = max(g.HighestNumber, line.Number)
+		g.HighestOrigin = max(g.HighestOrigin, line.Origin.Line)
 	}
 }

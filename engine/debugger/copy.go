@@ -2,6 +2,7 @@ package debugger
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"foldstep/engine/explain"
@@ -14,8 +15,10 @@ func asText(d *Debugger) string {
 	switch {
 	case d.page != nil:
 		return pageText(d, *d.page)
-	case d.view == nil:
-		return pageText(d, d.overview())
+	case d.view == nil, d.answering && d.focus != Lanes:
+		page := d.overview()
+		page.Entries = explain.AppendSection(slices.Clip(page.Entries), d.FinalCode())
+		return pageText(d, page)
 	}
 	v, step := d.view, d.current()
 	where := words.Join(", ", d.list.title(v.id.function), step.Pass, fmt.Sprint("step ", d.step), string(step.Provenance), v.whatIf())

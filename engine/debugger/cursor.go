@@ -16,10 +16,11 @@ const none = -1
 type cursor struct {
 	view *view // nil while the list of functions is shown
 	position
-	filter   stepFilter
-	outline  outline // the view's steps that pass the filter
-	reading  reading
-	lastDiff *codeDiff
+	answering bool // the screen shows the answer and not the steps; the position is the assembly's
+	filter    stepFilter
+	outline   outline // the view's steps that pass the filter
+	reading   reading
+	lastDiff  *codeDiff
 }
 
 // position is where the cursor stands: on a step, on one of its guards, or on
@@ -32,12 +33,10 @@ type position struct {
 
 // reading is how far the user has scrolled or browsed from what a step shows by itself.
 type reading struct {
-	browsing   bool // the code's cursor is on row, and not on the step's subject
-	row        int
-	sourceLine int
-	pan        int
-	scroll     int // of the focused pane of text
-	choice     int // among its entries that have a command
+	browsing bool // the code's cursor is on row, and not on the step's subject
+	row      int
+	origin   trace.Origin // the source's cursor, if the user has put it somewhere
+	pan      int
 }
 
 func (c *cursor) current() *trace.Step { return c.view.Step(c.step) }
@@ -179,7 +178,7 @@ func (d *Debugger) Here() (Here, bool) {
 		Function: d.list.title(v.id.function), Trace: v.Trace, Index: d.step, Step: step, Fork: v.whatIf(),
 		Terse: step.Provenance == trace.LLVM && !explain.IsFailure(step) && !v.Refuses(d.step),
 	}
-	if unsound := v.Unsound(); len(unsound) > 0 && !v.IsUnsound(d.step) {
+	if unsound := v.Unsound(); len(unsound) > 0 && !v.IsUnsound(d.step) && !d.answering {
 		here.UnsoundElsewhere = unsound[0]
 	}
 	return here, true
@@ -188,9 +187,11 @@ func (d *Debugger) Here() (Here, bool) {
 // moveTo moves the cursor, and closes whatever would hide its new place.
 func (d *Debugger) moveTo(p position) {
 	d.position = p
-	d.page = nil
+	wasAnswering := d.answering
+	d.answering = false
+	d.closePage()
 	d.reading = reading{pan: d.reading.pan}
-	if d.focus == Overview || !d.has(d.focus) {
+	if wasAnswering || !d.has(d.focus) {
 		d.unzoom(Steps)
 	}
 }

@@ -69,10 +69,12 @@ type state struct {
 	cursor
 	forks []place // where each what-if left from
 
-	focus  Pane
-	zoomed bool
-	page   *explain.Page // covers the panes, if there is one
-	lanes  lanes.Options
+	focus        Pane
+	zoomed       bool
+	page         *explain.Page // covers the panes, if there is one
+	text         textPosition
+	answerChoice int // the selected entry of the answer
+	lanes        lanes.Options
 
 	breakpoints []condition
 	bookmarks   bookmarks
@@ -107,7 +109,7 @@ func New(ctx context.Context, src source.Source, options Options) *Debugger {
 		d.userMoved = true
 		d.enqueue(options.Start)
 	case len(functions) == 1:
-		d.enqueue("function " + functions[0].Name)
+		d.enqueue("answer " + functions[0].Name)
 	case len(functions) > 1:
 		d.enqueue("select " + functions[0].Name)
 	}

@@ -65,6 +65,19 @@ func (l *functionList) symbols() []string {
 	return symbols
 }
 
+// beyond lists the functions on one side of a row, the nearest first, and then those that a search reaches by wrapping round.
+func (l *functionList) beyond(row, direction int) (later, earlier []string) {
+	symbols := l.symbols()
+	if len(symbols) == 0 {
+		return nil, nil
+	}
+	if direction == backwards {
+		slices.Reverse(symbols)
+		row = len(symbols) - 1 - row
+	}
+	return symbols[row+1:], symbols[:row]
+}
+
 // setResult notes what came of tracing a function, unless an earlier attempt succeeded.
 func (l *functionList) setResult(symbol string, digest explain.Digest, err error) {
 	if f := l.row(symbol); f != nil && (!f.Traced || f.Err != nil) {
@@ -100,7 +113,7 @@ func (d *Debugger) findFunction(name string) (string, error) {
 	return "", d.unknown("function", name, d.list.symbols())
 }
 
-// overview is the pane beside the list: what came of the selected function.
+// overview is the pane of the answer: what came of the selected function.
 func (d *Debugger) overview() explain.Page {
 	if len(d.list.rows) == 0 {
 		return explain.Page{Title: "Outcomes", Entries: explain.Paragraphs(explain.Prose, 0, "The file defines no function.")}
@@ -109,8 +122,8 @@ func (d *Debugger) overview() explain.Page {
 	page := explain.Page{Title: f.Label()}
 	switch v := d.inView(); {
 	case v != nil:
-		page.Footer = words.Join(" · ", v.Trace.Target, words.Count(len(v.Trace.Steps), "step"))
-		page.Entries = v.Overview()
+		page.Footer = words.Join(" · ", v.Trace.Target, cmp.Or(v.Size(), words.Count(len(v.Trace.Steps), "step")))
+		page.Entries = v.answer
 	case d.preview.pending():
 		page.Entries = explain.Paragraphs(explain.Quiet, 0, cmp.Or(d.work.lastReport(), "Tracing")+"…")
 	case f.Err != nil:
@@ -123,7 +136,9 @@ func (d *Debugger) overview() explain.Page {
 }
 
 func (d *Debugger) showList() {
-	d.view, d.forks, d.page = nil, nil, nil
+	d.view, d.forks = nil, nil
+	d.answering = false
+	d.closePage()
 	d.reading = reading{}
 	d.unzoom(Functions)
 }
@@ -148,6 +163,7 @@ func (d *Debugger) selectNext(direction int, wanted func(*Function) bool, otherw
 
 // nextAround finds the next wanted index of a list, round its end and back to the start.
 func nextAround(start, direction, length int, wanted func(int) bool) int {
+	start += length // keeps the index from going below zero
 	for offset := 1; offset <= length; offset++ {
 		if i := (start + direction*offset + length) % length; wanted(i) {
 			return i
@@ -168,8 +184,6 @@ func (d *Debugger) openThen(name string, then func() error) error {
 	})
 }
 
-func (d *Debugger) openSelected() error { return d.run("function " + d.selectedName()) }
-
 func openFunction(d *Debugger, c call) error {
 	return d.openThen(c.argument, func() error { return nil })
 }
@@ -180,6 +194,7 @@ func selectFunction(d *Debugger, c call) error {
 		return err
 	}
 	d.selected = d.list.index[function]
+	d.answerChoice = 0
 	d.showList()
 	d.startPreview()
 	return nil
@@ -192,6 +207,9 @@ func nextFunction(d *Debugger, c call) error {
 	}
 	if d.view == nil {
 		return d.selectRow(i)
+	}
+	if d.answering {
+		return d.run("answer " + d.list.rows[i].Name)
 	}
 	return d.run("function " + d.list.rows[i].Name)
 }

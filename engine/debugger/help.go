@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"foldstep/engine/explain"
 	"foldstep/engine/passes"
-	"foldstep/engine/source"
-	"foldstep/engine/suggest"
-	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
 
@@ -65,81 +61,6 @@ func showHelp(d *Debugger, _ call) error {
 	}
 	d.openPage(explain.Page{Title: helpTitle, Entries: explain.AppendText(entries, explain.Quiet, 0, AboutConditions)})
 	return nil
-}
-
-// Tip is a key that the status bar offers.
-type Tip struct{ Keys, Does string }
-
-// Tips lists the keys that are of most use now, the most useful first.
-func (d *Debugger) Tips() (tips []Tip) {
-	names := usefulNow(d)
-	for i, name := range names {
-		if c := findCommand(name); c.unavailable(d) == nil && slices.Index(names, name) == i {
-			tip := Tip{c.Keys[0], cmp.Or(c.brief, c.Name)}
-			if len(c.BackKeys) > 0 && len(c.BackKeys[0]) == 1 {
-				tip.Keys += "/" + c.BackKeys[0]
-			}
-			tips = append(tips, tip)
-		}
-	}
-	return tips
-}
-
-func usefulNow(d *Debugger) (names []string) {
-	if d.player != nil {
-		names = []string{"play", "move", "speed"}
-	}
-	var remedies []string
-	if suggest.Possible(d.source) == nil {
-		remedies = []string{"suggest"}
-	}
-	switch {
-	case d.page != nil && len(choicesIn(Overlay, *d.page)) > 0:
-		return append(names, "back", "down", "up", "open", "copy")
-	case d.page != nil:
-		return append(names, "back", "down", "up", "copy")
-	case d.view == nil:
-		return slices.Concat(names, []string{"open", "refusal"}, remedies, []string{"find", "change", "focus", "break"})
-	}
-	if d.focus == Lanes {
-		names = append(names, "back", "next")
-		if view, _ := d.Lanes(); view.Iterations > 0 {
-			names = append(names, "iteration")
-		}
-		return append(names, "set", "as", "width", "registers")
-	}
-	names = append(names, "real", "next")
-	if d.hasInside() {
-		names = append(names, "into")
-	}
-	for _, c := range commands() {
-		if c.useful != nil && c.useful(d) {
-			names = append(names, c.Name)
-		}
-	}
-	if d.guard != none {
-		names = append(names, "out")
-	}
-	if step := d.current(); remedies != nil && step.Pass != source.AssemblyStage {
-		switch {
-		case explain.SignOf(step) == explain.No:
-			names = append(names, "suggest")
-		case step.Provenance == trace.LLVM && explain.IsChange(step):
-			names = append(names, "skip")
-		}
-	}
-	if _, err := d.obstacle(""); err == nil {
-		names = append(names, "waive")
-	}
-	names = append(names, "lanes", "why")
-	if d.has(Source) {
-		names = append(names, "focus")
-	}
-	names = append(names, "refusal")
-	if len(d.breakpoints) > 0 {
-		names = append(names, "continue")
-	}
-	return slices.Concat(names, []string{"break", "find", "change"}, remedies, []string{"focus", "back"})
 }
 
 func describeRule(d *Debugger, c call) error {

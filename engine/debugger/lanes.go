@@ -51,7 +51,7 @@ func (d *Debugger) lanesID() lanesID {
 // Lanes gives what the lanes pane shows, and how many lines the user has scrolled it.
 func (d *Debugger) Lanes() (view lanes.View, scroll int) {
 	if d.focus == Lanes {
-		scroll = d.reading.scroll
+		scroll = d.text.scroll
 	}
 	if d.laneWork.id != d.lanesID() {
 		return lanes.View{Notes: []string{"Running the code…"}}, 0
@@ -112,9 +112,9 @@ func (d *Debugger) withLanes(o lanes.Options, newInput string, then func(lanes.V
 func showLanes(file bool) func(*Debugger, call) error {
 	return func(d *Debugger, _ call) error {
 		shown := d.page == nil && d.zoomed && d.focus == Lanes && d.lanes.AllRegisters == file
-		d.focus, d.zoomed, d.lanes.AllRegisters, d.page, d.reading.scroll = Lanes, true, file, nil, 0
+		d.focus, d.zoomed, d.lanes.AllRegisters, d.page, d.text.scroll = Lanes, true, file, nil, 0
 		if shown {
-			d.focus, d.zoomed, d.lanes.AllRegisters = Steps, false, false
+			d.unzoom(d.Panes()[0])
 		}
 		return nil
 	}

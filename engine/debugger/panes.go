@@ -16,7 +16,7 @@ type Pane string
 // The panes.
 const (
 	Functions Pane = "functions"
-	Overview  Pane = "overview"
+	Overview  Pane = "overview" // a function's answer
 	Steps     Pane = "steps"
 	Code      Pane = "code"
 	Source    Pane = "source"
@@ -27,22 +27,30 @@ const (
 	Overlay Pane = "page"
 )
 
-// Panes lists the panes that have something to show, in the order of the tab key.
+// Panes lists the panes that can have the focus, in the order of the tab key.
 func (d *Debugger) Panes() []Pane {
 	if d.view == nil {
 		return []Pane{Functions, Overview}
 	}
-	panes := []Pane{Steps, Code}
-	if d.view.Timeline.Form(d.step) == trace.DAG {
-		panes = append(panes, Graph)
+	var panes []Pane
+	if d.answering {
+		panes = []Pane{Overview, Source, Code}
+	} else {
+		panes = []Pane{Steps, Code, Graph, Source, Why}
 	}
-	if _, lines := d.sourceText(); len(lines) > 0 && d.view.hasOrigins {
-		panes = append(panes, Source)
+	panes = slices.DeleteFunc(panes, func(p Pane) bool {
+		return p == Source && !d.HasSource() || p == Graph && d.view.Timeline.Form(d.step) != trace.DAG
+	})
+	if d.hasLanes() && !showsAnExcerpt(d.current()) {
+		panes = append(panes, Lanes)
 	}
-	if d.hasLanes() && d.current().Pass != passes.LoopGates { // a gate's code is only an excerpt
-		return append(panes, Why, Lanes)
-	}
-	return append(panes, Why)
+	return panes
+}
+
+// showsAnExcerpt reports whether a step's code is cut from a snapshot, and so cannot be run.
+func showsAnExcerpt(step *trace.Step) bool {
+	pass := passes.Find(step.Pass)
+	return pass != nil && pass.Explains != nil && pass.Form == ""
 }
 
 func (d *Debugger) has(p Pane) bool { return slices.Contains(d.Panes(), p) }
@@ -55,7 +63,7 @@ func (d *Debugger) openPage(page explain.Page) {
 
 func (d *Debugger) closePage() {
 	d.page = nil
-	d.reading.scroll, d.reading.choice = 0, 0
+	d.text = textPosition{}
 }
 
 // unzoom shows all the panes again, with the focus on one.
@@ -72,44 +80,8 @@ func (d *Debugger) Focus() (pane Pane, zoomed bool) {
 	return d.focus, d.zoomed
 }
 
-// Text gives what a pane of text shows, and how many lines the user has scrolled it.
-func (d *Debugger) Text(pane Pane) (page explain.Page, scroll int) {
-	switch pane {
-	case Overlay:
-		page = *d.page
-	case Overview:
-		page = d.overview()
-	case Graph:
-		page = d.graph()
-	case Why:
-		page = d.why()
-	}
-	if focus, _ := d.Focus(); focus != pane {
-		return page, 0
-	}
-	if choices := choicesIn(pane, page); len(choices) > 0 {
-		page.Entries = slices.Clone(page.Entries)
-		page.Entries[choices[clamp(d.reading.choice, len(choices))]].Selected = true
-	}
-	return page, d.reading.scroll
-}
-
-// choicesIn lists the entries that the arrow keys go through. Why has the cursor's own selection.
-func choicesIn(pane Pane, page explain.Page) (choices []int) {
-	for i, e := range page.Entries {
-		if e.Command != "" && pane != Why {
-			choices = append(choices, i)
-		}
-	}
-	return choices
-}
-
-// LimitScroll tells the debugger how far the focused pane of text can scroll at its size.
-func (d *Debugger) LimitScroll(least, most int) {
-	d.reading.scroll = max(least, min(d.reading.scroll, most))
-}
-
-func paneNames(d *Debugger) (names []string) {
+func paneNames(d *Debugger) []string {
+	var names []string
 	for _, pane := range d.Panes() {
 		names = append(names, string(pane))
 	}
@@ -119,13 +91,16 @@ func paneNames(d *Debugger) (names []string) {
 func setFocus(d *Debugger, c call) error {
 	panes, pane := d.Panes(), Pane(c.argument)
 	if pane == "" {
-		pane = panes[(slices.Index(panes, d.focus)+c.direction+len(panes))%len(panes)]
+		pane = panes[nextAround(slices.Index(panes, d.focus), c.direction, len(panes), func(int) bool { return true })]
 	}
 	if !d.has(pane) {
 		return d.unknown("pane here", c.argument, paneNames(d))
 	}
 	d.focus = pane
 	d.closePage()
+	if pane == Overview && d.view != nil {
+		d.browseOrigin(d.selectedOrigin())
+	}
 	return nil
 }
 
@@ -134,21 +109,36 @@ func toggleZoom(d *Debugger, _ call) error {
 	return nil
 }
 
-// goBack closes the innermost thing that is open.
-func goBack(d *Debugger, _ call) error {
+// backMove is the command that closes the innermost thing that is open. It is empty if nothing is.
+func backMove(d *Debugger) string {
 	switch {
+	case d.page != nil, d.zoomed, d.focus != d.Panes()[0]:
+		return "back"
+	case d.view == nil:
+		return ""
+	case d.guard != none:
+		return "out"
+	case hasAnswer(d) && !d.answering:
+		return "answer"
+	case len(d.list.rows) > 1:
+		return "functions"
+	}
+	return ""
+}
+
+func goBack(d *Debugger, _ call) error {
+	switch move := backMove(d); {
+	case move == "":
+		return errors.New("there is nothing to close; q quits")
+	case move != "back":
+		return d.run(move)
 	case d.page != nil:
 		d.closePage()
 	case d.zoomed:
 		d.unzoom(d.focus)
-	case d.focus != d.Panes()[0]:
-		d.focus, d.reading = d.Panes()[0], reading{}
-	case d.view != nil && d.guard != none:
-		return d.run("out")
-	case d.view != nil && len(d.list.rows) > 1:
-		return d.run("functions")
 	default:
-		return errors.New("there is nothing to close; q quits")
+		d.reading = reading{}
+		return setFocus(d, call{argument: string(d.Panes()[0])})
 	}
 	return nil
 }
@@ -156,41 +146,30 @@ func goBack(d *Debugger, _ call) error {
 // far is more rows than any pane has.
 const far = math.MaxInt32 / 2
 
-// shift makes the command that moves by a number of rows, unless it is given another.
-func shift(direction, rows int) func(*Debugger, call) error {
+// moveBy makes the command that moves in the focused pane by a number of rows, unless it is given another.
+func moveBy(direction, rows int) func(*Debugger, call) error {
 	return func(d *Debugger, c call) error {
 		n, err := c.number(rows)
 		if err != nil {
 			return err
 		}
-		return d.shift(direction, n)
-	}
-}
-
-func (d *Debugger) shift(direction, n int) error {
-	switch focus, _ := d.Focus(); focus {
-	case Functions:
-		return d.selectRow(d.selected + direction*n)
-	case Steps:
-		if p := d.along(direction, n, d.isWithin); p != d.position {
-			p.level = d.view.depth(p.step)
-			d.moveTo(p)
+		switch focus, _ := d.Focus(); focus {
+		case Functions:
+			return d.selectRow(d.selected + direction*n)
+		case Steps:
+			if p := d.along(direction, n, d.isWithin); p != d.position {
+				p.level = d.view.depth(p.step)
+				d.moveTo(p)
+			}
+		case Code:
+			d.browseTo(d.cursorRow() + direction*n)
+		case Source:
+			d.browseSource(d.SourceFile().Cursor + direction*n)
+		default:
+			moveInText(d, focus, direction*n)
 		}
-	case Code:
-		d.browseTo(d.cursorRow() + direction*n)
-	case Source:
-		d.browseSource(d.SourceFile().Cursor + direction*n)
-	default:
-		page, _ := d.Text(focus)
-		choices := len(choicesIn(focus, page))
-		// Past the last choice, and back from there, it is the text that moves.
-		if next := clamp(d.reading.choice+direction*n, choices); next != d.reading.choice && (d.reading.scroll*direction >= 0 || n == far) {
-			d.reading.choice, d.reading.scroll = next, 0
-		} else {
-			d.reading.scroll = max(-far, min(far, d.reading.scroll+direction*n))
-		}
+		return nil
 	}
-	return nil
 }
 
 func pan(direction int) func(*Debugger, call) error {
@@ -201,25 +180,32 @@ func pan(direction int) func(*Debugger, call) error {
 	}
 }
 
-// openSelection does what the enter key means in the focused pane.
-func openSelection(d *Debugger, _ call) error {
-	switch focus, _ := d.Focus(); focus {
+// selectionMove is the command that the enter key means in the focused pane.
+func selectionMove(d *Debugger) string {
+	focus, _ := d.Focus()
+	switch focus {
 	case Functions:
-		return d.openSelected()
+		return "answer " + d.selectedName()
 	case Code, Source:
-		return d.run("why")
+		return whyMove(d)
 	case Lanes:
-		return d.run("lanes")
+		return "lanes"
 	case Steps, Why:
-		return d.run("into")
-	default:
-		page, _ := d.Text(focus)
-		if i := slices.IndexFunc(page.Entries, func(e explain.Entry) bool { return e.Selected }); i >= 0 {
-			return d.run(page.Entries[i].Command)
-		}
-		if focus == Overview {
-			return d.openSelected()
-		}
-		return d.run("back")
+		return "into"
 	}
+	if command := selectedEntry(d, focus).Command; command != "" {
+		return command
+	}
+	if focus == Overview {
+		return "function " + d.selectedName()
+	}
+	return "back"
 }
+
+// whyMove is the command that the w key stands for here.
+func whyMove(d *Debugger) string {
+	line, _ := d.Bound("w")
+	return line
+}
+
+func openSelection(d *Debugger, _ call) error { return d.run(selectionMove(d)) }

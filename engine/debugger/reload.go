@@ -32,7 +32,11 @@ func retrace(d *Debugger, function string) {
 			d.ReloadFailed(l.err)
 			return nil
 		}
-		d.show(l.view, land(l.view))
+		if d.answering {
+			d.answer(l.view)
+		} else {
+			d.show(l.view, land(l.view))
+		}
 		d.Inform("Reloaded.")
 		if d.current().Pass != pass {
 			d.Inform("Reloaded; %s no longer changes this function.", pass)

@@ -104,3 +104,9 @@ func spellChange(change source.Variant) string {
 	}
 	return words.Join("; ", parts...)
 }
+
+// hasRemedies reports whether the function in view has an obstacle to try remedies on.
+func hasRemedies(d *Debugger) bool {
+	v := d.inView()
+	return v != nil && v.hasObstacles && suggest.Possible(d.source) == nil
+}

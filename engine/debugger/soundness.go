@@ -36,7 +36,7 @@ func (d *Debugger) refreshCheck() {
 			d.checkWork = checkWork{}
 			if whole && !v.checked {
 				d.adopt(v, results)
-				if unsound := v.Unsound(); d.view == v && len(unsound) > 0 && d.followsResults() {
+				if unsound := v.Unsound(); d.view == v && !d.answering && len(unsound) > 0 && d.followsResults() {
 					d.enqueue(explain.GoTo(unsound[0]))
 				}
 			}
@@ -56,6 +56,8 @@ func (v *view) check(ctx context.Context, options check.Options) (_ check.Result
 
 func (d *Debugger) adopt(v *view, results check.Results) {
 	v.Checked, v.checked = results, true
+	v.answer = v.Answer()
+	v.lastWhy = nil
 	if f := d.list.row(v.id.function); f != nil && d.isReal(v.id) {
 		f.Unsound = len(v.Unsound()) > 0
 	}

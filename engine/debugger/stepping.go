@@ -30,7 +30,10 @@ func stepInto(d *Debugger, _ call) error {
 
 func stepOut(d *Debugger, _ call) error {
 	p, ok := d.outer()
-	if !ok {
+	switch {
+	case !ok && hasAnswer(d) && !d.answering:
+		return d.run("answer")
+	case !ok:
 		return d.run("functions")
 	}
 	d.moveTo(p)

@@ -1,6 +1,10 @@
 package debugger
 
-import "sync"
+import (
+	"sync"
+
+	"foldstep/engine/explain"
+)
 
 // Table lists every command. A group's rows may be declared beside the code that runs them.
 func Table() []Group {
@@ -34,11 +38,14 @@ var (
 
 func keys(names ...string) []string { return names }
 
-// orOpen makes a stepping key open the selected function, if none is open yet.
+// orOpen makes a stepping key start on the selected function, if its steps are not shown yet.
 func orOpen(run func(*Debugger, call) error) func(*Debugger, call) error {
 	return func(d *Debugger, c call) error {
-		if d.view == nil {
-			return d.openSelected()
+		switch {
+		case d.view == nil:
+			return d.run("function " + d.selectedName())
+		case d.answering:
+			return d.run(explain.GoTo(d.view.opening))
 		}
 		return run(d, c)
 	}
@@ -53,17 +60,19 @@ func steppingCommands() []*Command {
 		{Name: "out", Aliases: keys("o"), Keys: keys("o"), needs: needsFunction, run: stepOut,
 			Help: "Go back out."},
 		{Name: "change", Keys: keys("]"), BackKeys: keys("["), run: nextChange,
-			Help: "Go to the next change, in this function or a later one."},
+			Help: "Go to the next change, in this function or another."},
 		{Name: "refusal", Keys: keys("r"), BackKeys: keys("R"), run: nextRefusal,
-			Help: "Go to the next refusal that is not routine, in this function or a later one."},
+			Help: "Go to the next refusal that is not routine, in this function or another."},
 		{Name: "goto", Arguments: "STEP [FUNCTION]", run: goToStep,
 			Help: "Go to a step by its number. The number alone does too."},
 		{Name: "guard", Arguments: "GUARD", needs: needsFunction, names: (*Debugger).guardIDs, run: goToGuard,
 			Help: "Go to one of this step's guards."},
 		{Name: "function", Aliases: keys("f"), Arguments: "[NAME]", names: functionNames, run: openFunction,
-			Help: "Open a function."},
+			Help: "Step through a function, from its most telling step."},
 		{Name: "loop", Arguments: "LINE [FUNCTION [BLOCK]]", run: goToLoop,
 			Help: "Go to the answer on the loop that starts on a line. BLOCK, the name of its header, picks one of several copies."},
+		{Name: "answer", Aliases: keys("a"), Arguments: "[NAME]", Keys: keys("a"), names: functionNames, run: showAnswer,
+			Help: "Show what happened to a compiled function, with its source and its assembly."},
 		{Name: "neighbour", Keys: keys("}"), BackKeys: keys("{"), run: nextFunction,
 			Help: "Go to the next function."},
 		{Name: "select", Aliases: keys("functions"), Arguments: "[NAME]", Keys: keys("F"), names: functionNames, run: selectFunction,
@@ -78,7 +87,7 @@ func askingCommands() []*Command {
 		{Name: "rule", Arguments: "[RULE]", Keys: keys("d"), names: ruleIDs, run: describeRule,
 			Help: "Describe this step's rule and its guards."},
 		{Name: "find", Arguments: "TEXT", Keys: keys("/"), Asks: true, reversible: true, run: findText,
-			Help: "Find a function in the list, a line in the code, or else a step by its rule, subject, line or reason."},
+			Help: "Find a function in the list, a line of the code, the source or a page, or else a step. The search wraps."},
 		{Name: "again", Keys: keys(";"), BackKeys: keys(","), run: findText,
 			Help: "Find the same again."},
 		{Name: "filter", Arguments: "[CONDITION]", Keys: keys("f"), Asks: true, needs: needsFunction, run: setFilter,
@@ -115,7 +124,7 @@ func whatIfCommands() []*Command {
 			Help: "Switch one on."},
 		{Name: "skip", Arguments: "[PASS]", Keys: keys("S"), needs: needsFunction, names: passNames, run: skipInLLVM,
 			Help: "Have the real LLVM leave out this combine or pass, and show how the assembly differs."},
-		{Name: "suggest", Keys: keys("T"), brief: "remedies", run: suggestRemedies,
+		{Name: "suggest", Keys: keys("T"), brief: "remedies", useful: hasRemedies, run: suggestRemedies,
 			Help: "Try the flags and pragmas that may lift the function's obstacles, and list those that do."},
 		{Name: "try", Arguments: "FLAGS|LINE PRAGMA", needs: needsFunction, run: tryChange,
 			Help: "Compile again with more flags, or a pragma above a line, and show how the assembly differs. Semicolons join several."},
@@ -184,18 +193,18 @@ func paneCommands() []*Command {
 		{Name: "cancel", Keys: keys("esc"), Overrides: true, immediate: true, needs: needsSlowWork, run: cancelWork,
 			Help: "Stop slow work."},
 		{Name: "back", Keys: keys("esc", "backspace"), run: goBack,
-			Help: "Close a page, leave a pane, or go back to the list of functions."},
+			Help: "Close a page, leave a pane, or go back to the answer or the list of functions."},
 		{Name: "focus", Arguments: "[PANE]", Keys: keys("tab"), BackKeys: keys("shift+tab"), brief: "pane", names: paneNames, run: setFocus,
 			Help: "Give the next pane the focus."},
 		{Name: "zoom", Keys: keys("z"), run: toggleZoom,
 			Help: "Give the focused pane the whole screen, or take it back."},
-		{Name: "down", Arguments: "[COUNT]", Keys: keys("j", "down", "pgdown"), run: shift(forwards, 1),
+		{Name: "down", Arguments: "[COUNT]", Keys: keys("j", "down", "pgdown"), run: moveBy(forwards, 1),
 			Help: "Move down in the focused pane."},
-		{Name: "up", Arguments: "[COUNT]", Keys: keys("k", "up", "pgup"), run: shift(backwards, 1),
+		{Name: "up", Arguments: "[COUNT]", Keys: keys("k", "up", "pgup"), run: moveBy(backwards, 1),
 			Help: "Move up."},
-		{Name: "top", Keys: keys("g", "home"), run: shift(backwards, far),
+		{Name: "top", Keys: keys("g", "home"), run: moveBy(backwards, far),
 			Help: "Move to the top."},
-		{Name: "bottom", Keys: keys("G", "end"), run: shift(forwards, far),
+		{Name: "bottom", Keys: keys("G", "end"), run: moveBy(forwards, far),
 			Help: "Move to the bottom."},
 		{Name: "right", Keys: keys("right"), needs: needsFunction, run: pan(forwards),
 			Help: "Scroll long lines of code to the right."},

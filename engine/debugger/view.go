@@ -9,6 +9,7 @@ import (
 	"foldstep/engine/explain"
 	"foldstep/engine/harness"
 	"foldstep/engine/source"
+	"foldstep/engine/suggest"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -25,12 +26,17 @@ type view struct {
 	notRecorded bool
 	hasOrigins  bool // some of its code says which source line it came from
 
-	opening  int
-	plain    outline         // with no filter
-	whole    outline         // with the routine steps too
-	editing  []int           // the steps that change the code
-	listings []int           // the steps that carry a listing
-	gutters  map[int]*Gutter // of those
+	opening      int
+	answer       []explain.Entry
+	hasObstacles bool            // that a flag or a pragma might remove
+	plain        outline         // with no filter
+	whole        outline         // with the routine steps too
+	editing      []int           // the steps that change the code
+	listings     []int           // the steps that carry a listing
+	gutters      map[int]*Gutter // of those
+
+	lastWhy     *explain.Page
+	lastWhyStep int
 
 	cases   func() (*harness.Cases, error) // slow the first time, so for jobs only
 	checked bool                           // Checked is complete
@@ -58,6 +64,8 @@ func loadView(ctx context.Context, src source.Source, function string, variant s
 	v.whole = stepFilter{routine: true}.apply(v)
 	v.indexCode()
 	v.opening = v.Opening()
+	v.answer = v.Answer()
+	v.hasObstacles = len(suggest.Prospects(t)) > 0
 	return v, nil
 }
 
@@ -220,6 +228,9 @@ func (d *Debugger) show(v *view, step int) {
 	if d.view != v {
 		if d.view == nil {
 			d.focus = Steps
+		}
+		if v != d.inView() {
+			d.answerChoice = 0
 		}
 		d.keep(v)
 		d.view = v

@@ -18,7 +18,7 @@ import (
 func (d *Debugger) why() explain.Page {
 	var page explain.Page
 	if d.guard == none {
-		page = d.view.Why(d.step)
+		page = d.view.explainStep(d.step)
 	} else {
 		page = d.view.Guards(d.step, d.guard, d.reason)
 	}
@@ -27,6 +27,15 @@ func (d *Debugger) why() explain.Page {
 		page.Entries = explain.AppendSection(page.Entries, explain.Panels(d.current().Explain().Panels))
 	}
 	return page
+}
+
+// explainStep keeps its last result, since each frame asks again and a whole pass takes a while to sum up.
+func (v *view) explainStep(step int) explain.Page {
+	if v.lastWhy == nil || v.lastWhyStep != step {
+		page := v.Why(step)
+		v.lastWhy, v.lastWhyStep = &page, step
+	}
+	return *v.lastWhy
 }
 
 // whyHere gathers all that was decided about the line under the cursor.
@@ -39,15 +48,33 @@ func whyHere(d *Debugger, c call) error {
 			return err
 		}
 	}
-	if d.focus == Source {
-		file := d.SourceFile()
-		return showHistory(d, trace.Origin{File: file.Name, Line: file.Cursor})
+	if origin := originToFollow(d); origin.Line > 0 {
+		return showHistory(d, origin)
 	}
-	line := d.cursorLine()
-	if line == nil || line.Opcode == "" {
+	if !canAskWhy(d) {
 		return errors.New("put the cursor on an instruction first: tab goes to the code")
 	}
-	return showDecisions(d, line)
+	return showDecisions(d, d.cursorLine())
+}
+
+// originToFollow is the source line whose history answers "why here", if a history does.
+// No rule decides on the assembly, so there it is the instruction's line.
+func originToFollow(d *Debugger) trace.Origin {
+	switch line := d.cursorLine(); {
+	case d.focus == Source:
+		file := d.SourceFile()
+		return trace.Origin{File: file.Name, Line: file.Cursor}
+	case d.focus == Overview:
+		return d.selectedOrigin()
+	case line != nil && d.diff().form == trace.Assembly:
+		return line.Origin
+	}
+	return trace.Origin{}
+}
+
+func canAskWhy(d *Debugger) bool {
+	line := d.cursorLine()
+	return originToFollow(d).Line > 0 || !d.answering && line != nil && line.Opcode != ""
 }
 
 // showDecisions opens the page of the steps that concern an instruction, and of the rules that do not look at it.
@@ -72,7 +99,7 @@ func showDecisions(d *Debugger, line *trace.Line) error {
 			history := explain.Entry{Kind: explain.Heading, Text: "The history of " + v.Place(origin), Aside: "through every pass", Command: "why " + origin.Short()}
 			entries = append(entries, explain.Entry{}, history)
 		}
-		return explain.Page{Title: "Why here", Footer: "enter goes to a step", Entries: explain.AppendSection([]explain.Entry{code}, entries)}, nil
+		return explain.Page{Title: "Why here", Entries: explain.AppendSection([]explain.Entry{code}, entries)}, nil
 	})
 }
 
@@ -88,6 +115,6 @@ func showHistory(d *Debugger, origin trace.Origin) error {
 		if len(events) == 0 {
 			return explain.Page{}, fmt.Errorf("no code of this function comes from line %d", origin.Line)
 		}
-		return explain.Page{Title: "The history of " + origin.Short(), Footer: "enter goes to a step", Entries: explain.AppendSection(text, v.History(events, all))}, nil
+		return explain.Page{Title: "The history of " + origin.Short(), Entries: explain.AppendSection(text, v.History(events, all))}, nil
 	})
 }

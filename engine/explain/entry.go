@@ -48,6 +48,8 @@ type Entry struct {
 
 	Lanes *lanes.View
 
+	Origin trace.Origin // the source line that it speaks of, which the screen then shows
+
 	Command  string // the debugger's command that choosing the entry runs
 	Selected bool
 }

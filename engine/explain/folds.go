@@ -2,6 +2,8 @@ package explain
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"foldstep/engine/fold"
 	"foldstep/engine/trace"
@@ -15,11 +17,45 @@ func FoldText(r fold.Ranked) string {
 	if r.By.Function != "" {
 		actor = fold.ShortName(r.By)
 	}
-	text := actor + ": " + r.String()
+	text := actor + ": " + abridge(r.String())
 	if r.Times > 1 {
 		text += fmt.Sprintf(", and %d more like it", r.Times-1)
 	}
 	return text
+}
+
+// folds makes an item of each fold from first up to end that shaped the code.
+// Those that one function of LLVM made on one source line count as one.
+func (f *Function) folds(first, end int) []item {
+	type likeness struct {
+		by     string
+		origin trace.Origin
+		step   int // sets a fold apart whose function is not known
+	}
+	within := slices.DeleteFunc(slices.Clone(f.shapingFolds()), func(r fold.Ranked) bool { return r.Step < first || r.Step >= end })
+	var items []item
+	for _, same := range groupBy(within, func(r fold.Ranked) likeness {
+		if r.By.Function == "" {
+			return likeness{origin: r.Origin(), step: r.Step}
+		}
+		return likeness{by: r.By.Function, origin: r.Origin()}
+	}) {
+		r := same[0]
+		for _, other := range same[1:] {
+			r.Times += other.Times
+		}
+		items = append(items, item{r.Step, func() []Entry { return []Entry{f.sentenceAt(r.Step, r.Origin(), FoldText(r))} }})
+	}
+	return items
+}
+
+// abridge cuts an expression that would take more than two lines. Its step has all of it.
+func abridge(expression string) string {
+	const longest = 140
+	if len(expression) <= longest {
+		return expression
+	}
+	return expression[:max(0, strings.LastIndexByte(expression[:longest], ' '))] + " …"
 }
 
 // lowerings shows a legalisation or the selection of a graph node by node. A combine has its expression as its reason.

@@ -55,9 +55,8 @@ type Depth uint8
 
 // The depths.
 const (
-	FirstObstacle Depth = iota // later obstacles are named, without their reasons and hints
-	EveryObstacle
-	EveryGuard // also those that hold
+	EveryObstacle Depth = iota
+	EveryGuard          // also those that hold
 )
 
 // Full words a step with its reasons and its code.
@@ -94,9 +93,6 @@ func wordChecks(step *trace.Step, depth Depth) (entries []Entry, cited []trace.K
 			obstacles++
 		}
 		entries = append(entries, Entry{Sign: StatusSigns[c.Status], Text: obstacleLabel(c, obstacles > 1) + ": " + c.Text})
-		if depth == FirstObstacle && obstacles > 1 {
-			continue
-		}
 		entries = appendHint(appendTree(entries, 1, c.Path), c.Hint)
 		cited = append(cited, c.Lines...)
 	}

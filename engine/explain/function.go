@@ -2,11 +2,11 @@ package explain
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sync"
 
 	"foldstep/engine/check"
+	"foldstep/engine/fold"
 	"foldstep/engine/history"
 	"foldstep/engine/passes"
 	"foldstep/engine/source"
@@ -49,6 +49,7 @@ type Function struct {
 	remarks      []int
 
 	notablePasses func() []int
+	shapingFolds  func() []fold.Ranked
 	highlighted   map[int][]history.Highlight // by pass, once asked for
 }
 
@@ -59,6 +60,7 @@ func New(t *trace.Trace, src source.Source) *Function {
 		f.File, _ = compiled.SourceFile()
 	}
 	f.notablePasses = sync.OnceValue(f.findNotablePasses)
+	f.shapingFolds = sync.OnceValue(func() []fold.Ranked { return fold.Shaping(t, f.Timeline) })
 	for i := range t.Steps {
 		switch step := f.Step(i); {
 		case step.Routine:
@@ -85,8 +87,8 @@ func (f *Function) Observed() bool {
 	return len(f.Trace.Steps) > 0 && f.Step(0).Provenance != trace.Model
 }
 
-// isCompilation reports whether the trace follows LLVM through many passes, from the function's input on.
-func (f *Function) isCompilation() bool {
+// IsCompilation reports whether the trace follows LLVM through many passes, from the function's input on.
+func (f *Function) IsCompilation() bool {
 	return len(f.Trace.Steps) > 0 && f.Step(0).Provenance == trace.LLVM
 }
 
@@ -129,13 +131,10 @@ func (f *Function) Header() string {
 
 // Place words an origin: "line 12" in the user's own file, and "vector.h:12" in any other.
 func (f *Function) Place(origin trace.Origin) string {
-	switch {
-	case origin.Line == 0:
+	if origin.Line == 0 {
 		return ""
-	case origin.File == f.File:
-		return fmt.Sprint("line ", origin.Line)
 	}
-	return origin.Short()
+	return origin.Within(f.File)
 }
 
 // Name is a function's symbol as people read it.

@@ -35,11 +35,11 @@ func (f *Function) Opening() int {
 func (f *Function) highestRanked() int {
 	for _, s := range f.sections(0, len(f.Trace.Steps)) {
 		switch {
-		case len(s.steps) == 0:
-		case hasOutcome(f.Step(s.steps[0])):
-			return f.firstRefusal(s.steps[0])
+		case len(s.items) == 0, s.most == 0:
+		case hasOutcome(f.Step(s.items[0].step)):
+			return f.firstRefusal(s.items[0].step)
 		default:
-			return s.steps[0]
+			return s.items[0].step
 		}
 	}
 	return f.Assembly()

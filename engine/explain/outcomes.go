@@ -11,57 +11,136 @@ import (
 	"foldstep/engine/words"
 )
 
-// loop gives what came of a loop, explained by its first refusal if it has one.
-func (f *Function) loop(i int) []Entry {
-	group := f.Step(i)
-	if refusal := f.firstRefusal(i); refusal != i {
-		entries := f.refusal(refusal)
-		entries[0].Sign, entries[0].Text = SignOf(group), loopHeadline(group)
-		return entries
+// sentenceAt makes the entry of a step from a sentence, after the source line that it is about.
+func (f *Function) sentenceAt(step int, origin trace.Origin, text string) Entry {
+	if place := f.Place(origin); origin.File == f.File && place != "" {
+		text = capital(place) + ": " + text
+	} else {
+		text = words.Join(": ", place, text)
 	}
-	heading := Entry{Kind: Heading, Sign: SignOf(group), Text: loopHeadline(group), Command: GoTo(i)}
-	return AppendText([]Entry{heading}, Prose, 1, cmp.Or(group.Detail.Reason, group.Detail.Outcome.Why))
+	return Entry{Sign: SignOf(f.Step(step)), Text: text, Origin: origin, Command: GoTo(step)}
 }
 
-func loopHeadline(group *trace.Step) string {
-	return group.Subject + ": " + group.Detail.Outcome.Result
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+// loop gives what came of a loop. Its first refusal, if it has one, is the reason.
+func (f *Function) loop(i int) []Entry {
+	group := f.Step(i)
+	entries := []Entry{{Kind: Heading, Sign: SignOf(group), Text: f.loopHeadline(i), Origin: f.loopOrigin(i), Command: GoTo(i)}}
+	if refusal := f.firstRefusal(i); refusal != i {
+		finding, guard := decidingFinding(f.Step(refusal))
+		entries[0].Aside, entries[0].Command = guard, GoTo(refusal)
+		entries = append(entries, f.reasons(refusal, finding)...)
+	} else {
+		entries = AppendText(entries, Prose, 1, cmp.Or(group.Detail.Reason, group.Detail.Outcome.Why))
+	}
+	return AppendText(entries, Prose, 1, strings.Join(group.Detail.Notes, " "))
+}
+
+func (f *Function) loopOrigin(i int) trace.Origin {
+	return cmp.Or(f.Step(i).Detail.Outcome.Statement, f.SubjectLine(i).Origin)
+}
+
+// loopName is "loop at line 12" in a compilation, and the name of the loop's header otherwise.
+func (f *Function) loopName(i int) string {
+	if origin := f.loopOrigin(i); origin.Line > 0 && f.IsCompilation() {
+		return "loop at " + f.Place(origin)
+	}
+	return f.Step(i).Subject
+}
+
+func (f *Function) loopHeadline(i int) string {
+	name := f.loopName(i)
+	if name != f.Step(i).Subject {
+		name = capital(name)
+	}
+	return name + ": " + f.Step(i).Detail.Outcome.Result
+}
+
+// decidingFinding gives what decided a step, with the id of the guard if one did.
+func decidingFinding(step *trace.Step) (finding trace.Finding, guard string) {
+	detail := step.Explain()
+	if deciding := DecidingCheck(step); deciding >= 0 {
+		return detail.Checks[deciding].Finding, detail.Checks[deciding].Guard.ID
+	}
+	return trace.Finding{Text: detail.Reason}, ""
+}
+
+// reasons words a refusal's finding and hint below a heading. If the code is the user's own, the lines at fault follow.
+func (f *Function) reasons(i int, finding trace.Finding) []Entry {
+	const mostLines = 4
+	entries := appendHint(Paragraphs(Prose, 1, finding.Text), finding.Hint)
+	if f.IsCompilation() {
+		return entries
+	}
+	return append(entries, f.Excerpt(i, head(finding.Lines, mostLines))...)
+}
+
+// refusal words a refused step, which stands for some number of like ones.
+func (f *Function) refusal(i, times int) []Entry {
+	step := f.Step(i)
+	finding, guard := decidingFinding(step)
+	if !f.IsCompilation() {
+		heading := Entry{Kind: Heading, Sign: SignOf(step), Text: f.shortLabel(i), Aside: guard, Command: GoTo(i)}
+		return append([]Entry{heading}, f.reasons(i, finding)...)
+	}
+	heading := f.sentenceAt(i, f.SubjectLine(i).Origin, step.Rule+" does not apply")
+	heading.Kind, heading.Aside = Heading, words.Join(", ", guard, repeats(times))
+	if step.Verdict == trace.Unknown {
+		heading.Text = f.sentenceAt(i, heading.Origin, "cannot tell whether "+step.Rule+" applies").Text
+	}
+	entries := append([]Entry{heading}, f.reasons(i, finding)...)
+	return AppendText(entries, Note, 1, strings.Join(step.Explain().Notes, "\n"))
+}
+
+// repeats says how often something happened, if more than once.
+func repeats(times int) string {
+	if times < 2 {
+		return ""
+	}
+	return fmt.Sprint(times, " times")
 }
 
 // explanation gives the reason for an instruction of the final code.
 func (f *Function) explanation(i int) []Entry {
-	entries := f.Mention(i, "")
-	entries[0].Text = f.Step(i).Subject
-	entries[0].Aside = cmp.Or(f.Place(f.SubjectLine(i).Origin), entries[0].Aside)
-	return entries
+	heading := f.sentenceAt(i, f.SubjectLine(i).Origin, f.Step(i).Subject)
+	heading.Kind = Heading
+	return append([]Entry{heading}, f.Mention(i, "")[1:]...)
 }
 
-func (f *Function) remark(i int) []Entry {
+// caveat words a step that no rule decided, and that has a complaint or a note.
+func (f *Function) caveat(i int) []Entry {
 	step := f.Step(i)
-	heading := Entry{Kind: Heading, Sign: SignOf(step), Text: step.Subject, Aside: step.Pass, Command: GoTo(i)}
-	switch origin := step.RemarkOrigin(); {
-	case origin.Line > 0:
-		heading.Text, heading.Aside = step.Pass, "remark, "+f.Place(origin)
-	case step.Subject == step.Pass:
-		heading.Aside = ""
+	heading := Entry{Kind: Heading, Sign: SignOf(step), Text: step.Subject, Command: GoTo(i)}
+	if step.Subject != step.Pass {
+		heading.Aside = step.Pass
 	}
-	entries := AppendText([]Entry{heading}, Prose, 1, gist(step))
+	entries := []Entry{heading}
+	if step.Verdict == trace.Applied { // only its notes are out of the ordinary
+		entries[0].Sign = Neutral
+	} else {
+		entries = AppendText(entries, Prose, 1, step.Explain().Reason)
+	}
 	return AppendText(entries, Note, 1, strings.Join(step.Explain().Notes, "\n"))
 }
 
-// refusal gives a refused step's reason and hint, and the lines that they speak of.
-func (f *Function) refusal(i int) []Entry {
-	const mostLines = 4
-	step := f.Step(i)
-	detail := step.Explain()
-	heading := Entry{Kind: Heading, Sign: SignOf(step), Text: f.shortLabel(i), Command: GoTo(i)}
-	finding := trace.Finding{Text: detail.Reason}
-	if deciding := DecidingCheck(step); deciding >= 0 {
-		finding = detail.Checks[deciding].Finding
-		heading.Aside = detail.Checks[deciding].Guard.ID
+// remarksByPlace makes an item of one remark that each pass has on a source line: what it did, or else its first complaint.
+func (f *Function) remarksByPlace(remarks []int) []item {
+	type passAndPlace struct {
+		pass   string
+		origin trace.Origin
 	}
-	entries := append([]Entry{heading}, f.citing(i, finding)...)
-	entries = appendHint(entries, finding.Hint)
-	return append(entries, f.Excerpt(i, head(finding.Lines, mostLines))...)
+	var firsts []int
+	for _, same := range groupBy(remarks, func(i int) passAndPlace { return passAndPlace{f.Step(i).Pass, f.Step(i).RemarkOrigin()} }) {
+		passed := slices.IndexFunc(same, func(i int) bool { return f.Step(i).Verdict == trace.Applied })
+		firsts = append(firsts, same[max(0, passed)])
+	}
+	return each(firsts, func(i int) []Entry {
+		step := f.Step(i)
+		e := f.sentenceAt(i, step.RemarkOrigin(), strings.TrimSuffix(gist(step), ".")+".")
+		e.Sign, e.Aside = Neutral, "a remark of "+step.Pass
+		return []Entry{e}
+	})
 }
 
 func appendHint(entries []Entry, hint string) []Entry {
@@ -98,24 +177,36 @@ func (f *Function) Excerpt(i int, lines []trace.Key) []Entry {
 	return entries
 }
 
-// rewritesByRule gives each rule that applied one heading, with its subjects below.
-func (f *Function) rewritesByRule(steps []int) []Entry {
-	const mostNamed = 6
-	var entries []Entry
-	for _, same := range groupBy(steps, func(i int) string { return f.Step(i).Rule }) {
-		var subjects []string
-		for _, i := range head(same, mostNamed) {
-			subjects = append(subjects, f.Step(i).Subject)
-		}
-		text := strings.Join(subjects, ", ")
-		if len(same) > mostNamed {
-			text += fmt.Sprintf(" and %d more", len(same)-mostNamed)
-		}
-		entries = append(entries,
-			Entry{Kind: Heading, Sign: Yes, Text: f.Step(same[0]).ShortRule(), Aside: fmt.Sprint(len(same), " applied"), Command: GoTo(same[0])},
-			Entry{Kind: Quiet, Depth: 1, Text: text})
+// rewritesByRule makes an item of each rule that applied. A rewrite with a note is an item by itself.
+func (f *Function) rewritesByRule(steps []int) []item {
+	var items []item
+	for _, same := range groupBy(steps, func(i int) string { return f.Step(i).Rule + strings.Join(f.Step(i).Explain().Notes, "") }) {
+		items = append(items, item{same[0], func() []Entry { return f.rewrite(same) }})
 	}
-	return entries
+	return items
+}
+
+// rewrite words the steps at which one rule applied.
+func (f *Function) rewrite(steps []int) []Entry {
+	const mostNamed = 6
+	first := f.Step(steps[0])
+	if f.IsCompilation() {
+		e := f.sentenceAt(steps[0], f.SubjectLine(steps[0]).Origin, first.Explain().Reason)
+		e.Aside = words.Join(", ", first.Rule, repeats(len(steps)))
+		return AppendText([]Entry{e}, Note, 1, strings.Join(first.Explain().Notes, "\n"))
+	}
+	var subjects []string
+	for _, i := range head(steps, mostNamed) {
+		subjects = append(subjects, f.Step(i).Subject)
+	}
+	text := strings.Join(subjects, ", ")
+	if len(steps) > mostNamed {
+		text += fmt.Sprintf(" and %d more", len(steps)-mostNamed)
+	}
+	return []Entry{
+		{Kind: Heading, Sign: Yes, Text: first.ShortRule(), Aside: fmt.Sprint(len(steps), " applied"), Command: GoTo(steps[0])},
+		{Kind: Quiet, Depth: 1, Text: text},
+	}
 }
 
 // groupBy puts together the items with the same key, in the order in which the keys first come.
@@ -136,7 +227,7 @@ func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 // Digest is what a list of functions says of one.
 type Digest struct {
 	Tally trace.Tally // Applied counts rewrites only
-	Loops []Entry     // the results of its first few loops
+	Loops []Entry     // the results of its first few loops, the worst first
 }
 
 // Digest sums the function up.
@@ -148,7 +239,7 @@ func (f *Function) Digest() Digest {
 			digest.Tally.Applied--
 		}
 	}
-	for _, i := range head(f.preferExplained(f.loops), mostLoops) {
+	for _, i := range head(f.worstFirst(f.loops), mostLoops) {
 		digest.Loops = append(digest.Loops, Entry{Sign: SignOf(f.Step(i)), Text: f.Step(i).Detail.Outcome.Result})
 	}
 	return digest

@@ -42,19 +42,29 @@ func (f *Function) findNotablePasses() []int {
 			found = append(found, i)
 		}
 	}
-	decisive, others := partition(found, func(i int) bool { return f.Highlights(i)[0].Decisive })
+	decisive, others := partition(found, f.isDecisive)
 	return head(append(decisive, others...), most)
 }
 
-func (f *Function) notablePass(i int) []Entry {
-	heading := Entry{Kind: Heading, Sign: Yes, Text: f.Step(i).Pass, Command: GoTo(i)}
-	return append([]Entry{heading}, f.changesByLine(i, 1)...)
+// isDecisive reports whether a notable pass changed the shape of some line's code. Nearly
+// every loop has a constant to hoist, so the passes that do only that do not count.
+func (f *Function) isDecisive(pass int) bool {
+	return f.Highlights(pass)[0].Decisive && !strings.HasSuffix(f.Step(pass).Pass, "licm")
 }
 
-func (f *Function) changesByLine(i, depth int) []Entry {
+// notablePass words the weightiest thing that a pass did to a source line.
+func (f *Function) notablePass(i int) []Entry {
+	highlight := f.Highlights(i)[0]
+	e := f.sentenceAt(i, highlight.Origin, highlight.Text)
+	e.Aside = f.Step(i).Pass
+	return []Entry{e}
+}
+
+// changesByLine words what a pass did to each source line.
+func (f *Function) changesByLine(i int) []Entry {
 	var entries []Entry
 	for _, h := range f.Highlights(i) {
-		entries = append(entries, Entry{Depth: depth, Text: f.Place(h.Origin) + ": " + h.Text})
+		entries = append(entries, Entry{Text: f.sentenceAt(i, h.Origin, h.Text).Text})
 	}
 	return entries
 }

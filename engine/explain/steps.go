@@ -50,9 +50,9 @@ func IsFailure(step *trace.Step) bool { return step.Pass == source.FailureStage 
 
 func hasOutcome(step *trace.Step) bool { return !step.Routine && step.HasOutcome() }
 
-// isRemark reports whether a step that no rule decided has a complaint or a note.
+// isRemark reports whether a step that no rule decided is a remark of LLVM's, or has a complaint or a note.
 func isRemark(step *trace.Step) bool {
-	return step.Kind == trace.Event && step.Verdict != trace.Applied || step.Detail != nil && len(step.Detail.Notes) > 0
+	return step.IsRemark() || step.Kind == trace.Event && step.Verdict != trace.Applied || step.Detail != nil && len(step.Detail.Notes) > 0
 }
 
 // ExplainsInstruction reports whether a step gives the reason for one instruction
@@ -120,7 +120,7 @@ func (f *Function) Row(i int) Row {
 	case f.ExplainsInstruction(i):
 		row.Name, row.Subject = step.Subject, "" // the rule is the same for all
 	case hasOutcome(step):
-		row.Outcome = step.Detail.Outcome.Result
+		row.Name, row.Outcome = f.loopName(i), step.Detail.Outcome.Result
 	case step.RemarkOrigin().Line > 0:
 		row.Name, row.Outcome = f.Place(step.RemarkOrigin()), gist(step)
 	case step.Kind == trace.Event && !IsChange(step) && step.At == trace.NoKey:

@@ -31,7 +31,7 @@ func (f *Function) Why(i int) Page {
 		// The refusal follows among the nested steps, and is the reason.
 	default:
 		page.Entries = AppendText(page.Entries, Prose, 0, detail.Reason)
-		page.Entries = append(page.Entries, f.changesByLine(i, 0)...)
+		page.Entries = append(page.Entries, f.changesByLine(i)...)
 		page.Entries = append(page.Entries, f.lowerings(i)...)
 	}
 	if step.Verdict == trace.Applied {
@@ -42,7 +42,7 @@ func (f *Function) Why(i int) Page {
 	case step.End > i+1:
 		page.Entries = AppendSection(page.Entries, f.Outcomes(i+1, step.End))
 	case step.Parent != trace.NoStep && hasOutcome(f.Step(step.Parent)):
-		page.Footer = loopHeadline(f.Step(step.Parent))
+		page.Footer = f.loopHeadline(step.Parent)
 	}
 	return page
 }

@@ -24,6 +24,7 @@ type Function struct {
 	IR string
 	// Generated is set if the user never saw its text, so that only origins tell them where an instruction is.
 	Generated bool
+	subject   subject
 	// Below is the blank and comment lines that end the body.
 	Below string
 

@@ -108,7 +108,7 @@ func (in *Instr) Name() string {
 // Place finishes a phrase such as "the store": "on line 17".
 func (in *Instr) Place() string {
 	if in.Block != nil && in.Block.Function.Generated {
-		return in.Origin.Place(in.Block.String())
+		return in.Origin.Place(in.Block.Function.subjectOrigin(), in.Block.String())
 	}
 	if in.Source.Number == 0 {
 		return "that the pass added"

@@ -46,7 +46,9 @@ func (r *Recorder) Hide() { r.program = nil }
 func (r *Recorder) Try(rule *Rule, subject Subject, body func(*Attempt)) bool {
 	try := Attempt{recorder: r, rule: rule, step: r.newStep(trace.Decision, subject)}
 	try.step.Rule = rule.ID
+	r.setSubject(subject.At)
 	body(&try)
+	r.setSubject(trace.NoKey)
 	if rule.Next && !r.WhatIf.Runs(rule) && try.step.Guard != released {
 		return false // the modelled release does not even look
 	}
@@ -59,6 +61,13 @@ func (r *Recorder) Try(rule *Rule, subject Subject, body func(*Attempt)) bool {
 	}
 	r.conclude(r.Add(step))
 	return applied
+}
+
+// setSubject tells a program which line a rule is about, if it words its places with that in mind.
+func (r *Recorder) setSubject(key trace.Key) {
+	if p, ok := r.program.(interface{ SetSubject(trace.Key) }); ok {
+		p.SetSubject(key)
+	}
 }
 
 // Event records something that no rule decided, with any changes made to the

@@ -37,7 +37,9 @@ type Rule struct {
 	Effect    string   // how the code changes
 	Guards    []*Guard // in LLVM's order
 	Models    string   // LLVM's function that it follows: "RISCVVectorPeephole::foldVMergeToMask"
-	Next      bool     // newer than the modelled release
+	// SubjectIsFree is set if what the rule looks at becomes no instruction, so that a refusal by itself costs nothing.
+	SubjectIsFree bool
+	Next          bool // newer than the modelled release
 }
 
 // Program is a function in one of the three forms.

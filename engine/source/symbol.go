@@ -49,3 +49,16 @@ func (f Function) ShortName() string {
 	}
 	return demangle.Filter(f.Name, demangle.LLVMStyle, demangle.MaxLength(log2LongestName), demangle.NoParams, demangle.NoTemplateParams)
 }
+
+// NameParts splits a demangled name into its scopes, its own part, and its template arguments and
+// parameters: ns::Vec<int>::dot<float>(float*) gives ns and Vec, dot, and <float>(float*).
+func (f Function) NameParts() (scopes []string, own, rest string) {
+	scopes = strings.Split(f.ShortName(), "::")
+	last := len(scopes) - 1
+	own = scopes[last]
+	instance, _ := demangle.ToString(f.Name, demangle.LLVMStyle, demangle.MaxLength(log2LongestName), demangle.NoParams)
+	if start, at := strings.Index(f.Demangled, instance), strings.LastIndex(instance, own); start >= 0 && at >= 0 {
+		rest = f.Demangled[start+at+len(own):]
+	}
+	return scopes[:last], own, rest
+}

@@ -76,10 +76,15 @@ func (o Origin) Within(file string) string {
 	return o.Short()
 }
 
-// Place finishes a phrase such as "the store": "from kernel.c:12", or without an origin "in %bb.2".
-func (o Origin) Place(block string) string {
-	if o.Line == 0 {
+// Place finishes a phrase such as "the store", in a sentence about a subject that
+// comes from another origin: "on line 12", or "from vector.h:12" if the files differ.
+// Without an origin it is "in %bb.2".
+func (o Origin) Place(subject Origin, block string) string {
+	switch {
+	case o.Line == 0:
 		return "in " + block
+	case o.File == subject.File:
+		return fmt.Sprint("on line ", o.Line)
 	}
 	return "from " + o.Short()
 }

@@ -131,7 +131,7 @@ func KeyOf(v ir.Value) trace.Key {
 // Where names an instruction's place for a sentence.
 func Where(in *ir.Instr) string {
 	if in.Block != nil && in.Block.Function.Generated {
-		return in.Origin.Place(in.Block.Name)
+		return in.Origin.Place(firstOrigin(in.Block.Function), in.Block.Name)
 	}
 	if in.Number == 0 {
 		return "in " + in.Block.Name
@@ -181,4 +181,13 @@ func recurrence(phi *ir.Instr) (update *ir.Instr, start int, step ir.Value) {
 		}
 	}
 	return nil, 0, nil
+}
+
+func firstOrigin(f *ir.Function) trace.Origin {
+	for in := range f.Instrs() {
+		if in.Origin.Line > 0 {
+			return in.Origin
+		}
+	}
+	return trace.Origin{}
 }

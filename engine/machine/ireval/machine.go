@@ -9,6 +9,7 @@ import (
 	"foldstep/engine/ir"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/ssa"
+	"foldstep/engine/trace"
 )
 
 // DefaultLimit is how many instructions a function may run before the machine gives up.
@@ -149,7 +150,7 @@ func (m *Machine) Successor(in *ir.Instr) (*ir.Block, *machine.Halt) {
 // place finishes a phrase such as "the assumption": "on line 7".
 func (m *Machine) place(in *ir.Instr) string {
 	if m.function.Generated && in.Block != nil {
-		return in.Origin.Place(in.Block.Name)
+		return in.Origin.Place(trace.Origin{}, in.Block.Name)
 	}
 	return "on line " + strconv.Itoa(in.Number)
 }

@@ -17,6 +17,8 @@ var freezeConstVector = &rule.Rule{
 	Candidate: "every freeze",
 	Effect:    "The holes become all ones if every other lane is, and otherwise 0.",
 	Guards:    []*rule.Guard{operandBuildVector, lanesConstant},
+
+	SubjectIsFree: true,
 }
 
 var (

@@ -16,6 +16,8 @@ var freezeDrop = &rule.Rule{
 	Effect: "The operand takes the place of the freeze. The same test is made when a freeze is built, " +
 		"so the rule applies only where the graph has changed since.",
 	Guards: []*rule.Guard{operandWellDefined},
+
+	SubjectIsFree: true,
 }
 
 var operandWellDefined = &rule.Guard{ID: "operand-well-defined", Kind: rule.Correctness,

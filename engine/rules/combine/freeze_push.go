@@ -17,6 +17,8 @@ var freezePush = &rule.Rule{
 	Effect: "Each operand that may be poison is frozen, for all its users in the block. The operation keeps only " +
 		"the flags contract, reassoc, afn and arcp, and takes the place of the freeze, where other combines can see it.",
 	Guards: []*rule.Guard{notRightShift, cannotCreatePoison, singleResult, oneMaybePoisonOperand},
+
+	SubjectIsFree: true,
 }
 
 var (

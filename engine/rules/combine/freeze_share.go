@@ -16,6 +16,8 @@ var freezeShare = &rule.Rule{
 	Effect: "The freeze becomes its operand's only user, and users that become equal are merged. " +
 		"The freeze is not queued again, so it is often pushed only in a later phase.",
 	Guards: []*rule.Guard{operandNotUndef, operandShared},
+
+	SubjectIsFree: true,
 }
 
 var (

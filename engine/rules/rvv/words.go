@@ -9,7 +9,7 @@ import (
 )
 
 // String names the instruction in a sentence: "the vadd.vv on line 12".
-func (in instr) String() string { return "the " + in.mnemonic() + " " + in.Place() }
+func (in instr) String() string { return in.Placed("the " + in.mnemonic()) }
 
 func (in instr) mnemonic() string {
 	switch {

@@ -34,7 +34,7 @@ func Mnemonic(in *mir.Instr) string {
 }
 
 // Phrase names an instruction in a sentence: "the vadd.vv on line 12".
-func Phrase(in *mir.Instr) string { return "the " + Mnemonic(in) + " " + in.Place() }
+func Phrase(in *mir.Instr) string { return in.Placed("the " + Mnemonic(in)) }
 
 // AssemblyPhrase is Phrase for any instruction, in the lower case of assembly: "the sub on line 3".
 func AssemblyPhrase(in *mir.Instr) string {
@@ -42,7 +42,7 @@ func AssemblyPhrase(in *mir.Instr) string {
 	if _, sets := in.SetsVType(); sets {
 		name = "vsetvli"
 	}
-	return "the " + name + " " + in.Place()
+	return in.Placed("the " + name)
 }
 
 // Capitalize gives a phrase the capital that starts a sentence.

@@ -67,7 +67,7 @@ func (a *account) purpose(c change) string {
 // origin says where a state comes from.
 func (s state) origin() string {
 	if s.known {
-		return fmt.Sprintf("%s, as set %s", s, strings.Replace(s.from.Place(), "from ", "for ", 1))
+		return fmt.Sprintf("%s, as set %s", s, s.from.Place())
 	}
 	return "unknown " + s.lost()
 }
