@@ -88,7 +88,7 @@ var rows = [][2]string{
 
 	{"br label %a; a: %x = phi i8 [ 1, %0 ], [ %r, %a ]; %r = phi i8 [ 2, %0 ], [ %x, %a ]; switch i8 %x, label %b [ i8 1, label %a ]; b:", "i8: 1"},
 	{"%s = call float @llvm.sin.f32(float 1.0); %r = fadd nnan float %s, 1.0", "i32: #"},
-	{"call void @llvm.riscv.vse.nxv1i8.i64(<vscale x 1 x i8> poison, ptr %p, i64 1)", "llvm.riscv.vse is not covered, and may write memory"},
+	{"call void @llvm.riscv.sf.vc.v.se.nxv1i8.i64(<vscale x 1 x i8> poison, ptr %p, i64 1)", "llvm.riscv.sf.vc.v.se is not covered, and may write memory"},
 }
 
 func module(row string) string {
