@@ -21,7 +21,7 @@ import (
 // explanation is what explain was asked for.
 type explanation struct {
 	explain.Filter
-	at, inside                       string
+	at, inside, want, unwanted       string
 	json, markdown, summary, suggest bool
 }
 
@@ -32,6 +32,7 @@ func explainCommand(o *options) *cobra.Command {
 		Short: "Print the decisions and their reasons",
 		Example: `  foldstep explain kernel.mir --at %sum
   foldstep explain kernel.c --at kernel.c:12 -- --target=arm-none-eabi -mcpu=cortex-m55 -O2
+  foldstep explain kernel.c -f scale --want 'vfmadd*' -- -O2 -march=x86-64-v3
   foldstep explain library.mir --rule 'vmerge-*' --json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !slices.ContainsFunc(passes.RuleIDs(), e.PicksRule) {
@@ -43,6 +44,9 @@ func explainCommand(o *options) *cobra.Command {
 			in, err := o.open(cmd, args)
 			if err != nil {
 				return err
+			}
+			if cmd.Flags().Changed("want") || cmd.Flags().Changed("unwanted") {
+				return e.findCauses(cmd, in)
 			}
 			if e.suggest {
 				return e.advise(cmd, in)
@@ -57,18 +61,20 @@ func explainCommand(o *options) *cobra.Command {
 	flags.StringVar(&e.at, "at", "", "only what concerns a `place`: %value, t5, a line, or file.c:12")
 	flags.StringVar(&e.Rule, "rule", "", "only the rules that match a `glob`")
 	flags.StringVar(&e.inside, "inside", "", "step into a `pass` of LLVM, and print the calls of its decisions")
-	flags.BoolVar(&e.All, "all", false, "routine steps too")
+	flags.BoolVar(&e.All, "all", false, "routine steps too; with --want or --unwanted, every cause")
 	flags.BoolVar(&e.json, "json", false, "one JSON object per step and line")
 	flags.BoolVar(&e.markdown, "markdown", false, "Markdown, for a bug report")
 	flags.BoolVar(&e.summary, "summary", false, "rank the guards that block most often, over files and folders")
 	flags.BoolVar(&e.suggest, "suggest", false, "try pragmas and flags on a copy, and offer those that remove an obstacle")
+	flags.StringVar(&e.want, "want", "", "find by experiment why the assembly has no instruction like this `pattern`, or is not vectorised or tail-predicated")
+	flags.StringVar(&e.unwanted, "unwanted", "", "find by experiment why the assembly has an instruction like this `pattern`, or a spill")
+	cmd.MarkFlagsMutuallyExclusive("want", "unwanted", "suggest", "summary")
+	cmd.MarkFlagsMutuallyExclusive("want", "unwanted", "suggest", "rule")
 	_ = cmd.RegisterFlagCompletionFunc("rule", completeFrom(passes.RuleIDs))
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
 	cmd.MarkFlagsMutuallyExclusive("summary", "at")
-	cmd.MarkFlagsMutuallyExclusive("suggest", "summary")
-	cmd.MarkFlagsMutuallyExclusive("suggest", "rule")
 	cmd.MarkFlagsMutuallyExclusive("suggest", "at")
-	for _, other := range []string{"rule", "summary", "suggest"} {
+	for _, other := range []string{"rule", "summary", "suggest", "want", "unwanted"} {
 		cmd.MarkFlagsMutuallyExclusive("inside", other)
 	}
 	return cmd

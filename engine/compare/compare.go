@@ -1,149 +1,59 @@
-// Package compare finds where two traces of one function decide differently.
+// Package compare finds how two compilations of a function differ: in their
+// instructions, in the steps that made those differ, and in the rules' decisions.
 package compare
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
-	"foldstep/engine/passes"
 	"foldstep/engine/trace"
 )
 
-// Difference is a pair of steps about the same thing. A side that has no such step is trace.NoStep.
-type Difference struct{ A, B int }
+// Side is one of the two compilations. It indexes what is kept for both.
+type Side int
 
-// A choice is a step as far as it is compared.
-type choice struct {
-	index int
-	topic topic
-	result
+// The sides.
+const (
+	A Side = iota
+	B
+)
+
+// Other is the opposite side.
+func (s Side) Other() Side { return B - s }
+
+func (s Side) String() string { return [...]string{"A", "B"}[s] }
+
+// Result is how two traces differ.
+type Result struct {
+	Traces [2]*trace.Trace
+	// Form is that of A's final code. Code is its diff to B's, or nil if the instructions are the same.
+	Form trace.Form
+	Code []trace.Row
+	// Input is the diff of the code that the two start from, or nil. It is only sought if Code differs.
+	Input []trace.Row
+	// Partings are the steps that made Code differ, the earliest first.
+	Partings  []Parting
+	Decisions []Difference
 }
 
-// A topic is what two steps have to share to be about the same thing.
-type topic struct{ pass, rule, subject, opcode string }
+// Differs reports whether the instructions or a decision do.
+func (r *Result) Differs() bool { return r.Code != nil || len(r.Decisions) > 0 }
 
-type result struct {
-	verdict trace.Verdict
-	guard   string
-	routine bool
-}
-
-// Traces aligns the steps by rule and subject, and lists the pairs that differ: the
-// decisions in the order they were taken, and then the passes, which give no reason.
-func Traces(a, b *trace.Trace) []Difference {
-	left, right := choices(a), choices(b)
-	var differences []Difference
-	for _, key := range alignments(left, right) {
-		var pairs [][2]choice
-		pairs, left, right = pair(left, right, key)
-		for _, p := range pairs {
-			if p[0].result != p[1].result && (!p[0].routine || !p[1].routine) {
-				differences = append(differences, Difference{p[0].index, p[1].index})
-			}
+// Traces compares two traces. They may be of different functions, or from different releases.
+func Traces(a, b *trace.Trace) *Result {
+	runs := [2]*run{readRun(a), readRun(b)}
+	r := &Result{Traces: [2]*trace.Trace{a, b}, Form: runs[A].final.Form, Decisions: decisions(a, b)}
+	r.Code = Code(runs[A].final, runs[B].final, a.Function, b.Function)
+	if r.Code == nil {
+		if r.Form == trace.Assembly {
+			// A decision that only one side had to take has left no trace.
+			r.Decisions = slices.DeleteFunc(r.Decisions, Difference.oneSided)
 		}
+		return r
 	}
-	for _, c := range left {
-		if !c.routine {
-			differences = append(differences, Difference{c.index, trace.NoStep})
-		}
-	}
-	for _, c := range right {
-		if !c.routine {
-			differences = append(differences, Difference{trace.NoStep, c.index})
-		}
-	}
-	slices.SortStableFunc(differences, func(x, y Difference) int {
-		return cmp.Or(cmp.Compare(x.rank(a, b), y.rank(a, b)), cmp.Compare(x.when(), y.when()))
-	})
-	return differences
+	r.Input = Code(runs[A].input, runs[B].input, a.Function, b.Function)
+	r.Partings = partings(runs, r.Code)
+	return r
 }
 
-// alignments lists the keys to pair steps by, surest first. An edit renumbers
-// the values below it, so a number counts for less than order and result.
-func alignments(left, right []choice) []func(choice) choice {
-	surplus := map[topic]int{}
-	for _, c := range left {
-		surplus[c.topic.unnumbered()]++
-	}
-	for _, c := range right {
-		surplus[c.topic.unnumbered()]--
-	}
-	return []func(choice) choice{
-		func(c choice) choice {
-			if surplus[c.topic.unnumbered()] == 0 {
-				return choice{topic: c.topic.unnumbered()}
-			}
-			return choice{topic: c.topic, result: c.result}
-		},
-		func(c choice) choice { return choice{topic: c.topic.unnumbered(), result: c.result} },
-		func(c choice) choice { return choice{topic: c.topic} },
-		func(c choice) choice { return choice{topic: c.topic.unnumbered()} },
-	}
-}
-
-func (d Difference) rank(a, b *trace.Trace) int {
-	if d.A == trace.NoStep {
-		a = b
-	}
-	switch step := &a.Steps[d.when()]; {
-	case step.Pass == passes.LoopGates && step.Kind == trace.Decision: // last in the trace, but about the first passes
-		return 0
-	case step.Kind == trace.Decision:
-		return 1
-	}
-	return 2
-}
-
-func (d Difference) when() int {
-	if d.A == trace.NoStep {
-		return d.B
-	}
-	return d.A
-}
-
-// choices lists the decisions, and the passes that LLVM itself was seen to take.
-func choices(t *trace.Trace) (all []choice) {
-	timeline := trace.NewTimeline(t)
-	for i := range t.Steps {
-		step := &t.Steps[i]
-		if step.Kind != trace.Decision && (step.Kind != trace.Pass || step.Provenance == trace.Model) {
-			continue
-		}
-		c := choice{i, topic{pass: step.Pass, rule: step.Rule, subject: step.Subject}, result{verdict: step.Verdict, routine: step.Routine}}
-		if step.Guard != nil {
-			c.guard = step.Guard.ID
-		}
-		if line := timeline.Line(i, step.At); line != nil && c.topic != c.topic.unnumbered() {
-			c.topic.opcode = line.Opcode
-		}
-		all = append(all, c)
-	}
-	return all
-}
-
-// unnumbered makes one subject of %12 and %13, or of t5 and t6.
-func (t topic) unnumbered() topic {
-	stem := strings.TrimRight(t.subject, "0123456789")
-	if stem == "t" || strings.HasSuffix(stem, "%") {
-		t.subject = stem
-	}
-	return t
-}
-
-// pair matches choices with equal keys, first with first, and returns those left over too.
-func pair(left, right []choice, key func(choice) choice) (pairs [][2]choice, restLeft, restRight []choice) {
-	waiting := map[choice][]choice{}
-	for _, c := range right {
-		waiting[key(c)] = append(waiting[key(c)], c)
-	}
-	taken := map[int]bool{}
-	for _, c := range left {
-		if queue := waiting[key(c)]; len(queue) > 0 {
-			pairs, waiting[key(c)], taken[queue[0].index] = append(pairs, [2]choice{c, queue[0]}), queue[1:], true
-		} else {
-			restLeft = append(restLeft, c)
-		}
-	}
-	return pairs, restLeft, slices.DeleteFunc(right, func(c choice) bool { return taken[c.index] })
-}
+// Final is the code that a trace ends with: its assembly, if it has any.
+func Final(t *trace.Trace) *trace.Listing { return readRun(t).final }

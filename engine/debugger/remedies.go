@@ -2,23 +2,21 @@ package debugger
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 	"strings"
 
+	"foldstep/engine/cause"
 	"foldstep/engine/explain"
 	"foldstep/engine/source"
-	"foldstep/engine/suggest"
-	"foldstep/engine/words"
 )
 
 const remediesTitle = "Remedies, each tried on your compiler"
 
-// suggestRemedies has the compiler try the known cures for what stands in the way of a function.
+// suggestRemedies has the compiler try the known remedies for what stands in the way of a function.
 func suggestRemedies(d *Debugger, _ call) error {
 	replayed := d.player != nil && !d.player.TakenOver
-	if err := suggest.Possible(d.source); err != nil && !replayed {
-		return err
+	if !cause.Possible(d.source) && !replayed {
+		return cause.ErrNoCompiler
 	}
 	list := listRemedies
 	if replayed {
@@ -38,37 +36,10 @@ func excuseRemedies(d *Debugger) error {
 
 func listRemedies(d *Debugger) error {
 	v, src, variant := d.view, d.source, d.unpinned()
-	try := func(ctx context.Context) ([]suggest.Advice, error) { return suggest.Try(ctx, src, v.Trace, variant) }
-	return await(d, "Trying remedies", try, func(advice []suggest.Advice) error {
-		page := explain.Page{Title: remediesTitle}
-		for _, a := range advice {
-			page.Entries = explain.AppendSection(page.Entries, adviceEntries(a))
-		}
-		if len(advice) == 0 {
-			page.Entries = explain.Paragraphs(explain.Prose, 0, "Nothing in this function is an obstacle with a known cure.")
-		}
-		page.Entries = explain.AppendSection(page.Entries, explain.Paragraphs(explain.Quiet, 0, "enter shows a remedy's assembly. :try takes a flag or pragma of your own."))
-		d.openPage(page)
-		return nil
+	return awaitPage(d, "Trying remedies", func(ctx context.Context) (explain.Page, error) {
+		advice, err := cause.Suggest(ctx, src, v.Trace, variant, cause.Options{})
+		return explain.Page{Title: remediesTitle, Entries: explain.Advice(advice, explain.Screen, false)}, err
 	})
-}
-
-func adviceEntries(a suggest.Advice) []explain.Entry {
-	entries := []explain.Entry{{Sign: explain.No, Text: a.Obstacle}}
-	for _, r := range a.Remedies {
-		entries = append(entries, explain.Entry{Kind: explain.Heading, Depth: 1, Sign: explain.Yes, Text: r.Change, Command: "try " + spellChange(r.Variant)})
-		entries = explain.AppendText(explain.AppendText(entries, explain.Prose, 2, r.Effect), explain.Note, 2, strings.Join(r.Cautions, "\n"))
-	}
-	for _, change := range a.Failed {
-		entries = append(entries, explain.Entry{Kind: explain.Quiet, Depth: 1, Sign: explain.Neutral, Text: "No help: " + change})
-	}
-	if len(a.Remedies) == 0 && a.Next != "" {
-		entries = explain.AppendText(entries, explain.Hint, 1, a.Next)
-	}
-	if len(a.Remedies) == 0 && a.Hint != "" {
-		entries = explain.AppendText(entries, explain.Hint, 1, "Not tried: "+a.Hint)
-	}
-	return entries
 }
 
 // tryChange compiles again with more flags or pragmas, and goes to what that does to the assembly.
@@ -80,13 +51,15 @@ func tryChange(d *Debugger, c call) error {
 	return d.recompile(d.unpinned().Plus(change))
 }
 
-// parseChange reads flags, and pragmas after their lines, with semicolons between: "-O3; 12 #pragma unroll".
+// parseChange reads flags, and pragmas after their lines, with semicolons between: "-O3; 12 #pragma unroll; without -fwrapv".
 func parseChange(text string) (change source.Variant, ok bool) {
 	for part := range strings.SplitSeq(text, ";") {
 		first, rest := firstWord(part)
 		switch line, _ := strconv.Atoi(first); {
 		case strings.HasPrefix(first, "-"):
 			change.Flags = append(change.Flags, strings.Fields(part)...)
+		case first == "without" && rest != "":
+			change.DropFlags = append(change.DropFlags, strings.Fields(rest)...)
 		case line > 0 && rest != "":
 			change.Pragmas = append(change.Pragmas, source.Pragma{Line: line, Text: rest})
 		default:
@@ -96,17 +69,8 @@ func parseChange(text string) (change source.Variant, ok bool) {
 	return change, true
 }
 
-// spellChange is the inverse of parseChange.
-func spellChange(change source.Variant) string {
-	parts := []string{strings.Join(change.Flags, " ")}
-	for _, p := range change.Pragmas {
-		parts = append(parts, fmt.Sprint(p.Line, " ", p.Text))
-	}
-	return words.Join("; ", parts...)
-}
-
 // hasRemedies reports whether the function in view has an obstacle to try remedies on.
 func hasRemedies(d *Debugger) bool {
 	v := d.inView()
-	return v != nil && v.hasObstacles && suggest.Possible(d.source) == nil
+	return v != nil && v.hasObstacles && cause.Possible(d.source)
 }

@@ -6,10 +6,10 @@ import (
 	"sync"
 
 	"foldstep/engine"
+	"foldstep/engine/cause"
 	"foldstep/engine/explain"
 	"foldstep/engine/harness"
 	"foldstep/engine/source"
-	"foldstep/engine/suggest"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -65,7 +65,7 @@ func loadView(ctx context.Context, src source.Source, function string, variant s
 	v.indexCode()
 	v.opening = v.Opening()
 	v.answer = v.Answer()
-	v.hasObstacles = len(suggest.Prospects(t)) > 0
+	v.hasObstacles = cause.WorthSuggesting(t)
 	return v, nil
 }
 

@@ -4,17 +4,17 @@ import (
 	"fmt"
 	"slices"
 
-	"foldstep/engine/suggest"
+	"foldstep/engine/cause"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
 
 // nextQuestions says what to ask after reading an answer.
 func (f *Function) nextQuestions(answer []Entry) []Entry {
-	if prospects := suggest.Prospects(f.Trace); len(prospects) > 0 {
+	if cause.WorthSuggesting(f.Trace) {
 		var obstacle string
-		if first := prospects[0]; first.Step == f.Assembly() { // no step of the answer speaks of it
-			obstacle = first.Obstacle
+		if prospects := cause.Prospects(f.Trace); len(prospects) > 0 && prospects[0].Step == f.Assembly() { // no step of the answer speaks of it
+			obstacle = prospects[0].Obstacle
 		}
 		text := words.Join(" ", "Next:", obstacle, f.Medium.Either("--suggest", "T"), "tries flags and pragmas that may help.")
 		return []Entry{{Kind: Hint, Text: text, Command: "suggest"}}

@@ -18,6 +18,11 @@ func (c *Command) With(ctx context.Context, v source.Variant) (*Command, error) 
 	if err != nil {
 		return nil, err
 	}
+	if v.Module != nil && c.request.Source {
+		module := *v.Module
+		module.Text = withFeatures(module.Text, v.Features)
+		v.Module, v.Features = &module, nil
+	}
 	added := slices.Concat(v.Flags, c.spell(switches), c.spellFeatures(v.Features))
 	if len(added)+len(v.DropFlags) > 0 {
 		changed.words = slices.Concat(without(c.words, v.DropFlags), added)

@@ -37,8 +37,9 @@ var (
 		Needs: "The producer's lanes do not depend on its VL.",
 		Why:   trueVLIndependent.Why}
 	shortenedNoException = &rule.Guard{ID: "no-fp-exception", Kind: rule.Correctness,
-		Needs: trueNoException.Needs,
-		Why:   "The dropped lanes would stop setting fflags."}
+		Needs:    trueNoException.Needs,
+		Why:      "The dropped lanes would stop setting fflags.",
+		Remedies: vector.IgnoreExceptions}
 	vlDiffers = &rule.Guard{ID: "vl-differs", Kind: rule.Profitability,
 		Needs: "The two VL operands differ.",
 		Why:   "The rewrite would change nothing."}

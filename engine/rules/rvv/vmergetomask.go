@@ -32,8 +32,9 @@ var (
 		Needs: "The producer has no unmodelled side effects.",
 		Why:   "The inactive lanes would no longer have them."}
 	trueNoException = &rule.Guard{ID: "no-fp-exception", Kind: rule.Correctness,
-		Needs: "The producer's floating-point exceptions do not matter.",
-		Why:   "The inactive lanes would stop setting fflags."}
+		Needs:    "The producer's floating-point exceptions do not matter.",
+		Why:      "The inactive lanes would stop setting fflags.",
+		Remedies: vector.IgnoreExceptions}
 	vlOrdered = &rule.Guard{ID: "vl-ordered", Kind: rule.Limitation,
 		Needs: "One of the two VLs is known to be the smaller.",
 		Why:   "The folded instruction runs at the smaller VL, and LLVM adds no code to find it."}

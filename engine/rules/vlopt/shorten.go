@@ -47,8 +47,9 @@ var (
 		Needs: "Whatever else the instruction writes is dead.",
 		Why:   "The dropped lanes also count towards vxsat."}
 	noException = &rule.Guard{ID: "no-fp-exception", Kind: rule.Correctness,
-		Needs: "The instruction raises no floating-point exception that counts.",
-		Why:   "The dropped lanes would stop setting fflags."}
+		Needs:    "The instruction raises no floating-point exception that counts.",
+		Why:      "The dropped lanes would stop setting fflags.",
+		Remedies: vector.IgnoreExceptions}
 	notVolatile = &rule.Guard{ID: "not-volatile", Kind: rule.Correctness,
 		Needs: "The instruction is no volatile load.",
 		Why:   "Reads that the program asked for would not happen."}

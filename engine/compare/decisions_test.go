@@ -8,8 +8,8 @@ import (
 	"foldstep/engine/trace"
 )
 
-// decisions reads "%a+ %b- %c.": applied, rejected, routine.
-func decisions(text string) *trace.Trace {
+// traceOf reads "%a+ %b- %c.": applied, rejected, routine.
+func traceOf(text string) *trace.Trace {
 	t := &trace.Trace{}
 	for i, word := range strings.Fields(text) {
 		subject, mark := word[:len(word)-1], word[len(word)-1]
@@ -33,7 +33,7 @@ func TestAlignment(t *testing.T) {
 		{"one side only", "%a+ %gone-", "%a+ %x. %come+", []Difference{{1, trace.NoStep}, {trace.NoStep, 2}}},
 		{"renumbered values", "%4+ %7- %9+", "%5+ %8+ %10+", []Difference{{1, 1}}},
 	} {
-		if got := Traces(decisions(c.a), decisions(c.b)); !slices.Equal(got, c.want) {
+		if got := decisions(traceOf(c.a), traceOf(c.b)); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
 	}

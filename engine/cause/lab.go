@@ -1,0 +1,230 @@
+package cause
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"foldstep/engine"
+	"foldstep/engine/compare"
+	"foldstep/engine/ir"
+	"foldstep/engine/source"
+	"foldstep/engine/trace"
+	"foldstep/engine/words"
+)
+
+// A lab compiles one function with changes, and remembers what came of each set of them.
+type lab struct {
+	*subject
+	goal       Goal
+	lines      []trace.Origin // of the source, that the question is about
+	statements []trace.Origin // of the loops that the goal is about
+	progress   func(done int)
+
+	real   *outcome
+	starts map[source.Entry]*start
+	notes  []string
+
+	mutex  sync.Mutex
+	trials map[string]*trial
+	order  []*trial
+}
+
+// A start is what the experiments at one entry begin from.
+type start struct {
+	variant source.Variant
+	real    *outcome    // without any change
+	cut     *source.Cut // nil if they compile the whole file
+	body    *body       // nil if the function cannot be edited
+}
+
+// A trial is one experiment.
+type trial struct {
+	changes set
+	start   *start
+	variant source.Variant
+	*outcome
+	err error // why there is no outcome
+}
+
+// prepare cuts the function out of its file at each entry, where that leaves its code as it is.
+func (l *lab) prepare(ctx context.Context) error {
+	file := &start{variant: l.base, real: l.real}
+	l.starts = map[source.Entry]*start{wholeFile: file, source.Optimiser: file, source.BackEnd: file}
+	if len(l.base.SkipCombines) > 0 { // their numbers count the combines of the whole file
+		return nil
+	}
+	from := file
+	for _, entry := range []source.Entry{source.Optimiser, source.BackEnd} {
+		if entry == source.BackEnd && l.goal.Pattern == Vectorised {
+			l.starts[entry] = from // by then the vectoriser has decided
+			break
+		}
+		cut, err := l.cutAt(ctx, from, entry)
+		if err != nil {
+			return err
+		}
+		if cut != nil {
+			from = cut
+		}
+		l.starts[entry] = from
+	}
+	return nil
+}
+
+// cutAt is nil if the function cannot stand alone at that entry.
+func (l *lab) cutAt(ctx context.Context, from *start, entry source.Entry) (*start, error) {
+	if entry == source.Optimiser && l.base.Module != nil && l.base.Module.Entry == source.BackEnd {
+		return nil, nil
+	}
+	cut, err := l.cut(ctx, from.variant, entry)
+	if cut == nil {
+		return nil, err
+	}
+	s := &start{cut: cut, variant: withModule(l.base, &cut.Module)}
+	s.real, err = l.observeWithCode(ctx, s.variant)
+	switch {
+	case err != nil:
+		return nil, ctx.Err()
+	case l.sameCode(s.real.code, l.real.code):
+	case entry == source.Optimiser || s.real.progress != l.real.progress:
+		return nil, nil
+	default: // without this no edit could be tried at all
+		l.notes = append(l.notes, "Cut out of its file, the function compiles to slightly different code. Some experiments start from that.")
+	}
+	if f, err := cut.Parse(); err == nil {
+		file, _ := l.source.SourceFile()
+		s.body = newBody(f, entry, l.command.Clang, file, l.lines)
+	}
+	return s, nil
+}
+
+// withModule is a variant that compiles a module. That has the variant's pragmas in it already.
+func withModule(v source.Variant, module *source.Module) source.Variant {
+	v.Module, v.Pragmas = module, nil
+	return v
+}
+
+func (l *lab) sameCode(a, b *trace.Listing) bool {
+	return compare.Code(a, b, l.function, l.function) == nil
+}
+
+// variantOf is the compilation with a set of changes.
+func (l *lab) variantOf(ctx context.Context, changes set) (source.Variant, error) {
+	s := l.starts[changes.entry()]
+	v := s.variant
+	for _, c := range changes {
+		v = v.Plus(c.variant)
+	}
+	if slices.ContainsFunc(changes, func(c *change) bool { return c.edit != nil }) {
+		module, err := s.edited(changes)
+		return withModule(v, module), err
+	}
+	// The front end takes a small part of a large file's time, so it alone is run on all of it.
+	const manyFunctions = 12
+	if changes.entry() == wholeFile && l.starts[source.Optimiser].cut != nil && len(l.source.Functions()) > manyFunctions {
+		cut, err := l.source.Cut(ctx, l.function, v, source.Optimiser)
+		if cut == nil {
+			return v, err
+		}
+		return withModule(v, &cut.Module), nil
+	}
+	return v, nil
+}
+
+// editOrder has the edits that replace values come before those that move instructions, which rely on where the others are.
+var editOrder = []Obstacle{Flag, Volatile, Alignment, Constant, OtherUse, Alias, OtherBlock, Freeze, Type}
+
+func (s *start) edited(changes set) (_ *source.Module, err error) {
+	defer engine.Contain(s.body.Name, &err)
+	f, err := s.cut.Parse()
+	if err != nil {
+		return nil, err
+	}
+	at := instructions{}
+	for in := range f.Instrs() {
+		at[in.Key] = in
+	}
+	edits := slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return c.edit == nil })
+	slices.SortStableFunc(edits, func(a, b *change) int {
+		return slices.Index(editOrder, a.Obstacle) - slices.Index(editOrder, b.Obstacle)
+	})
+	var conditions []string
+	for _, c := range edits {
+		c.edit(at)
+	}
+	for _, c := range edits.merged() {
+		conditions = append(conditions, c.If)
+	}
+	return &source.Module{Entry: s.cut.Entry, Text: spliced(s.cut, f), Title: "as if " + words.List(conditions)}, nil
+}
+
+func spliced(cut *source.Cut, f *ir.Function) string {
+	return strings.Replace(cut.Text, strings.TrimSpace(cut.Definition), f.Print(), 1)
+}
+
+// try makes one experiment, unless it has been made.
+func (l *lab) try(ctx context.Context, changes set) *trial {
+	id := changes.id()
+	l.mutex.Lock()
+	t := l.trials[id]
+	l.mutex.Unlock()
+	if t != nil {
+		return t
+	}
+	t = &trial{changes: changes, start: l.starts[changes.entry()]}
+	t.variant, t.err = l.variantOf(ctx, changes)
+	if t.err == nil {
+		t.outcome, t.err = l.observeBriefly(ctx, t.variant)
+	}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.trials[id] == nil {
+		l.trials[id] = t
+		l.order = append(l.order, t)
+		l.progress(len(l.order))
+	}
+	return t
+}
+
+// observeBriefly gives up early on one function alone, since a switch far from its usual value can make LLVM loop.
+func (l *lab) observeBriefly(ctx context.Context, v source.Variant) (*outcome, error) {
+	const patience = 30 * time.Second
+	if v.Module == nil {
+		return l.observe(ctx, v)
+	}
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return l.observe(limited, v)
+}
+
+// tryAll makes experiments in parallel. It leaves out the sets whose changes do not fit together.
+func (l *lab) tryAll(ctx context.Context, sets []set) []*trial {
+	sets = slices.DeleteFunc(slices.Clone(sets), func(s set) bool { return len(s) == 0 || !s.fits() })
+	return inParallel(ctx, sets, func(s set) *trial { return l.try(ctx, s) })
+}
+
+// inParallel keeps the order of its input. Once ctx ends, it gives nothing.
+func inParallel[In, Out any](ctx context.Context, inputs []In, work func(In) Out) []Out {
+	outputs := make([]Out, len(inputs))
+	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
+	var running sync.WaitGroup
+	for i, input := range inputs {
+		slots <- struct{}{}
+		if ctx.Err() != nil {
+			break
+		}
+		running.Go(func() {
+			outputs[i] = work(input)
+			<-slots
+		})
+	}
+	running.Wait()
+	if ctx.Err() != nil {
+		return nil
+	}
+	return outputs
+}

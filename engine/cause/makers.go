@@ -1,0 +1,259 @@
+package cause
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"foldstep/engine/compare"
+	"foldstep/engine/fold"
+	"foldstep/engine/source"
+	"foldstep/engine/trace"
+)
+
+// makers follows the first of some instructions of the assembly back through the compilation.
+// It lists the steps that gave it its operation or took it to another block, the latest first.
+func makers(t *trace.Trace, instructions []*trace.Line) []Step {
+	if len(instructions) == 0 {
+		return nil
+	}
+	w := &walkBack{Trace: t, timeline: trace.NewTimeline(t)}
+	w.folds = fold.NewFinder(t, w.timeline)
+	for _, pass := range slices.Backward(topLevel(t)) {
+		form := w.timeline.Form(pass)
+		switch {
+		case isSelection(t.Steps[pass].Pass) && w.line != nil:
+			w.throughSelection(pass)
+			w.form = trace.IR
+		case form == trace.MIR && w.form == "":
+			w.form = trace.MIR
+			w.line = machineInstruction(compare.Final(t), instructions[0], w.timeline.After(pass).Lines)
+			w.throughPass(pass)
+		case form == w.form && w.line != nil:
+			w.throughPass(pass)
+		}
+	}
+	return w.steps
+}
+
+// A walkBack has the instruction that is followed as it stands after the step at hand.
+type walkBack struct {
+	*trace.Trace
+	timeline *trace.Timeline
+	folds    *fold.Finder
+	form     trace.Form
+	line     *trace.Line // nil once the trail is lost
+	block    int         // the group of the graph that the node is in
+	steps    []Step
+}
+
+// machineInstruction finds what an instruction of the assembly is printed from: of the machine
+// instructions from its source line, the one with the likest name, and of several the one in the like place.
+func machineInstruction(assembly *trace.Listing, printed *trace.Line, machine []*trace.Line) *trace.Line {
+	var best []*trace.Line
+	bestScore := 0
+	for _, line := range machine {
+		score := likeness(printed.Opcode, line.Opcode)
+		if line.Origin == printed.Origin && line.Opcode != "" && line.Opcode != "CFI_INSTRUCTION" {
+			score += 2
+		}
+		if score > bestScore {
+			best, bestScore = nil, score
+		}
+		if score == bestScore && score > 0 {
+			best = append(best, line)
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	earlier := 0
+	for _, line := range assembly.Lines {
+		if line.Key == printed.Key {
+			break
+		}
+		if line.Opcode == printed.Opcode && line.Origin == printed.Origin {
+			earlier++
+		}
+	}
+	return best[min(earlier, len(best)-1)]
+}
+
+// aliases gives the machine instructions that some common mnemonics stand for.
+var aliases = map[string]string{"li": "addi", "mv": "addi", "not": "xori", "neg": "sub", "sext.w": "addiw", "cmp": "subs", "cset": "csinc", "mov": "orr"}
+
+// likeness counts the letters that a mnemonic shares with the start of an opcode's own name.
+func likeness(mnemonic, opcode string) (shared int) {
+	for _, prefix := range []string{"Pseudo", "MVE_", "t2", "t", "C_"} {
+		opcode = strings.TrimPrefix(opcode, prefix)
+	}
+	opcode = strings.ReplaceAll(strings.ToLower(opcode), "_", ".")
+	if isConditionalBranch(mnemonic) && strings.HasPrefix(opcode[min(1, len(opcode)):], "cc") || aliases[mnemonic] != "" && strings.HasPrefix(opcode, aliases[mnemonic]) {
+		return 3
+	}
+	for shared < min(len(mnemonic), len(opcode)) && mnemonic[shared] == opcode[shared] {
+		shared++
+	}
+	return shared
+}
+
+// throughPass steps back over a pass on IR or machine code.
+func (w *walkBack) throughPass(pass int) {
+	if w.line == nil {
+		return
+	}
+	after := w.counterpart(w.timeline.After(pass).Lines)
+	if after == nil {
+		return
+	}
+	rows := w.timeline.Excerpt(pass)
+	isIt := func(row trace.Row) bool { return row.Key == after.Key && row.Change == trace.Added }
+	if !slices.ContainsFunc(rows, isIt) {
+		w.line = after
+		return
+	}
+	before := cmp.Or(w.predecessor(pass, after), replaced(rows, after))
+	w.line = before
+	switch {
+	case w.Steps[pass].Pass == source.InputStage:
+	case before == nil:
+		w.record(pass, "", after, nil)
+	case compare.Operation(w.form, before) != compare.Operation(w.form, after):
+		w.record(pass, "", after, before)
+	case w.form == trace.MIR && slices.ContainsFunc(compare.Moved(w.timeline.Before(pass).Lines, w.timeline.After(pass).Lines), isIt):
+		w.record(pass, "", after, before)
+		w.steps[len(w.steps)-1].Kind = compare.Moves
+	}
+}
+
+// counterpart finds the line that is followed in a listing, which may be one that a model has keyed in its own way.
+func (w *walkBack) counterpart(lines []*trace.Line) (found *trace.Line) {
+	for _, line := range lines {
+		switch {
+		case line.Opcode != w.line.Opcode:
+		case line.Key == w.line.Key, found == nil && line.Origin == w.line.Origin:
+			found = line
+		}
+	}
+	return found
+}
+
+// replaced guesses which of the instructions that a pass removes a new one stands for.
+func replaced(rows []trace.Row, made *trace.Line) (found *trace.Line) {
+	for _, row := range rows {
+		stays := slices.ContainsFunc(rows, func(other trace.Row) bool { return other.Key == row.Key && other.Change == trace.Added })
+		if row.Change == trace.Removed && row.Opcode != "" && row.Origin == made.Origin && !stays && (found == nil || row.Opcode == made.Opcode) {
+			found = row.Line
+		}
+	}
+	return found
+}
+
+// throughSelection goes from a machine instruction to the node that it was selected for, and on to the IR.
+func (w *walkBack) throughSelection(pass int) {
+	made := w.line
+	w.line = nil
+	for i := w.Steps[pass].End - 1; i > pass; i-- {
+		if step := &w.Steps[i]; step.Detail == nil || len(step.Detail.Edits) == 0 || w.timeline.Form(i) != trace.DAG {
+			continue
+		}
+		if w.line != nil && !w.sameGraph(i) {
+			break
+		}
+		rows := w.timeline.Excerpt(i)
+		at := slices.IndexFunc(rows, func(row trace.Row) bool {
+			if w.line == nil {
+				return row.Change == trace.Added && row.Opcode == made.Opcode && (row.Origin == made.Origin || made.Origin.Line == 0)
+			}
+			return row.Change == trace.Added && row.Key == w.line.Key
+		})
+		if at >= 0 {
+			w.throughGraphStep(i, rows[at].Line)
+		}
+	}
+	if w.line == nil {
+		w.form = trace.MIR
+		w.record(pass, "select", made, nil)
+		return
+	}
+	w.line = irInstruction(fold.LastIR(w.timeline, pass).Lines, w.line)
+}
+
+func (w *walkBack) throughGraphStep(step int, after *trace.Line) {
+	w.form, w.block = trace.DAG, w.blockStep(step)
+	before := w.predecessor(step, after)
+	if before == nil || before.Opcode != after.Opcode {
+		w.record(step, phaseOf(w.Trace, step), after, before)
+	}
+	w.line = cmp.Or(before, after)
+}
+
+// predecessor is what a line was before a step that writes it, or else the outermost operation of the fold that makes it. It may be nil.
+func (w *walkBack) predecessor(step int, line *trace.Line) *trace.Line {
+	if before := w.timeline.Line(step, line.Key); before != nil {
+		return before
+	}
+	f := foldOf(w.Trace, w.folds, step, []trace.Row{{Line: line}})
+	if f == nil || len(f.Before) == 0 {
+		return nil
+	}
+	for _, e := range f.Removed() {
+		if e.Line != nil && e.Line.Opcode == line.Opcode {
+			return e.Line
+		}
+	}
+	return f.Before[0].Line
+}
+
+func (w *walkBack) sameGraph(step int) bool { return w.blockStep(step) == w.block }
+
+// blockStep is the group of a block's graph that a step is nested in.
+func (w *walkBack) blockStep(step int) int {
+	for w.Steps[w.Steps[step].Parent].Parent != trace.NoStep {
+		step = w.Steps[step].Parent
+	}
+	return step
+}
+
+// phaseOf names the phase of instruction selection that a step is, or is nested in.
+func phaseOf(t *trace.Trace, step int) string {
+	var path []int
+	for ; step != trace.NoStep; step = t.Steps[step].Parent {
+		path = append(path, step)
+	}
+	const depth = 3 // the pass, the block, the phase
+	if len(path) < depth {
+		return ""
+	}
+	return t.Steps[path[len(path)-depth]].Subject
+}
+
+// builtFrom gives the instructions of IR whose nodes have another name.
+var builtFrom = map[string]string{
+	"zero_extend": "zext", "sign_extend": "sext", "truncate": "trunc", "srl": "lshr", "sra": "ashr",
+	"setcc": "icmp", "vselect": "select", "vector_shuffle": "shufflevector", "brcond": "br",
+}
+
+// irInstruction is the instruction that a node was built from, or nil.
+func irInstruction(code []*trace.Line, node *trace.Line) *trace.Line {
+	for _, line := range code {
+		if line.Origin == node.Origin && line.Opcode == cmp.Or(builtFrom[node.Opcode], node.Opcode) {
+			return line
+		}
+	}
+	return nil
+}
+
+// record notes that a step made a line of another, which may be nil.
+func (w *walkBack) record(step int, phase string, made, from *trace.Line) {
+	s := Step{Pass: w.Steps[step].Pass, Phase: phase, Form: w.form}
+	if from != nil {
+		s.Rows[0] = []trace.Row{{Line: from, Change: trace.Removed}}
+	}
+	s.Rows[0] = append(s.Rows[0], trace.Row{Line: made, Change: trace.Added})
+	if f := foldOf(w.Trace, w.folds, step, []trace.Row{{Line: made}}); f != nil && w.form != trace.MIR {
+		s.Folds[0][0], s.Folds[0][1] = f.Sides()
+		s.By = f.By(w.Trace).Function
+	}
+	w.steps = append(w.steps, s)
+}

@@ -1,0 +1,123 @@
+package cause
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"foldstep/engine/ir"
+	"foldstep/engine/source"
+)
+
+func isAccess(in *ir.Instr) bool { return in.Op == ir.Load || in.Op == ir.Store }
+
+// plainAccess makes a volatile or atomic access an ordinary one.
+func (b *body) plainAccess(in *ir.Instr) []*change {
+	if !isAccess(in) || !in.Flags.Has(ir.Volatile|ir.Atomic) {
+		return nil
+	}
+	kind := "volatile"
+	if in.Flags.Has(ir.Atomic) {
+		kind = "atomic"
+	}
+	c := b.editOf(in, Volatile)
+	c.Because, c.If = b.name(in)+" is "+kind, b.name(in)+" is not "+kind
+	c.caution = "The access may then be narrowed, merged with another, moved or left out."
+	c.edit = func(at instructions) {
+		at[in.Key].Respell(" volatile", "")
+		if at[in.Key].Respell(" atomic", "") {
+			at[in.Key].Respell(" "+in.Ordering, "")
+		}
+	}
+	return []*change{c}
+}
+
+// aligned promises that an access is aligned as well as any instruction could ask.
+func (b *body) aligned(in *ir.Instr) []*change {
+	const enough = 16 // bytes; only a wider vector needs more
+	if !isAccess(in) || in.Align == 0 {
+		return nil
+	}
+	accessed := in.Ty
+	if in.Op == ir.Store {
+		accessed = in.Operand(0).Type()
+	}
+	if accessed.IsAggregate() || accessed.Kind == ir.OpaqueKind {
+		return nil
+	}
+	real, most := log2(in.Align), log2(max(enough, b.Layout.StoreSize(accessed)))
+	if real >= most {
+		return nil
+	}
+	var with func(int64) *change
+	with = func(exponent int64) *change {
+		c := b.editOf(in, Alignment)
+		c.detail = fmt.Sprint(1 << exponent)
+		c.Because = fmt.Sprintf("%s is only known to be aligned to %d", b.name(in), in.Align)
+		c.If = fmt.Sprintf("%s is aligned to %d bytes", b.name(in), 1<<exponent)
+		c.caution = "That is a promise about the address. If it does not hold, the access may fault."
+		c.scale = &scale{real: real, tried: exponent, least: real, most: most, with: with}
+		c.edit = func(at instructions) { at[in.Key].Respell(fmt.Sprint("align ", in.Align), "align "+c.detail) }
+		return c
+	}
+	return []*change{with(most)}
+}
+
+func log2(n int) int64 { return int64(bits.Len(uint(n - 1))) }
+
+func writesMemory(in *ir.Instr) bool {
+	return in.Op == ir.Store || in.Op == ir.Call && in.Ty.Kind == ir.VoidKind && !slices.Contains([]string{"assume", "lifetime.start", "lifetime.end"}, in.Intrinsic())
+}
+
+// outOfTheWay moves a store or call above the loads before it, as LLVM could if it knew that they touch other memory.
+func (b *body) outOfTheWay(in *ir.Instr) []*change {
+	if !writesMemory(in) {
+		return nil
+	}
+	// It passes all that it can: up to its own operands, and the last other write.
+	var passed []*ir.Instr
+	for above := range in.Block.Instrs() {
+		if above == in {
+			break
+		}
+		passed = append(passed, above)
+		if above.Op == ir.Phi || slices.Contains(operandsOf(in), above) || above.Op == ir.Call && writesMemory(above) {
+			passed = nil
+		}
+	}
+	first := slices.IndexFunc(passed, func(above *ir.Instr) bool { return above.Op == ir.Load })
+	if first < 0 {
+		return nil
+	}
+	load, last := passed[first], passed[first]
+	for _, above := range passed {
+		if above.Op == ir.Load {
+			last = above
+		}
+	}
+	c := b.editOf(in, Alias)
+	c.distance = b.distance(last)
+	c.Because = fmt.Sprintf("%s may write to what %s has read", b.name(in), b.name(last))
+	c.If = "it comes before the load"
+	c.caution = "That is the same program only if the two never touch the same memory."
+	c.edit = func(at instructions) { at[in.Key].MoveAbove(at[load.Key]) }
+	return []*change{c}
+}
+
+// restricted promises that no other pointer reaches what a parameter points to.
+func (b *body) restricted(arg *ir.Arg) []*change {
+	if b.entry != source.Optimiser || arg.Ty.Kind != ir.PointerKind || ir.Has(arg.Attributes, "noalias") {
+		return nil
+	}
+	name := parameterName(arg)
+	return []*change{{
+		Change: Change{Obstacle: Alias, Subject: arg.Name, Because: name + " may point to the same memory as another pointer", If: name + " is restrict"},
+		entry:  b.entry, rank: inTheWay, distance: 1,
+		caution: "That is a promise that no other pointer reaches the memory of " + name + ". If one does, the result is wrong.",
+		remedy:  &Remedy{Text: "declare " + name + " restrict"},
+		edit: func(at instructions) {
+			f := at[b.Blocks[0].Terminator().Key].Block.Function
+			f.AddAttribute(f.Args[arg.Index], "noalias")
+		},
+	}}
+}

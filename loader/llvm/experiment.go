@@ -1,0 +1,152 @@
+package llvm
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"foldstep/engine/ir"
+	"foldstep/engine/lazy"
+	"foldstep/engine/source"
+	"foldstep/engine/trace"
+	"foldstep/loader/ll"
+)
+
+var _ source.Experimenter = (*compiledFile)(nil)
+
+func (s *compiledFile) Command() source.Command {
+	return source.Command{Clang: s.request.Source, Target: s.header, Settings: s.settings, Flags: s.command.Flags()}
+}
+
+func (s *compiledFile) Assemble(ctx context.Context, function string, v source.Variant, placed bool) (*trace.Listing, error) {
+	if own := s.real[function]; own != nil && !v.Recompiles() {
+		return own.code, nil
+	}
+	// Skips go straight to the tool, which saves asking clang's driver about each experiment.
+	switches, err := s.command.skipSwitches(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	v.SkipPasses, v.SkipCombines = nil, nil
+	job := Job{Switches: switches}
+	if placed {
+		job.Places = LineTables
+		v.Module = withLineTables(v.Module)
+	}
+	c, err := s.command.With(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	output, err := c.Compile(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	code := c.Functions(output.Text)[function]
+	if code == nil {
+		return nil, &source.Failure{Cause: "LLVM then makes no code for " + function}
+	}
+	return code, nil
+}
+
+// withLineTables lets the places that a module keeps reach its assembly.
+func withLineTables(module *source.Module) *source.Module {
+	if module == nil {
+		return nil
+	}
+	placed := *module
+	placed.Text = strings.ReplaceAll(module.Text, "emissionKind: NoDebug", "emissionKind: LineTablesOnly")
+	return &placed
+}
+
+var targetFeatures = lazy.Regexp(`"target-features"="[^"]+`)
+
+// withFeatures adds features to each function of a module. clang's flags do not reach a function that lists its own.
+func withFeatures(module string, features []string) string {
+	if len(features) == 0 {
+		return module
+	}
+	return targetFeatures().ReplaceAllString(module, "${0},"+strings.Join(features, ","))
+}
+
+func (s *compiledFile) Cut(ctx context.Context, function string, v source.Variant, entry source.Entry) (*source.Cut, error) {
+	if s.request.MIR || entry == source.Optimiser && !s.request.Source {
+		return nil, nil
+	}
+	c, err := s.command.With(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	job := Job{Emit: InputIR, Places: TrackPlaces}
+	if entry == source.BackEnd && s.request.Source {
+		job.Emit = OptimisedIR
+	}
+	output, err := c.Compile(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	text := cutOut(output.Text, function, entry == source.Optimiser)
+	module, err := ll.Index(s.request.Path, text)
+	if err != nil || module.Definition(function) == "" {
+		return nil, nil // what foldstep cannot read it cannot edit, and experiments are made on the file itself
+	}
+	return &source.Cut{
+		Module:     source.Module{Entry: entry, Text: text, Title: "with " + function + " cut out of its file"},
+		Definition: module.Definition(function),
+		Parse: func() (*ir.Function, error) {
+			f, err := module.Function(function)
+			if err != nil {
+				return nil, err
+			}
+			f.Subtarget = s.settings.Subtarget(f.Attributes)
+			f.Layout = ir.NewLayout(dataLayoutOf(text), s.settings)
+			return f, nil
+		},
+	}, nil
+}
+
+func dataLayoutOf(module string) string {
+	_, layout, _ := strings.Cut(module, `target datalayout = "`)
+	layout, _, _ = strings.Cut(layout, `"`)
+	return layout
+}
+
+func (s *compiledFile) Features(ctx context.Context) (features []source.Feature, err error) {
+	c, err := s.command.With(ctx, source.Variant{Features: []string{"+help"}})
+	if err != nil {
+		return nil, err
+	}
+	empty := *c
+	empty.language, empty.ownLines = languageIR, false
+	empty.text = []byte(`target triple = "` + s.settings.Triple + `"` + "\ndefine void @f() {\n  ret void\n}\n")
+	listed := false
+	_, err = empty.run(ctx, Job{Log: func(line []byte) {
+		name, help, described := strings.Cut(string(line), " - ")
+		name = strings.TrimSpace(name)
+		switch {
+		case strings.HasPrefix(name, "Available "):
+			listed = strings.HasPrefix(name, "Available features") && features == nil
+		case listed && described:
+			features = append(features, source.Feature{Name: name, Help: strings.TrimSuffix(help, ".")})
+		}
+	}})
+	return features, err
+}
+
+func (s *compiledFile) Standalone(v source.Variant) (module string, flags []string) {
+	flags = slices.Concat(without(s.command.Flags(), v.DropFlags), v.Flags, s.command.spellFeatures(v.Features))
+	if len(v.SkipPasses) > 0 {
+		flags = append(flags, "-opt-disable="+strings.Join(v.SkipPasses, ","))
+	}
+	if len(v.SkipCombines) > 0 {
+		flags = append(flags, combineCounter(v.SkipCombines))
+	}
+	switch {
+	case v.Module == nil && IsBitcode(s.request.Text):
+		return "", flags
+	case v.Module == nil:
+		return string(s.request.Text), flags
+	case hasDebugInfo(s.request.Text):
+		return v.Module.Text, flags
+	}
+	return withoutPlaces(v.Module.Text), flags
+}
