@@ -7,8 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/creack/pty"
 
 	"foldstep/loader"
 )
@@ -74,4 +79,76 @@ func TestWatchingSeesEachWayOfSaving(t *testing.T) {
 	need(t, os.WriteFile(path+"~", module("replaced"), 0o600))
 	need(t, os.Rename(path+"~", path))
 	await("replaced")
+}
+
+func TestWatchingFollowsHeadersIntoAReplacedFolder(t *testing.T) {
+	if !hasLLVM() {
+		t.Skip("clang-22 is not installed")
+	}
+	t.Chdir(t.TempDir())
+	checkOut := func(name string) {
+		need(t, os.CopyFS("new", fstest.MapFS{
+			"a.c":            {Data: []byte("#include \"sub dir/name.h\"\nvoid NAME(void) {}\n")},
+			"sub dir/name.h": {Data: []byte("#define NAME " + name + "\n")},
+		}))
+		need(t, os.RemoveAll("src"))
+		need(t, os.Rename("new", "src"))
+	}
+	checkOut("first")
+	opened, err := loader.Open(t.Context(), "src/a.c", loader.Options{})
+	need(t, err)
+	reloads, err := watchFile(t.Context(), &input{Input: opened, options: &options{}})
+	need(t, err)
+	arrives := func(name string) bool {
+		for deadline := time.After(time.Minute); ; {
+			select {
+			case reload := <-reloads:
+				if reload.Err == nil && reload.Functions[0].Name == name {
+					return true
+				}
+			case <-deadline:
+				return false
+			}
+		}
+	}
+	checkOut("second")
+	if !arrives("second") {
+		t.Fatal("the new folder went unnoticed")
+	}
+	need(t, os.WriteFile("src/sub dir/name.h", []byte("#define NAME third\n"), 0o600))
+	if !arrives("third") {
+		t.Fatal("the header went unnoticed")
+	}
+}
+
+func TestAnInterruptEndsTheWaitForInput(t *testing.T) {
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	need(t, syscall.Mkfifo(pipe, 0o600))
+	cmd := exec.Command("foldstep", "explain", pipe)
+	need(t, cmd.Start())
+	writer, err := os.OpenFile(pipe, os.O_WRONLY, 0) // returns once foldstep has begun to read
+	need(t, err)
+	defer writer.Close()
+	need(t, cmd.Process.Signal(syscall.SIGINT))
+	_ = cmd.Wait()
+	if cmd.ProcessState.ExitCode() != int(interrupted) {
+		t.Errorf("got %v", cmd.ProcessState)
+	}
+}
+
+func TestRunSendsNoEscapeToATerminal(t *testing.T) {
+	const module = "define void @f() {\n\tret void ; é \x1b]0;title\a\n}\n"
+	path := filepath.Join(t.TempDir(), "a.ll")
+	need(t, os.WriteFile(path, []byte(module), 0o600))
+	piped, err := exec.Command("foldstep", "run", path).Output()
+	need(t, err)
+	cmd := exec.Command("foldstep", "run", path)
+	terminal, err := pty.Start(cmd)
+	need(t, err)
+	defer terminal.Close()
+	shown, _ := io.ReadAll(terminal) // ends with an error when the other side closes
+	need(t, cmd.Wait())
+	if string(piped) != module || !strings.Contains(string(shown), "\tret void ; é \uFFFD]0;title\uFFFD") {
+		t.Errorf("a pipe gets %q, and a terminal %q", piped, shown)
+	}
 }

@@ -31,8 +31,9 @@ type compilation struct {
 	runs    []*observedRun
 	stops   map[string]*stoppedModule // by the -stop switch
 	// placed is its assembly under line tables, where the watched runs do without them.
-	placed map[string]*assembled
-	loops  map[string][]loops.Loop // by function; nil until they are asked for
+	placed    map[string]*assembled
+	withLines *lineTableRun           // nil until it is needed
+	loops     map[string][]loops.Loop // by function; nil until they are asked for
 }
 
 func newCompilation(variant string, c *Command) *compilation {
@@ -107,11 +108,11 @@ func (s *compiledFile) compilationOf(ctx context.Context, v source.Variant) (*co
 	}
 	c := newCompilation(key, command)
 	if key != "" && !command.LineTablesAreNeutral() {
-		placed, err := command.run(ctx, Job{Places: LineTables})
+		c.withLines, err = command.compileWithLines(ctx)
 		if err != nil {
 			return nil, err
 		}
-		c.placed = byName(readAssembly(placed.Text, s.places))
+		c.placed = byName(readAssembly(c.withLines.Text, s.places))
 	}
 	s.compilations = latest(append(s.compilations, c), keptCompilations)
 	return c, nil

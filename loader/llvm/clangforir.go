@@ -2,6 +2,7 @@ package llvm
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"foldstep/engine/lazy"
@@ -15,13 +16,12 @@ var cc1Spellings = map[string]string{
 	"relocation-model": "-mrelocation-model",
 	"float-abi":        "-mfloat-abi",
 	"code-model":       "-mcmodel=",
-	"fp-contract":      "-ffp-contract=",
 	"mtune":            "-tune-cpu",
 }
 
 // translateForClang has clang run its back end alone, as llc would with the
 // command's words. It is for an installation that has no llc.
-func (c *Command) translateForClang() error {
+func (c *Command) translateForClang(ctx context.Context) error {
 	s := c.Settings()
 	if s.Triple == "" && IsBitcode(c.text) {
 		return problem.New("without llc, foldstep cannot tell which target %s is for", c.path).Suggest("Name it with --mtriple.")
@@ -30,7 +30,7 @@ func (c *Command) translateForClang() error {
 		s.Triple = string(own[1]) // clang would take its own default instead
 	}
 	// These are llc's defaults, where clang has others.
-	flags := []string{"-disable-llvm-passes", "-O" + cmp.Or(s.OptLevel, "2"), "-mrelocation-model", "static", "-ffp-contract=on", "-Wno-override-module"}
+	flags := []string{"-disable-llvm-passes", "-O" + cmp.Or(s.OptLevel, "2"), "-mrelocation-model", "static", "-Wno-override-module"}
 	if s.Triple != "" {
 		flags = append(flags, "-triple", s.Triple)
 	}
@@ -49,6 +49,9 @@ func (c *Command) translateForClang() error {
 	for _, flag := range s.Flags {
 		name, value, _ := strings.Cut(strings.TrimLeft(flag, "-"), "=")
 		switch spelling := cc1Spellings[name]; {
+		case spelling == "" && !c.tool.Takes(ctx, "-"+name):
+			return firstOf(ctx, problem.New("this LLVM has no llc, and its clang does not take %s", flag).
+				Suggest("Leave the flag out, or give the functions the attribute that it stands for."))
 		case spelling == "":
 			flags = append(flags, "-mllvm", flag)
 		case strings.HasSuffix(spelling, "="):

@@ -119,7 +119,7 @@ func (c *Command) plan(ctx context.Context) error {
 	case c.request.Source:
 		return c.askDriver(ctx)
 	case c.clang:
-		return c.translateForClang()
+		return c.translateForClang(ctx)
 	}
 	c.flags = withoutLLCOutputs(c.words, c.path)
 	return nil

@@ -36,9 +36,8 @@ type examination struct {
 // Abilities examines the toolchain, which may be empty. Each ability is tried
 // on a small sample, and the probe is built if need be.
 func (t *Toolchain) Abilities(ctx context.Context, progress func(string)) ([]Ability, error) {
-	retrying := *t
-	retrying.retryProbe = true
-	e := &examination{Toolchain: &retrying, progress: progress}
+	forgetFailedBuilds()
+	e := &examination{Toolchain: t, progress: progress}
 	abilities := []Ability{
 		e.tool(t.Clang, "clang", "C and C++ files, through every pass and with source lines", func() error {
 			return e.watch(ctx, Request{Path: "sample.c", Text: []byte(sampleC), Source: true, UserFlags: []string{"-O2"}})

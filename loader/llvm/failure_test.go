@@ -14,6 +14,7 @@ import (
 
 	"foldstep/engine/source"
 	"foldstep/loader"
+	"foldstep/loader/llvm"
 )
 
 func TestAnErrorInTheFileIsShownAtItsPlace(t *testing.T) {
@@ -87,5 +88,60 @@ func TestTheTimeLimit(t *testing.T) {
 	options, _ := hanging(t)
 	options.TimeLimit = 50 * time.Millisecond
 	_, err := loader.Open(t.Context(), frozen, options)
-	wantError(t, err, "stopped at the time limit of 50ms", "--time-limit")
+	wantFailure(t, err, "stopped at the time limit of 50ms", "--time-limit")
+}
+
+func wantFailure(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	if _, ok := errors.AsType[*source.Failure](err); !ok {
+		t.Fatalf("got %v, want a failure", err)
+	}
+	wantError(t, err, parts...)
+}
+
+func TestWhatIsNotTheInputsFaultIsAFailure(t *testing.T) {
+	needLLVM(t)
+	for lines, want := range map[string]string{
+		"kill -SEGV $$": "segmentation fault",
+		"kill -KILL $$": "killed",
+		"exit 0":        "wrote no output",
+		`echo "LLVM ERROR: IO failure on output stream: No space left on device"; exit 1`: "No space left",
+	} {
+		_, err := loader.Open(t.Context(), frozen, standIn(t, lines))
+		wantFailure(t, err, want)
+	}
+	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "gone"))
+	_, err := loader.Open(t.Context(), frozen, flags(""))
+	wantFailure(t, err, "cannot be written", "TMPDIR")
+}
+
+func TestAFailedBuildOfTheProbeIsRepeatedOnlyByTheDoctor(t *testing.T) {
+	ownCache(t)
+	builds := filepath.Join(t.TempDir(), "builds")
+	t.Setenv("CXX", filepath.Join(write(t, "c++", "#!/bin/sh\necho >>"+builds+"; echo 'a.h:1:1: error: no member named x'; exit 1"), "c++"))
+	wantNoProbe(t, flags(""), "no member named x")
+	wantNoProbe(t, flags(""), "no member named x", "foldstep doctor")
+	if count := lineCount(t, builds); count != 1 {
+		t.Fatalf("two runs made %d builds", count)
+	}
+	toolchain, err := llvm.Find("")
+	must(t, err)
+	_, err = toolchain.Abilities(t.Context(), func(string) {})
+	must(t, err)
+	if count := lineCount(t, builds); count != 2 {
+		t.Errorf("the doctor made %d builds", count-1)
+	}
+}
+
+func TestTheDoctorDoesNotPromiseAToolThatFails(t *testing.T) {
+	toolchain, err := llvm.Find(write(t, "clang", wrapped(t, "clang", `case "$*" in *-print-changed*) echo "error: no such switch"; exit 1;; esac`)))
+	must(t, err)
+	abilities, err := toolchain.Abilities(t.Context(), func(string) {})
+	must(t, err)
+	for _, a := range abilities {
+		if a.Found != "" {
+			t.Errorf("the doctor says %+v", a)
+		}
+	}
+	wantText(t, abilities[0].Lack, "fails on a sample", "no such switch")
 }

@@ -16,11 +16,12 @@ type logReader struct {
 	timelines map[string]*timeline // of the watched functions
 	skipped   map[string]bool      // the passes that LLVM said it would not run
 
-	banner  banner
-	gate    banner // the last pass announced as running, which gives its short name
-	remarks remarkQueue
-	dump    *printout
-	probe   probeReader
+	banner    banner
+	gate      banner // the last pass announced as running, which gives its short name
+	lastShown string // the function of the last dump
+	remarks   remarkQueue
+	dump      *printout
+	probe     probeReader
 }
 
 // A printout is a function being read.
@@ -85,12 +86,15 @@ func (r *logReader) readCode(raw []byte) {
 	if !machineEnd && (d.code.Form != trace.IR || string(raw) != "}") {
 		return
 	}
-	if r.dump = nil; d.timeline != nil {
-		if !machineEnd {
-			r.flush(d)
-		}
-		d.timeline.show(r.banner, d.code)
+	r.dump = nil
+	if d.timeline == nil {
+		return
 	}
+	if !machineEnd {
+		r.flush(d)
+	}
+	d.timeline.show(r.banner, d.code)
+	r.lastShown = d.timeline.function
 }
 
 // continuesStatement holds for the later lines of a switch, an invoke or a landingpad.
@@ -248,7 +252,7 @@ func (r *logReader) enterPass(line string) {
 // postpone lets a pass that has no dump of its own claim what the next pass is found to start from.
 func (r *logReader) postpone(b banner) {
 	if b.functions == nil {
-		b.functions = r.gate.functions
+		b.functions = []string{r.lastShown} // LLVM prints a loop only in a watched function, whose last dump was just above
 	}
 	r.eachTimeline(b, func(t *timeline) { t.unshown = append(t.unshown, b) })
 }

@@ -14,9 +14,6 @@ import (
 	"foldstep/loader/ll"
 )
 
-// firstModulePass opens the back end. Being a pass on the module, it has LLVM print the optimised IR once, with its metadata.
-const firstModulePass = "pre-isel-intrinsic-lowering"
-
 // Loops compiles the file once more, with the variant's changes.
 func (s *compiledFile) Loops(ctx context.Context, v source.Variant) ([]loops.Loop, error) {
 	c, err := s.command.With(ctx, v)
@@ -53,7 +50,7 @@ func (t *Toolchain) Loops(ctx context.Context, r Request, v source.Variant) ([]l
 	return c.Loops(ctx)
 }
 
-// Loops lists the loops of the builder's function. The first function to ask has the whole file compiled.
+// Loops lists the loops of the builder's function. The first function to ask has those of the whole file worked out.
 func (b *builder) Loops(ctx context.Context) ([]loops.Loop, error) {
 	if err := b.mutex.lock(ctx); err != nil {
 		return nil, err
@@ -61,7 +58,7 @@ func (b *builder) Loops(ctx context.Context) ([]loops.Loop, error) {
 	defer b.mutex.unlock()
 	c := b.compilation
 	if c.loops == nil {
-		all, err := c.command.Loops(ctx)
+		all, err := c.listLoops(ctx)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -77,19 +74,53 @@ func (b *builder) Loops(ctx context.Context) ([]loops.Loop, error) {
 	return c.loops[b.function], nil
 }
 
+// listLoops reads the compilation with line tables, which has often been made already.
+func (c *compilation) listLoops(ctx context.Context) ([]loops.Loop, error) {
+	if c.withLines == nil {
+		return c.command.Loops(ctx)
+	}
+	return c.command.readLoops(ctx, c.withLines)
+}
+
 // Loops compiles the file once, and lists its loops. It asks llvm-mca for estimates, if that is installed.
 func (c *Command) Loops(ctx context.Context) ([]loops.Loop, error) {
-	var module printedModule
-	output, err := c.Compile(ctx, Job{
-		Places:   LineTables,
-		Remarks:  "^" + strings.Join(loops.RemarkPasses, "$|^") + "$",
-		Switches: []string{"-print-before=" + firstModulePass},
-		Log:      module.readLine,
-	})
+	compiled, err := c.compileWithLines(ctx)
 	if err != nil {
 		return nil, err
 	}
-	unit, err := c.readUnit(module.text.String(), output)
+	return c.readLoops(ctx, compiled)
+}
+
+// A lineTableRun is a compilation with line tables. It gives the source lines
+// of the assembly, the list of the back end's passes, and all that the loops are read from.
+type lineTableRun struct {
+	*outcome
+	module   printedModule
+	pipeline []string
+}
+
+func (c *Command) compileWithLines(ctx context.Context) (*lineTableRun, error) {
+	compiled := &lineTableRun{}
+	var err error
+	compiled.outcome, err = c.run(ctx, Job{
+		Places:   LineTables,
+		Remarks:  "^" + strings.Join(loops.RemarkPasses, "$|^") + "$",
+		Switches: []string{"-debug-pass=Arguments", "-print-before=" + firstIRPass},
+		Log: func(line []byte) {
+			compiled.module.readLine(line)
+			if passes, found := bytes.CutPrefix(line, []byte("Pass Arguments:")); found {
+				compiled.pipeline = append(compiled.pipeline, strings.Fields(strings.ReplaceAll(string(passes), " -", " "))...)
+			}
+		},
+	})
+	return compiled, err
+}
+
+func (c *Command) readLoops(ctx context.Context, compiled *lineTableRun) ([]loops.Loop, error) {
+	if compiled.failure != nil {
+		return nil, c.explainFailure(compiled.outcome)
+	}
+	unit, err := c.readUnit(compiled.module.text.String(), &compiled.Output)
 	if err != nil {
 		return nil, &source.Failure{Cause: fmt.Sprintf("the code that %s made of %s cannot be read: %v", c.Tool(), c.path, err)}
 	}

@@ -1,9 +1,12 @@
 package llvm
 
 import (
+	"cmp"
+	"strconv"
 	"strings"
 
 	"foldstep/engine/dump"
+	"foldstep/engine/lazy"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
@@ -13,21 +16,69 @@ import (
 // result inherits the line of the instruction that read the same before the
 // pass, or else of the one that defined the same register, or stood in its place.
 func (b *builder) placeInFile(stages []source.Stage) {
-	before := b.writtenBody()
-	var shown *trace.Listing // the stage before, as LLVM printed it
+	written := b.writtenBody()
+	var printed, placed *trace.Listing // the stage before: as LLVM printed it, and as it is shown
+	var names registerNames
 	for _, stage := range stages {
 		code := stage.Observed.Code
 		if code == nil || code.Form != trace.MIR {
 			return
 		}
 		switch {
-		case shown == nil:
-			before = inheritOrigins(code, before, func(line *trace.Line) string { return line.Opcode })
-		case code != shown:
-			before = inheritOrigins(code, before, func(line *trace.Line) string { return line.Text })
+		case printed == nil:
+			byOpcode := func(line *trace.Line) string { return line.Opcode }
+			names = pairRegisters(inheritOrigins(code, written, byOpcode), written)
+			placed = inheritOrigins(names.apply(code), written, byOpcode)
+		case code != printed:
+			placed = inheritOrigins(names.apply(code), placed, func(line *trace.Line) string { return line.Text })
 		}
-		shown, stage.Observed.Code = code, before
+		printed, stage.Observed.Code = code, placed
 	}
+}
+
+// registerNames undoes how llc numbers the virtual registers anew as it reads them.
+type registerNames struct {
+	written map[string]string // by llc's name; empty if llc kept all the numbers
+	unused  int               // a number above any in the file
+}
+
+var numberedRegister = lazy.Regexp(`%\d+\b`)
+
+func pairRegisters(printed, written *trace.Listing) registerNames {
+	names := registerNames{written: map[string]string{}}
+	results := map[int][]string{} // by line of the file
+	for _, line := range written.Lines {
+		results[line.Origin.Line] = numberedRegister().FindAllString(strings.Join(line.Defines, " "), -1)
+	}
+	renumbered := false
+	for _, line := range printed.Lines {
+		own := results[line.Origin.Line]
+		for i, name := range numberedRegister().FindAllString(strings.Join(line.Defines, " "), len(own)) {
+			names.written[name] = own[i]
+			names.unused = max(names.unused, atoi(own[i][1:])+1)
+			renumbered = renumbered || name != own[i]
+		}
+	}
+	if !renumbered {
+		return registerNames{}
+	}
+	return names
+}
+
+func (names registerNames) apply(code *trace.Listing) *trace.Listing {
+	if len(names.written) == 0 {
+		return code
+	}
+	rename := func(name string) string {
+		return cmp.Or(names.written[name], "%"+strconv.Itoa(names.unused+atoi(name[1:])))
+	}
+	renamed := &trace.Listing{Form: code.Form}
+	for _, line := range code.Lines {
+		text := numberedRegister().ReplaceAllStringFunc(line.Text, rename)
+		opcode, defines := dissect(code.Form, text)
+		renamed.Lines = append(renamed.Lines, &trace.Line{Text: text, Opcode: opcode, Defines: defines})
+	}
+	return renamed
 }
 
 // writtenBody is the function's instructions as the file has them.

@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -110,21 +109,17 @@ func (s *compiledFile) listFunctions(ctx context.Context) error {
 }
 
 func (s *compiledFile) compileWithLineTables(ctx context.Context) (*outcome, error) {
-	job := Job{Places: LineTables, Switches: []string{"-debug-pass=Arguments"}, Log: func(line []byte) {
-		if passes, found := bytes.CutPrefix(line, []byte("Pass Arguments:")); found {
-			s.pipeline = append(s.pipeline, strings.Fields(strings.ReplaceAll(string(passes), " -", " "))...)
-		}
-	}}
-	result, err := s.command.run(ctx, job)
-	if err != nil || result.failure == nil || result.gaveUp() || !s.command.ownLines {
-		return result, err
+	own := s.compilations[0]
+	result, err := own.command.compileWithLines(ctx)
+	if err == nil && result.failure != nil && !result.gaveUp() && own.command.ownLines {
+		// What LLVM refuses may be the line table that was added to the IR.
+		own.command = new(*own.command)
+		own.command.ownLines = false
+		result, err = own.command.compileWithLines(ctx)
 	}
-	// What LLVM refuses may be the line table that was added to the IR.
-	asWritten := *s.command
-	asWritten.ownLines = false
-	s.command, s.compilations[0].command = &asWritten, &asWritten
-	s.pipeline = nil
-	return s.command.run(ctx, job)
+	own.withLines = result
+	s.command, s.pipeline = own.command, result.pipeline
+	return result.outcome, err
 }
 
 // listWithoutAssembly takes the functions from the input, so that the steps can be seen as far as LLVM gets.

@@ -53,7 +53,7 @@ func (t *Toolchain) probeFor(ctx context.Context, tool *Tool, progress func(stri
 		return "", err
 	}
 	failureFile := fmt.Sprintf("%s.%x.failed", plugin, buildConditions(compiler, flags))
-	if why, err := os.ReadFile(failureFile); err == nil && !t.retryProbe {
+	if why, err := os.ReadFile(failureFile); err == nil {
 		return "", noProbe("%s; foldstep doctor tries to build it again", why)
 	}
 	progress("Building the probe for LLVM " + tool.Version() + ", once…")
@@ -67,6 +67,18 @@ func (t *Toolchain) probeFor(ctx context.Context, tool *Tool, progress func(stri
 		_ = os.WriteFile(failureFile, []byte(failure.Error()), 0o600) // without it, the next run only tries again
 	}
 	return plugin, err
+}
+
+// forgetFailedBuilds lets the next run try to build the probe again.
+func forgetFailedBuilds() {
+	folder, err := cacheFolder()
+	if err != nil {
+		return
+	}
+	names, _ := fs.Glob(os.DirFS(folder), "probe-*.failed")
+	for _, name := range names {
+		os.Remove(filepath.Join(folder, name))
+	}
 }
 
 // A buildError is a probe that the compiler refused, and would refuse again.

@@ -164,3 +164,11 @@ func onPath(t *testing.T, dirs ...string) {
 	t.Setenv("PATH", strings.Join(dirs, string(filepath.ListSeparator)))
 	t.Setenv(llvm.DirVariable, "")
 }
+
+// lineCount counts the runs of a stand-in that adds a line to a file each time.
+func lineCount(t *testing.T, path string) int {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	must(t, err)
+	return strings.Count(string(text), "\n")
+}

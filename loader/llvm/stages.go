@@ -41,6 +41,9 @@ func (b *builder) build() (*source.Run, error) {
 		switch seen := stage.Observed; {
 		case stage.Pass == source.InputStage:
 			seen.Kind = source.Input
+			if b.observed.unplaced {
+				seen.Notes = []string{"The IR has no source lines: this release prints them only with the whole module, which is too large for that. Watching fewer functions (-f) may help."}
+			}
 		case form == trace.IR && seen.Code.Form == trace.MIR:
 			seen.Kind = source.Selection
 			b.addGraphs(run, seen)

@@ -28,8 +28,7 @@ var ErrNotInstalled = errors.New("found neither llc nor clang")
 type Toolchain struct {
 	LLC, Opt, Clang, Config *Tool
 
-	named      bool // by the user, for this run: it is used even if a pasted command names another
-	retryProbe bool // build the probe, even if that has failed before
+	named bool // by the user, for this run: it is used even if a pasted command names another
 }
 
 // Tool is one of LLVM's programs.

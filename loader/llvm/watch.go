@@ -15,6 +15,7 @@ type observedRun struct {
 	timelines map[string]*timeline
 	unprobed  string // why the probe was not used
 	naming    *naming
+	unplaced  bool // its IR has no source lines
 
 	assembly map[string]*assembled
 	skipped  map[string]bool // the passes that LLVM said it would not run
@@ -67,20 +68,30 @@ const analysisRemarks = "loop|vector|pipeliner|inline"
 func (s *compiledFile) watchDumps(ctx context.Context, c *Command, functions []string) (*observedRun, error) {
 	named := c.startNaming(ctx, stepping.Functions{Names: functions}, true)
 	defer named()
-	finished, err := c.start(ctx, s.dumpJob(ctx, c, functions))
+	job := s.dumpJob(ctx, c, functions)
+	unplaced := c.language != languageMIR && !c.tool.Takes(ctx, "-print-inst-debug-locs")
+	if unplaced && c.affordsModuleScope(ctx, len(functions)) {
+		job.Switches = append(job.Switches, "-print-module-scope")
+		unplaced = false
+	}
+	finished, err := c.start(ctx, job)
 	if err != nil {
 		return nil, err
 	}
 	defer finished.remove()
 	log := newLogReader(s.places, functions)
-	log.remarks.unclaimed, err = finished.readRemarks(s.places, func(function string) bool { return log.timelines[function] != nil })
+	watched := func(function string) bool { return log.timelines[function] != nil }
+	log.remarks.unclaimed, err = finished.readRemarks(s.places, watched)
 	if err != nil {
 		return nil, err
 	}
-	if err := finished.readLog(ctx, log.read); err != nil {
+	modules := &moduleFilter{next: log.read, watched: watched}
+	if err := finished.readLog(ctx, modules.read); err != nil {
 		return nil, err
 	}
+	modules.flush()
 	run := newObservedRun(finished, s.places)
+	run.unplaced = unplaced
 	run.timelines, run.skipped, run.unprobed = log.timelines, log.skipped, s.unprobed
 	run.naming = named()
 	for _, function := range functions {
@@ -128,6 +139,7 @@ func (s *compiledFile) dumpJob(ctx context.Context, c *Command, functions []stri
 }
 
 const (
+	// firstIRPass opens the back end. Being a pass on the module, it has LLVM print the optimised IR once, with its metadata.
 	firstIRPass                 = "pre-isel-intrinsic-lowering"
 	firstToReportMachineChanges = 16 // the release
 )
