@@ -49,7 +49,7 @@ func (d *Debugger) forcible() (*trace.Call, error) {
 		return nil, errors.New("this step is no call inside LLVM")
 	}
 	call := d.current().Detail.Call
-	if call.Number == 0 {
+	if !call.Forcible || !explain.IsCall(d.view.Step(d.current().Parent)) {
 		for _, step := range d.view.Trace.Steps[d.step:d.current().End] {
 			if explain.IsCall(&step) && step.Detail.Call.Decisive && step.Detail.Call.Forcible {
 				call = step.Detail.Call

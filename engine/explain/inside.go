@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -247,25 +248,33 @@ func cutTo(entries []Entry, lines int) []Entry {
 	return kept
 }
 
-// tellingDecisions puts first the decisions that have a conclusion, and leaves out those that only repeat one.
+// tellingDecisions puts first the decisions that tell most, and leaves out those that come to the same as one of them.
 func (f *Function) tellingDecisions(decisions []int) (telling []int, omitted int) {
+	weight := func(i int) int { return f.Step(i).Detail.Call.Weight }
+	byWeight := slices.SortedStableFunc(slices.Values(decisions), func(a, b int) int { return cmp.Compare(weight(b), weight(a)) })
 	said := map[string]bool{}
-	var silent []int
-	for _, decision := range decisions {
+	for _, decision := range byWeight {
 		step := f.Step(decision)
-		reason := step.Detail.Reason
-		switch {
-		case reason == "" && !said[step.Detail.Call.Function]:
-			said[step.Detail.Call.Function] = true
-			silent = append(silent, decision)
-		case reason != "" && !said[reason]:
-			said[reason] = true
+		gist := step.Detail.Call.Function + step.Detail.Reason
+		if question := f.decisiveCall(decision); question != nil && question.Refuses {
+			gist = step.Detail.Call.Function + question.Function
+		}
+		if !said[gist] {
+			said[gist] = true
 			telling = append(telling, decision)
-		default:
-			omitted++
 		}
 	}
-	return append(telling, silent...), omitted
+	return telling, len(decisions) - len(telling)
+}
+
+// decisiveCall is the call that a decision's conclusion speaks of, or nil.
+func (f *Function) decisiveCall(decision int) *trace.Call {
+	for i := decision; i < f.Step(decision).End; i++ {
+		if step := f.Step(i); IsCall(step) && step.Detail.Call.Decisive {
+			return step.Detail.Call
+		}
+	}
+	return nil
 }
 
 func (f *Function) insideEnding(shown bool, omitted int) (entries []Entry) {

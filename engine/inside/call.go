@@ -50,6 +50,23 @@ type Value struct {
 // Brief is Text, cut to a length that suits an argument.
 func (v Value) Brief() string { return shorten(v.Text, 32) }
 
+// Name is shorter still: for an instruction that defines nothing, its opcode and the first value that it uses.
+func (v Value) Name() string {
+	words := strings.Fields(strings.ReplaceAll(v.Text, ",", " "))
+	if first := slices.IndexFunc(words, func(word string) bool { return word[0] == '%' }); v.Kind == Instruction && first > 0 {
+		return words[0] + " " + words[first]
+	}
+	return v.Brief()
+}
+
+// Place is the line that the value comes from, or its first part does.
+func (v Value) Place() trace.Origin {
+	if len(v.Parts) > 0 {
+		return v.Parts[0].Origin
+	}
+	return v.Origin
+}
+
 // Full is the value with its definition: "t9 = fadd t2, t8".
 func (v Value) Full() string {
 	if v.Definition == "" {

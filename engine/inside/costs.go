@@ -1,5 +1,11 @@
 package inside
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
 // InstructionCost is what the loop vectoriser expects one instruction to cost at one width.
 type InstructionCost struct {
 	Instruction Value
@@ -46,4 +52,37 @@ func (c *Call) argument(kind Kind) Value {
 		}
 	}
 	return Value{}
+}
+
+// describeWidths words the loop vectoriser's choice between widths, if the decision got as far as that.
+func (b *stepBuilder) describeWidths() string {
+	var widths []string
+	var widest Value
+	for call := range b.All() {
+		width := call.argument(Width)
+		isScalar := call.Name() == "expectedCost" && width.Number == 1 && !width.Scalable
+		if call.Answer.Kind == "" || width.Kind == "" || !isScalar && call.Function != "LoopVectorizationPlanner::cost" {
+			continue
+		}
+		lanes, cost := strings.TrimPrefix(width.Text, "width "), strings.TrimPrefix(call.Answer.Text, "cost ")
+		if text := fmt.Sprintf("%s at width %s", cost, lanes); !slices.Contains(widths, text) {
+			widths, widest = append(widths, text), width
+			b.decisive[call] = true
+		}
+	}
+	if len(widths) < 2 {
+		return ""
+	}
+	reason := "An iteration costs " + strings.Join(widths, ", ") + ". The least for each element wins."
+	var dearest InstructionCost
+	for _, c := range b.InstructionCosts() {
+		dearer := c.Cost.Kind == InvalidCost || c.Cost.Number > dearest.Cost.Number && dearest.Cost.Kind != InvalidCost
+		if c.Width.Text == widest.Text && c.Instruction.Kind != "" && dearer {
+			dearest = c
+		}
+	}
+	if dearest.Instruction.Kind != "" {
+		reason += fmt.Sprintf("\nAt %s the dearest is %s, with %s.", widest.Text, dearest.Instruction.Full(), dearest.Cost.Text)
+	}
+	return reason
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine/lazy"
 	"foldstep/engine/trace"
 )
 
@@ -22,18 +23,37 @@ func NewFilter(place Place, code *trace.Listing) Filter {
 	if code == nil || f.IsEmpty() {
 		return f
 	}
+	// LLVM gives a constant or an address no place. It counts as part of the code that uses it.
+	placeless := map[string]*trace.Line{}
+	for _, line := range code.Lines {
+		if line.Origin.Line == 0 && line.Opcode != "PHI" && line.Opcode != "phi" && len(line.Defines) > 0 {
+			placeless[line.Defines[0]] = line
+		}
+	}
 	block := ""
 	for _, line := range code.Lines {
 		if label, isLabel := blockName(line, code.Form); isLabel {
 			block = label
 		} else if f.isAt(line.Origin) || slices.Contains(line.Defines, place.Subject) {
 			f.names[block] = true
-			for _, name := range line.Defines {
-				f.names[name] = true
-			}
+			f.include(line, placeless)
 		}
 	}
 	return f
+}
+
+var valueName = lazy.Regexp(`%[\w.]+`)
+
+// include adds what a line defines, and the placeless values that feed it.
+func (f Filter) include(line *trace.Line, placeless map[string]*trace.Line) {
+	for _, name := range line.Defines {
+		f.names[name] = true
+	}
+	for _, name := range valueName().FindAllString(line.Text, -1) {
+		if feeder := placeless[name]; feeder != nil && !f.names[name] {
+			f.include(feeder, placeless)
+		}
+	}
 }
 
 // blockName reads a label, "for.body:" or "bb.2.for.body:", and gives the block as an operand names it.

@@ -39,6 +39,8 @@ var noisyNames = strings.Fields(`operator ~ allocate_buffer deallocate_buffer ha
 	getSizeInBits getScalarSizeInBits getScalarType getValueSizeInBits getScalarValueSizeInBits getOpcode getBooleanContents
 	getNumExplicit getFirstNonPHI getFirstTerminator getFirstInsertionPt getTerminator getVRegDef getUniqueVRegDef getSingleUndroppableUse
 	getFastMathFlags getStableDebugLoc getBaseAlign getAlign getTypeAlloc stripPointerCasts comesBefore resolveSchedClass
+	skipFunction skipLoop isInstructionTriviallyDead SkipPHIs getUnderlyingObject findOptionMD findStringMetadata
+	getBooleanLoopAttribute getOptional containsIrreducibleCFG isSuccessor setRegisters isTargetShuffle
 	salvageDebug transferDbg copyExtraInfo releaseMemory clear reset grow insert_ push_back emplace try_emplace`)
 
 // opaqueScopes are the starts of the names of classes that answer questions by their own lights.
@@ -59,7 +61,14 @@ var opaqueNames = strings.Fields(`computeKnown ComputeNumSignBits ComputeMaxSign
 	buildExternalUses vectorizeTree getSpillCost deleteTree buildVPlan tryToBuildVPlan executePlan collectUniforms collectLoop
 	collectInstsToScalarize collectValuesToIgnore collectInLoopReductions setCostBasedWideningDecision setVectorizedCallDecision
 	calculateRegisterUsage isInductionPHI isReductionPHI isFixedOrderRecurrence getPtrStride simplifyLoop formLCSSA
-	CombineTo CommitTargetLoweringOpt replaceInstUsesWith replaceValue eraseInst ReplaceNode MorphNode UpdateChains`)
+	CombineTo CommitTargetLoweringOpt replaceInstUsesWith replaceValue eraseInst ReplaceNode MorphNode UpdateChains
+	getNegatedExpression getCheaper getLoopEstimatedTripCount getSmallConstant getSmallBestKnownTC isSafeToSpeculativelyExecute`)
+
+// transparentNames only hand the work on: to a callback, or from a pass to its implementation.
+var transparentNames = []string{
+	"", "lambda", "callback_fn", "_M_invoke", "all_of", "any_of", "none_of", "find_if", "count_if",
+	"run", "runImpl", "runOnFunction", "runOnMachineFunction", "visit", "selectOrSplitImpl",
+}
 
 func hasPrefixIn(text string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
@@ -73,7 +82,7 @@ func RoleOf(function string) Role {
 		scope = ""
 	}
 	switch {
-	case name == "" || name == "lambda" || name == "callback_fn" || name == "_M_invoke":
+	case slices.Contains(transparentNames, name):
 		return Transparent
 	case hasPrefixIn(scope, noisyScopes) && !strings.HasSuffix(scope, "Pass") || hasPrefixIn(name, noisyNames):
 		return Noise
@@ -144,11 +153,29 @@ func returnsInstructionCost(function string) bool {
 		!Matches(function, "*Flag*", "*InlineCost")
 }
 
-// TakesOpcode reports whether a function's first unsigned parameter is an opcode of the DAG.
-func TakesOpcode(function string) bool {
-	return hasPrefixIn(Unqualified(function), []string{
-		"isOperation", "getOperationAction", "hasOperation", "isNeutralConstant", "isIdentityElement", "isTypeDesirableForOp",
-		"isCommutativeBinOp", "isBinOp", "FoldConstantArithmetic", "shouldFoldSelectWithIdentityConstant", "reassociateOps",
-		"reassociateReduction", "reassociationCanBreak", "getNodeIfExists", "doesNodeExist", "shouldFormOverflowOp", "simplifyFPBinop",
-	})
+// Integer is what a function's first integer parameter means.
+type Integer int
+
+// The meanings.
+const (
+	UnknownInteger Integer = iota
+	NodeOpcode
+	InstructionOpcode // of IR
+	Immediate         // a constant of the program, or the number of a pattern's predicate
+)
+
+// IntegerOf gives the meaning of a function's first integer parameter.
+func IntegerOf(function string) Integer {
+	switch name := Unqualified(function); {
+	case Matches(name, "isOperation*", "getOperationAction", "hasOperation", "isNeutralConstant", "isIdentityElement", "isTypeDesirableForOp",
+		"isCommutativeBinOp", "isBinOp", "FoldConstantArithmetic", "shouldFoldSelectWithIdentityConstant", "reassociateOps*",
+		"reassociateReduction", "reassociationCanBreak*", "getNodeIfExists", "doesNodeExist", "shouldFormOverflowOp", "simplifyFPBinop"):
+		return NodeOpcode
+	case Matches(name, "getArithmetic*Cost", "getCastInstrCost", "getCmpSelInstrCost", "getMemoryOpCost", "getVectorInstrCost",
+		"getInterleavedMemoryOpCost", "getCFInstrCost"):
+		return InstructionOpcode
+	case Matches(name, "isLegal*Immediate", "CheckPatternPredicate"):
+		return Immediate
+	}
+	return UnknownInteger
 }

@@ -23,6 +23,7 @@ isBuildVectorOfConstantSDNodes isConstantValueOfAnyType getTargetConstantBitsFro
 isNullConstant isNullOrNullSplat isZeroOrZeroSplat isConstantSplatVectorAllZeros isBuildVectorAllZeros isNullFPConstant isNullValue isZeroValue ~ Is it zero?
 isOneConstant isOneOrOneSplat isOneValue ~ Is it one?
 isAllOnesConstant isAllOnesOrAllOnesSplat isConstantSplatVectorAllOnes isBuildVectorAllOnes isAllOnesValue isOnesOrOnesSplat ~ Are all its bits set?
+getNegatedExpression getCheaperNegatedExpression getCheaperOrNeutralNegatedExpression ~ Can it be negated for free?
 isBitwiseNot ~ Is it an xor with all ones?
 isSplatValue getSplatValue isSplatMask getSplatSourceVector ~ Do all its lanes hold the same value?
 isUndef allOperandsUndef ~ Is it undefined?
@@ -39,7 +40,7 @@ ComputeNumSignBits ~ How many of its top bits are certain to be equal?
 MaskedValueIsZero : Are these bits certain to be zero?
 MaskedValueIsAllOnes : Are these bits certain to be set?
 SignBitIsZero isKnownNonNegative : Is it certain not to be negative?
-haveNoCommonBitsSet : Is it certain that no bit is set in both? Then an add of them is an or.
+haveNoCommonBitsSet ~ Is it certain that no bit is set in both? Then an add of them is an or.
 isKnownToBeAPowerOfTwo : Is it certain to be a power of two?
 isKnownNeverZero isKnownNonZero isKnownNeverZeroFloat : Is it certain not to be zero?
 isKnownNeverNaN : Is it certain not to be NaN? The flag nnan would say so.
@@ -53,7 +54,7 @@ reachesChainWithoutSideEffects : Does nothing with a side effect come between th
 mayAlias ! May the two touch the same memory? restrict or noalias would rule that out.
 areNonVolatileConsecutiveLoads : Do the loads read neighbouring memory, and is neither volatile?
 isSafeToSpeculativelyExecute isSafeToSpeculativelyExecuteNode : Is it harmless to run it where the program would not have? A division or a load may trap.
-isSafeToLoadUnconditionally isDereferenceableAndAlignedPointer isDereferenceableAndAlignedInLoop isDereferenceableInvariantLoad : Is it certain that this memory can be read, even where the program does not read it?
+isSafeToLoadUnconditionally isDereferenceableAndAlignedPointer isDereferenceableAndAlignedInLoop : Is it certain that this memory can be read, even where the program does not read it?
 isOperationLegal : Does the target have an instruction for this operation on this type?
 isOperationLegalOrCustom isOperationLegalOrCustomOrPromote hasOperation : Does the target have an instruction, or a sequence of its own, for this operation on this type?
 isTypeLegal : Does the target have registers for this type?
@@ -104,6 +105,7 @@ canEvaluateTruncated canEvaluateZExtd canEvaluateSExtd canEvaluateShifted canEva
 isFreeToInvert getFreelyInvertedImpl ~ Can its bits be inverted without a new instruction?
 isSafeToMove : Can it be moved? Not if it has a side effect, or loads what a store on the way may change.
 isLoopInvariant IsLoopInvariantInst : Does it compute the same in every iteration?
+isDereferenceableInvariantLoad isInvariantStore ~ Does it touch only memory that is always there, and never changes?
 IsLICMCandidate : Is it of a kind that may leave the loop?
 IsProfitableToHoist : Does it pay to keep the value in a register for the whole loop?
 IsGuaranteedToExecute : Does it run in every iteration? If not, it is hoisted only while registers are plentiful.
@@ -126,7 +128,7 @@ analyzeBranch ~ Is the block's branch one that the target cannot take apart?
 checkForProfitableCmovCandidates : Would a branch shorten the loop's longest chain of dependent instructions by enough?
 collectCmovCandidates : Are there cmovs that could become branches?
 getMachineCombinerPatterns : Does the target know a better sequence that ends in this instruction?
-isAssociativeAndCommutative : May its operands be regrouped? Floating point needs reassoc and nsz.
+isAssociativeAndCommutative : Is it an operation whose operands may be regrouped? Floating point needs reassoc and nsz.
 hasReassociableOperands hasReassociableSibling : Is an operand the same operation, in this block, with no other use?
 computeInstrLatency computeOperandLatency ~ How many cycles until the result is ready?
 getResourceLength ~ How many cycles do the block's instructions keep the processor's units busy?
@@ -145,6 +147,7 @@ spill : The value goes to the stack, and is loaded where it is used.
 isShrinkWrapEnabled enableShrinkWrapping : May the prologue be moved in this function?
 useOrDefCSROrFI ! Does it need the stack frame, or a register that the function has to save?
 canUseAsPrologue canUseAsEpilogue : Can the frame be set up, or taken down, in this block?
+getEntryCost ~ What does it cost to compute these lanes together, less what they cost apart? Lanes that differ have to be inserted one by one.
 getTreeCost calculateTreeCostAndTrimNonProfitable : What does the vector code cost, less the scalar code? It must save more than -slp-threshold.
 isTreeTinyAndNotFullyVectorizable ! Is there too little that can be vectorised to be worth costing?
 isLoadCombineCandidate ! Is it better left to the back end, which merges the loads?

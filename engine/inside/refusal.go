@@ -10,10 +10,11 @@ type Refusal struct {
 	Attempt, Question *Call
 	// Switch was read right after the question, and so is likely what its answer was held against. It may be nil.
 	Switch *Call
-	// Last is set if nothing that can be seen came between the question and the attempt's end.
+	// Last is set if no other test can be seen between the question and the attempt's end.
 	Last bool
 
-	progress int
+	// Progress says how far the attempt got. It means something only beside another's.
+	Progress int
 }
 
 // blocks reports whether a call's answer is the one that stands in a fold's way.
@@ -30,6 +31,11 @@ func (c *Call) isProbe() bool {
 	return q.probe || !known && RoleOf(c.Function) == Opaque && !Matches(c.Function, "Target*") || Matches(c.Name(), "simplify*Inst")
 }
 
+// isTargetHook reports whether a call is generic code's question to the target, whose name mostly speaks for itself.
+func (c *Call) isTargetHook() bool {
+	return IsQuestion(c.Function) && Matches(c.Function, "*TargetLowering*::*", "*InstrInfo::*", "*FrameLowering::*")
+}
+
 // asks reports whether a call is a question, and no attempt to fold.
 func (c *Call) asks() bool {
 	return c.Switch == nil && c.Answer.Kind != "" && (c.Words() != "" || IsQuestion(c.Function) || RoleOf(c.Function) == Opaque)
@@ -39,7 +45,7 @@ func (c *Call) asks() bool {
 // fold the user had in mind, but the more tests an attempt has passed, the likelier the code was of its kind.
 func Refusals(call *Call) []Refusal {
 	refusals := refusalsIn(call, 0)
-	slices.SortStableFunc(refusals, func(a, b Refusal) int { return cmp.Compare(b.progress, a.progress) })
+	slices.SortStableFunc(refusals, func(a, b Refusal) int { return cmp.Compare(b.Progress, a.Progress) })
 	return refusals
 }
 
@@ -54,19 +60,19 @@ const (
 
 func refusalsIn(attempt *Call, progress int) (refusals []Refusal) {
 	failed := !attempt.Answer.IsYes() || attempt.blocks()
-	last := lastAnswered(attempt.Calls)
+	last := lastTest(attempt.Calls)
 	passed := 0
 	for i, call := range attempt.Calls {
 		here := progress + forPassedTest*min(passed, mostForTests)
 		var within []Refusal
-		if !call.isProbe() && (!call.asks() || call.blocks()) {
+		if !call.isProbe() && (!call.asks() || call.blocks()) && !call.Answer.IsYes() {
 			within = refusalsIn(call, here+forDepth)
 		}
 		refusals = append(refusals, within...)
 		if call.asks() && !call.blocks() && call.Answer.Kind == Truth {
 			passed++
 		}
-		r := Refusal{Attempt: attempt, Question: call, Last: i == last && attempt.Answer.IsNo(), progress: here}
+		r := Refusal{Attempt: attempt, Question: call, Last: i == last && (attempt.Answer.IsNo() || RoleOf(attempt.Function) == Transparent), Progress: here}
 		if i+1 < len(attempt.Calls) && attempt.Calls[i+1].Switch != nil && call.Answer.Kind == Cost {
 			r.Switch = attempt.Calls[i+1]
 		}
@@ -74,15 +80,28 @@ func refusalsIn(attempt *Call, progress int) (refusals []Refusal) {
 		if !failed || explained || !call.asks() || call.isProbe() || !call.blocks() && r.Switch == nil {
 			continue
 		}
+		if call.Words() == "" && (!r.Last || !call.isTargetHook()) {
+			continue // without words it would explain nothing
+		}
 		if r.Last || r.Switch != nil {
-			r.progress += forBeingLast
+			r.Progress += forBeingLast
 		}
 		if call.Words() != "" {
-			r.progress += forKnownWords
+			r.Progress += forKnownWords
 		}
 		refusals = append(refusals, r)
 	}
 	return refusals
+}
+
+// lastTest gives the index of the last call that has an answer and is no probe, or -1.
+func lastTest(calls []*Call) int {
+	for i, call := range slices.Backward(calls) {
+		if call.Answer.Kind != "" && !call.isProbe() {
+			return i
+		}
+	}
+	return -1
 }
 
 // lastAnswered gives the index of the last call that has an answer, or -1.

@@ -77,7 +77,7 @@ const (
 
 // Decision is one call of a function in which a pass decides.
 type Decision struct {
-	Number   int // counts the decisions at the Place, from 0
+	Number   int // counts the decisions at the Place, from 0; those of a pass that is followed whole share one for each run
 	Run      int // as in Place
 	Activity Activity
 	Combine  int // in instruction selection, the number of this visit of the combiner or of the next

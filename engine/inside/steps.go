@@ -1,7 +1,10 @@
 package inside
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"foldstep/engine/trace"
 )
@@ -15,12 +18,17 @@ type Step struct {
 // Steps words a decision and its calls. lineOf finds the line of the listing that a value stands for.
 func (d Decision) Steps(lineOf func(Value) trace.Key) Step {
 	b := stepBuilder{Decision: d, lineOf: lineOf, decisive: map[*Call]bool{}, said: map[string]bool{}}
-	reason, by := b.conclude()
+	end := b.conclude()
 	root := b.step(d.Call, lineOf(d.Subject))
 	root.Subject, root.Routine = d.Title(), false
-	root.Detail.Reason, root.Detail.By = reason, by
-	root.Detail.Call.Place = d.Subject.Origin
-	if !d.changes() {
+	root.Detail.Reason, root.Detail.By = end.reason, end.by
+	root.Detail.Call.Place, root.Detail.Call.Weight = d.Subject.Place(), end.weight
+	if d.isAboutPlumbing() {
+		root.Detail.Call.Weight = 0
+	}
+	if end.by.Function != "" {
+		root.Verdict = trace.Applied
+	} else if d.Activity == Lowering {
 		root.Verdict = trace.Rejected
 	}
 	if slices.ContainsFunc(slices.Collect(d.All()), func(c *Call) bool { return c.Cut }) {
@@ -32,7 +40,14 @@ func (d Decision) Steps(lineOf func(Value) trace.Key) Step {
 // changes reports whether the decision is known to have changed the code.
 // A target that is asked to lower a node answers with the same node if it is legal as it is.
 func (d Decision) changes() bool {
-	return d.Answer.IsYes() && (d.Activity != Lowering || d.Answer.Text != d.Subject.Text)
+	return d.Answer.IsYes() && !IsQuestion(d.Function) && d.Subject.Kind != "" && (d.Activity != Lowering || d.Answer.Text != d.Subject.Text)
+}
+
+// isAboutPlumbing holds for a copy, a phi or a jump that a pass looks at only because it looks at everything.
+func (d Decision) isAboutPlumbing() bool {
+	opcode, _, _ := strings.Cut(cmp.Or(d.Subject.Definition, d.Subject.Text), " ")
+	return !d.changes() && d.Name() != "joinCopy" &&
+		Matches(opcode, "COPY", "PHI", "IMPLICIT_DEF", "RET*", "PseudoRET", "PseudoBR", "JMP*", "B", "t2B", "CopyToReg", "CopyFromReg", "TokenFactor", "br", "ret")
 }
 
 type stepBuilder struct {
@@ -42,30 +57,66 @@ type stepBuilder struct {
 	said     map[string]bool // the questions shown so far, with their answers
 }
 
-// conclude says in a sentence or two what came of the decision, and marks the calls that it speaks of.
-func (b *stepBuilder) conclude() (reason string, by trace.Code) {
-	if b.changes() && b.Subject.Kind != "" {
-		chain := Author(b.Call, b.Subject)
-		author := chain[len(chain)-1]
-		b.decisive[author] = true
-		change := Change{By: author.Function, Before: b.Subject}
-		switch {
-		case b.Answer.Kind == Register:
-			return b.Subject.Text + " gets " + b.Answer.Text + ".", by
-		case b.Answer.Kind == Truth && author == b.Call:
-			return b.Name() + " succeeds.", by
-		case b.Answer.Kind != Truth && b.Answer.Text != b.Subject.Text:
-			change.After = b.Answer
-		}
-		return change.Describe(), trace.Code{Function: author.Function, Source: author.Source}
+// A conclusion is what came of a decision.
+type conclusion struct {
+	reason string // a sentence, and on a second line what it means
+	by     trace.Code
+	weight int
+}
+
+// weightOfChange ranks a change among the refusals: below one that got far, and above the rest.
+const weightOfChange = forDepth + forBeingLast + forKnownWords
+
+// conclude also marks the calls that it speaks of.
+func (b *stepBuilder) conclude() conclusion {
+	if reason := b.describeWidths(); reason != "" {
+		return conclusion{reason: reason, weight: weightOfChange}
+	}
+	if b.changes() {
+		return b.concludeChange()
+	}
+	if fold := b.foldAmongCalls(); fold != nil {
+		b.decisive[fold] = true
+		return conclusion{fold.Name() + " succeeds.", trace.Code{Function: fold.Function, Source: fold.Source}, weightOfChange}
 	}
 	refusals := Refusals(b.Call)
+	if len(refusals) == 0 && b.asks() && b.blocks() && b.Words() != "" && !b.isProbe() {
+		return conclusion{reason: fmt.Sprintf("%s was %s.\n%s", b.Label(b.Subject), b.Answer.Text, b.Words()), weight: 1}
+	}
 	if len(refusals) == 0 {
-		return "", by
+		return conclusion{}
 	}
 	furthest := refusals[0]
 	b.decisive[furthest.Question], b.decisive[furthest.Switch] = true, true
-	return furthest.Describe(b.Subject) + "\n" + furthest.Question.Words(), by
+	return conclusion{reason: furthest.Describe(b.Subject) + "\n" + furthest.Question.Words(), weight: furthest.Progress}
+}
+
+// foldAmongCalls finds the call that changed the code, in a decision that is only a stretch of a pass's calls.
+func (b *stepBuilder) foldAmongCalls() *Call {
+	for _, call := range b.Calls {
+		if RoleOf(b.Function) == Transparent && call.Answer.IsYes() && MayFold(call.Function) && hasPrefixIn(call.Name(), changeWords) {
+			return call
+		}
+	}
+	return nil
+}
+
+func (b *stepBuilder) concludeChange() conclusion {
+	chain := Author(b.Call, b.Subject)
+	author := chain[len(chain)-1]
+	b.decisive[author] = true
+	change := Change{By: author.Function, Before: b.Subject}
+	switch {
+	case b.Answer.Kind == Register:
+		return conclusion{reason: b.Subject.Text + " gets " + b.Answer.Text + ".", weight: 1}
+	case b.Answer.Kind == Something:
+		return conclusion{reason: "It is " + b.Answer.Text + ".", weight: 1}
+	case b.Answer.Kind == Truth && author == b.Call:
+		return conclusion{reason: b.Name() + " succeeds.", weight: 1}
+	case b.Answer.Kind != Truth && b.Answer.Text != b.Subject.Text:
+		change.After = b.Answer
+	}
+	return conclusion{change.Describe(), trace.Code{Function: author.Function, Source: author.Source}, weightOfChange}
 }
 
 func (b *stepBuilder) step(call *Call, at trace.Key) Step {
@@ -92,7 +143,11 @@ func (b *stepBuilder) step(call *Call, at trace.Key) Step {
 		// The last question of an attempt that failed is its likeliest reason, however common.
 		explains := i == last && call.Answer.IsNo() && nested.blocks() && call != b.Call && len(call.Calls) > 1
 		step.Routine = b.isRoutine(nested, step, explains)
-		s.Nested = append(s.Nested, step)
+		if nested.Name() == call.Name() && nested.Answer.Text == call.Answer.Text && step.Subject == s.Subject && !nested.Forced && !b.decisive[nested] {
+			s.Nested = append(s.Nested, step.Nested...) // a target's function that hands on to the generic one
+		} else {
+			s.Nested = append(s.Nested, step)
+		}
 	}
 	return s
 }

@@ -3,6 +3,7 @@ package inside
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -15,13 +16,19 @@ func (c *Call) Label(subject Value) string {
 	}
 	write := func(defined bool) string {
 		var arguments []string
-		for _, value := range c.Arguments {
-			if full := value.Full(); defined && value.Text != subject.Text && len(full) <= longestDefined {
+		for i, value := range c.Arguments {
+			full := value.Full()
+			isClear := i == len(c.Arguments)-1 || !strings.Contains(full, ",")
+			switch {
+			case defined && isClear && value.Text != subject.Text && len(full) <= longestDefined:
 				arguments = append(arguments, full)
-			} else {
-				arguments = append(arguments, value.Brief())
+			case value.Kind == List:
+				arguments = append(arguments, value.Text)
+			default:
+				arguments = append(arguments, value.Name())
 			}
 		}
+		arguments = slices.Compact(arguments)
 		return strings.Join(arguments, ", ")
 	}
 	arguments := write(true)
@@ -50,7 +57,9 @@ func (d Decision) Title() string {
 	case d.Activity == Selecting:
 		return "Selecting " + subject
 	case subject == "":
-		return d.Function
+		return "On the whole function"
+	case RoleOf(d.Function) == Transparent:
+		return "On " + subject
 	}
 	return d.Name() + " on " + subject
 }
@@ -61,6 +70,8 @@ func (r Refusal) Describe(subject Value) string {
 	switch {
 	case r.Switch != nil:
 		return fmt.Sprintf("In %s, %s, against %s = %s.", r.Attempt.Name(), question, r.Switch.Label(subject), r.Switch.Result().Text)
+	case RoleOf(r.Attempt.Function) == Transparent:
+		return question + "."
 	case r.Last:
 		return fmt.Sprintf("%s gave up when %s.", r.Attempt.Name(), question)
 	}

@@ -9,6 +9,7 @@ type Call struct {
 	Refuses  bool   // the answer is false, or null
 	Source   Origin // where in LLVM's source the call is made, if the build has line tables
 	Place    Origin // of a decision: the user's line that it is about
+	Weight   int    // of a decision: how much it tells, beside others
 	// Decision and Number are how a variant names the call, to force its answer.
 	Decision, Number int
 	Forcible         bool // the answer is yes or no

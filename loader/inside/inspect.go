@@ -47,7 +47,8 @@ type inspection struct {
 	combines  *counter
 	selection selectionState
 	filter    inside.Filter
-	calls     int
+	// followed and calls count the decisions, and the calls in them.
+	followed, calls int
 
 	forcedSoFar int
 	watchdog    *time.Timer
@@ -180,19 +181,22 @@ func (i *inspection) consider(f *function, activity inside.Activity) error {
 }
 
 func (i *inspection) decide(f *function, d inside.Decision, filter inside.Filter) (err error) {
-	if len(i.result.Decisions) >= mostDecisions || i.calls >= mostCalls {
+	if i.followed >= mostDecisions || i.calls >= mostCalls {
 		i.result.Omitted++
 		return i.finish(func(uint64) error { return nil })
 	}
-	d.Number, d.Run = len(i.result.Decisions), i.result.Runs
+	d.Number, d.Run = i.followed, i.result.Runs
 	i.objects.Forget()
 	follower := follower{session: i.session, filter: filter, forced: func(call *inside.Call) bool { return i.force(d.Number, call) }}
 	d.Call, err = follower.follow(f)
-	if i.deciders != nil {
-		d.Subject = inside.SubjectOf(d.Arguments)
-	}
+	i.followed++
 	i.calls += follower.calls
-	i.result.Decisions = append(i.result.Decisions, d)
+	if i.deciders == nil {
+		i.result.Decisions = append(i.result.Decisions, d.Split()...)
+	} else {
+		d.Subject = inside.SubjectOf(d.Arguments)
+		i.result.Decisions = append(i.result.Decisions, d)
+	}
 	return err
 }
 

@@ -13,23 +13,30 @@ func (s *session) onBackEndFunction(handle func(function uint64) error) {
 
 // onLegacyPass calls handle at the start of each run of a pass of the legacy pass manager, until off is called.
 func (s *session) onLegacyPass(pass string, handle func(main *function) error) (off func()) {
-	mains := map[uint64]*function{} // by pass object; nil for another pass
+	var undo undoList
+	wanted := map[uint64]bool{} // by pass object
 	// Each pass manager asks for a pass's timer right before it runs the pass.
-	return s.onEntry("getPassTimer", func(*function) error {
-		main, known := mains[s.RDI]
-		if !known && s.objects.PassName(s.RDI) == pass {
-			main = s.library.functionAt(s.objects.VirtualFunction(s.RDI, "runOnMachineFunction", "runOnFunction", "runOnLoop") - s.offset)
+	undo.add(s.onEntry("getPassTimer", func(*function) error {
+		object := s.RDI
+		if _, known := wanted[object]; known {
+			return nil
 		}
-		mains[s.RDI] = main
-		if main != nil {
-			var off func()
-			off = s.on(main.Address+s.offset, func() error {
-				off()
+		wanted[object] = s.objects.PassName(object) == pass
+		if !wanted[object] {
+			return nil
+		}
+		address := s.objects.VirtualFunction(object, "runOnMachineFunction", "runOnFunction", "runOnLoop")
+		if main := s.library.functionAt(address - s.offset); main != nil && s.handlers[address] == nil {
+			undo.add(s.on(address, func() error {
+				if !wanted[s.RDI] { // another pass of the same class
+					return nil
+				}
 				return handle(main)
-			})
+			}))
 		}
 		return nil
-	})
+	}))
+	return undo.run
 }
 
 // onOptimiserPass calls handle at the start of each run of a pass of the new pass manager, with the

@@ -13,6 +13,7 @@ type diskCallStep struct {
 	Refuses  bool       `json:"refuses,omitzero"`
 	Source   diskOrigin `json:"source,omitzero"`
 	Place    diskOrigin `json:"place,omitzero"`
+	Weight   int        `json:"weight,omitzero"`
 	Decision int        `json:"decision,omitzero"`
 	Number   int        `json:"number,omitzero"`
 	Forcible bool       `json:"forcible,omitzero"`
@@ -26,7 +27,7 @@ func packCallStep(c *trace.Call) *diskCallStep {
 	}
 	return &diskCallStep{
 		Function: c.Function, Answer: c.Answer, Refuses: c.Refuses, Source: diskOrigin(c.Source), Place: diskOrigin(c.Place),
-		Decision: c.Decision, Number: c.Number, Forcible: c.Forcible, Forced: c.Forced, Decisive: c.Decisive,
+		Weight: c.Weight, Decision: c.Decision, Number: c.Number, Forcible: c.Forcible, Forced: c.Forced, Decisive: c.Decisive,
 	}
 }
 
@@ -36,7 +37,7 @@ func (c *diskCallStep) unpack() *trace.Call {
 	}
 	return &trace.Call{
 		Function: c.Function, Answer: c.Answer, Refuses: c.Refuses, Source: trace.Origin(c.Source), Place: trace.Origin(c.Place),
-		Decision: c.Decision, Number: c.Number, Forcible: c.Forcible, Forced: c.Forced, Decisive: c.Decisive,
+		Weight: c.Weight, Decision: c.Decision, Number: c.Number, Forcible: c.Forcible, Forced: c.Forced, Decisive: c.Decisive,
 	}
 }
 

@@ -22,6 +22,8 @@ func (r *Reader) Answer(function string, result Returned) inside.Value {
 	expected := inside.AnswerKind(function)
 	low := uint8(result.First)
 	switch {
+	case inside.Matches(function, "MachineLICM*::Hoist"):
+		return hoistResult(low)
 	case expected == inside.Bits && result.KnownBits != 0:
 		return r.knownBits(result.KnownBits)
 	case expected == inside.Bits:
@@ -57,6 +59,15 @@ func (r *Reader) Object(address uint64) inside.Value {
 		return r.machineInstr(address)
 	}
 	return r.machineBlock(address)
+}
+
+// hoistResult reads the flags that machine LICM answers with, which the caller tests as it would a bool.
+func hoistResult(flags uint8) inside.Value {
+	const hoisted = 2
+	if flags&hoisted == 0 {
+		return inside.Value{Kind: inside.Nothing, Text: "not hoisted"}
+	}
+	return inside.Value{Kind: inside.Something, Text: "hoisted"}
 }
 
 // cost reads an InstructionCost: a number, and whether it is valid.

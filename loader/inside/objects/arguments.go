@@ -38,6 +38,10 @@ func pointedTo(class string) func(*Reader, uint64) inside.Value {
 		return (*Reader).machineBlock
 	case "BasicBlock":
 		return (*Reader).block
+	case "BoUpSLP::TreeEntry": // which starts with the vector of its scalars
+		return func(r *Reader, entry uint64) inside.Value {
+			return list(8, (*Reader).value).read(r, r.process.Word(entry), uint64(r.uint32At(entry+8)))
+		}
 	case "LiveInterval":
 		return (*Reader).liveInterval
 	case "Loop":
@@ -79,10 +83,6 @@ func typeOf(p symbols.Parameter) parameterType {
 		return scalar(func(_ *Reader, word uint64) inside.Value { return width(word) })
 	case "MachineInstrBundleIterator<MachineInstr, false>":
 		return pointer((*Reader).machineInstr)
-	case "int", "unsigned int":
-		return scalar(func(_ *Reader, word uint64) inside.Value { return number(int64(int32(word))) })
-	case "long", "unsigned long":
-		return scalar(func(_ *Reader, word uint64) inside.Value { return number(int64(word)) })
 	case "ArrayRef<int>":
 		return parameterType{words: 2, read: (*Reader).mask}
 	case "ArrayRef<Value*>":
@@ -101,6 +101,8 @@ func indirectType(p symbols.Parameter) parameterType {
 		return pointer(read)
 	case p.Type == "SDValue" && p.Const:
 		return pointer(func(r *Reader, address uint64) inside.Value { return readNode(r, r.process.Word(address)) })
+	case strings.HasPrefix(p.Type, "WithCache<Value"): // a pointer with a flag in it comes first
+		return pointer(func(r *Reader, address uint64) inside.Value { return r.value(r.process.Word(address) &^ 7) })
 	case p.Type == "APInt" && p.Const:
 		return scalar((*Reader).bitMask)
 	}
@@ -112,8 +114,8 @@ func wordsOf(class string) int {
 	hasSuffix := func(suffix string) bool { return strings.HasSuffix(class, suffix) }
 	template, _, _ := strings.Cut(class, "<")
 	switch template {
-	case "bool", "char", "unsigned char", "short", "unsigned short", "Align", "MaybeAlign", "SDLoc", "DebugLoc", "APInt", "LLT",
-		"SlotIndex", "BranchProbability", "LaneBitmask", "BlockFrequency":
+	case "bool", "char", "unsigned char", "short", "unsigned short", "int", "unsigned int", "long", "unsigned long", "Align", "MaybeAlign",
+		"SDLoc", "DebugLoc", "APInt", "LLT", "SlotIndex", "BranchProbability", "LaneBitmask", "BlockFrequency":
 		return 1
 	case "ArrayRef", "MutableArrayRef", "StringRef", "function_ref", "TypeSize", "InstructionCost":
 		return 2
@@ -137,7 +139,7 @@ func list(elementSize uint64, read func(*Reader, uint64) inside.Value) parameter
 			if part.Kind == "" {
 				return part
 			}
-			value.Parts, names = append(value.Parts, part), append(names, part.Brief())
+			value.Parts, names = append(value.Parts, part), append(names, part.Name())
 		}
 		if len(names) > mostShown {
 			names = append(names[:mostShown-1], fmt.Sprintf("%d more", len(names)-mostShown+1))
@@ -158,7 +160,7 @@ func (r *Reader) typeValue(simple, extended uint64) inside.Value {
 func width(word uint64) inside.Value {
 	const mostLanes = 1 << 16
 	lanes, scalable := int64(uint32(word)), uint8(word>>32)
-	if lanes > mostLanes || scalable > 1 {
+	if lanes == 0 || lanes > mostLanes || scalable > 1 {
 		return inside.Value{}
 	}
 	value := inside.Value{Kind: inside.Width, Number: lanes, Scalable: scalable == 1, Text: fmt.Sprintf("width %d", lanes)}
@@ -206,7 +208,7 @@ func (r *Reader) integer(address uint64) (value *big.Int, bits int) {
 
 func (r *Reader) bitMask(address uint64) inside.Value {
 	value, _ := r.integer(address)
-	if value == nil {
+	if value == nil || value.Sign() == 0 {
 		return inside.Value{}
 	}
 	return inside.Value{Kind: inside.Bits, Text: fmt.Sprintf("%#x", value)}
@@ -218,7 +220,8 @@ type Callee struct {
 	symbols.Signature
 	Local bool
 
-	types []parameterType
+	types  []parameterType
+	object func(*Reader, uint64) inside.Value // reads it, for a member of a class that can be read
 }
 
 // NewCallee prepares for calls of a function.
@@ -227,11 +230,32 @@ func NewCallee(s symbols.Symbol) *Callee {
 	for _, p := range c.Parameters {
 		c.types = append(c.types, typeOf(p))
 	}
-	first := slices.IndexFunc(c.Parameters, func(p symbols.Parameter) bool { return p.Type == "unsigned int" && !p.Indirect })
-	if first >= 0 && inside.TakesOpcode(c.Name) {
-		c.types[first] = scalar(func(r *Reader, word uint64) inside.Value { return r.opcode(uint32(word)) })
+	// An integer means nothing without its parameter's name, so it is read only where that is known.
+	isInteger := func(p symbols.Parameter) bool { return !p.Indirect && (p.Type == "unsigned int" || p.Type == "long") }
+	if first := slices.IndexFunc(c.Parameters, isInteger); first >= 0 {
+		c.types[first] = integerType(inside.IntegerOf(c.Name), c.Parameters[first].Type)
+	}
+	if class, _, isMember := strings.Cut(c.Name, "::"); isMember && class != "Loop" {
+		c.object = pointedTo(class)
 	}
 	return c
+}
+
+func integerType(meaning inside.Integer, class string) parameterType {
+	switch meaning {
+	case inside.NodeOpcode:
+		return scalar(func(r *Reader, word uint64) inside.Value { return r.opcode(uint32(word)) })
+	case inside.InstructionOpcode:
+		return scalar(func(r *Reader, word uint64) inside.Value { return r.irOpcode(uint32(word)) })
+	case inside.Immediate:
+		return scalar(func(_ *Reader, word uint64) inside.Value {
+			if class != "long" {
+				word = uint64(uint32(word))
+			}
+			return number(int64(word))
+		})
+	}
+	return parameterType{words: 1}
 }
 
 // hiddenArguments lists, likeliest first, how many registers may come before the declared
@@ -264,6 +288,11 @@ type Passed struct {
 func (r *Reader) Arguments(c *Callee, frame Frame) Passed {
 	for _, hidden := range c.hiddenArguments() {
 		if passed, fits := r.argumentsAfter(hidden, c, frame); fits {
+			if c.object != nil && hidden > 0 {
+				if object := c.object(r, frame.Registers[hidden-1]); object.Kind != "" {
+					passed.Arguments = slices.Insert(passed.Arguments, 0, object)
+				}
+			}
 			return passed
 		}
 	}
@@ -287,12 +316,12 @@ func (r *Reader) argumentsAfter(hidden int, c *Callee, frame Frame) (passed Pass
 		if c.Parameters[i] == (symbols.Parameter{Type: "KnownBits", Indirect: true}) {
 			passed.KnownBits = words[0]
 		}
-		// The last integer of an analysis is the depth of its recursion, which means nothing to the user.
-		if t.read == nil || t.checked && words[0] == 0 && words[1] == 0 || c.Parameters[i].Type == "unsigned int" && i > 0 && !inside.TakesOpcode(c.Name) {
+		if t.read == nil || t.checked && words[0] == 0 && words[1] == 0 {
 			continue
 		}
 		value := t.read(r, words[0], words[1])
 		switch {
+		case value.Kind == inside.List && value.Text == "[]":
 		case value.Kind != "":
 			passed.Arguments = append(passed.Arguments, value)
 			if t.checked {

@@ -98,6 +98,15 @@ func (r *Reader) irType(address uint64) inside.Value {
 	})
 }
 
+func (r *Reader) irOpcode(number uint32) inside.Value {
+	const longest = 16
+	name, _, _ := strings.Cut(r.text(r.call(opcodeName, uint64(number)), longest), "\x00")
+	if name == "" || strings.HasPrefix(name, "<") {
+		return inside.Value{}
+	}
+	return inside.Value{Kind: inside.Opcode, Text: oneLine(name)}
+}
+
 // loopBlocks lists the blocks of a Loop or a MachineLoop, the header first.
 func (r *Reader) loopBlocks(loop uint64) (blocks []uint64) {
 	const vector, mostBlocks = 32, 1 << 12

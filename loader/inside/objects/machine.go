@@ -77,7 +77,7 @@ func (r *Reader) register(number uint32) inside.Value {
 	switch {
 	case number&virtualRegister != 0:
 		return inside.Value{Kind: inside.Register, Text: fmt.Sprintf("%%%d", number&^virtualRegister)}
-	case number >= mostPhysical || r.machineFunction == 0:
+	case number == 0 || number >= mostPhysical || r.machineFunction == 0:
 		return inside.Value{}
 	}
 	return r.remembered(uint64(number), func() inside.Value { return r.physicalRegister(number) })

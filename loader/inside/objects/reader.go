@@ -4,7 +4,6 @@ package objects
 
 import (
 	"encoding/binary"
-	"maps"
 	"slices"
 	"strings"
 
@@ -28,6 +27,7 @@ const (
 	printValue       = "_ZNK4llvm5Value5printERNS_11raw_ostreamERNS_17ModuleSlotTrackerE"
 	printOperand     = "_ZNK4llvm5Value14printAsOperandERNS_11raw_ostreamEbRNS_17ModuleSlotTrackerE"
 	printType        = "_ZNK4llvm4Type5printERNS_11raw_ostreamE"
+	opcodeName       = "_ZN4llvm11Instruction13getOpcodeNameEj"
 	printPlace       = "_ZNK4llvm8DebugLoc5printERNS_11raw_ostreamE"
 	printInstruction = "_ZNK4llvm12MachineInstr5printERNS_11raw_ostreamERNS_17ModuleSlotTrackerE"
 	printRegister    = "_ZNK4llvm14MachineOperand5printERNS_11raw_ostreamEPKNS_18TargetRegisterInfoE"
@@ -50,9 +50,9 @@ type Library struct {
 func NewLibrary(l *symbols.Library) *Library {
 	library := &Library{Library: l, functions: l.Starting(
 		valueName, isInstruction, instructionPlace, moduleOf, firstBlockOf, functionOfBlock, newSlots, numberFunction, localSlot,
-		printValue, printOperand, printType, printPlace, printInstruction, printRegister,
+		printValue, printOperand, printType, opcodeName, printPlace, printInstruction, printRegister,
 		printDetails, operationName, valueTypeName, insertNode, passRegistry, passInfo)}
-	for address, name := range maps.All(l.Vtables()) {
+	for address, name := range l.Vtables() {
 		if name == "_ZTVN4llvm19raw_svector_ostreamE" {
 			library.streamVtable = address
 		}

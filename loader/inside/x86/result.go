@@ -46,6 +46,8 @@ func ResultUse(code Memory, address uint64) Use {
 		switch {
 		case use == Int && in.Op == x86asm.MOV && overwrites:
 			holders[target], copied = true, Int
+		case use == Byte && comparesWithEnumerator(in):
+			return Int
 		case use != Unused:
 			return use
 		case overwrites:
@@ -69,6 +71,12 @@ func useOf(in x86asm.Inst, overwrites bool, holders *[16]bool) Use {
 		}
 	}
 	return Unused
+}
+
+// comparesWithEnumerator holds for a test that would make no sense on a bool.
+func comparesWithEnumerator(in x86asm.Inst) bool {
+	constant, hasConstant := in.Args[1].(x86asm.Imm)
+	return hasConstant && constant != 0 && constant != 1
 }
 
 func onlyWritesFirst(in x86asm.Inst) bool {
