@@ -110,7 +110,7 @@ IsLICMCandidate : Is it of a kind that may leave the loop?
 IsProfitableToHoist : Does it pay to keep the value in a register for the whole loop?
 IsGuaranteedToExecute : Does it run in every iteration? If not, it is hoisted only while registers are plentiful.
 CanCauseHighRegPressure ! Would keeping it use more registers than the loop has to spare?
-MayCSE : Is the same value already computed before the loop?
+MayCSE ~ Is the same value already computed before the loop?
 isTriviallyReMaterializable isReMaterializable isReMaterializableImpl isReallyTriviallyReMaterializable ~ Can it be computed again wherever it is needed, instead of being kept?
 isAsCheapAsAMove hasLowDefLatency ~ Is it as cheap as a copy?
 hasHighOperandLatency ~ Would its user have to wait long for it?
