@@ -253,7 +253,7 @@ func (w *walkBack) record(step int, phase string, made, from *trace.Line) {
 	s.Rows[0] = append(s.Rows[0], trace.Row{Line: made, Change: trace.Added})
 	if f := foldOf(w.Trace, w.folds, step, []trace.Row{{Line: made}}); f != nil && w.form != trace.MIR {
 		s.Folds[0][0], s.Folds[0][1] = f.Sides()
-		s.By = f.By(w.Trace).Function
+		s.By = f.By.Function
 	}
 	w.steps = append(w.steps, s)
 }

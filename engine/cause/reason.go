@@ -144,7 +144,7 @@ func (c *contrast) stepOf(p compare.Parting) Step {
 		s.Combine = t.Steps[p.Steps[side]].Explain().Combine
 		if f := foldOf(t, c.folds[side], p.Steps[side], p.Rows[side]); f != nil {
 			s.Folds[side][0], s.Folds[side][1] = f.Sides()
-			s.By = f.By(t).Function
+			s.By = f.By.Function
 		}
 	}
 	return s

@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,25 +15,30 @@ var unprinted = []string{
 	"JUMPTABLE_TBB", "JUMPTABLE_TBH", "JUMPTABLE_ADDRS",
 }
 
-// LendOrigins corrects the origins in assembly from the machine code in the draft, which has kept
-// those that passes dropped. An instruction that never had one, such as the load of a constant,
-// gets that of its first reader. In LLVM's line table it counts as whatever stands above it.
+// printedKeys is where the keys of printed machine instructions start, clear of those that a draft gives out.
+const printedKeys trace.Key = 1 << 25
+
+// PrintedFrom gives the key of the machine instruction that a line of assembly was printed from, if that is known.
+func PrintedFrom(line *trace.Line) (instruction trace.Key, known bool) {
+	return line.Key - printedKeys, line.Key > printedKeys
+}
+
+// LendOrigins links assembly to the machine code in the draft, and corrects its origins. The draft has kept those
+// that passes dropped. An instruction that never had one, such as the load of a constant, gets that of its first
+// reader, or else none. In LLVM's line table it counts as whatever stands above it.
 func (d *Draft) LendOrigins(code *trace.Listing) *trace.Listing {
 	if d == nil || d.form != trace.MIR || code.Form != trace.Assembly {
 		return code
 	}
 	lent := &trace.Listing{Form: code.Form, Lines: slices.Clone(code.Lines)}
 	served := servedOrigins(*d.Listing())
-	for i, from := range PairAssembly(d.dump.Lines, code.Lines) {
-		origin := d.lines[from].Origin
-		if origin.Line == 0 {
-			origin = served[d.lines[from].Key]
+	for i, from := range pairAssembly(d.dump.Lines, code.Lines) {
+		line, instruction := *code.Lines[i], d.lines[from]
+		line.Key = printedKeys + instruction.Key
+		if !strings.Contains(instruction.Text, " frame-setup ") { // the prologue counts as the function's first line
+			line.Origin = cmp.Or(instruction.Origin, served[instruction.Key])
 		}
-		if origin.Line > 0 && origin != code.Lines[i].Origin {
-			line := *code.Lines[i]
-			line.Origin = origin
-			lent.Lines[i] = &line
-		}
+		lent.Lines[i] = &line
 	}
 	return lent
 }
@@ -59,9 +65,9 @@ func servedOrigins(code trace.Listing) map[trace.Key]trace.Origin {
 	return served
 }
 
-// PairAssembly maps the index of each line of assembly to that of its machine instruction. Where
+// pairAssembly maps the index of each line of assembly to that of its machine instruction. Where
 // one of those is printed as several, the lines around it that have its origin stay unpaired.
-func PairAssembly(machine, assembly []*trace.Line) map[int]int {
+func pairAssembly(machine, assembly []*trace.Line) map[int]int {
 	pairs := map[int]int{}
 	pairOff := func(printed, from []int) {
 		if len(printed) == len(from) {

@@ -16,15 +16,22 @@ type Dataflow struct {
 	reader  Reader
 	isARM   bool                     // 32-bit ARM, whose s, d and q registers overlap otherwise than AArch64's
 	virtual map[string][]*trace.Line // the writers of each virtual register
-	extents map[string]extent
+
+	// These remember what has been worked out.
+	extents  map[string]extent
+	incoming map[blockExtent][]*trace.Line
+	outgoing map[blockExtent]*trace.Line
 }
 
 // NewDataflow indexes machine code.
 func NewDataflow(flow *Flow, reader Reader) *Dataflow {
-	d := &Dataflow{Flow: flow, reader: reader, virtual: map[string][]*trace.Line{}, extents: map[string]extent{}}
+	d := &Dataflow{
+		Flow: flow, reader: reader, virtual: map[string][]*trace.Line{},
+		extents: map[string]extent{}, incoming: map[blockExtent][]*trace.Line{}, outgoing: map[blockExtent]*trace.Line{},
+	}
 	for _, b := range flow.Blocks {
 		for _, line := range b.Instructions {
-			d.isARM = d.isARM || strings.Contains(line.Text, "/* CC::")
+			d.isARM = d.isARM || strings.Contains(line.Text, " 14, $noreg") || strings.Contains(line.Text, " CC::al ") // the condition "always"
 			for _, name := range line.Defines {
 				if name[0] == '%' {
 					d.virtual[registerName(name)] = append(d.virtual[registerName(name)], line)
@@ -38,28 +45,57 @@ func NewDataflow(flow *Flow, reader Reader) *Dataflow {
 // Read takes one of the function's instructions apart.
 func (d *Dataflow) Read(line *trace.Line) *Instruction { return d.reader.Read(trace.MIR, line) }
 
-// Writers lists the instructions whose result an instruction may find in a register. It is empty for an argument or a fixed register.
-func (d *Dataflow) Writers(reader *trace.Line, register string) (writers []*trace.Line) {
-	if only := d.virtual[register]; register[0] == '%' && len(only) < 2 {
+// Writers lists the instructions whose result an instruction may find in a register. It is
+// empty for an argument, a fixed register and the stack pointer. It must not be changed.
+func (d *Dataflow) Writers(reader *trace.Line, register string) []*trace.Line {
+	home := d.BlockOf(reader.Key)
+	switch only := d.virtual[register]; {
+	case register[0] == '%' && len(only) < 2:
 		return only
+	case home == nil, register == "$sp", register == "$rsp", register == "$esp":
+		return nil
 	}
-	wanted := d.extent(register)
-	// search looks upwards in a block, and gives the blocks in which to go on.
-	search := func(b *Block, end int) []*Block {
-		for _, line := range slices.Backward(b.Instructions[:end]) {
-			if line.Opcode != "BUNDLE" && slices.ContainsFunc(d.Read(line).Results, func(r string) bool { return d.extent(r).overlaps(wanted) }) {
-				if !slices.Contains(writers, line) {
-					writers = append(writers, line)
-				}
-				return nil
-			}
+	at := blockExtent{home, d.extent(register)}
+	if writer := d.lastWriter(home.Instructions[:d.Position(reader.Key)], at.extent); writer != nil {
+		return []*trace.Line{writer}
+	}
+	writers, known := d.incoming[at]
+	if known {
+		return writers
+	}
+	cfg.BreadthFirst(home.Predecessors, func(b *Block) []*Block {
+		writer := d.outgoingWriter(blockExtent{b, at.extent})
+		if writer == nil {
+			return b.Predecessors
 		}
-		return b.Predecessors
-	}
-	if home := d.BlockOf(reader.Key); home != nil {
-		cfg.BreadthFirst(search(home, d.Position(reader.Key)), func(b *Block) []*Block { return search(b, len(b.Instructions)) })
-	}
+		writers = append(writers, writer)
+		return nil
+	})
+	d.incoming[at] = writers
 	return writers
+}
+
+type blockExtent struct {
+	block *Block
+	extent
+}
+
+func (d *Dataflow) outgoingWriter(at blockExtent) *trace.Line {
+	writer, known := d.outgoing[at]
+	if !known {
+		writer = d.lastWriter(at.block.Instructions, at.extent)
+		d.outgoing[at] = writer
+	}
+	return writer
+}
+
+func (d *Dataflow) lastWriter(lines []*trace.Line, wanted extent) *trace.Line {
+	for _, line := range slices.Backward(lines) {
+		if line.Opcode != "BUNDLE" && slices.ContainsFunc(d.Read(line).Results, func(r string) bool { return d.extent(r).overlaps(wanted) }) {
+			return line
+		}
+	}
+	return nil
 }
 
 // Producers lists the instructions that make the values that an instruction reads, looking through copies.

@@ -50,11 +50,12 @@ func (d *Draft) keyed(line, old *trace.Line) *trace.Line {
 		return old
 	}
 	next := *line
-	if old == nil {
+	switch _, isLinked := PrintedFrom(line); {
+	case old != nil:
+		next.Key, next.Origin = old.Key, cmp.Or(line.Origin, old.Origin)
+	case !isLinked:
 		d.lastKey++
 		next.Key = d.lastKey
-	} else {
-		next.Key, next.Origin = old.Key, cmp.Or(line.Origin, old.Origin)
 	}
 	return &next
 }

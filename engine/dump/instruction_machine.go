@@ -97,16 +97,24 @@ type conditionOperand struct {
 	names    []string
 }
 
+var armConditions = strings.Fields("eq ne hs lo mi pl vs vc hi ls ge lt gt le")
+
 var conditionOperands = []conditionOperand{
 	{[]string{"JCC_", "SETCC", "CMOV", "X86ISD::BRCOND", "X86ISD::SETCC", "X86ISD::CMOV"}, strings.Fields("o no b ae e ne be a s ns p np l ge le g")},
 	{
 		[]string{"Bcc", "CSEL", "CSINC", "CSINV", "CSNEG", "FCSEL", "CCMP", "CCMN", "ARMISD::BRCOND", "ARMISD::CMOV", "ARMISD::CS", "AArch64ISD::BRCOND", "AArch64ISD::CS"},
-		strings.Fields("eq ne hs lo mi pl vs vc hi ls ge lt gt le"),
+		armConditions,
 	},
 }
 
 // takeCondition moves a condition that is written as the last constant to Predicate.
 func (in *Instruction) takeCondition() {
+	if flags := slices.Index(in.Operands, Operand{Text: "$cpsr"}); flags > 0 { // on ARM the register follows it
+		if number, err := strconv.Atoi(in.Operands[flags-1].Text); err == nil && number >= 0 && number < len(armConditions) {
+			in.Predicate, in.Operands = armConditions[number], slices.Delete(in.Operands, flags-1, flags)
+			return
+		}
+	}
 	for _, c := range conditionOperands {
 		if !slices.ContainsFunc(c.prefixes, func(prefix string) bool { return strings.HasPrefix(in.Op, prefix) }) {
 			continue

@@ -30,6 +30,9 @@ func readNode(line *trace.Line) Instruction {
 			}
 			reads = reads[1:]
 		}
+		if number, err := strconv.Atoi(operand.Text); err == nil && strings.HasPrefix(words[0], "TargetConstant:i8<") && strings.HasPrefix(in.Op, "X86ISD::") {
+			operand.Text = strconv.Itoa(int(uint8(number))) // as the assembly has it
+		}
 		if condition, found := strings.CutPrefix(operand.Text, "set"); found && words[0] == operand.Text+":ch" {
 			in.Predicate = condition
 			continue

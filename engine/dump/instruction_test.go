@@ -53,8 +53,9 @@ var samples = map[trace.Form]map[string]string{
 	trace.MIR: {
 		"%5:gr32 = nsw ADD32rm %1:gr32(tied-def 0), killed $rdi, 1, $noreg, 4, $noreg, implicit-def dead $eflags :: (load (s32) from %ir.p, align 2)": "ADD32rm||nsw|||%1, $rdi, 1, 4| s32 at %p align 2",
 		"$r0 = t2ADDri killed $r0, 1, 12 /* CC::gt */, $cpsr, $noreg":                                                                                 "t2ADDri|||gt||$r0, 1, $cpsr",
-		"JCC_1 %bb.2, 5, implicit $eflags":                                             "JCC_1|||ne||%bb.2",
-		"PseudoCALL target-flags(riscv-call) @g, <regmask $x1 $x8>, implicit-def $x10": "PseudoCALL||calls||g|@g",
+		"$r0 = t2MOVi 7, 1, killed $cpsr, $noreg":                                                                                                     "t2MOVi|||ne||7, $cpsr",
+		"JCC_1 %bb.2, 5, implicit $eflags":                                                                                                            "JCC_1|||ne||%bb.2",
+		"PseudoCALL target-flags(riscv-call) @g, <regmask $x1 $x8>, implicit-def $x10":                                                                "PseudoCALL||calls||g|@g",
 	},
 }
 
@@ -103,7 +104,7 @@ func TestAReaderFindsItsWritersThroughOverlappingRegisters(t *testing.T) {
 	for name, c := range map[string]struct{ code, want string }{
 		"x86":     {"$eax = FIRST 1\n$ecx = OTHER 2\n$edx = READ $al", "FIRST"},
 		"AArch64": {"$x8 = FIRST 1\n$d1 = SECOND 1\n$s2 = OTHER 1\n$w0 = READ $w8, $s1", "FIRST SECOND"},
-		"ARM":     {"$q0 = FIRST 14 /* CC::al */\n$d3 = OTHER 1\n$r0 = READ $s3", "FIRST"},
+		"ARM":     {"$q0 = FIRST 14, $noreg\n$d3 = OTHER 1\n$r0 = READ $s3", "FIRST"},
 		"RISC-V":  {"$v8m2 = FIRST 1\n$f9_f = SECOND 1\n$f8_f = OTHER 1\n$x10 = READ $v9, $f9_d", "FIRST SECOND"},
 		"copies":  {"%1 = FIRST 1\n%2 = COPY %1\n%3 = READ %2.sub_8bit", "FIRST"},
 		"a join":  {"successors: %bb.1, %bb.2\n$eax = FIRST 1\nbb.1:\nsuccessors: %bb.2\n$eax = SECOND 1\nbb.2:\n$ecx = READ $eax", "FIRST SECOND"},

@@ -68,7 +68,7 @@ func (f *Function) lowerings(i int) []Entry {
 	folds := fold.NewFinder(f.Trace, f.Timeline).At(i)
 	var entries []Entry
 	for _, lowered := range head(folds, most) {
-		text := words.Join(": ", fold.ShortName(lowered.By(f.Trace)), lowered.String())
+		text := words.Join(": ", fold.ShortName(lowered.By), lowered.String())
 		entries = append(entries, Entry{Sign: Neutral, Text: text, Aside: f.Place(lowered.Origin())})
 	}
 	return append(entries, AndMore(len(folds)-most, "node")...)

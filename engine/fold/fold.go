@@ -10,6 +10,7 @@ package fold
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"foldstep/engine/dump"
 	"foldstep/engine/trace"
@@ -19,6 +20,7 @@ import (
 type Fold struct {
 	Step int
 	Form trace.Form
+	By   trace.Code // the function of LLVM that made it, if that is known
 	// Before and After have one expression each, unless stores are merged or split. After is empty if nothing takes the place.
 	Before, After []*Expr
 	// Rechained is set if a load or store only gets another chain. Unchained lists the accesses that it no longer follows.
@@ -94,19 +96,25 @@ func (f Fold) Origin() trace.Origin {
 	return trace.Origin{}
 }
 
-// Keeps reports whether After still reads something that a removed operation read, or
-// the memory that it read. If so the operation was folded into another, and not dropped.
-func (f Fold) Keeps(removed *Expr) bool {
-	for below := range removed.All() {
-		for e := range all(f.After) {
-			sameValue := below != removed && below.id != "" && below.id == e.id
-			samePlace := below.place() != "" && below.place() == e.place()
-			if sameValue || samePlace || !below.Constant && below.Line == nil && below.Name == e.Name {
-				return true
-			}
-		}
+// Heirs lists the new operations that read what a removed one read, or access the memory that it
+// did. If there are any, the operation was folded into them, and not dropped.
+func (f Fold) Heirs(removed *Expr) []*Expr {
+	inputs := slices.Collect(removed.All())
+	isInput := func(e *Expr) bool {
+		return slices.ContainsFunc(inputs[1:], func(input *Expr) bool {
+			return input.id != "" && input.id == e.id || input.Line == nil && !input.Constant && input.Name == e.Name
+		})
 	}
-	return false
+	return slices.DeleteFunc(f.Made(), func(e *Expr) bool {
+		samePlace := e.place() != "" && slices.ContainsFunc(inputs, func(input *Expr) bool { return input.base() == e.base() })
+		return !samePlace && !slices.ContainsFunc(e.Operands, isInput)
+	})
+}
+
+// base is the place of an access without its offset.
+func (e *Expr) base() string {
+	base, _, _ := strings.Cut(e.place(), "+")
+	return base
 }
 
 func (e *Expr) place() string {
@@ -114,22 +122,4 @@ func (e *Expr) place() string {
 		return ""
 	}
 	return e.Access().Place
-}
-
-// By is the function of LLVM that made the fold, if the trace has it. A step of
-// many folds may have a step in it for each, which is known by the value that it works on.
-func (f Fold) By(t *trace.Trace) trace.Code {
-	step := &t.Steps[f.Step]
-	if by := step.Explain().By; by.Function != "" {
-		return by
-	}
-	for _, old := range f.Removed() {
-		for _, inner := range t.Steps[f.Step+1 : step.End] {
-			isAbout := inner.At == old.Line.Key || slices.Contains(old.Line.Defines, inner.Subject) && !isNumbered(inner.Subject)
-			if isAbout && inner.Detail != nil && inner.Detail.By.Function != "" {
-				return inner.Detail.By
-			}
-		}
-	}
-	return trace.Code{}
 }

@@ -14,9 +14,10 @@ import (
 // keep that, so it looks for each instruction's node by opcode, source line and operands,
 // and leaves a node unnamed where there is doubt.
 type namer struct {
-	reader    dump.Reader
-	blocks    []irBlock
-	registers map[string]string // the IR value that each virtual register carries from block to block
+	reader     dump.Reader
+	blocks     []irBlock
+	hasOrigins bool              // LLVM gives the IR none unless the probe prints it
+	registers  map[string]string // the IR value that each virtual register carries from block to block
 }
 
 type irBlock struct {
@@ -34,6 +35,7 @@ func newNamer(reader dump.Reader, ir trace.Listing) *namer {
 		if line.Opcode != "" {
 			last := &m.blocks[len(m.blocks)-1]
 			last.lines = append(last.lines, line)
+			m.hasOrigins = m.hasOrigins || line.Origin.Line > 0
 		}
 	}
 	return m
@@ -87,7 +89,10 @@ func (m *namer) name(g *graph, title string, code *trace.Listing) {
 			continue
 		}
 		n := g.nodeOf(line)
-		k := kinship{commonOp(n.Op), line.Origin}
+		k := kinship{op: commonOp(n.Op)}
+		if m.hasOrigins {
+			k.origin = line.Origin
+		}
 		candidates[k] = append(candidates[k], n)
 		if name := m.registers[registerOf(n)]; name != "" && n.Op == "CopyFromReg" {
 			g.names[n.id] = name

@@ -13,7 +13,6 @@ import (
 type Ranked struct {
 	Fold
 	Pass string
-	By   trace.Code // LLVM's function, if known
 	// Times counts the folds of the same shape, as an unrolled loop has. Fold is the one that counts most.
 	Times int
 
@@ -155,9 +154,6 @@ func rank(t *trace.Trace, folds []Fold, depths map[trace.Origin]int) []Ranked {
 		weighty = append(weighty, Ranked{Fold: f, Pass: step.Pass, Times: 1, score: score})
 	}
 	ranked := oneOfEachShape(oneOfEachSeries(weighty))
-	for i := range ranked {
-		ranked[i].By = ranked[i].Fold.By(t)
-	}
 	slices.SortStableFunc(ranked, func(a, b Ranked) int { return cmp.Or(cmp.Compare(b.score, a.score), b.Times-a.Times) })
 	return ranked
 }

@@ -163,7 +163,8 @@ func (w *rewrite) foldAt(id string) []Fold {
 		return w.chainFold(visited, w.after(ofVisited[0].next.id))
 	}
 	if w.after(id) != nil {
-		if path := w.pathsToChanges(id); len(path) > 0 {
+		const mostContext = 3
+		if path := w.pathsToChanges(id); len(path) > 0 && len(path) <= mostContext {
 			return []Fold{w.fold(replacement{visited.ref(), visited.ref()}, path)}
 		}
 	}

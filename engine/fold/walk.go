@@ -44,8 +44,9 @@ func (f *Finder) At(index int) (folds []Fold) {
 		folds = irRewrite(f.reader, f.timeline.Before(index), f.timeline.After(index)).folds()
 	}
 	for i := range folds {
-		folds[i].Step = index
+		folds[i].Step, folds[i].By = index, step.Detail.By
 	}
+	f.attribute(index, folds)
 	return folds
 }
 

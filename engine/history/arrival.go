@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"foldstep/engine/dump"
+	"foldstep/engine/fold"
 	"foldstep/engine/trace"
 )
 
@@ -25,7 +26,7 @@ func (f *follower) arrival(index int) Event {
 	if code.Form == trace.Assembly {
 		code = f.After(index) // a what-if's is a change to the real one
 	}
-	isOwn := f.enter(index, code)
+	f.enter(index, code)
 	f.form, f.block = code.Form, step.Parent
 	var rows []trace.Row
 	for _, line := range code.Lines {
@@ -36,7 +37,7 @@ func (f *follower) arrival(index int) Event {
 			c.Hosts = append(c.Hosts, line)
 		case f.serving[line.Key]:
 			c.Serving = append(c.Serving, line)
-		case isOwn(line):
+		case f.owns(line):
 			c.After = append(c.After, line)
 			f.note(line)
 		default:
@@ -48,7 +49,7 @@ func (f *follower) arrival(index int) Event {
 		if code.Form != trace.Assembly {
 			return Event{}
 		}
-		c.Other = f.wentTo
+		c.Other, c.Calls = f.wentTo, f.inlined
 		for _, line := range code.Lines {
 			if line.Opcode != "" && line.Origin == f.wentTo && f.wentTo.Line > 0 {
 				rows = append(rows, trace.Row{Line: line})
@@ -59,9 +60,8 @@ func (f *follower) arrival(index int) Event {
 	return Event{Changes: changes, Text: sentences(changes, f.file), Rows: rows}
 }
 
-// enter carries the hosts and the serving instructions over to a new listing, whose keys mean other
-// lines. It returns the test for the line's own instructions there.
-func (f *follower) enter(index int, code trace.Listing) (isOwn func(*trace.Line) bool) {
+// enter carries the hosts and the serving instructions over to a new listing, whose keys mean other lines.
+func (f *follower) enter(index int, code trace.Listing) {
 	former := f.hosts
 	switch f.form {
 	case trace.IR:
@@ -70,7 +70,8 @@ func (f *follower) enter(index int, code trace.Listing) (isOwn func(*trace.Line)
 		f.graphHosts = slices.AppendSeq(f.graphHosts, maps.Values(former))
 	case trace.MIR:
 		if code.Form == trace.Assembly {
-			return f.enterAssembly(code)
+			f.enterAssembly(code)
+			return
 		}
 	}
 	f.hosts, f.serving = map[trace.Key]*trace.Line{}, nil
@@ -79,10 +80,8 @@ func (f *follower) enter(index int, code trace.Listing) (isOwn func(*trace.Line)
 	case trace.DAG:
 		f.enterGraph(index, code)
 	case trace.MIR:
-		f.enterMachineCode(code)
+		f.enterMachineCode(index, code)
 	}
-	f.last = f.view(index)
-	return f.owns
 }
 
 func (f *follower) enterGraph(index int, code trace.Listing) {
@@ -96,10 +95,13 @@ func (f *follower) enterGraph(index int, code trace.Listing) {
 
 // enterMachineCode knows a selected node by its opcode, its origin and the memory that it accesses.
 // If the graphs were not seen, it knows a load or store of the last IR by that memory alone.
-func (f *follower) enterMachineCode(code trace.Listing) {
+func (f *follower) enterMachineCode(index int, code trace.Listing) {
 	var accesses []dump.Access
-	if f.form == trace.IR && f.last != nil {
-		for _, line := range f.owned(f.last.after().Lines) {
+	if f.form == trace.IR {
+		for f.trace.Steps[index].Parent != trace.NoStep {
+			index = f.trace.Steps[index].Parent
+		}
+		for _, line := range keep(fold.LastIR(f.Timeline, index).Lines, f.holds) {
 			accesses = append(accesses, f.reader.Read(trace.IR, line).Accesses...)
 		}
 	}
@@ -122,23 +124,14 @@ func (f *follower) enterMachineCode(code trace.Listing) {
 	f.serving = f.servers(dump.NewDataflow(dump.NewFlow(code), f.reader))
 }
 
-// enterAssembly goes by the machine instruction that each line was printed from, where that is
-// known. The line table will not do: it gives an instruction without a line to the one above.
-func (f *follower) enterAssembly(code trace.Listing) (isOwn func(*trace.Line) bool) {
-	machine := f.last.after().Lines
-	hosts, serving, own := map[trace.Key]*trace.Line{}, map[trace.Key]bool{}, map[trace.Key]bool{}
-	pairs := dump.PairAssembly(machine, code.Lines)
-	for i, line := range code.Lines {
-		from, paired := pairs[i]
-		if !paired {
-			own[line.Key] = f.holds(line)
-			continue
-		}
-		own[line.Key], serving[line.Key] = f.owns(machine[from]), f.serving[machine[from].Key]
-		if f.hosts[machine[from].Key] != nil {
+func (f *follower) enterAssembly(code trace.Listing) {
+	hosts, serving := map[trace.Key]*trace.Line{}, map[trace.Key]bool{}
+	for _, line := range code.Lines {
+		instruction, known := dump.PrintedFrom(line)
+		serving[line.Key] = known && f.serving[instruction]
+		if known && f.hosts[instruction] != nil {
 			hosts[line.Key] = line
 		}
 	}
-	f.hosts, f.serving = hosts, serving
-	return func(line *trace.Line) bool { return own[line.Key] }
+	f.hosts, f.serving, f.spillCode = hosts, serving, nil
 }

@@ -10,11 +10,13 @@ type Kind int
 
 // The kinds of change. Each names the fields of Change that it sets.
 const (
-	Appears    Kind = iota // in a new form: Form, After, Serving, Hosts
+	Appears    Kind = iota // in a new form: Form, After, Serving, Hosts. If the assembly has none of those: Other, Calls
 	Replaced               // Before, After; one may be empty
 	Rewritten              // Fold
 	FoldedInto             // Before lives on in After, which belongs to Other
 	Reused                 // Before is dropped, since After, which belongs to Other, computes the same
+	Merged                 // Before and the same code on another path become After, which may belong to Other
+	Inlined                // Before called the functions in Calls
 
 	Narrowed         // After, From, To
 	Widened          // After, From, To
@@ -36,6 +38,7 @@ const (
 
 	// The rest are minor.
 	Promoted  // Before loaded and stored variables that now are values
+	Relinked  // only unconditional branches of IR come or go
 	Commuted  // Fold
 	Reordered // in its block, and past no access that matters
 	Rewired   // it reads other values

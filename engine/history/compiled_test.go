@@ -44,7 +44,7 @@ func TestHistoriesOfRealCompilations(t *testing.T) {
 				says, never string
 			}{
 				{"bucket", 4, `instcombine: Narrows lshr from i32 to i16`, `No instruction`},
-				{"mix", 8, `assembly: In the assembly it is (imull|mulw?|muls)\.\n[^\n]*mul[^\n]*\n$`, `served`},
+				{"mix", 8, `assembly: In the assembly it is (movl and imull|mulw?|muls)\.`, `served`},
 				{"mix", 9, `assembly: .*served by (lui|mov)|xorl \$1540483477`, `No instruction`},
 				{"spin", 13, `instcombine: Folds shl into fshl of line 14(?s:.*)assembly: In the assembly it is part of (rol|ror)\S* of line 14`, `Removes shl`},
 				{"last_byte", 19, `(?s)isel: .*\(zextload i8 %p\+3\).*part of (movzbl|lbu|ldrb) of line 18`, `No instruction`},

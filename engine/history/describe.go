@@ -93,9 +93,9 @@ func (d *description) rewrites() {
 		if len(removed) == 1 && len(added) == 1 && d.differOnlyInAttributes(removed[0].Line, added[0].Line) && !f.Rechained {
 			continue // "Marks add nuw" is plainer
 		}
-		const mostLowered = 3
-		if d.form == trace.DAG && d.step().Detail.Combine == nil && len(removed) > mostLowered {
-			continue // a whole expression gets legal types, which is shorter to say
+		const mostLowered, longest = 3, 220
+		if d.form == trace.DAG && d.step().Detail.Combine == nil && len(removed) > mostLowered || len(f.String()) > longest {
+			continue // the operations that come and go, or their new types, are plainer than so long an expression
 		}
 		if f.Commutes() {
 			c.Kind = Commuted
@@ -116,7 +116,14 @@ func (d *description) replacements() {
 	if len(gone) == 0 && len(come) > 0 && d.form == trace.MIR {
 		gone = copiesMadeReal(rows, come)
 	}
+	if strings.HasSuffix(d.step().Pass, "inline") {
+		gone = d.inlinings(gone)
+	}
 	c := Change{Kind: Replaced, Before: gone, After: come}
+	decides := func(line *trace.Line) bool { return line.Opcode != "br" || d.isBranch(line) }
+	if d.form == trace.IR && !slices.ContainsFunc(slices.Concat(gone, come), decides) {
+		c.Kind = Relinked
+	}
 	isOther := func(line *trace.Line) bool { return !slices.Contains([]string{"load", "store", "alloca"}, line.Opcode) }
 	if slices.Contains([]string{"sroa", "mem2reg"}, d.step().Pass) && len(come) == 0 && !slices.ContainsFunc(gone, isOther) && !d.leavesNothing() {
 		c.Kind = Promoted
@@ -124,6 +131,18 @@ func (d *description) replacements() {
 	if len(gone)+len(come) > 0 {
 		d.add(c)
 	}
+}
+
+// inlinings accounts for the calls among what the inliner removes, and returns the rest.
+func (d *description) inlinings(gone []*trace.Line) []*trace.Line {
+	c := Change{Kind: Inlined, Before: keep(gone, func(line *trace.Line) bool { return d.read(line).Callee != "" })}
+	for _, call := range c.Before {
+		c.Calls = append(c.Calls, d.read(call).Callee)
+	}
+	if len(c.Before) > 0 {
+		d.add(c)
+	}
+	return without(gone, c.Before)
 }
 
 // copiesMadeReal lists the removed copies whose registers a new instruction writes.

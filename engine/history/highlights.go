@@ -46,7 +46,7 @@ func Highlights(t *trace.Trace, timeline *trace.Timeline, step, most int) []High
 func (v *stepView) highlight(origin trace.Origin, rows []trace.Row) Highlight {
 	d := description{stepView: v, rows: rows, owns: func(line *trace.Line) bool { return line.Opcode != "" && line.Origin == origin }}
 	if gone, _ := unbalanced(rows); len(gone) > 0 {
-		d.changes = keep(v.mergers(d.owns, d.owns), func(c Change) bool { return c.Other.Line > 0 })
+		d.changes = keep(v.mergers(d.owns, d.owns), func(c Change) bool { return c.Other.Line > 0 || c.Kind == Merged })
 	}
 	event := d.event(origin.File)
 	if event.Minor || len(event.Changes) == 0 {

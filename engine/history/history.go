@@ -121,12 +121,12 @@ type follower struct {
 	file  string     // of the line
 	form  trace.Form // of the last listing
 	block int        // the step of the last graph that was listed
-	last  *stepView  // the last step that changed IR or machine code
 
 	hosts      map[trace.Key]*trace.Line // in the current listing: instructions that the line's code has become part of
 	irHosts    []trace.Key               // those in the last IR
 	graphHosts []*trace.Line             // those in the selected graphs
 	wentTo     trace.Origin              // the last line that took over some of its work
+	inlined    []string                  // the functions that it called
 	serving    map[trace.Key]bool        // in the current machine code
 	spillSlots map[string]bool
 	spillCode  map[trace.Key]bool // spills and reloads, which on some targets have the mark of the instruction below them
@@ -150,7 +150,7 @@ func (f *follower) happening(index int) Event {
 		return Event{Text: step.Detail.Reason, Minor: step.Routine}
 	}
 	var event Event
-	if len(step.Detail.Edits) > 0 && f.Form(index) != trace.Assembly {
+	if len(step.Detail.Edits) > 0 && f.Form(index) != trace.Assembly && (step.Kind != trace.Decision || f.Form(index) == trace.DAG) {
 		event = f.follow(f.view(index))
 	}
 	if step.Kind != trace.Decision {
@@ -164,8 +164,10 @@ func (f *follower) happening(index int) Event {
 
 // follow brings the line's instructions past a step, and says what became of them.
 func (f *follower) follow(v *stepView) Event {
-	if v.form != trace.DAG {
-		f.last = v
+	if source := v.step().Provenance; source == trace.Model || source == trace.Confirmed && v.form != trace.DAG {
+		// A model's listing has keys of its own, so only the marks are left to go by.
+		d := description{stepView: v, owns: f.holds, rows: keep(v.rows, func(row trace.Row) bool { return f.holds(row.Line) })}
+		return d.event(f.file)
 	}
 	if f.file == "" && !slices.ContainsFunc(v.rows, func(row trace.Row) bool { return f.holds(row.Line) }) {
 		return Event{} // it has had no code yet
@@ -178,7 +180,10 @@ func (f *follower) follow(v *stepView) Event {
 	served := f.serving
 	if v.form == trace.MIR && !f.trace.Steps[v.index].Routine {
 		f.noteSpills(v)
-		f.serving = f.servers(v.dataflow())
+		f.serving = nil
+		if slices.ContainsFunc(v.after().Lines, f.owns) {
+			f.serving = f.servers(v.dataflow())
+		}
 	}
 	rows := keep(v.rows, func(row trace.Row) bool {
 		isNewHost := f.hosts[row.Key] != nil && !f.holds(row.Line) && !slices.Contains(wasOwn, row)
@@ -192,6 +197,11 @@ func (f *follower) follow(v *stepView) Event {
 		d.instructions = f.owned(v.after().Lines)
 	}
 	event := d.event(f.file)
+	for _, c := range event.Changes {
+		if c.Kind == Inlined {
+			f.inlined = append(f.inlined, c.Calls...)
+		}
+	}
 	for _, row := range rows { // a host that is gone has handed on its part
 		if f.hosts[row.Key] != nil {
 			f.updateHost(row.Key, v)

@@ -1,6 +1,7 @@
 package history_test
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -67,11 +68,18 @@ func TestAPassIsDescribedInTermsOfTheProgram(t *testing.T) {
 			"bb.0:\n%1 = MUL %0 ; 3\nST %stack.0, %1 :: (store (s32) into %stack.0)\n%2 = LD %stack.0 :: (load (s32) from %stack.0)\n%3 = NEG %2 ; 1",
 			history.Reloaded, "Reloads what it reads from %stack.0.",
 		},
+		{
+			trace.MIR, "bb.0:\nsuccessors: %bb.2\n$eax = INC $eax ; 1\nbb.1:\nsuccessors: %bb.2\n$eax = INC $eax ; 2\nbb.2:\nRET ; 3",
+			"bb.0:\nsuccessors: %bb.1\nbb.1:\nsuccessors: %bb.2\n$eax = INC $eax ; 2\nbb.2:\nRET ; 3",
+			history.Merged, "Merges INC with the same code of line 2.",
+		},
+		{trace.IR, "%r = call i8 @square(i8 %x) ; 1", "%r = mul i8 %x, %x ; 9", history.Inlined, "Inlines the call to square."},
 		{trace.MIR, "bb.0:\n%1 = NEG %0 ; 1", "bb.0:\n$eax = NEG $edi ; 1", history.Renamed, "Changes only the names of its values, or their copies."},
 	} {
 		b := &dumptest.Builder{}
 		b.Pass("input", dumptest.Code(t, c.form, c.before))
-		b.Pass("some-pass", dumptest.Code(t, c.form, c.after))
+		pass := map[history.Kind]string{history.Merged: "branch-folder", history.Inlined: "inline"}[c.kind]
+		b.Pass(cmp.Or(pass, "some-pass"), dumptest.Code(t, c.form, c.after))
 		events := historyOf(&b.Trace, 1)
 		if got := events[len(events)-1]; got.Text != c.text || got.Changes[0].Kind != c.kind || got.Minor != (c.kind >= history.Promoted) {
 			t.Errorf("want %s\n got %+v", c.text, got)

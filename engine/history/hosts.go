@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 
 	"foldstep/engine/dump"
@@ -21,10 +22,14 @@ func (f *follower) findHosts(v *stepView) (changes []Change) {
 		}
 	}
 	for i := range changes {
-		changes[i].Before, changes[i].After = keep(changes[i].Before, f.holds), principal(changes[i].After)
+		c := &changes[i]
+		c.Before = keep(c.Before, f.holds)
+		if c.Kind == FoldedInto {
+			c.After = principal(c.After)
+		}
 	}
 	// A host that is rewritten, or code that merely loses its line, is no news.
-	return keep(changes, func(c Change) bool { return c.Other.Line > 0 && len(c.Before) > 0 })
+	return keep(changes, func(c Change) bool { return (c.Other.Line > 0 || c.Kind == Merged) && len(c.Before) > 0 })
 }
 
 // principal is the outermost of the instructions that take the place of others.
@@ -41,11 +46,74 @@ func (f *follower) updateHost(key trace.Key, v *stepView) {
 	}
 }
 
-// mergers lists the FoldedInto and Reused changes of the instructions that a line owns. Those that it holds have its mark.
-func (v *stepView) mergers(owns, holds func(*trace.Line) bool) (changes []Change) {
-	if v.form == trace.MIR {
+// mergers lists the FoldedInto, Reused and Merged changes of the instructions that a line owns. Those that it holds have its mark.
+func (v *stepView) mergers(owns, holds func(*trace.Line) bool) []Change {
+	switch {
+	case slices.Contains(mergingPasses, v.step().Pass):
+		return v.commonCode(owns)
+	case v.form == trace.MIR:
 		return v.machineMergers(owns)
 	}
+	return v.foldMergers(owns, holds)
+}
+
+// mergingPasses keep one copy of the instructions that several paths begin or end with.
+var mergingPasses = []string{"simplifycfg", "branch-folder", "block-placement", "mldst-motion"}
+
+// commonCode finds the copies that stay of the instructions that such a pass removes.
+func (v *stepView) commonCode(owns func(*trace.Line) bool) []Change {
+	c := Change{Kind: Merged}
+	gone, _ := unbalanced(keep(v.rows, func(row trace.Row) bool { return owns(row.Line) }))
+	for _, line := range gone {
+		was := v.read(line)
+		isCopy := func(other *trace.Line) bool {
+			in := v.read(other)
+			if other.Opcode != line.Opcode || owns(other) || slices.Contains(c.After, other) || in.Callee != was.Callee {
+				return false
+			}
+			if v.form == trace.IR { // its operands may have become phis
+				return in.Type == was.Type && v.inserted[other.Key] && (other.Origin.Line == 0 || v.removed[other.Key] != nil)
+			}
+			return slices.Equal(in.Operands, was.Operands) && slices.Equal(in.Results, was.Results)
+		}
+		if len(was.Texts(dump.Label)) > 0 {
+			continue
+		}
+		near := v.neighbours(line.Key)
+		if i := slices.IndexFunc(near, isCopy); i >= 0 {
+			c.Before, c.After = append(c.Before, line), append(c.After, near[i])
+			c.Other = cmp.Or(c.Other, near[i].Origin)
+		}
+	}
+	if len(c.Before) == 0 {
+		return nil
+	}
+	return []Change{c}
+}
+
+// neighbours lists the instructions that the step leaves in the blocks before and after that of a removed one.
+func (v *stepView) neighbours(removed trace.Key) (lines []*trace.Line) {
+	home, after := v.flowBefore().BlockOf(removed), v.flowAfter()
+	if home == nil {
+		return nil
+	}
+	var blocks []*dump.Block
+	if still := after.BlockOf(home.Label); still != nil {
+		blocks = slices.Concat(still.Successors, still.Predecessors)
+	} else {
+		for _, b := range home.Predecessors { // the whole block was the same as another, which they now go to
+			if from := after.BlockOf(b.Label); from != nil {
+				blocks = append(append(blocks, from), from.Successors...)
+			}
+		}
+	}
+	for _, b := range blocks {
+		lines = append(lines, b.Instructions...)
+	}
+	return lines
+}
+
+func (v *stepView) foldMergers(owns, holds func(*trace.Line) bool) (changes []Change) {
 	stays := map[*trace.Line]bool{} // an address that goes into the line's own load is not followed into another line's store
 	for _, f := range v.folds() {
 		if slices.ContainsFunc(linesOf(f.Added()), holds) {
@@ -66,9 +134,17 @@ func (v *stepView) mergers(owns, holds func(*trace.Line) bool) (changes []Change
 			changes = append(changes, Change{Kind: Reused, Before: []*trace.Line{old.Line}, After: []*trace.Line{next.Line}, Other: next.Line.Origin})
 			continue
 		}
-		kept, added := linesOf(keep(removed, f.Keeps)), linesOf(f.Made())
-		if len(kept) > 0 && len(added) > 0 && (v.form == trace.DAG || fold.IsFolding(v.step().Pass)) {
-			changes = append(changes, Change{Kind: FoldedInto, Before: kept, After: added, Other: principal(added)[0].Origin})
+		c := Change{Kind: FoldedInto}
+		for _, e := range removed {
+			heirs := linesOf(f.Heirs(e))
+			if len(heirs) > 0 {
+				c.Before = append(c.Before, e.Line)
+			}
+			c.After = append(c.After, without(heirs, c.After)...)
+		}
+		if len(c.After) > 0 && (v.form == trace.DAG || fold.IsFolding(v.step().Pass)) {
+			c.Other = principal(c.After)[0].Origin
+			changes = append(changes, c)
 		}
 	}
 	return changes

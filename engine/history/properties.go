@@ -59,9 +59,9 @@ func (d *description) compare(old, next *trace.Line) {
 	if from, to := was.Access().Align, is.Access().Align; from > 0 && to > 0 {
 		d.property(Realigned, next, strconv.Itoa(from), strconv.Itoa(to))
 	}
-	// The offset of a stack slot becomes a constant when the frame is laid out.
+	// The offset of a stack slot becomes a constant when the frame is laid out, and on ARM "always" is one too.
 	from, to := was.Texts(dump.Constant), is.Texts(dump.Constant)
-	if slices.Equal(was.Texts(dump.Symbol), is.Texts(dump.Symbol)) && (len(from) == len(to) || is.Op != "getelementptr") {
+	if slices.Equal(was.Texts(dump.Symbol), is.Texts(dump.Symbol)) && (was.Predicate == "") == (is.Predicate == "") && (len(from) == len(to) || is.Op != "getelementptr") {
 		d.property(ConstantsChanged, next, strings.Join(without(from, to), ", "), strings.Join(without(to, from), ", "))
 	}
 }
@@ -125,8 +125,8 @@ func flagsOnlyIn(in, other *dump.Instruction) string {
 	return strings.Join(flags, " ")
 }
 
-func without(items, others []string) []string {
-	return keep(items, func(item string) bool { return !slices.Contains(others, item) })
+func without[T comparable](items, others []T) []T {
+	return keep(items, func(item T) bool { return !slices.Contains(others, item) })
 }
 
 // differOnlyInAttributes holds for two versions of an operation that differ at most in flags and alignment.

@@ -14,11 +14,13 @@ func (f *follower) servers(flow *dump.Dataflow) map[trace.Key]bool {
 	serving := map[trace.Key]bool{}
 	var queue []*trace.Line
 	for _, block := range flow.Blocks {
+		isBelowOwn := false // a value is spilled in the block that makes it
 		for _, line := range block.Instructions {
 			switch {
 			case f.owns(line):
 				queue = append(queue, line)
-			case len(f.spillSlots) > 0 && f.spillSlots[slotOf(flow.Read(line))] && flow.Read(line).Access().Stores:
+				isBelowOwn = true
+			case isBelowOwn && len(f.spillSlots) > 0 && f.spillSlots[slotOf(flow.Read(line))] && flow.Read(line).Access().Stores:
 				serving[line.Key] = slices.ContainsFunc(flow.Producers(line), f.owns)
 			}
 		}

@@ -50,6 +50,10 @@ func (c Change) phrase(file string) string {
 		return "folds " + before + " into " + after + of(c.Other, file)
 	case Reused:
 		return "drops " + before + ", since the " + after + of(c.Other, file) + " computes the same"
+	case Merged:
+		return "merges " + before + " with the same code " + cmp.Or(strings.TrimSpace(of(c.Other, file)), "on another path")
+	case Inlined:
+		return calls("inlines", c.Calls)
 	case Narrowed:
 		return fmt.Sprintf("narrows %s from %s to %s", after, c.From, c.To)
 	case Widened:
@@ -83,6 +87,7 @@ func (c Change) phrase(file string) string {
 }
 
 var minorPhrases = map[Kind]string{
+	Relinked:  "splits or joins blocks at it",
 	Reordered: "changes its place among the instructions around it",
 	Rewired:   "changes only which values it reads",
 	Renamed:   "changes only the names of its values, or their copies",
@@ -185,6 +190,8 @@ func (c Change) appearance(file string) string {
 		return where + " it is " + strings.Join(parts, ", and ") + ", served by " + listOperations(c.Serving) + "."
 	case len(parts) > 0:
 		return where + " it is " + strings.Join(parts, ", and ") + "."
+	case len(c.Calls) > 0:
+		return where + " it has no instruction of its own. " + calls("LLVM inlined", c.Calls) + ", and that code keeps the lines of the function called."
 	case c.Other.Line > 0:
 		return where + " it has no instruction of its own. Its work went into the code" + of(c.Other, file) + "."
 	}
@@ -231,6 +238,7 @@ func Slight(t *trace.Trace, events []Event) string {
 		text string
 	}{
 		{Promoted, "Its variables become values in "},
+		{Relinked, "Blocks are split or joined at it in "},
 		{Commuted, "Its operands are swapped in "},
 		{Reordered, "It changes places with its neighbours in "},
 		{Rewired, "It gets other operands in "},

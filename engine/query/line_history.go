@@ -25,7 +25,15 @@ func History(src source.Source, t *trace.Trace, origin trace.Origin) []Event {
 		}
 		events[0].Text = fmt.Sprintf("It is inlined at %s, and followed with all the code there. %s", words.List(calls), events[0].Text)
 	}
+	if len(events) > 0 && hasIRWithoutLines(timeline) {
+		events[0].Text = "This LLVM prints IR without source lines, so what its passes of IR did to the line is not seen. " + events[0].Text
+	}
 	return events
+}
+
+func hasIRWithoutLines(timeline *trace.Timeline) bool {
+	first := timeline.Before(0)
+	return first.Form == trace.IR && !slices.ContainsFunc(first.Lines, func(line *trace.Line) bool { return line.Origin.Line > 0 })
 }
 
 // definition finds the source line behind a value of an observed function's first IR,
@@ -36,9 +44,24 @@ func definition(src source.Source, t *trace.Trace, value string) (origin trace.O
 		return origin, false
 	}
 	file, text := compiled.SourceFile()
-	for _, line := range trace.NewTimeline(t).Before(0).Lines {
-		if at := line.Origin; slices.Contains(line.Defines, value) {
-			return at, at.File == file && at.Line > 0 && at.Line <= len(text) && strings.HasPrefix(strings.TrimSpace(text[at.Line-1]), value+" ")
+	definesValue := func(number int) bool {
+		return number > 0 && number <= len(text) && strings.HasPrefix(strings.TrimSpace(text[number-1]), value+" ")
+	}
+	lines := trace.NewTimeline(t).Before(0).Lines
+	i := slices.IndexFunc(lines, func(line *trace.Line) bool { return slices.Contains(line.Defines, value) })
+	switch {
+	case i < 0:
+		return origin, false
+	case lines[i].Origin.Line > 0:
+		return lines[i].Origin, lines[i].Origin.File == file && definesValue(lines[i].Origin.Line)
+	}
+	// LLVM printed the IR without its lines.
+	header := slices.IndexFunc(text, func(line string) bool {
+		return strings.HasPrefix(line, "define ") && (strings.Contains(line, "@"+t.Function+"(") || strings.Contains(line, `@"`+t.Function+`"(`))
+	})
+	for number := header + 2; header >= 0 && number <= len(text) && !strings.HasPrefix(text[number-1], "}"); number++ {
+		if definesValue(number) {
+			return trace.Origin{File: file, Line: number}, true
 		}
 	}
 	return origin, false

@@ -62,7 +62,7 @@ func TestALineIsFollowedThroughEveryForm(t *testing.T) {
 
 func TestCodeFromAHeaderBelongsToTheLineThatCallsIt(t *testing.T) {
 	story, _ := historyOf(t, open(t, "testdata/lines.c", flags(x86+" -fno-vectorize -fno-unroll-loops")), "scale", 26)
-	wantText(t, story, "inline: Replaces call with smin", "cmov")
+	wantText(t, story, "inline: Inlines the call to limit. Adds smin", "cmov")
 }
 
 func TestAValueLeadsToTheLineThatDefinesIt(t *testing.T) {
