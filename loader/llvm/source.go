@@ -31,6 +31,8 @@ type compiledFile struct {
 	indexOnce sync.Once
 	index     *ll.Module
 
+	built *source.Build // of the real compilation, once it has been asked for
+
 	cache
 }
 
