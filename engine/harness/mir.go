@@ -3,44 +3,16 @@ package harness
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"foldstep/engine/machine"
-	"foldstep/engine/machine/arm"
-	"foldstep/engine/machine/riscv"
 	"foldstep/engine/machine/run"
-	"foldstep/engine/machine/x86"
+	"foldstep/engine/machine/targets"
 	"foldstep/engine/mir"
-	"foldstep/engine/target"
 )
-
-var (
-	armMachine    = sync.OnceValue(arm.New)
-	x86Machines   = map[int]*run.Target{32: x86.New(32), 64: x86.New(64)} // by the size of a pointer
-	riscvMachines sync.Map                                                // by riscv.Hart
-)
-
-// machineFor is the processor that a function is for, or nil if foldstep has none.
-func machineFor(f *mir.Function, vlen int) *run.Target {
-	switch f.Subtarget.Arch() {
-	case target.RISCV:
-		hart := riscv.Hart{XLEN: f.Subtarget.PointerBits(), VLEN: vlen}
-		t, built := riscvMachines.Load(hart)
-		if !built {
-			t, _ = riscvMachines.LoadOrStore(hart, hart.Target())
-		}
-		return t.(*run.Target)
-	case target.ARM:
-		return armMachine()
-	case target.X86:
-		return x86Machines[f.Subtarget.PointerBits()]
-	}
-	return nil
-}
 
 // start gives the run a machine for a function.
 func (r *Run) start(f *mir.Function) *run.Machine {
-	m := run.New(machineFor(f, r.vlen), f, r.State, r.inputs)
+	m := run.New(targets.For(f.Subtarget, r.vlen, r.leastVL), f, r.State, r.inputs)
 	m.Hook = r.noteStep
 	r.locate, r.Stack = m.Target.Physical, Stack{m.Target.StackPointer, machine.StackPointer}
 	if initial, differs := m.Target.Initial[r.Stack.Register]; differs {
@@ -81,7 +53,7 @@ func (r *Run) enterFrame(m *run.Machine) {
 
 func surveyMIR(f *mir.Function, instrs []*mir.Instr, vlen int) outline {
 	const mostConstants = 32
-	o := outline{inputs: run.Survey(machineFor(f, vlen), f, instrs), aliases: map[string]string{}}
+	o := outline{inputs: run.Survey(targets.For(f.Subtarget, vlen, false), f, instrs), aliases: map[string]string{}}
 	origins := map[string]string{}
 	for _, input := range o.inputs {
 		origins[input.Name] = input.Name

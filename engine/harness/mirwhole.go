@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"foldstep/engine/machine"
+	"foldstep/engine/machine/targets"
 	"foldstep/engine/mir"
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 )
 
 func mirScene(kind Kind, f *mir.Function, cuts ...cut) *Case {
-	if machineFor(f, DefaultVLEN) == nil {
+	if targets.For(f.Subtarget, DefaultVLEN, false) == nil {
 		return nil
 	}
 	return &Case{Kind: kind, Form: trace.MIR, Subtarget: f.Subtarget, cuts: cuts}

@@ -44,6 +44,7 @@ type Run struct {
 	Register func(name string) machine.Vector
 
 	vlen    int
+	leastVL bool
 	seed    uint64
 	inputs  machine.Inputs
 	watched bool
@@ -97,7 +98,7 @@ func (p *profile) play(t Trial, bothSides, watched bool) *Result {
 	f := newFeed(p, t)
 	start := f.state()
 	side := func(side Side) *Run {
-		r := &Run{State: start.Clone(), vlen: t.VLEN, seed: t.Seed, inputs: f.input, watched: watched, patient: side == After}
+		r := &Run{State: start.Clone(), vlen: t.VLEN, leastVL: t.LeastVL, seed: t.Seed, inputs: f.input, watched: watched, patient: side == After}
 		r.Register = func(name string) machine.Vector { return r.State.Regs[name] }
 		p.cut.run(side, r)
 		for i := range r.Events {

@@ -8,6 +8,7 @@ import (
 	"foldstep/engine/machine/float"
 	"foldstep/engine/machine/fpenv"
 	"foldstep/engine/machine/integer"
+	"foldstep/engine/machine/sample"
 )
 
 // Style is the sort of values that a trial makes up.
@@ -29,6 +30,8 @@ type Trial struct {
 	Length int  // the first input that counts elements or iterations
 	Alias  bool // pointers point into one buffer
 	Poison bool // some lanes are poison, where the code allows that
+	// LeastVL makes a RISC-V core grant the least vl that the specification allows.
+	LeastVL bool
 	// Values and Memory are given rather than made up.
 	Values map[string]machine.Vector
 	Memory []Preset
@@ -190,11 +193,11 @@ func (f *feed) datum(shape machine.Shape, nth, i int, chance uint64) uint64 {
 	case f.Style == Random && pick > 0:
 		return machine.Mix(chance, 0)
 	case f.Style == Edges && isFloat && pick > 1:
-		return floatEdge(format, chance)
+		return sample.FloatEdge(format, chance)
 	case f.Style == Edges && pick > 5 && len(f.constants) > 0:
 		return uint64(f.constants[chance/3%uint64(len(f.constants))]) + chance%3 - 1
 	case f.Style == Edges && pick > 1:
-		return integerEdge(shape.Width, chance)
+		return sample.IntegerEdge(shape.Width, chance)
 	case pick == 0:
 		n = 0
 	}
@@ -202,21 +205,6 @@ func (f *feed) datum(shape machine.Shape, nth, i int, chance uint64) uint64 {
 		return format.FromFloat64(float64(n) / 2)
 	}
 	return uint64(n)
-}
-
-func integerEdge(width int, chance uint64) uint64 {
-	least, w := integer.MinSigned(width), uint64(width)
-	edges := [...]uint64{0, 1, 2, ^uint64(0), ^uint64(1), least, least + 1, least - 1, w - 1, w, 1 << (width / 2), 1<<(width/2) - 1}
-	return edges[chance%uint64(len(edges))]
-}
-
-func floatEdge(format float.Format, chance uint64) uint64 {
-	leastNormal := uint64(1) << format.FractionBits()
-	edges := [...]uint64{
-		0, 0, 1, leastNormal, format.FromFloat64(1), format.FromFloat64(3),
-		format.Infinity() - 1, format.Infinity(), format.Infinity() + 1, format.NaN(),
-	}
-	return edges[chance/2%uint64(len(edges))] | chance%2*format.SignBit()
 }
 
 // byteAt fills each buffer with elements of the sort that the code loads from it.

@@ -35,6 +35,8 @@ type Definitions interface {
 	// Global describes a function or variable, with the whole of its first value in Init. That of an
 	// alias is what it stands for. It is nil if the module does not have the name.
 	Global(name string) *ir.Global
+	// Type reads a type as an attribute spells it. It is nil if that fails.
+	Type(spelling string) *ir.Type
 	// Metadata lists the operands of a node such as !7, as they are written.
 	Metadata(node string) []string
 	// ReadIR reads the listing of a function at some step, as if it stood in this module.

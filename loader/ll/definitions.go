@@ -92,6 +92,14 @@ func (m *Module) readGlobal(name string) (_ *ir.Global, err error) {
 	return g, nil
 }
 
+// Type is nil if the spelling cannot be read.
+func (d *Definitions) Type(spelling string) *ir.Type {
+	defer catch(new(error))
+	p := d.module.reader(span{})
+	p.lexer = lexAt(spelling, 0)
+	return p.typ()
+}
+
 // Metadata lists the operands of a plain node, as they are written.
 func (d *Definitions) Metadata(node string) []string {
 	body, defined := d.module.entities[node]

@@ -26,8 +26,8 @@ type Signature struct {
 type Param struct {
 	Type       *ir.Type
 	Attributes ir.Attributes
-	// ByValue is the type of the memory that is passed in place of a byval pointer, or nil.
-	ByValue *ir.Type
+	// ByValue is the number of bytes that are passed in place of a byval pointer, or 0.
+	ByValue int
 }
 
 // Piece is some bits of a value, and where they go. The members of an aggregate are counted without gaps.

@@ -42,9 +42,9 @@ func newARM(c Convention, s Signature, layout *Layout) (params, result placer) {
 }
 
 func (a *arm) place(p Param, _ bool) (pieces []Piece, err error) {
-	if p.ByValue != nil {
+	if p.ByValue > 0 {
 		alignment, _ := strconv.Atoi(p.Attributes["align"])
-		return a.placeWords(member{size: 8 * a.Data.Size(p.ByValue)}, alignment >= 8), nil
+		return a.placeWords(member{size: 8 * p.ByValue}, alignment >= 8), nil
 	}
 	members := a.members(p.Type)
 	if a.hard && len(members) > 1 && isHomogeneous(members) {

@@ -75,7 +75,7 @@ func floatArgumentBits(c Convention) int {
 }
 
 func (r *riscv) place(p Param, variadic bool) (pieces []Piece, err error) {
-	if p.ByValue != nil {
+	if p.ByValue > 0 {
 		return nil, &Unsupported{"byval"}
 	}
 	for _, m := range r.members(p.Type) {

@@ -31,10 +31,9 @@ func newX86(c Convention, layout *Layout) (params, result placer) {
 }
 
 func (x *x86) place(p Param, variadic bool) (pieces []Piece, err error) {
-	if p.ByValue != nil {
+	if p.ByValue > 0 {
 		alignment, _ := strconv.Atoi(p.Attributes["align"])
-		size := x.Data.Size(p.ByValue)
-		return []Piece{x.push(Piece{Size: 8 * size}, size, max(alignment, 8))}, nil
+		return []Piece{x.push(Piece{Size: 8 * p.ByValue}, p.ByValue, max(alignment, 8))}, nil
 	}
 	for _, m := range x.members(p.Type) {
 		if m.IsVector() && m.Len == 1 && !m.Elem.IsInt(1) {

@@ -105,15 +105,38 @@ func (s *Step) subRegister(i int) (low, size int) {
 
 // Call records a call with its argument registers, and returns from the function if it is a tail call.
 // No callee runs: a result is the input named "$x10 from @callee".
-func (s *Step) Call() { s.CallTo(s.callee()) }
-
-// CallTo is Call for a target that finds the callee itself.
-func (s *Step) CallTo(callee string) {
-	s.returns = s.Instr.Is(target.Return)
-	if s.Machine.OnCall != nil {
-		s.Machine.OnCall(s, callee)
+func (s *Step) Call() {
+	operands := s.Instr.Explicit()
+	if i := slices.IndexFunc(operands, func(op mir.Operand) bool { return op.Kind == mir.Symbol }); i >= 0 {
+		_, name, _ := operands[i].Address()
+		s.CallTo(name)
 		return
 	}
+	i := slices.IndexFunc(operands, func(op mir.Operand) bool { return op.Reg != nil && !op.Is(mir.Def) })
+	s.CallAt(s.Scalar(i, machine.Pointer, s.Machine.Target.PointerBits))
+}
+
+// CallTo is Call for a target that finds the callee's name itself.
+func (s *Step) CallTo(callee string) {
+	s.returns = s.Instr.Is(target.Return)
+	if s.Machine.OnCall == nil {
+		s.recordCall(callee)
+		return
+	}
+	s.Machine.OnCall(s, s.Machine.State.Memory.Global(callee))
+}
+
+// CallAt is Call for a target that finds the callee's address itself.
+func (s *Step) CallAt(address machine.Lane) {
+	s.returns = s.Instr.Is(target.Return)
+	if known := s.Need(address, "the callee"); s.Machine.OnCall == nil {
+		s.recordCall(fmt.Sprintf("%#x", address.Bits))
+	} else if known {
+		s.Machine.OnCall(s, address.Bits)
+	}
+}
+
+func (s *Step) recordCall(callee string) {
 	var arguments []machine.Vector
 	for i := range s.implicit(0) {
 		arguments = append(arguments, s.ReadRaw(i))
@@ -130,18 +153,6 @@ func (s *Step) CallTo(callee string) {
 }
 
 func resultName(register, callee string) string { return register + " from " + callee }
-
-func (s *Step) callee() string {
-	operands := s.Instr.Explicit()
-	if i := slices.IndexFunc(operands, func(op mir.Operand) bool { return op.Kind == mir.Symbol }); i >= 0 {
-		_, name, _ := operands[i].Address()
-		return name
-	}
-	i := slices.IndexFunc(operands, func(op mir.Operand) bool { return op.Reg != nil && !op.Is(mir.Def) })
-	address := s.Scalar(i, machine.Pointer, s.Machine.Target.PointerBits)
-	s.Need(address, "the callee")
-	return fmt.Sprintf("%#x", address.Bits)
-}
 
 func (s *Step) clobber() {
 	t := s.Machine.Target

@@ -23,7 +23,7 @@ type Machine struct {
 	// Concrete makes the run go on as a processor would, with the bits that an undefined lane carries.
 	Concrete bool
 	// OnCall, if not nil, stands for the callee of each call: it reads the arguments, and sets all that a call changes.
-	OnCall func(s *Step, callee string)
+	OnCall func(s *Step, callee uint64)
 
 	Next      *mir.Instr // to be run; nil after a return
 	Steps     int

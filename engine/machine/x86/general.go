@@ -1,7 +1,6 @@
 package x86
 
 import (
-	"fmt"
 	"strconv"
 
 	"foldstep/engine/machine"
@@ -140,6 +139,5 @@ func callThroughMemory(in *instr) {
 		}
 	}
 	callee := in.Load(in.address(), in.Machine.Target.PointerBits, 1).Lanes[0]
-	in.Need(callee, "the callee")
-	in.CallTo(fmt.Sprintf("%#x", callee.Bits))
+	in.CallAt(callee)
 }
