@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,14 +18,15 @@ func checkCommand(o *options) *cobra.Command {
 	var asJSON, all bool
 	cmd := &cobra.Command{
 		Use:   "check FILE",
-		Short: "Run each rewrite before and after, and report what differs",
-		Long: `Runs the code on either side of each applied rewrite on many inputs, and reports
-a lane, byte or flag that later code could tell apart. With --waive it shows what
-a guard is there to prevent. Finding nothing is no proof.
+		Short: "Run the code before and after LLVM's steps, and name a step that changes what it does",
+		Long: `Runs each function as the compiler gets it and as final machine code, on the same
+inputs. If they differ, it names the pass or the combine at fault, and shows an
+input. It also runs each modelled rewrite on its own, which needs no LLVM; with
+--waive that shows what a guard is there to prevent. Finding nothing is no proof.
 
-The exit status is 1 if a rewrite is unsound, else 3 if one could not be checked
-or the model could not tell what a pass does.`,
-		Example: `  foldstep check kernel.mir
+The exit status is 1 if a step miscompiles, else 3 if LLVM fails or some of the
+code could not be run. A step that only states something false is a warning.`,
+		Example: `  foldstep check kernel.c -- -O2 --target=riscv64 -march=rv64gcv
   foldstep check kernel.mir --waive vmerge-to-mask/mask-independent`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			in, err := o.open(cmd, args)
@@ -35,15 +35,16 @@ or the model could not tell what a pass does.`,
 			}
 			checks := &report.Checks{Page: newPage(cmd), Waivers: in.variant.Waivers, All: all || len(in.functions) == 1}
 			worst := check.Sound
-			err = each(engine.InParallel(cmd.Context(), in.functions, func(ctx context.Context, f source.Function) (checked, error) {
-				return in.check(ctx, f, check.Thorough)
-			}), func(c checked) error {
-				doubts := check.Doubts(c.Trace)
-				if worst = max(worst, c.Verdict(), doubts.Verdict()); asJSON {
-					checks.Count(c.Trace, c.Results)
-					return report.ChecksJSON(cmd.OutOrStdout(), c.Trace, slices.Concat(c.Results, doubts))
+			functions := source.Expect(in.Source, in.functions)
+			err = each(engine.InParallel(cmd.Context(), functions, func(ctx context.Context, f source.Function) (*check.Report, error) {
+				return check.Function(ctx, in.Source, f.Name, in.variant, check.Options{VLEN: in.options.vlen})
+			}), func(r *check.Report) error {
+				worst = max(worst, r.Verdict())
+				if asJSON {
+					checks.Count(r)
+					return report.ChecksJSON(cmd.OutOrStdout(), r)
 				}
-				checks.Function(c.Trace, c.Results, doubts)
+				checks.Function(r)
 				return checks.Page.Flush()
 			})
 			if !asJSON && (err == nil || checks.Any()) {
@@ -53,8 +54,8 @@ or the model could not tell what a pass does.`,
 			return checkStatus(worst, checks, err)
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "one JSON object per rewrite and line")
-	cmd.Flags().BoolVar(&all, "all", false, "in a file of several functions, also list the rewrites in which nothing broke")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "one JSON object per finding, rewrite and function")
+	cmd.Flags().BoolVar(&all, "all", false, "in a file of several functions, also list those in which nothing broke")
 	return cmd
 }
 
@@ -79,10 +80,10 @@ type checked struct {
 }
 
 func (in *input) check(ctx context.Context, f source.Function, effort check.Effort) (checked, error) {
-	reel, err := harness.Rewrites(ctx, in.Source, f.Name, in.variant)
+	cases, err := harness.Rewrites(ctx, in.Source, f.Name, in.variant)
 	if err != nil {
 		return checked{}, err
 	}
-	results := check.Run(ctx, reel, check.Options{Effort: effort, VLEN: in.options.vlen})
-	return checked{reel.Trace, results}, ctx.Err()
+	results := check.Run(ctx, cases, check.Options{Effort: effort, VLEN: in.options.vlen})
+	return checked{cases.Trace, results}, ctx.Err()
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"math"
 	"slices"
 
 	"foldstep/engine/harness"
@@ -19,6 +20,13 @@ type shrinker struct {
 
 func shrink(s *harness.Case, take *harness.Result) *harness.Result {
 	k := &shrinker{scene: s, best: take, tries: 400, work: 4 << 20}
+	if take.Trial.LeastVL {
+		usual := take.Trial
+		usual.LeastVL = false
+		k.flaws = math.MaxInt
+		k.try(usual)
+		take = k.best
+	}
 	if take.Trial.Style == harness.Orderly {
 		return take
 	}

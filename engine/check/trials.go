@@ -7,6 +7,7 @@ import (
 	"foldstep/engine/harness"
 	"foldstep/engine/lanes"
 	"foldstep/engine/machine"
+	"foldstep/engine/target"
 )
 
 // A budget is what one rewrite gets. It counts work rather than time, so that results do not depend on the host.
@@ -15,37 +16,43 @@ type budget struct {
 	vlens    []int
 	count    int // of trials
 	work     int
+	leastVL  bool   // some trials take the least vl
 	obstacle string // why there are no trials
 }
 
 func plan(s *harness.Case, o Options, suspect bool) budget {
-	b := budget{scene: s, vlens: vlens(s, o.VLEN), count: 240, work: 4 << 20, obstacle: s.Doubt}
+	b := budget{scene: s, vlens: vlensFor(s.Subtarget, o.VLEN), count: 240, work: 4 << 20, obstacle: s.Doubt}
 	switch {
 	case o.Effort == Thorough:
+		b.leastVL = s.Scalable()
 	case suspect:
 		b.count, b.work = 120, 1<<20
 	default:
 		b.count, b.work, b.vlens = 8, 2<<10, b.vlens[:1]
 	}
 	if !s.Allows(b.vlens[0]) {
-		b.obstacle = fmt.Sprintf("the code is compiled for %s, and need not work at %d", lanes.VLENs(s), b.vlens[0])
+		b.obstacle = vlenRefusal(s.Subtarget, b.vlens[0])
 	}
 	return b
 }
 
-// vlens is the usual VLEN first, and then others that the code is compiled for.
-func vlens(s *harness.Case, only int) []int {
-	usual := s.VLEN(only)
+// vlensFor is the usual VLEN first, and then others that the code is compiled for.
+func vlensFor(sub *target.Subtarget, only int) []int {
+	usual := harness.ChooseVLEN(sub, only)
 	all := []int{usual}
-	if only != 0 || !s.Scalable() {
+	if only != 0 || sub == nil || sub.MinVLEN == 0 {
 		return all
 	}
 	for _, vlen := range []int{usual / 2, 2 * usual, 4 * usual} {
-		if s.Allows(vlen) {
+		if harness.AllowsVLEN(sub, vlen) {
 			all = append(all, vlen)
 		}
 	}
 	return all
+}
+
+func vlenRefusal(sub *target.Subtarget, vlen int) string {
+	return fmt.Sprintf("the code is compiled for %s, and need not work at %d", lanes.VLENs(&harness.Case{Subtarget: sub}), vlen)
 }
 
 // trials starts with what the lanes pane shows, so that a finding is as easy to read as can be.
@@ -66,6 +73,7 @@ func (b budget) trials() iter.Seq[harness.Trial] {
 				VLEN: vlen, Seed: uint64(n), Length: length(turns[vlen], b.scene.Longest(vlen)),
 				Style: [...]harness.Style{harness.Small, harness.Edges, harness.Edges, harness.Random, harness.Edges}[n%5],
 				Alias: chance%3 == 0 || n == 1, Poison: chance/3%2 == 0 || n == 2,
+				LeastVL: b.leastVL && chance/6%3 == 0,
 			}
 			if turns[vlen]++; !yield(t) {
 				return

@@ -57,6 +57,9 @@ func describe(s *harness.Case, take *harness.Result) string {
 	if s.Scalable() && take.Trial.VLEN != s.VLEN(0) {
 		text += fmt.Sprintf(" That is at VLEN %d.", take.Trial.VLEN)
 	}
+	if take.Trial.LeastVL {
+		text += " " + leastVL
+	}
 	return text
 }
 

@@ -84,19 +84,25 @@ const (
 func (s *Case) Scalable() bool { return s.Subtarget != nil && s.Subtarget.MinVLEN > 0 }
 
 // VLEN is the asked one or, for 0, the usual one among those that the code is compiled for.
-func (s *Case) VLEN(asked int) int {
+func (s *Case) VLEN(asked int) int { return ChooseVLEN(s.Subtarget, asked) }
+
+// Allows reports whether the code is compiled to run at a VLEN.
+func (s *Case) Allows(vlen int) bool { return AllowsVLEN(s.Subtarget, vlen) }
+
+// ChooseVLEN is the asked one or, for 0, the usual one among those that a subtarget allows. The subtarget may be nil.
+func ChooseVLEN(sub *target.Subtarget, asked int) int {
 	switch {
 	case asked != 0:
 		return asked
-	case s.Scalable():
-		return max(s.Subtarget.MinVLEN, min(DefaultVLEN, s.Subtarget.MaxVLEN))
+	case sub != nil && sub.MinVLEN > 0:
+		return max(sub.MinVLEN, min(DefaultVLEN, sub.MaxVLEN))
 	}
 	return DefaultVLEN
 }
 
-// Allows reports whether the code is compiled to run at a VLEN.
-func (s *Case) Allows(vlen int) bool {
-	return !s.Scalable() || s.Subtarget.MinVLEN <= vlen && vlen <= s.Subtarget.MaxVLEN
+// AllowsVLEN reports whether code for a subtarget, which may be nil, must work at a VLEN.
+func AllowsVLEN(sub *target.Subtarget, vlen int) bool {
+	return sub == nil || sub.MinVLEN == 0 || sub.MinVLEN <= vlen && vlen <= sub.MaxVLEN
 }
 
 // Arch is the family of the target.

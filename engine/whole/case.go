@@ -69,6 +69,9 @@ func (r *Reference) Draw(input Input) *Case {
 	return c
 }
 
+// Reference is the code that drew the case.
+func (c *Case) Reference() Code { return c.reference.Code }
+
 // Steps is how many instructions the reference ran.
 func (c *Case) Steps() int { return c.drawing.outcome.Steps }
 

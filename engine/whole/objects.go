@@ -51,6 +51,7 @@ type object struct {
 	freed     bool
 	element   ssa.Type // of the first access
 	symbol    *symbol
+	pointer   Key // that a region was drawn for
 }
 
 // isPrivate holds for memory that a callee can see only through its arguments.
@@ -134,7 +135,7 @@ func (c *Case) newRegion(key Key, name string) *object {
 		slot = firstSlot + 1 + machine.Mix(key.hash(), attempt)%(regionCount-1)
 	}
 	start := slot * regionSize
-	c.regions[slot] = &object{name: name, start: start, base: start + regionCentre, end: start + regionSize - 1}
+	c.regions[slot] = &object{name: name, pointer: key, start: start, base: start + regionCentre, end: start + regionSize - 1}
 	return c.regions[slot]
 }
 
@@ -165,4 +166,18 @@ func (c *Case) Place(address uint64) string {
 		return o.name
 	}
 	return fmt.Sprintf("%s%+d", o.name, int64(address-o.base))
+}
+
+// ObjectName is Place without the offset.
+func (c *Case) ObjectName(address uint64) string {
+	if o := c.drawing.objectAt(address); o != nil {
+		return o.name
+	}
+	return c.Place(address)
+}
+
+// PointsToOwnMemory reports whether a cell is a pointer to the start of memory that is named after it.
+func (c *Case) PointsToOwnMemory(cell Cell) bool {
+	region := c.regions[cell.Lane().Bits/regionSize]
+	return cell.Type.Use == machine.Pointer && cell.Type.Lanes == 1 && region != nil && region.pointer == cell.Key && region.base == cell.Lane().Bits
 }

@@ -21,6 +21,8 @@ type Search struct {
 	// MostInputs bounds the inputs that are drawn, and MostSteps the instructions that each stage runs.
 	// The reference, which is run most and quickest, gets several times that.
 	MostInputs, MostSteps int
+	// KeepFirst leaves a counterexample as it was found, rather than make it plainer.
+	KeepFirst bool
 }
 
 // Result is what a search found.
@@ -71,12 +73,12 @@ func (s Search) Run(ctx context.Context) *Result {
 		}
 		r.noteDiscarded(c, reasons)
 	}
-	if r.Wrong != nil {
+	if r.Wrong != nil && !s.KeepFirst {
 		r.Wrong = r.Wrong.shrunk(s.VLENs[0], func(o *Outcome) bool {
 			return o.Difference != nil && o.Difference.Place == r.Wrong.Outcome.Difference.Place
 		})
 	}
-	if r.False != nil {
+	if r.False != nil && r.Wrong == nil && !s.KeepFirst {
 		r.False = r.False.shrunk(s.VLENs[0], func(o *Outcome) bool { return o.FalseStatement != "" })
 	}
 	slices.Sort(r.VLENs)

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -43,6 +42,10 @@ type Checks struct {
 	Waivers []rule.Waiver
 	All     bool // also the rewrites in which nothing broke
 
+	functions, complete           int // that were to be run as a whole, and that could be
+	miscompiled, warnings, failed int
+	blocks, reached, inputs       int
+
 	verdicts  [check.Unsound + 1]int
 	doubts    int
 	compared  int
@@ -58,8 +61,11 @@ type obstacle struct {
 }
 
 // Count takes note of a function without writing it.
-func (c *Checks) Count(t *trace.Trace, results check.Results) {
-	for _, r := range results {
+func (c *Checks) Count(report *check.Report) {
+	t := report.Trace
+	c.countWhole(report)
+	c.doubts += len(report.Doubts)
+	for _, r := range report.Rewrites {
 		c.verdicts[r.Verdict]++
 		c.compared += r.Compared
 		c.vlens = append(c.vlens, r.VLENs...)
@@ -72,6 +78,30 @@ func (c *Checks) Count(t *trace.Trace, results check.Results) {
 				c.follow(w, &t.Steps[i])
 			}
 		}
+	}
+}
+
+func (c *Checks) countWhole(r *check.Report) {
+	if r.Failure() != nil {
+		c.failed++
+	}
+	if r.Coverage == nil {
+		return
+	}
+	c.functions++
+	if len(r.Coverage.Obstacles) == 0 {
+		c.complete++
+	}
+	c.blocks += r.Coverage.Blocks
+	c.reached += r.Coverage.Reached
+	c.inputs += r.Coverage.Compared
+	for _, finding := range r.Findings {
+		if finding.Kind == check.FalseStatement {
+			c.warnings++
+		}
+	}
+	if r.Verdict() == check.Unsound {
+		c.miscompiled++
 	}
 }
 
@@ -104,23 +134,32 @@ func (c *Checks) Unwaivable() string {
 	return ""
 }
 
-// Any reports whether any rewrite has been counted.
-func (c *Checks) Any() bool { return c.verdicts != [len(c.verdicts)]int{} }
+// Any reports whether anything has been counted.
+func (c *Checks) Any() bool { return c.functions+c.rewrites() > 0 }
 
-// Function writes the results of one function, and then what the model could not tell.
-func (c *Checks) Function(t *trace.Trace, results, doubts check.Results) {
-	c.Count(t, results)
-	c.doubts += len(doubts)
-	var steps *Steps
-	for _, r := range slices.Concat(results, doubts) {
-		waived := harness.Waived(&t.Steps[r.Step])
-		if r.Verdict == check.Sound && !c.All && !waived {
-			continue
-		}
-		if steps == nil {
-			steps = NewSteps(c.Page, t)
-			steps.WriteHeader()
-		}
+func (c *Checks) rewrites() int {
+	return c.verdicts[check.Sound] + c.verdicts[check.Undecided] + c.verdicts[check.Unsound]
+}
+
+// Function writes what was found in one function: from the runs of all of it, and then rewrite by rewrite.
+func (c *Checks) Function(report *check.Report) {
+	c.Count(report)
+	t := report.Trace
+	// A rewrite that did no harm is worth a line only where the whole function was not run.
+	results := slices.DeleteFunc(slices.Concat(report.Rewrites, report.Doubts), func(r check.Result) bool {
+		return r.Verdict == check.Sound && (!c.All || report.Coverage != nil) && !harness.Waived(&t.Steps[r.Step])
+	})
+	showsCoverage := report.Coverage != nil && (c.All || len(report.Coverage.Obstacles)+len(report.Findings) > 0)
+	if len(results) == 0 && !showsCoverage {
+		return
+	}
+	steps := NewSteps(c.Page, t)
+	steps.WriteHeader()
+	if showsCoverage {
+		steps.Write(explain.Coverage(report)...)
+		steps.Write(steps.Findings(report.Findings)...)
+	}
+	for _, r := range results {
 		title := fmt.Sprintf("%s step %d: %s", string(explain.CheckSigns[r.Verdict]), r.Step, steps.Title(r.Step))
 		if r.Verdict != check.Unsound {
 			c.Page.Heading(2, title)
@@ -164,14 +203,41 @@ func (c *Checks) Conclude() {
 	if c.doubts > 0 {
 		c.Page.Item(0, string(explain.CheckSigns[check.Undecided]), fmt.Sprintf("At %s the model cannot tell what LLVM rewrites, so nothing is checked there.", words.Count(c.doubts, "step")))
 	}
-	if !c.Any() && c.doubts > 0 {
-		return
-	}
-	if !c.Any() {
+	switch {
+	case c.functions > 0:
+		c.concludeWhole()
+	case c.rewrites() > 0:
+		c.concludeRewrites()
+	case c.doubts == 0 && c.failed == 0:
 		c.Page.Item(0, "", "No modelled rewrite applies, so there is nothing to check.")
-		return
 	}
-	text := fmt.Sprintf("Checked %s on %s", words.Count(c.verdicts[check.Sound]+c.verdicts[check.Undecided]+c.verdicts[check.Unsound], "rewrite"), words.Count(c.compared, "input"))
+}
+
+func (c *Checks) concludeWhole() {
+	var sentences []string
+	if c.functions > 1 {
+		sentences = append(sentences, fmt.Sprintf("Ran %d of %s from start to end, on %s that reach %d of %s.",
+			c.complete, words.Count(c.functions, "function"), words.Count(c.inputs, "input"), c.reached, words.Count(c.blocks, "block")))
+	}
+	if c.functions > 1 && c.miscompiled > 0 {
+		sentences = append(sentences, "Miscompiled: "+words.Count(c.miscompiled, "function")+".")
+	}
+	if c.functions > 1 && c.warnings > 0 {
+		sentences = append(sentences, "False statements: "+words.Count(c.warnings, "step")+".")
+	}
+	if c.verdicts[check.Sound] > 0 {
+		sentences = append(sentences, words.Count(c.verdicts[check.Sound], "modelled rewrite")+" also passed on a slice of the code.")
+	}
+	if c.inputs > 0 && c.miscompiled < c.functions {
+		sentences = append(sentences, "That is a test, not a proof.")
+	}
+	if len(sentences) > 0 {
+		c.Page.Item(0, "", strings.Join(sentences, " "))
+	}
+}
+
+func (c *Checks) concludeRewrites() {
+	text := fmt.Sprintf("Checked %s on %s", words.Count(c.rewrites(), "rewrite"), words.Count(c.compared, "input"))
 	if len(c.vlens) > 0 {
 		text += " at VLEN " + check.List(c.vlens)
 	}
@@ -181,39 +247,9 @@ func (c *Checks) Conclude() {
 			parts = append(parts, fmt.Sprintf("%d %s", n, phrase))
 		}
 	}
-	if text += ": " + strings.Join(parts, ", ") + "."; c.verdicts[check.Sound] > 0 {
+	text += ": " + strings.Join(parts, ", ") + "."
+	if c.verdicts[check.Sound] > 0 {
 		text += " That is a test, not a proof."
 	}
 	c.Page.Item(0, "", text)
-}
-
-type checkJSON struct {
-	Result    string   `json:"result"`
-	Finding   string   `json:"finding"`
-	Compared  int      `json:"compared"`
-	Discarded int      `json:"discarded"`
-	VLENs     []int    `json:"vlens,omitempty"`
-	VLEN      int      `json:"vlen,omitempty"`   // of the counterexample
-	Inputs    []string `json:"inputs,omitempty"` // likewise, as --set takes them
-}
-
-func resultJSON(r *check.Result) *checkJSON {
-	object := &checkJSON{Result: r.Verdict.String(), Finding: r.Text, Compared: r.Compared, Discarded: r.Discarded, VLENs: r.VLENs}
-	if r.Trial != nil {
-		if object.Inputs = lanes.Inputs(r.Case, r.Case.Run(*r.Trial)); r.Case.Scalable() {
-			object.VLEN = r.Trial.VLEN
-		}
-	}
-	return object
-}
-
-// ChecksJSON writes each checked step as JSON does, with its check.
-func ChecksJSON(w io.Writer, t *trace.Trace, results check.Results) error {
-	timeline := trace.NewTimeline(t)
-	objects := make([]stepJSON, len(results))
-	for i, r := range results {
-		objects[i] = toJSON(t, timeline, r.Step)
-		objects[i].Check, objects[i].Guards = resultJSON(&r), nil
-	}
-	return WriteJSON(w, objects)
 }

@@ -27,8 +27,11 @@ func (m *Machine) chained(n *dag.Node) (results []ssa.Value, covered bool) {
 		m.Write(registerName(n.Operands[1]), m.operand(n, 2))
 		m.output(registerName(n.Operands[1]))
 	case op == "brcond" && count > 1:
-		m.Write(BranchCell, m.operand(n, 1))
-		m.output(BranchCell)
+		m.branch(m.operand(n, 1))
+	case op == "br_cc" && count > 3:
+		e := &node{Node: n, m: m, x: []ssa.Value{m.operand(n, 2), m.operand(n, 3)}}
+		m.branch(e.compare(n.Operands[1].Op()))
+		return nil, !e.declined
 	case isCall(op) && count > 1:
 		m.call(n)
 	case n.Memory != nil && n.Memory.Indexed:
@@ -49,6 +52,11 @@ func (m *Machine) chained(n *dag.Node) (results []ssa.Value, covered bool) {
 
 // BranchCell is the key of State.Regs that holds the condition of the block's branch.
 const BranchCell = "branch"
+
+func (m *Machine) branch(condition ssa.Value) {
+	m.Write(BranchCell, ssa.Int(1).Hold(condition.Vector))
+	m.output(BranchCell)
+}
 
 // copyFrom reads a register. One that a call has just left is the input named "$eax from @callee".
 func (m *Machine) copyFrom(n *dag.Node) ssa.Value {

@@ -10,6 +10,7 @@ import (
 	"foldstep/engine/dag"
 	"foldstep/engine/machine"
 	"foldstep/engine/machine/ssa"
+	"foldstep/engine/mir"
 	"foldstep/engine/target"
 )
 
@@ -20,6 +21,8 @@ type Machine struct {
 	// Outputs lists the keys of State.Regs that code beyond the graph can see:
 	// the registers written, the conditions branched on, and the environment.
 	Outputs []string
+	// Frame, if not nil, is that of the machine code, whose slots then have the same addresses in the graph.
+	Frame *mir.Frame
 
 	callee string // of the latest call
 }
@@ -88,7 +91,7 @@ func Order(root *dag.Node) (nodes []*dag.Node, acyclic bool) {
 			acyclic = acyclic && turns[operand.Node] != visiting
 			turn = max(turn, turns[operand.Node])
 		}
-		if _, chained := n.InChain(); chained && (n.Memory != nil && n.Op != dag.Load || isCall(n.Op)) {
+		if mayWrite(n) {
 			turn++
 		}
 		turns[n], nodes = turn, append(nodes, n)
@@ -169,13 +172,22 @@ func (m *Machine) leaf(v dag.Value, t ssa.Type) ssa.Value {
 	case dag.Register:
 		return m.Read(registerName(v), t)
 	case dag.FrameIndex:
-		const room = 1 << 12 // a graph does not say how large a slot is
-		return t.Small(int(m.State.Memory.Slot("FrameIndex"+details, room)))
+		return t.Small(int(m.slot(details)))
 	case dag.GlobalAddress, "ExternalSymbol":
 		name, offset := symbol(details)
 		return t.Small(int(m.State.Memory.Global(name)) + offset)
 	}
 	return m.Decline(string(v.Op()), t)
+}
+
+// slot is the address of a frame index such as "<2>". The arguments in memory have negative ones.
+func (m *Machine) slot(details string) uint64 {
+	const room = 1 << 12 // a graph does not say how large a slot is
+	index, _ := strconv.Atoi(strings.Trim(details, "<>"))
+	if m.Frame != nil && index < 0 {
+		return machine.StackPointer + uint64(m.Frame.Fixed[len(m.Frame.Fixed)+index].Offset)
+	}
+	return m.State.Memory.Slot("%stack."+strconv.Itoa(index), room)
 }
 
 func registerName(register dag.Value) string { return strings.TrimSpace(register.Node.Details) }

@@ -1,17 +1,16 @@
 package run
 
 import (
-	"math"
 	"strconv"
 	"strings"
 
+	"foldstep/engine/ir"
 	"foldstep/engine/lazy"
 	"foldstep/engine/machine"
-	"foldstep/engine/machine/float"
 	"foldstep/engine/mir"
 )
 
-var floatTypes = map[string]float.Format{"half": float.Half, "bfloat": float.BFloat, "float": float.Single, "double": float.Double}
+var floatTypes = map[string]*ir.Type{"half": ir.Half, "bfloat": ir.BFloat, "float": ir.Float, "double": ir.Double}
 
 // placeConstant puts an entry of the constant pool into memory, and returns its address.
 func (s *Step) placeConstant(id int) uint64 {
@@ -88,39 +87,27 @@ func parseConstant(text string) (machine.Vector, bool) {
 }
 
 func parseNumber(kind, text string) (machine.Vector, bool) {
-	format, isFloat := floatTypes[kind]
-	width, err := strconv.Atoi(strings.TrimPrefix(kind, "i"))
-	if isFloat {
-		width = format.Bits()
-	} else if err != nil || width < 8 || width > 64 {
-		return machine.Vector{}, false
+	width, _ := strconv.Atoi(strings.TrimPrefix(kind, "i"))
+	floatType := floatTypes[kind]
+	if floatType != nil {
+		width = floatType.Bits
 	}
-	var bits uint64
 	switch {
+	case width < 1 || width > 64:
+		return machine.Vector{}, false
 	case text == "undef" || text == "poison":
 		return machine.Scalar(width, undefined), true
-	case text == "zeroinitializer":
-		err = nil
-	case !isFloat:
-		var n int64
-		n, err = strconv.ParseInt(text, 10, 64)
-		bits = uint64(n)
-	default:
-		bits, err = parseFloat(format, text)
+	case text == "zeroinitializer", text == "false":
+		return machine.Values(width, 0), true
+	case text == "true":
+		return machine.Values(width, 1), true
+	case floatType == nil:
+		n, err := strconv.ParseInt(text, 10, 64)
+		return machine.Values(width, uint64(n)), err == nil
 	}
-	return machine.Values(width, bits), err == nil
-}
-
-// parseFloat reads IR's spellings: 0xH and 0xR give the bits themselves, a plain 0x those of a double.
-func parseFloat(format float.Format, text string) (uint64, error) {
-	digits, isHex := strings.CutPrefix(text, "0x")
-	if !isHex {
-		x, err := strconv.ParseFloat(text, 64)
-		return format.FromFloat64(x), err
+	bits := ir.ParseFloat(text, floatType)
+	if bits == nil {
+		return machine.Vector{}, false
 	}
-	bits, err := strconv.ParseUint(strings.TrimLeft(digits, "HR"), 16, 64)
-	if format == float.Single {
-		bits = format.FromFloat64(math.Float64frombits(bits))
-	}
-	return bits, err
+	return machine.Values(width, bits.Uint64()), true
 }
