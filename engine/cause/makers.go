@@ -188,21 +188,42 @@ func (w *walkBack) throughGraphStep(step int, after *trace.Line) {
 	w.line = cmp.Or(before, after)
 }
 
-// predecessor is what a line was before a step that writes it, or else the outermost operation of the fold that makes it. It may be nil.
-func (w *walkBack) predecessor(step int, line *trace.Line) *trace.Line {
+// predecessor is what a line was before a step that writes it. For a new line it is the outermost operation of the
+// fold whose result it is, or else the removed one that has most in common with it. It may be nil.
+func (w *walkBack) predecessor(step int, line *trace.Line) (found *trace.Line) {
 	if before := w.timeline.Line(step, line.Key); before != nil {
 		return before
 	}
 	f := foldOf(w.Trace, w.folds, step, []trace.Row{{Line: line}})
-	if f == nil || len(f.Before) == 0 {
+	if f == nil {
 		return nil
 	}
+	if isResult(f, line) && len(f.Before) > 0 {
+		return f.Before[0].Line
+	}
+	most := 0
 	for _, e := range f.Removed() {
-		if e.Line != nil && e.Line.Opcode == line.Opcode {
-			return e.Line
+		if e.Line == nil || e.Line.Origin != line.Origin {
+			continue
+		}
+		common := 0
+		if e.Line.Opcode == line.Opcode {
+			common += 2
+		}
+		for _, read := range e.Line.Reads {
+			if !read.Chain && slices.Contains(line.Reads, read) {
+				common++
+			}
+		}
+		if common > most {
+			found, most = e.Line, common
 		}
 	}
-	return f.Before[0].Line
+	return found
+}
+
+func isResult(f *fold.Fold, line *trace.Line) bool {
+	return slices.ContainsFunc(f.After, func(e *fold.Expr) bool { return e.Line != nil && e.Line.Key == line.Key })
 }
 
 func (w *walkBack) sameGraph(step int) bool { return w.blockStep(step) == w.block }
@@ -252,8 +273,10 @@ func (w *walkBack) record(step int, phase string, made, from *trace.Line) {
 	}
 	s.Rows[0] = append(s.Rows[0], trace.Row{Line: made, Change: trace.Added})
 	if f := foldOf(w.Trace, w.folds, step, []trace.Row{{Line: made}}); f != nil && w.form != trace.MIR {
-		s.Folds[0][0], s.Folds[0][1] = f.Sides()
 		s.By = f.By.Function
+		if phase != "select" { // whose expressions are whole trees of machine instructions
+			s.Folds[0][0], s.Folds[0][1] = f.Sides()
+		}
 	}
 	w.steps = append(w.steps, s)
 }

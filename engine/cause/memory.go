@@ -74,27 +74,11 @@ func (b *body) outOfTheWay(in *ir.Instr) []*change {
 	if !writesMemory(in) {
 		return nil
 	}
-	// It passes all that it can: up to its own operands, and the last other write.
-	var passed []*ir.Instr
-	for above := range in.Block.Instrs() {
-		if above == in {
-			break
-		}
-		passed = append(passed, above)
-		if above.Op == ir.Phi || slices.Contains(operandsOf(in), above) || above.Op == ir.Call && writesMemory(above) {
-			passed = nil
-		}
-	}
-	first := slices.IndexFunc(passed, func(above *ir.Instr) bool { return above.Op == ir.Load })
-	if first < 0 {
+	loads := loadsAbove(in)
+	if loads == nil {
 		return nil
 	}
-	load, last := passed[first], passed[first]
-	for _, above := range passed {
-		if above.Op == ir.Load {
-			last = above
-		}
-	}
+	load, last := loads[0], loads[len(loads)-1]
 	c := b.editOf(in, Alias)
 	c.distance = b.distance(last)
 	c.Because = fmt.Sprintf("%s may write to what %s has read", b.name(in), b.name(last))
@@ -102,6 +86,21 @@ func (b *body) outOfTheWay(in *ir.Instr) []*change {
 	c.caution = "That is the same program only if the two never touch the same memory."
 	c.edit = func(at instructions) { at[in.Key].MoveAbove(at[load.Key]) }
 	return []*change{c}
+}
+
+// loadsAbove lists the loads that an instruction could move above in its block: those after its own operands, and after the last call.
+func loadsAbove(in *ir.Instr) (loads []*ir.Instr) {
+	for above := range in.Block.Instrs() {
+		switch {
+		case above == in:
+			return loads
+		case slices.Contains(operandsOf(in), above), above.Op == ir.Call && writesMemory(above):
+			loads = nil
+		case above.Op == ir.Load:
+			loads = append(loads, above)
+		}
+	}
+	return loads
 }
 
 // restricted promises that no other pointer reaches what a parameter points to.

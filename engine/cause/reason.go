@@ -97,6 +97,7 @@ func (c *contrast) reason(ctx context.Context, partings []compare.Parting) *Reas
 	for _, p := range partings {
 		r.Steps = append(r.Steps, c.stepOf(p))
 	}
+	c.lookInside(ctx, partings[0], r)
 	return r
 }
 

@@ -111,7 +111,7 @@ func (s *search) run(ctx context.Context) error {
 
 // settled reports whether the rounds after the given one could only find causes that explain less.
 func (s *search) settled(round int) bool {
-	best := []rank{otherReader, wholePass, otherMachine, otherMachine}[round]
+	best := []rank{threshold, wholePass, otherMachine, otherMachine}[round]
 	return !s.All && slices.ContainsFunc(s.found, func(t *trial) bool {
 		return t.met && !slices.ContainsFunc(t.changes, func(c *change) bool { return c.rank > best })
 	})

@@ -72,6 +72,9 @@ func (b *body) soleUser(v ir.Value, kept *ir.Instr, others []*ir.Instr) *change 
 			case user.Block == nil: // another edit has taken it out
 			case o.stored: // a constant needs no register, and no later step can fold a store away for it
 				user.Operands[o.index].Set(ir.Zero(v.Type()))
+				if loads := loadsAbove(user); loads != nil && !user.Flags.Has(ir.Volatile|ir.Atomic) {
+					user.MoveAbove(loads[0]) // where it was, only because of the value, it would still keep them from their readers
+				}
 			default:
 				if parameter == nil {
 					parameter = user.Block.Function.AddParameter(v.Type(), "unrelated")

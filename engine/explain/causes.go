@@ -118,6 +118,9 @@ func causeInFull(a *cause.Answer, i int, whole bool) []Entry {
 			reason = questionEntries(c.Reason.Question)
 		}
 	}
+	if first := c.Changes[0]; c.Reason != nil && c.Reason.Question != nil && c.Reason.Question.Function == "-"+first.Subject {
+		reason = reason[:len(reason)-1] // the switch has been named already
+	}
 	opening, label := "There is no "+subjectOf(a), "It comes if"
 	switch {
 	case a.State != "":
@@ -181,11 +184,11 @@ func questionEntries(q *cause.Question) []Entry {
 	if q.OneSided && q.Side == compare.B {
 		label, text = "There", q.Call+" "+answerText(q.Answers[compare.B])
 	}
-	text += within(q) + "."
+	text = words.Join(" ", text+within(q)+".", q.Meaning)
 	if q.Confirmed {
 		text += " Forcing the other answer is enough."
 	}
-	return []Entry{labelled(label, words.Join(" ", text, q.Meaning))}
+	return []Entry{labelled(label, text)}
 }
 
 func answerText(answer string) string {
