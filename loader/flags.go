@@ -32,8 +32,8 @@ var passFlags = []string{"run-pass", "passes", "p", "start-before"}
 // pipelineFlags say which of llc's passes run.
 var pipelineFlags = []string{"run-pass", "start-before", "start-after", "stop-before", "stop-after"}
 
-// ofNoConcern lists the flags that only say what a test prints or checks.
-var ofNoConcern = []string{
+// outputFlags lists the flags that only say what a test prints or checks.
+var outputFlags = []string{
 	"", "o", "x", "S", "c", "emit-llvm", "filetype", "verify-machineinstrs", "simplify-mir", "asm-verbose",
 	"disable-output", "verify-each",
 }
@@ -51,7 +51,7 @@ func (f *flags) add(words []string, keep func(name, value string) bool) {
 			flag, value, words = flag+"="+words[0], words[0], words[1:]
 		}
 		switch {
-		case slices.Contains(ofNoConcern, name):
+		case slices.Contains(outputFlags, name):
 		case !keep(name, value):
 			f.dropped = append(f.dropped, flag)
 		case f.Tool != "clang":

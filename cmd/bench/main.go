@@ -5,7 +5,7 @@
 //
 //	go run ./cmd/bench [-function NAME] [LARGE.mir…] [FILE.c -- CLANG FLAGS]
 //
-// A .mir file needs a RUN line. docs/performance.md says what each row measures.
+// A .mir file needs a RUN line. docs/measurements.md says what each row measures.
 package main
 
 import (
@@ -55,12 +55,11 @@ func main() {
 			compare("first screen, "+name, toFirstScreen(b.foldstep, file), llcOn(file))
 			continue
 		}
-		compare("open "+*function+" of "+filepath.Base(file),
-			toEnd(slices.Concat([]string{b.foldstep, "explain", "-f", *function, file, "--"}, clangFlags)...),
-			toEnd(slices.Concat([]string{"clang-22", "-S", "-o", "-", file}, clangFlags)...))
+		b.sourceFile(file, clangFlags)
 	}
 	heading("ten times the input", "the input")
 	b.growth()
+	b.manyLoops()
 	fmt.Println()
 	if strings.Contains("key", *only) {
 		must(goTool("test", "-run=^$", "-bench=Key", "./tui"))

@@ -39,6 +39,18 @@ func toEnd(args ...string) side {
 	}
 }
 
+// cpuToEnd is toEnd with the CPU time of the program and of those that it starts, in place of the wall time.
+func cpuToEnd(args ...string) side {
+	return func() (ms, mib float64) {
+		cmd := exec.Command(args[0], args[1:]...)
+		if err := cmd.Run(); err != nil {
+			must(fmt.Errorf("%v: %w", args, err))
+		}
+		used := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+		return float64(used) / float64(time.Millisecond), peak(cmd)
+	}
+}
+
 // toFirstScreen waits on a terminal that answers no query until the key hints, the last line of the screen, are drawn.
 func toFirstScreen(args ...string) side {
 	return func() (ms, mib float64) {

@@ -36,7 +36,8 @@ func doctorCommand(o *options) *cobra.Command {
 					mark = "!"
 				}
 				page.Heading(2, mark+" "+a.Name+": "+cmp.Or(a.Found, "missing"))
-				if page.Item(0, verb, a.Enables+"."); a.Lack != "" {
+				page.Item(0, verb, a.Enables+".")
+				if a.Lack != "" {
 					page.Item(0, "", a.Lack)
 				}
 			}

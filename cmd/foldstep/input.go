@@ -90,23 +90,30 @@ func pick(in *loader.Input, patterns []string) ([]source.Function, error) {
 	var pickers []func(source.Function) bool
 	for _, pattern := range patterns {
 		picks := named(all, pattern)
-		if pickers = append(pickers, picks); !slices.ContainsFunc(all, picks) {
-			var names []string
-			for _, f := range all {
-				if name := f.ShortName(); !slices.Contains(names, name) {
-					names = append(names, name)
-				}
-			}
-			missing := problem.New("%s has no function %s", in.Name, pattern).Suggest("It has %s.", someOf(names)).DidYouMean(pattern, names)
-			if compiled, ok := in.Source.(source.Compiled); ok && mentions(compiled, pattern) {
-				missing = missing.Suggest("One that is inlined wherever it is called, or never called, has no code of its own. --at follows one of its lines. The file has %s.", someOf(names))
-			}
-			return nil, missing
+		if !slices.ContainsFunc(all, picks) {
+			return nil, noSuchFunction(in, pattern)
 		}
+		pickers = append(pickers, picks)
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(f source.Function) bool {
 		return len(patterns) > 0 && !slices.ContainsFunc(pickers, func(picks func(source.Function) bool) bool { return picks(f) })
 	}), nil
+}
+
+func noSuchFunction(in *loader.Input, pattern string) error {
+	var names []string
+	seen := map[string]bool{}
+	for _, f := range in.Source.Functions() {
+		if name := f.ShortName(); !seen[name] {
+			seen[name] = true
+			names = append(names, name)
+		}
+	}
+	p := problem.New("%s has no function %s", in.Name, pattern)
+	if compiled, ok := in.Source.(source.Compiled); ok && mentions(compiled, pattern) {
+		return p.Suggest("One that is inlined wherever it is called, or never called, has no code of its own. --at follows one of its lines. The file has %s.", someOf(names))
+	}
+	return p.Suggest("It has %s.", someOf(names)).DidYouMean(pattern, names)
 }
 
 // mentions reports whether the source text calls or defines a function of that name.

@@ -31,7 +31,9 @@ func readAssembly(text string, p places) []*assembled {
 		if before, name, found := strings.Cut(line, " -- Begin function "); found && open == nil && strings.TrimSpace(before) != "" {
 			words := strings.Fields(before)
 			open = &assembled{Function: source.Function{Name: strings.Clone(name)}, code: &trace.Listing{Form: trace.Assembly}, inlined: map[inlining]bool{}}
-			comment, origin, functions = words[len(words)-1], trace.Origin{}, append(functions, open)
+			functions = append(functions, open)
+			comment = words[len(words)-1]
+			origin = trace.Origin{}
 		}
 		if open == nil {
 			continue
@@ -47,7 +49,7 @@ func readAssembly(text string, p places) []*assembled {
 			}
 		case words[0] == ".loc", words[0] == ".cv_loc":
 			origin = p.origin(remark)
-			open.stretchTo(p, remark)
+			open.extendRange(p, remark)
 			open.noteInlining(p, remark, origin)
 		default:
 			open.add(words, remark, origin)
@@ -62,7 +64,8 @@ func cutComment(line, comment string) (code, remark string) {
 		if at < 0 {
 			return strings.TrimSuffix(line, " "+comment), ""
 		}
-		if at += from; at == 0 || line[at-1] == ' ' || line[at-1] == '\t' {
+		at += from
+		if at == 0 || line[at-1] == ' ' || line[at-1] == '\t' {
 			return line[:at], strings.TrimSpace(line[at+len(comment):])
 		}
 		from = at + 1
@@ -77,7 +80,8 @@ func (f *assembled) add(words []string, remark string, origin trace.Origin) {
 		if hasAnyPrefix(strings.TrimPrefix(first, "."), "Ltmp", "Lfunc_") {
 			return
 		}
-		line.Text, line.Margin = strings.Clone(line.Text), strings.TrimPrefix(line.Margin, "@"+f.Name)
+		line.Text = strings.Clone(line.Text) // so that the whole file is not kept
+		line.Margin = strings.TrimPrefix(line.Margin, "@"+f.Name)
 	case hasAnyPrefix(first, ".byte", ".short", ".half", ".long", ".word", ".quad", ".xword", ".dword", ".zero", ".inst", ".insn"):
 		line.Text = "  " + line.Text
 	case first[0] == '.', first[0] == '#', first[0] == '@':
@@ -89,8 +93,8 @@ func (f *assembled) add(words []string, remark string, origin trace.Origin) {
 	f.code.Lines = append(f.code.Lines, line)
 }
 
-// stretchTo widens the function's range of lines to a location, or to the call that it was inlined at.
-func (f *assembled) stretchTo(p places, location string) {
+// extendRange widens the function's range of lines to a location, or to the call that it was inlined at.
+func (f *assembled) extendRange(p places, location string) {
 	outermost := location[strings.LastIndexByte(location, '[')+1:]
 	if origin := readPlace(strings.Trim(outermost, " ]")); origin.Line > 0 && p.own(origin.File) {
 		if f.FirstLine == 0 || origin.Line < f.FirstLine {
@@ -100,7 +104,7 @@ func (f *assembled) stretchTo(p places, location string) {
 	}
 }
 
-// noteInlining keeps the places that origin passes over.
+// noteInlining remembers the lines of headers that are inlined at a line of the user's.
 func (f *assembled) noteInlining(p places, location string, caller trace.Origin) {
 	for place := range frames(location) {
 		if p.own(place.File) {

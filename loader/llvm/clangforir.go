@@ -50,7 +50,7 @@ func (c *Command) translateForClang(ctx context.Context) error {
 		name, value, _ := strings.Cut(strings.TrimLeft(flag, "-"), "=")
 		switch spelling := cc1Spellings[name]; {
 		case spelling == "" && !c.tool.Takes(ctx, "-"+name):
-			return firstOf(ctx, problem.New("this LLVM has no llc, and its clang does not take %s", flag).
+			return unlessCancelled(ctx, problem.New("this LLVM has no llc, and its clang does not take %s", flag).
 				Suggest("Leave the flag out, or give the functions the attribute that it stands for."))
 		case spelling == "":
 			flags = append(flags, "-mllvm", flag)

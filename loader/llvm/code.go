@@ -1,9 +1,6 @@
 package llvm
 
 import (
-	"cmp"
-	"iter"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,58 +9,6 @@ import (
 
 	"foldstep/engine/trace"
 )
-
-// places reads LLVM's debug locations.
-type places struct {
-	file, absolute string // the user's
-}
-
-func newPlaces(file string) places {
-	absolute, _ := filepath.Abs(file)
-	return places{file, absolute}
-}
-
-// own reports whether a name is the user's file. clang drops the folders that it shares with the current one.
-func (p places) own(name string) bool {
-	return name == p.file || name == p.absolute ||
-		strings.HasSuffix(name, filepath.Base(p.absolute)) && strings.HasSuffix(p.absolute, string(filepath.Separator)+filepath.Clean(name))
-}
-
-// origin reads "x.h:3:7 @[ a.c:9:2 ]". What is inlined from a header belongs to the user's line that asked for it.
-func (p places) origin(location string) (innermost trace.Origin) {
-	for place := range frames(location) {
-		if p.own(place.File) {
-			return trace.Origin{File: p.file, Line: place.Line}
-		}
-		innermost = cmp.Or(innermost, place)
-	}
-	return innermost
-}
-
-// frames are the places in a location that have a line, from the innermost out.
-func frames(location string) iter.Seq[trace.Origin] {
-	return func(yield func(trace.Origin) bool) {
-		for text := range strings.SplitSeq(location, " @[ ") {
-			if place := readPlace(strings.TrimRight(text, " ]")); place.Line != 0 && !yield(place) {
-				return
-			}
-		}
-	}
-}
-
-// readPlace reads file:line:column, or file:line.
-func readPlace(text string) (origin trace.Origin) {
-	for range 2 {
-		colon := strings.LastIndexByte(text, ':')
-		number, err := strconv.Atoi(text[colon+1:])
-		if colon < 0 || err != nil {
-			break
-		}
-		text = text[:colon]
-		origin = trace.Origin{File: text, Line: number}
-	}
-	return origin
-}
 
 // A lineReader reads the lines of dumps. Most recur in dump after dump, and are read and kept once.
 type lineReader struct {
@@ -97,10 +42,11 @@ func (r *lineReader) read(form trace.Form, raw []byte) *trace.Line {
 	}
 	if text, location := tidy(key); text != "" {
 		value := lineValue{text, r.origin(location)}
-		if line = r.byValue[value]; line == nil {
+		line = r.byValue[value]
+		if line == nil {
 			value.text, value.origin.File = strings.Clone(text), unique.Make(value.origin.File).Value()
 			line = &trace.Line{Text: value.text, Origin: value.origin}
-			line.Opcode, line.Defines = dissect(form, value.text)
+			line.Opcode, line.Defines = opcodeAndResults(form, value.text)
 			r.byValue[value] = line
 		}
 	}
@@ -108,7 +54,7 @@ func (r *lineReader) read(form trace.Form, raw []byte) *trace.Line {
 	return line
 }
 
-// tidyIR parts a line from its location, and drops the numbers that differ from dump to dump.
+// tidyIR separates a line from its location, and drops the numbers that differ from dump to dump.
 func tidyIR(line string) (text, location string) {
 	switch {
 	case strings.HasPrefix(line, "    #dbg_"), strings.Contains(line, "@llvm.dbg."):
@@ -154,7 +100,8 @@ func tidyMIR(line string) (text, location string) {
 	if code, rest, found := strings.Cut(line, " debug-location !"); found {
 		rest, location, _ = strings.Cut(afterLocation(rest), "; ")
 		line = strings.TrimSuffix(strings.TrimRight(code, " "), ",") + rest
-		if location, found = strings.CutSuffix(location, " {"); found {
+		location, found = strings.CutSuffix(location, " {")
+		if found {
 			line += " {"
 		}
 	}
@@ -163,10 +110,10 @@ func tidyMIR(line string) (text, location string) {
 
 const digits = "0123456789"
 
-// telling lists the metadata whose mere presence may explain a decision.
-var telling = []string{"range", "nonnull", "noundef", "unpredictable", "invariant.load", "nontemporal", "prof"}
+// explanatoryMetadata lists the metadata whose mere presence may explain a decision.
+var explanatoryMetadata = []string{"range", "nonnull", "noundef", "unpredictable", "invariant.load", "nontemporal", "prof"}
 
-// withoutAttachments drops each ", !name !12", or only its number if the name is telling.
+// withoutAttachments drops each ", !name !12", or only its number if it may explain a decision.
 func withoutAttachments(text string) string {
 	kept := ""
 	for {
@@ -179,14 +126,14 @@ func withoutAttachments(text string) string {
 		switch {
 		case strings.ContainsAny(name, " ,") || text == number:
 			kept, text = kept+", !", attachment
-		case slices.Contains(telling, name):
+		case slices.Contains(explanatoryMetadata, name):
 			kept += ", !" + name
 		}
 	}
 }
 
-// dissect finds an instruction's opcode and results.
-func dissect(form trace.Form, text string) (opcode string, defines []string) {
+// opcodeAndResults finds an instruction's opcode and results.
+func opcodeAndResults(form trace.Form, text string) (opcode string, defines []string) {
 	if !strings.HasPrefix(text, "  ") {
 		return "", nil
 	}

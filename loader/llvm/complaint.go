@@ -41,8 +41,8 @@ func (o *outcome) report() []string {
 	return append(lines, places[max(0, len(places)-1):]...)
 }
 
-// gaveUp tells a tool that broke down from one that would not take its input.
-func (o *outcome) gaveUp() bool {
+// brokeDown tells a tool that broke down from one that would not take its input.
+func (o *outcome) brokeDown() bool {
 	signs := []string{"LLVM ERROR", "error in backend", "Assertion", "UNREACHABLE", "Running pass", "Bad machine code", "No space left", "IO failure"}
 	return o.failure.crashed || o.failure.timedOut || len(o.complaints) == 0 || slices.ContainsFunc(o.complaints, func(line string) bool {
 		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(line, sign) })
@@ -51,7 +51,7 @@ func (o *outcome) gaveUp() bool {
 
 // explainFailure is a *source.Failure or a *problem.Problem.
 func (c *Command) explainFailure(o *outcome) error {
-	if !o.gaveUp() {
+	if !o.brokeDown() {
 		return c.refusal(o)
 	}
 	lines := o.report()

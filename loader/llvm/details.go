@@ -98,7 +98,7 @@ func instructionsOf(code *trace.Listing) (lines []*trace.Line, opcodes []string)
 		return line.Opcode == "" || hasAnyPrefix(strings.TrimSpace(line.Text), "DBG_", "#dbg_")
 	})
 	for _, line := range lines {
-		opcode, _ := dissect(code.Form, line.Text)
+		opcode, _ := opcodeAndResults(code.Form, line.Text)
 		opcodes = append(opcodes, opcode)
 	}
 	return lines, opcodes

@@ -80,7 +80,8 @@ func (m *stoppedModule) excerpt(function string, form trace.Form) string {
 	for i := 0; i < len(parts); i++ {
 		for _, name := range namesIn(parts[i].text) {
 			if e, found := m.entities[name]; found && !taken[name] {
-				taken[name], parts = true, append(parts, e.declared())
+				taken[name] = true
+				parts = append(parts, e.declared())
 			}
 		}
 	}
@@ -117,6 +118,7 @@ func namesIn(text string) (names []string) {
 			return names
 		}
 		end := at + 1 + nameLength(text[at+1:])
-		names, text = append(names, text[at:at+1]+unquoted(text[at+1:end])), text[end:]
+		names = append(names, text[at:at+1]+unquoted(text[at+1:end]))
+		text = text[end:]
 	}
 }

@@ -35,7 +35,8 @@ func TestTheStepsLeadToClangsOwnCode(t *testing.T) {
 func TestFrozenVectorsAreRebuiltAsLLVMDoes(t *testing.T) {
 	for _, target := range []string{"-mtriple=x86_64", "-mtriple=riscv64 -mattr=+v"} {
 		a := &audit{}
-		if a.add(t, open(t, "testdata/vectors.ll", flags(target)).Source, nil); a.verdicts[trace.Agrees] < 2 {
+		a.add(t, open(t, "testdata/vectors.ll", flags(target)).Source, nil)
+		if a.verdicts[trace.Agrees] < 2 {
 			t.Errorf("%s: too little was compared: %+v", target, a)
 		}
 	}
@@ -50,7 +51,8 @@ type audit struct {
 func auditFile(t *testing.T, path, line string) *audit {
 	input := open(t, path, flags(line))
 	a, own := &audit{}, clangsOwn(t, path, line)
-	if a.add(t, input.Source, own); a.functions != len(own) {
+	a.add(t, input.Source, own)
+	if a.functions != len(own) {
 		t.Errorf("foldstep lists %d functions, and clang makes %d", a.functions, len(own))
 	}
 	return a
@@ -115,8 +117,10 @@ func (a *audit) replay(t *testing.T, traced *trace.Trace, stages []source.Stage)
 		switch step := &traced.Steps[i]; {
 		case step.Kind == trace.Pass:
 			seen := stages[0].Observed
-			if graphs += len(seen.Graphs); stages[0].Parse == nil && len(seen.Graphs) == 0 {
-				if a.passes++; !slices.Equal(texts(timeline.After(i)), texts(*seen.Code)) {
+			graphs += len(seen.Graphs)
+			if stages[0].Parse == nil && len(seen.Graphs) == 0 {
+				a.passes++
+				if !slices.Equal(texts(timeline.After(i)), texts(*seen.Code)) {
 					t.Errorf("%s: the edits of %s do not lead to LLVM's dump", traced.Function, step.Pass)
 				}
 			}
@@ -125,12 +129,13 @@ func (a *audit) replay(t *testing.T, traced *trace.Trace, stages []source.Stage)
 			replayed, graph := texts(timeline.After(i-1)), texts(*step.Detail.Listing)
 			slices.Sort(replayed)
 			slices.Sort(graph)
-			if a.phases++; !slices.Equal(replayed, graph) {
+			a.phases++
+			if !slices.Equal(replayed, graph) {
 				t.Errorf("%s: the changes before step %d lead to\n%q\nand the graph is\n%q", traced.Function, i, replayed, graph)
 			}
 		}
 	}
-	if prose := said(traced); graphs == 0 || strings.Contains(prose, "too large or too restless") {
+	if prose := said(traced); graphs == 0 || strings.Contains(prose, "followed no further") {
 		t.Errorf("%s: the probe did not follow it to the end", traced.Function)
 	}
 }

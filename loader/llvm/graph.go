@@ -17,10 +17,10 @@ type graph struct {
 	nodes map[int]*node
 	root  operand
 
-	// What has been reported since the last call of settle.
+	// What has been reported since the last call of takeEdits.
 	touched, gone []*node
 	changed       bool // a node that was there before, or the root
-	respelled     bool // a leaf, which its users spell out
+	leafChanged   bool // a leaf, whose text is part of the line of each of its users
 }
 
 type node struct {
@@ -73,7 +73,8 @@ func (g *graph) update(next node) {
 		n = &node{}
 		g.nodes[next.number] = n
 	} else {
-		g.changed, g.respelled = g.changed || n.sum != next.sum, g.respelled || n.leaf() || next.leaf()
+		g.changed = g.changed || n.sum != next.sum
+		g.leafChanged = g.leafChanged || n.leaf() || next.leaf()
 	}
 	next.line, next.rank = n.line, n.rank
 	*n = next
@@ -119,7 +120,8 @@ func (g *graph) render(n *node) *trace.Line {
 			text = append(text, ',')
 		}
 		used := g.at(o.node)
-		if text = append(append(text, ' '), used.spelling()...); used.leaf() {
+		text = append(append(text, ' '), used.spelling()...)
+		if used.leaf() {
 			continue
 		}
 		if o.result > 0 {
@@ -156,7 +158,7 @@ func (g *graph) operandsFirst(nodes []*node, wanted func(*node) bool, visit func
 	}
 }
 
-// ordered lists the settled graph, operands first.
+// ordered lists the graph as of the last edits, operands first.
 func (g *graph) ordered() (nodes []*node) {
 	g.operandsFirst(g.byNumber(), func(n *node) bool { return n.line != nil }, func(n *node) { nodes = append(nodes, n) })
 	return nodes
@@ -166,14 +168,15 @@ func (g *graph) ordered() (nodes []*node) {
 func (g *graph) relist() *trace.Listing {
 	listing := &trace.Listing{Form: trace.DAG}
 	for rank, n := range g.ordered() {
-		n.rank, listing.Lines = rank, append(listing.Lines, n.line)
+		n.rank = rank
+		listing.Lines = append(listing.Lines, n.line)
 	}
 	return listing
 }
 
-// settle turns what was reported into edits. New nodes go below their operands, and below near if that is listed.
-func (g *graph) settle(near *node) (edits []trace.Edit, changed bool) {
-	if g.respelled {
+// takeEdits turns what was reported into edits. New nodes go below their operands, and below near if that is listed.
+func (g *graph) takeEdits(near *node) (edits []trace.Edit, changed bool) {
+	if g.leafChanged {
 		g.touched = g.byNumber()
 	}
 	fresh := g.insertions(near)
@@ -184,16 +187,19 @@ func (g *graph) settle(near *node) (edits []trace.Edit, changed bool) {
 		if n.leaf() {
 			g.gone = append(g.gone, n)
 		} else if line := g.render(n); line.Text != n.line.Text {
-			n.line, edits = line, append(edits, trace.Edit{Op: trace.Replace, Key: line.Key, Line: line})
+			n.line = line
+			edits = append(edits, trace.Edit{Op: trace.Replace, Key: line.Key, Line: line})
 		}
 	}
 	for _, n := range g.gone {
 		if n.line != nil {
-			edits, n.line = append(edits, trace.Edit{Op: trace.Delete, Key: n.line.Key, Line: n.line}), nil
+			edits = append(edits, trace.Edit{Op: trace.Delete, Key: n.line.Key, Line: n.line})
+			n.line = nil
 		}
 	}
 	changed = g.changed
-	g.touched, g.gone, g.changed, g.respelled = g.touched[:0], g.gone[:0], false, false
+	g.touched, g.gone = g.touched[:0], g.gone[:0]
+	g.changed, g.leafChanged = false, false
 	return append(fresh, edits...), changed
 }
 
@@ -219,11 +225,14 @@ func (g *graph) insertions(near *node) (edits []trace.Edit) {
 		}
 		after, used := lowest[anchor]
 		if anchor != nil {
-			if n.rank = anchor.rank; !used {
+			n.rank = anchor.rank
+			if !used {
 				after = anchor.line.Key
 			}
 		}
-		n.line, anchors[n], lowest[anchor] = g.render(n), anchor, source.NodeKey(n.number)
+		n.line = g.render(n)
+		anchors[n] = anchor
+		lowest[anchor] = n.line.Key
 		edits = append(edits, trace.Edit{Op: trace.Insert, Key: n.line.Key, After: after, Line: n.line})
 	})
 	return edits

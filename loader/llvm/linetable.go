@@ -28,7 +28,8 @@ func withLineTable(path string, text []byte, places Places) []byte {
 		inHeader = inHeader || scope == 0 && strings.HasPrefix(strings.TrimSpace(code), "define ")
 		switch bare := strings.TrimSpace(code); {
 		case inHeader && strings.HasSuffix(bare, "{"):
-			scope, inHeader, line = node, false, fmt.Sprintf("%s !dbg !%d {", strings.TrimSuffix(code, "{"), node)
+			scope, inHeader = node, false
+			line = fmt.Sprintf("%s !dbg !%d {", strings.TrimSuffix(code, "{"), node)
 			fmt.Fprintf(&nodes, "!%d = distinct !DISubprogram(name: \"f\", file: !%d, line: %d, type: !%d, spFlags: DISPFlagDefinition, unit: !%d)\n",
 				node, file, i+1, signature, unit)
 		case scope == 0, bare == "", strings.HasSuffix(bare, ":"), strings.HasPrefix(bare, "uselistorder"):
@@ -38,9 +39,11 @@ func withLineTable(path string, text []byte, places Places) []byte {
 			if start == 0 {
 				start = i + 1
 			}
-			if depth += nesting; depth == 0 && !strings.HasSuffix(bare, ",") && !continues(lines[i+1:]) {
+			depth += nesting
+			if depth == 0 && !strings.HasSuffix(bare, ",") && !continues(lines[i+1:]) {
 				fmt.Fprintf(&nodes, "!%d = !DILocation(line: %d, column: 1, scope: !%d)\n", node, start, scope)
-				line, start = fmt.Sprintf("%s, !dbg !%d", code, node), 0
+				line = fmt.Sprintf("%s, !dbg !%d", code, node)
+				start = 0
 			}
 		}
 		out.WriteString(line + "\n")

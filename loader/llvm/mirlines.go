@@ -75,7 +75,7 @@ func (names registerNames) apply(code *trace.Listing) *trace.Listing {
 	renamed := &trace.Listing{Form: code.Form}
 	for _, line := range code.Lines {
 		text := numberedRegister().ReplaceAllStringFunc(line.Text, rename)
-		opcode, defines := dissect(code.Form, text)
+		opcode, defines := opcodeAndResults(code.Form, text)
 		renamed.Lines = append(renamed.Lines, &trace.Line{Text: text, Opcode: opcode, Defines: defines})
 	}
 	return renamed
@@ -89,7 +89,7 @@ func (b *builder) writtenBody() *trace.Listing {
 		inBody := false
 		for number := max(1, f.FirstLine); f.Name == b.function && number <= min(f.LastLine, len(lines)); number++ {
 			text := lines[number-1]
-			if opcode, defines := dissect(trace.MIR, text); inBody && opcode != "" && !strings.HasPrefix(strings.TrimSpace(text), ";") {
+			if opcode, defines := opcodeAndResults(trace.MIR, text); inBody && opcode != "" && !strings.HasPrefix(strings.TrimSpace(text), ";") {
 				body.Lines = append(body.Lines, &trace.Line{Opcode: opcode, Defines: defines, Origin: trace.Origin{File: b.request.Path, Line: number}})
 			}
 			inBody = inBody || strings.HasPrefix(text, "body:")

@@ -111,7 +111,7 @@ func (s *compiledFile) listFunctions(ctx context.Context) error {
 func (s *compiledFile) compileWithLineTables(ctx context.Context) (*outcome, error) {
 	own := s.compilations[0]
 	result, err := own.command.compileWithLines(ctx)
-	if err == nil && result.failure != nil && !result.gaveUp() && own.command.ownLines {
+	if err == nil && result.failure != nil && !result.brokeDown() && own.command.ownLines {
 		// What LLVM refuses may be the line table that was added to the IR.
 		own.command = new(*own.command)
 		own.command.ownLines = false
@@ -126,7 +126,7 @@ func (s *compiledFile) compileWithLineTables(ctx context.Context) (*outcome, err
 func (s *compiledFile) listWithoutAssembly(ctx context.Context, result *outcome) error {
 	s.fails = result.failure != nil
 	if s.request.MIR {
-		if s.fails && !result.gaveUp() {
+		if s.fails && !result.brokeDown() {
 			return s.refusal(result)
 		}
 		module, err := document.Open(&source.Document{Name: s.request.Path, Form: trace.MIR, Text: string(s.request.Text)})
@@ -153,7 +153,7 @@ func (s *compiledFile) listWithoutAssembly(ctx context.Context, result *outcome)
 
 // refusal says why LLVM did not compile the file. It lets the model take over a text that may be for another release.
 func (s *compiledFile) refusal(failed *outcome) error {
-	if failed.gaveUp() {
+	if failed.brokeDown() {
 		return s.command.explainFailure(failed)
 	}
 	p, tool := s.command.refusal(failed), s.command.tool

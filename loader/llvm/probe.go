@@ -38,7 +38,7 @@ func (t *Toolchain) probeFor(ctx context.Context, tool *Tool, progress func(stri
 	}
 	flags, err := ask(ctx, t.Config.Path, "--cxxflags")
 	if err != nil {
-		return "", firstOf(ctx, noProbe("%s failed: %v", t.Config.Path, err))
+		return "", unlessCancelled(ctx, noProbe("%s failed: %v", t.Config.Path, err))
 	}
 	folder, err := cacheFolder()
 	if err != nil {
@@ -62,7 +62,7 @@ func (t *Toolchain) probeFor(ctx context.Context, tool *Tool, progress func(stri
 	if isPrivate(plugin) { // another run was building it
 		return plugin, nil
 	}
-	err = firstOf(ctx, buildProbe(ctx, compiler, strings.Fields(flags), plugin))
+	err = unlessCancelled(ctx, buildProbe(ctx, compiler, strings.Fields(flags), plugin))
 	if failure, ok := errors.AsType[buildError](err); ok {
 		_ = os.WriteFile(failureFile, []byte(failure.Error()), 0o600) // without it, the next run only tries again
 	}
@@ -121,8 +121,8 @@ func cacheFolder() (string, error) {
 	return folder, nil
 }
 
-// firstOf puts a cancellation before the failure that it caused.
-func firstOf(ctx context.Context, err error) error {
+// unlessCancelled puts a cancellation before the failure that it caused.
+func unlessCancelled(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -109,13 +109,13 @@ func (l *probeLog) index(line []byte) {
 	switch {
 	case bytes.HasPrefix(line, []byte("@about ")):
 		l.current = string(line[len("@about "):])
-	case isGate(line): // this is LLVM's own line, and may be about any function
-		gate, skipped := readGate(string(line), []string{l.current})
+	case isAnnouncement(line): // this is LLVM's own line, and may be about any function
+		pass, skipped := readAnnouncement(string(line), []string{l.current})
 		if !skipped {
 			return
 		}
-		l.skipped[gate.argument] = true
-		for _, name := range gate.functions {
+		l.skipped[pass.argument] = true
+		for _, name := range pass.functions {
 			if len(l.sections[symbolOf(name)]) > 0 {
 				l.add(symbolOf(name), here)
 			}
@@ -143,7 +143,7 @@ func (l *probeLog) timeline(ctx context.Context, function string, cutShort bool)
 	reader := newLogReader(l.places, []string{function})
 	err := eachLine(ctx, io.MultiReader(parts...), expandingRepeats(reader.read))
 	if cutShort {
-		reader.probe.abandon()
+		reader.probe.endAtFailure()
 	}
 	return reader.timelines[function], err
 }

@@ -13,10 +13,10 @@ import (
 
 // A selection is what the probe saw of one function's instruction selection.
 type selection struct {
-	function string
-	graphs   []source.Graph
-	visits   []source.VisitedGraph // one for each modelled attempt
-	doubt    string                // why none of it can be trusted
+	function     string
+	graphs       []source.Graph
+	visits       []source.VisitedGraph // one for each modelled attempt
+	checkFailure string                // why none of it can be trusted
 }
 
 // runInputs gives the phase of the graph that each run of the combiner starts from.
@@ -55,7 +55,8 @@ func (r *probeReader) read(line []byte) bool {
 	case kind == "snapshot":
 		stop, function, _ := strings.Cut(rest, " ")
 		if t := r.timelines[function]; t != nil {
-			r.snapshot, r.keep = &strings.Builder{}, func(text string) { t.snapshots[stop] = text }
+			r.snapshot = &strings.Builder{}
+			r.keep = func(text string) { t.snapshots[stop] = text }
 		}
 	case kind == "function" && r.timelines[rest] != nil:
 		r.close()
@@ -63,7 +64,8 @@ func (r *probeReader) read(line []byte) bool {
 		r.timelines[rest].selection = r.selection
 	case kind == "block" && r.selection != nil:
 		r.close()
-		r.graph, r.graphs = &graph{nodes: map[int]*node{}}, append(r.graphs, source.Graph{Block: rest})
+		r.graph = &graph{nodes: map[int]*node{}}
+		r.graphs = append(r.graphs, source.Graph{Block: rest})
 	case r.graph != nil:
 		r.readGraphRecord(kind, rest)
 	}
@@ -74,18 +76,19 @@ func (r *probeReader) readGraphRecord(kind, rest string) {
 	switch kind {
 	case "node":
 		if !r.graph.put(rest, r.places) {
-			r.doubt = "one of its records is cut short"
+			r.checkFailure = "one of its records is cut short"
 		}
 	case "gone":
 		r.graph.remove(atoi(rest))
 	case "root":
 		r.graph.root, r.graph.changed = readOperand(rest), true
 	case "sum":
-		if r.close(); strconv.FormatUint(uint64(r.graph.checksum()), 10) != rest {
-			r.doubt = "the changes that it reported do not add up to LLVM's graph of " + r.block().Block
+		r.close()
+		if strconv.FormatUint(uint64(r.graph.checksum()), 10) != rest {
+			r.checkFailure = "the changes that it reported do not add up to LLVM's graph of " + r.block().Block
 		}
 	case "lost":
-		r.doubt = "it could not tell which node combine " + rest + " visits"
+		r.checkFailure = "it could not tell which node combine " + rest + " visits"
 	case "toolarge":
 		r.giveUp(rest)
 	case "work":
@@ -102,7 +105,7 @@ func (r *probeReader) readGraphRecord(kind, rest string) {
 
 func (r *probeReader) giveUp(nodes string) {
 	r.close()
-	r.block().Note = "With " + nodes + " nodes, this graph is too large or too restless to follow any further."
+	r.block().Note = "This graph, of " + nodes + " nodes, is past the limit on nodes or on visits, and is followed no further."
 }
 
 func (r *probeReader) beginVisit(number, node int, skipped bool) {
@@ -131,7 +134,7 @@ func (r *probeReader) beginWork(name string) {
 	r.close()
 	block, graph := r.block(), r.graph
 	r.finish = func() {
-		if edits, _ := graph.settle(nil); len(edits) > 0 && len(block.Phases) > 0 {
+		if edits, _ := graph.takeEdits(nil); len(edits) > 0 && len(block.Phases) > 0 {
 			block.Phases = append(block.Phases, source.Phase{Name: name, Edits: edits})
 		}
 	}
@@ -159,19 +162,21 @@ func (r *probeReader) beginAttempt(a source.Visit) {
 		}
 	}
 	r.finish = func() {
-		if a.Edits, a.Changed = r.graph.settle(r.visited); a.Number == source.Relegalized && len(a.Edits) == 0 {
+		a.Edits, a.Changed = r.graph.takeEdits(r.visited)
+		if a.Number == source.Relegalized && len(a.Edits) == 0 {
 			return
 		}
 		run := &block.Phases[len(block.Phases)-1]
-		if run.Visits = append(run.Visits, a); a.Modelled {
+		run.Visits = append(run.Visits, a)
+		if a.Modelled {
 			around.After = r.graph.dump(r.heading)
 			r.visits = append(r.visits, around)
 		}
 	}
 }
 
-// abandon ends a log that may break off within an attempt, which is then the one that LLVM failed in.
-func (r *probeReader) abandon() {
+// endAtFailure is for the log of a run that failed. If it ends within a visit, that is where LLVM failed.
+func (r *probeReader) endAtFailure() {
 	if r.finish != nil && r.visited != nil {
 		r.block().Note = "The last visit that LLVM began is that to " + r.graph.render(r.visited).Text
 	}

@@ -61,7 +61,7 @@ func (b *builder) build() (*source.Run, error) {
 		return run, nil
 	}
 	failed := &source.Observation{Kind: source.Failed, Failure: b.observed.failure}
-	if s := b.timeline.selection; s != nil && s.doubt == "" && form == trace.IR {
+	if s := b.timeline.selection; s != nil && s.checkFailure == "" && form == trace.IR {
 		failed.Graphs, run.Visited = s.graphs, s.visits
 	}
 	run.Stages = append(run.Stages, source.Stage{Pass: source.FailureStage, Observed: failed})
@@ -72,7 +72,7 @@ func (b *builder) build() (*source.Run, error) {
 func (b *builder) addGraphs(run *source.Run, seen *source.Observation) {
 	why := "The probe is not used, because " + b.observed.unprobed + "."
 	switch s := b.timeline.selection; {
-	case s != nil && s.doubt == "":
+	case s != nil && s.checkFailure == "":
 		seen.Graphs, run.Visited = s.graphs, s.visits
 		if unnamed := b.observed.naming.unnamed; unnamed != "" {
 			seen.Notes = []string{"The folds have no names: " + unnamed}
@@ -81,7 +81,7 @@ func (b *builder) addGraphs(run *source.Run, seen *source.Observation) {
 		}
 		return
 	case s != nil:
-		why = "The probe failed its own check: " + s.doubt + "."
+		why = "The probe failed its own check: " + s.checkFailure + "."
 	case run.Probed:
 		return // GlobalISel builds no graph
 	}
@@ -97,7 +97,7 @@ func (b *builder) assemblyStage() source.Stage {
 	switch real := b.real[b.function]; {
 	case real == nil:
 	case b.variant.Recompiles():
-		seen.Baseline, seen.Notes = real.code, b.unheeded()
+		seen.Baseline, seen.Notes = real.code, b.ignoredSkips()
 	case !sameInstructions(real.code, seen.Code):
 		seen.Notes = []string{"LLVM compiled this function differently while it was watched. The steps lead to this code, which is not quite your command's."}
 	}
@@ -108,8 +108,8 @@ func (c *Command) release() source.Release {
 	return source.Release{Major: c.tool.Major(), Version: c.tool.Version()}
 }
 
-// unheeded reports the skips that LLVM did not make, about which it says nothing itself.
-func (b *builder) unheeded() (notes []string) {
+// ignoredSkips reports the skips that LLVM did not make, about which it says nothing itself.
+func (b *builder) ignoredSkips() (notes []string) {
 	for _, pass := range b.variant.SkipPasses {
 		ran := slices.Contains(b.pipeline, pass) || slices.ContainsFunc(b.timeline.stages, func(s source.Stage) bool { return s.Pass == pass })
 		switch {

@@ -14,7 +14,7 @@ import (
 type timeline struct {
 	function string
 	stages   []source.Stage
-	unshown  []banner             // the passes since the last dump that may have changed it
+	undumped []banner             // the passes since the last dump that may have changed it
 	runs     map[string][]passRun // by pass, also of those that changed nothing
 
 	// The rest comes from the probe.
@@ -53,16 +53,16 @@ func (t *timeline) show(b banner, code *trace.Listing) {
 	case len(t.stages) == 0 && b.kind == before:
 		t.stages = []source.Stage{{Pass: source.InputStage, Observed: &source.Observation{Code: code}}}
 	case b.kind == before:
-		t.add(t.jointly(t.unshown), code)
-		t.unshown = nil
+		t.add(t.mergeBanners(t.undumped), code)
+		t.undumped = nil
 	default:
 		t.add(b, code)
-		t.unshown = nil
+		t.undumped = nil
 	}
 }
 
-// jointly is one banner for passes that no dump tells apart.
-func (t *timeline) jointly(names []banner) banner {
+// mergeBanners is one banner for passes that no dump tells apart.
+func (t *timeline) mergeBanners(names []banner) banner {
 	joint := banner{remarks: map[string][]trace.Remark{}}
 	var titles, arguments []string
 	for _, b := range names {
@@ -71,7 +71,8 @@ func (t *timeline) jointly(names []banner) banner {
 			titles, arguments = append(titles, b.title), append(arguments, b.argument)
 		}
 	}
-	if joint.title, joint.argument = strings.Join(titles, " or "), strings.Join(arguments, ","); len(names) == 0 {
+	joint.title, joint.argument = strings.Join(titles, " or "), strings.Join(arguments, ",")
+	if len(names) == 0 {
 		joint.title, joint.argument = "A pass that LLVM does not name", "unnamed"
 	}
 	return joint
@@ -88,7 +89,8 @@ func (t *timeline) add(b banner, code *trace.Listing) {
 	}
 	run := t.countRun(b)
 	if last != nil && (last == code || sameText(last, code)) {
-		if code = last; len(remarks) == 0 && passes.Find(b.argument) == nil || t.skipping(b.argument) {
+		code = last
+		if len(remarks) == 0 && passes.Find(b.argument) == nil || t.skipping(b.argument) {
 			return
 		}
 	}

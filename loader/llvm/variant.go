@@ -105,14 +105,14 @@ func (c *Command) skipSwitches(ctx context.Context, v source.Variant) ([]string,
 	var switches []string
 	if len(v.SkipPasses) > 0 {
 		if !c.tool.Takes(ctx, "-opt-disable") {
-			return nil, firstOf(ctx, problem.New("LLVM %s has no switch that skips a pass", c.tool.Version()).Suggest("That takes LLVM %d or later.", Release))
+			return nil, unlessCancelled(ctx, problem.New("LLVM %s has no switch that skips a pass", c.tool.Version()).Suggest("That takes LLVM %d or later.", Release))
 		}
 		switches = append(switches, "-opt-disable="+strings.Join(v.SkipPasses, ","))
 	}
 	if len(v.SkipCombines) > 0 {
 		// The switch came with the release in which debug counters began to work without assertions.
 		if !c.tool.Takes(ctx, "-print-debug-counter-queries") {
-			return nil, firstOf(ctx, problem.New("LLVM %s has no switch that skips a combine", c.tool.Version()).Suggest("That takes LLVM %d or later.", Release))
+			return nil, unlessCancelled(ctx, problem.New("LLVM %s has no switch that skips a combine", c.tool.Version()).Suggest("That takes LLVM %d or later.", Release))
 		}
 		switches = append(switches, combineCounter(v.SkipCombines))
 	}
