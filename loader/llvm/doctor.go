@@ -47,6 +47,7 @@ func (t *Toolchain) Abilities(ctx context.Context, progress func(string)) ([]Abi
 			return e.compile(ctx, Request{Path: "sample.ll", Text: []byte(sampleIR), Settings: target.Settings{Tool: "opt", Flags: []string{"-passes=verify"}}})
 		}),
 		e.probe(ctx),
+		e.stepping(ctx),
 		e.skipping(ctx),
 	}
 	return abilities, ctx.Err()
@@ -124,19 +125,42 @@ func selectionIn(stages []source.Stage) *source.Observation {
 }
 
 func (e *examination) probe(ctx context.Context) Ability {
-	a := Ability{Name: "probe", Enables: "every DAG combine as a step, the freeze and fpenv rules on LLVM's own graphs, and faster watching"}
+	a := Ability{Name: "probe", Enables: "faster watching, what LLVM's analyses make of each loop, and every DAG combine as a step even without stepping"}
 	if len(e.watched) == 0 {
 		a.Lack = fmt.Sprintf("It needs LLVM %d with its headers (on Debian: %s-dev).", Release, versioned("llvm"))
 		return a
 	}
 	for _, sample := range e.watched {
 		stages, _ := sample.Stages(ctx, "f", source.Variant{})
-		if selection := selectionIn(stages); selection == nil || len(selection.Graphs) == 0 {
+		if selection := selectionIn(stages); sample.unprobed != "" || selection == nil || len(selection.Graphs) == 0 {
 			a.Lack = "It is not used, because " + cmp.Or(sample.unprobed, "it fails its own check on a sample") + "."
 			return a
 		}
 	}
 	a.Found = "built, and passes its check"
+	return a
+}
+
+func (e *examination) stepping(ctx context.Context) Ability {
+	a := Ability{Name: "stepping", Enables: "--inside, which shows LLVM's own calls, and every DAG combine as a step with the name of its fold"}
+	if len(e.watched) == 0 {
+		a.Lack = fmt.Sprintf("It needs clang or llc (on Debian: %s), and Linux on x86-64.", packageOf("clang"))
+		return a
+	}
+	for _, sample := range e.watched {
+		_, run, err := sample.runOf(ctx, "f", source.Variant{})
+		switch {
+		case err != nil:
+			a.Lack = firstLine(err)
+		case run.naming.unnamed != "":
+			a.Lack = run.naming.unnamed
+		case run.naming.changes["f"] == nil || len(run.naming.changes["f"].Combines) == 0:
+			a.Lack = "It finds no fold in a sample that has one."
+		}
+	}
+	if a.Lack == "" {
+		a.Found = "works on a sample"
+	}
 	return a
 }
 

@@ -81,7 +81,8 @@ func TestTheDoctorsPromisesHoldOnEachRelease(t *testing.T) {
 		}
 		stages, err := open(t, "testdata/lines.c", with(x86)).Source.Stages(t.Context(), "guarded", source.Variant{SkipPasses: []string{"instcombine"}})
 		skipped := err == nil && slices.ContainsFunc(stages, func(s source.Stage) bool { return s.Observed.Skipped })
-		if !promised["clang"] || promised["llc"] != (toolchain.LLC != nil) || promised["skipping"] != skipped {
+		if !promised["clang"] || promised["llc"] != (toolchain.LLC != nil) || promised["skipping"] != skipped ||
+			promised["probe"] && toolchain.Clang.Major() != llvm.Release {
 			t.Errorf("the doctor says %+v; skipping gives %v, %v", abilities, skipped, err)
 		}
 	})
