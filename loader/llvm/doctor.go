@@ -154,7 +154,7 @@ func (e *examination) stepping(ctx context.Context) Ability {
 			a.Lack = firstLine(err)
 		case run.naming.unnamed != "":
 			a.Lack = run.naming.unnamed
-		case run.naming.changes["f"] == nil || len(run.naming.changes["f"].Combines) == 0:
+		case run.naming.changes["f"] == nil || len(run.naming.changes["f"].Combines)+len(run.naming.changes["f"].Folds) == 0:
 			a.Lack = "It finds no fold in a sample that has one."
 		}
 	}
