@@ -73,7 +73,7 @@ var x86 = isa{
 	gather:   lazy.Regexp(`^vp?gather`),
 	scatter:  lazy.Regexp(`^vp?scatter`),
 	laneMove: lazy.Regexp(`^v?(pinsr|pextr|insertps|extractps|mov[dq] )`),
-	routine:  lazy.Regexp(`^(mov|lea|add|sub|inc|dec|cmp|test|and|or|xor|sh[lr]|sar|j|set|kmov|kshift|kxnor|kor|vzero|push|pop|cltd|cltq|cqto|cdq|cqo)(\w*[^sd\s]|d)?\b`),
+	routine:  lazy.Regexp(`^(mov|lea|add|sub|inc|dec|cmp|test|and|or|xor|sh[lr]|sar|j|set|kmov|kshift|kxnor|kor|j\w+|vzero|push|pop|cltd|cltq|cqto|cdq|cqo)(\w*[^sd\s]|d)?\b`),
 
 	vectorUnit: func(s *target.Subtarget) (string, bool) { return "SSE", s.Has("sse") },
 	hasLanes:   func(_ *target.Subtarget, t *ir.Type) bool { return t.Bits <= 64 },

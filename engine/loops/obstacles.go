@@ -29,7 +29,7 @@ func (f *function) obstacles(l *ir.Cycle, statement Place) []Obstacle {
 	}
 	refusals := slices.DeleteFunc(f.reportsAt(statement), Report.Vectorised)
 	if len(refusals) == 0 {
-		return []Obstacle{f.unreported()}
+		return []Obstacle{f.unreported(l, statement)}
 	}
 	var found []Obstacle
 	for _, report := range refusals {
@@ -54,14 +54,36 @@ func (f *function) obstacles(l *ir.Cycle, statement Place) []Obstacle {
 }
 
 // unreported is the obstacle of a loop that the vectoriser says nothing of.
-func (f *function) unreported() Obstacle {
+func (f *function) unreported(l *ir.Cycle, statement Place) Obstacle {
 	switch {
 	case !f.Optimised:
 		return Obstacle{Reason: VectoriserOff, Text: "the input is IR, and the back end has no vectoriser"}
 	case ir.Has(f.IR.Attributes, "optnone"):
 		return Obstacle{Reason: VectoriserOff, Text: "the function is not optimised"}
+	case f.heldAnotherLoop(l, statement):
+		return Obstacle{Reason: NotInnermost, Text: "it held another loop when the vectoriser ran, which has been unrolled since"}
 	}
 	return Obstacle{Reason: Untold, Text: "the vectoriser has no remark on it"}
+}
+
+// heldAnotherLoop reports whether the vectoriser remarked on a loop of which this one has code.
+func (f *function) heldAnotherLoop(l *ir.Cycle, statement Place) bool {
+	lines := map[trace.Origin]bool{}
+	lastLine := statement.Line
+	for in := range ir.InstrsOf(l.Blocks) {
+		for _, frame := range f.locationOf(in) {
+			lines[frame.Origin] = true
+			if frame.File == statement.File && frame.Function == f.statementOf(l)[0].Function {
+				lastLine = max(lastLine, frame.Line)
+			}
+		}
+	}
+	return slices.ContainsFunc(f.reports, func(r Report) bool {
+		other := r.Conclusion().Origin
+		// An unrolled loop may leave no code on the line of its statement, but it does on the next.
+		next := trace.Origin{File: other.File, Line: other.Line + 1}
+		return lines[other] || lines[next] || other.File == statement.File && statement.Line <= other.Line && other.Line <= lastLine
+	})
 }
 
 func (f *function) obstacle(l *ir.Cycle, objection Objection) Obstacle {

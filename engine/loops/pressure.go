@@ -3,11 +3,9 @@ package loops
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 
 	"foldstep/engine/ir"
-	"foldstep/engine/trace"
 )
 
 // Pressure says why a loop spills. It counts the values of the optimised IR, which the back end may add to or reorder.
@@ -19,9 +17,11 @@ type Pressure struct {
 	Registers int `json:"registers"` // that there are; across a call, that it preserves
 	// Callee is set if the values are those that live across a call, because too few registers survive it.
 	Callee string `json:"callee,omitzero"`
-	// Invariant is how many of the values are computed before the loop. Hoisted is set if licm moved work out of it.
+	// Invariant is how many of the values are computed before the loop. Hoisted is set if the optimiser moved some there.
 	Invariant int  `json:"invariant,omitzero"`
 	Hoisted   bool `json:"hoisted,omitzero"`
+	// Passing is how many of the values only code after the loop needs. They are counted only if the loop's own would fit.
+	Passing int `json:"passing,omitzero"`
 	// FittingLMUL is the largest LMUL at which the values would fit, on RISC-V.
 	FittingLMUL string `json:"fittingLMUL,omitzero"`
 }
@@ -36,10 +36,13 @@ const (
 	VectorClass  Class = "vector"
 )
 
+// MostlyHoisted reports whether hoisting is what made so many values live at once.
+func (p *Pressure) MostlyHoisted() bool {
+	return p.Hoisted && p.Passing == 0 && 2*p.Invariant >= p.Values
+}
+
 // Explains reports whether the values of the IR are enough to account for the spills.
 func (p *Pressure) Explains() bool { return p.Needed > p.Registers }
-
-type valueSet map[ir.Value]bool
 
 // pressure finds the point in a loop at which the live values are furthest beyond the registers. It is nil for a target whose registers are not known.
 func (f *function) pressure(l *ir.Cycle, loop *Loop) *Pressure {
@@ -47,24 +50,51 @@ func (f *function) pressure(l *ir.Cycle, loop *Loop) *Pressure {
 	if file.integer.count == 0 {
 		return nil
 	}
-	classes := f.spilledClasses(loop, file)
-	var worst *Pressure
-	var worstLive valueSet
-	forEachPoint(l, func(in *ir.Instr, live valueSet) {
-		for _, class := range classes {
-			p := file.measure(class, l, live, in, f.calleeAt(in, loop))
-			if worst == nil || p.Needed-p.Registers > worst.Needed-worst.Registers {
-				worst, worstLive = &p, maps.Clone(live)
-			}
+	worst := f.worstPoint(l, loop, file, newLiveness(l.Blocks, l.Contains))
+	if !worst.Explains() {
+		if f.liveness == nil {
+			f.liveness = newLiveness(f.IR.Blocks, func(*ir.Block) bool { return true })
 		}
-	})
-	worst.Hoisted = worst.Invariant > 0 && f.hoistsFrom(l) && f.holdsHoisted(l, worstLive, file, worst.Class)
+		worst = f.worstPoint(l, loop, file, f.liveness)
+	}
 	if worst.Class == VectorClass && !l.HasVectors() {
 		worst.Class = FloatClass // in vector registers
 	}
 	if worst.Class == VectorClass && worst.Callee == "" && worst.Explains() {
 		worst.FittingLMUL = fittingLMUL(loop.Width.LMUL, worst)
 	}
+	return worst
+}
+
+func (f *function) worstPoint(l *ir.Cycle, loop *Loop, file registerFile, within *liveness) *Pressure {
+	classes := f.spilledClasses(loop, file)
+	var worst *Pressure
+	var worstLive valueSet
+	for _, b := range l.Blocks {
+		within.walkUp(b, func(in *ir.Instr, live valueSet) {
+			for _, class := range classes {
+				p := file.measure(class, l, live, in, f.calleeAt(in, loop))
+				if worst == nil || p.Needed-p.Registers > worst.Needed-worst.Registers {
+					worst, worstLive = &p, maps.Clone(live)
+				}
+			}
+		})
+	}
+	used := valueSet{}
+	for in := range ir.InstrsOf(l.Blocks) {
+		used[in] = true
+		for _, use := range in.Operands {
+			used.add(use.Value)
+		}
+	}
+	for v := range worstLive {
+		if class, _ := file.classOf(v.Type()); class == worst.Class && !used[v] {
+			worst.Passing++
+			worst.Invariant--
+			delete(worstLive, v)
+		}
+	}
+	worst.Hoisted = f.Optimised && f.holdsHoisted(l, worstLive, file, worst.Class)
 	return worst
 }
 
@@ -148,75 +178,7 @@ func (file registerFile) classOf(t *ir.Type) (class Class, size int) {
 	return "", 0
 }
 
-// forEachPoint calls visit with the values that are live after each instruction of a loop.
-// A value that only code after the loop reads is left out, since it can wait on the stack at no cost to the loop.
-func forEachPoint(l *ir.Cycle, visit func(in *ir.Instr, live valueSet)) {
-	liveIn := map[*ir.Block]valueSet{}
-	for changed := true; changed; {
-		changed = false
-		for _, b := range slices.Backward(l.Blocks) {
-			live := walkUp(l, b, liveIn, func(*ir.Instr, valueSet) {})
-			changed = changed || len(live) != len(liveIn[b])
-			liveIn[b] = live
-		}
-	}
-	for _, b := range l.Blocks {
-		walkUp(l, b, liveIn, visit)
-	}
-}
-
-// walkUp goes from the end of a block to its top, and returns the values that are live there, without its phis.
-func walkUp(l *ir.Cycle, b *ir.Block, liveIn map[*ir.Block]valueSet, visit func(*ir.Instr, valueSet)) valueSet {
-	live := valueSet{}
-	for _, next := range b.Successors() {
-		if !l.Contains(next) {
-			continue
-		}
-		maps.Copy(live, liveIn[next])
-		for phi := range next.Instrs() {
-			if phi.Op == ir.Phi {
-				live.add(phi.Operand(slices.Index(phi.Targets(), b)))
-			}
-		}
-	}
-	for _, in := range slices.Backward(slices.Collect(b.Instrs())) {
-		if in.Op != ir.Phi {
-			visit(in, live)
-			for _, use := range in.Operands {
-				live.add(use.Value)
-			}
-		}
-		delete(live, in)
-	}
-	return live
-}
-
-// add leaves out what needs no register of its own: a constant, a place on the stack, and an offset that an access can add itself.
-func (live valueSet) add(v ir.Value) {
-	in, computed := v.(*ir.Instr)
-	switch {
-	case ir.IsConstant(v), computed && in.Op == ir.Alloca:
-	case computed && in.Op == ir.GetElementPtr && len(in.Operands) == 2 && ir.IsConstant(in.Operand(1)):
-		live.add(in.Operand(0))
-	default:
-		live[v] = true
-	}
-}
-
-// hoistsFrom reports whether licm says that it hoisted something from a line that the loop still has code of.
-func (f *function) hoistsFrom(l *ir.Cycle) bool {
-	lines := map[trace.Origin]bool{}
-	for in := range ir.InstrsOf(l.Blocks) {
-		for _, frame := range f.locationOf(in) {
-			lines[trace.Origin{File: path.Base(frame.File), Line: frame.Line}] = true
-		}
-	}
-	return slices.ContainsFunc(f.remarks, func(r trace.Remark) bool {
-		return r.Pass == hoister && r.Name == "Hoisted" && lines[trace.Origin{File: path.Base(r.Origin.File), Line: r.Origin.Line}]
-	})
-}
-
-// holdsHoisted reports whether a live value of the class stands above the loop without a location, as licm leaves what it hoists.
+// holdsHoisted reports whether a live value of the class stands above the loop without a location, as a pass leaves what it hoists.
 func (f *function) holdsHoisted(l *ir.Cycle, live valueSet, file registerFile, class Class) bool {
 	for v := range live {
 		of, _ := file.classOf(v.Type())

@@ -39,6 +39,8 @@ type function struct {
 	codeOf  map[*ir.Cycle]machineCode
 	remarks []trace.Remark
 	reports []Report
+
+	liveness *liveness // of the whole function; nil until a loop needs it
 }
 
 // Read lists the loops of a compilation in the order of the source.

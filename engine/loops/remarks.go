@@ -12,13 +12,12 @@ const (
 	vectoriser = "loop-vectorize"
 	unroller   = "loop-unroll"
 	deleter    = "loop-delete"
-	hoister    = "licm"
 	// unnamedPass is what the vectoriser calls itself when a pragma has asked for its remarks.
 	unnamedPass = ""
 )
 
 // RemarkPasses lists the passes whose remarks Read needs.
-var RemarkPasses = []string{vectoriser, unnamedPass, unroller, deleter, hoister}
+var RemarkPasses = []string{vectoriser, unnamedPass, unroller, deleter}
 
 // A Report is the vectoriser's remarks on one loop: its reasons, and last its conclusion, which stands at the loop's statement.
 type Report []trace.Remark
@@ -71,6 +70,7 @@ type Reason string
 const (
 	NoVectorUnit       Reason = "has-vectors"
 	Irreducible        Reason = "one-way-in"
+	NotInnermost       Reason = "innermost"
 	VectoriserOff      Reason = "vectoriser-on"
 	UnknownCount       Reason = "count-known"
 	Branch             Reason = "branches-flatten"
@@ -87,7 +87,7 @@ const (
 	Untold Reason = "unknown"
 )
 
-var reasonOrder = []Reason{NoVectorUnit, Irreducible, VectoriserOff, UnknownCount, Branch, Call, OtherInstruction, CarriedValue,
+var reasonOrder = []Reason{NoVectorUnit, Irreducible, NotInnermost, VectoriserOff, UnknownCount, Branch, Call, OtherInstruction, CarriedValue,
 	Dependence, PossibleDependence, NoLaneType, FloatOrder, RunTimeChecks, NotWorthwhile, Untold}
 
 // StoreToOneAddress is the name of the remark on a store whose address does not move.

@@ -2,6 +2,7 @@ package loops
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,7 +32,7 @@ func (f *function) shapeOf(l *ir.Cycle, verdict Verdict, statement Place) shape 
 	return s
 }
 
-// widthOf takes the vectoriser's word, if the loop has vectors of that width. Otherwise it takes the most common width in the loop.
+// widthOf takes the vectoriser's word, if the loop bears it out. Otherwise it takes the most common width in the loop.
 func (f *function) widthOf(l *ir.Cycle, statement Place) Width {
 	uses := map[Width]int{}
 	for in := range ir.InstrsOf(l.Own()) {
@@ -43,23 +44,29 @@ func (f *function) widthOf(l *ir.Cycle, statement Place) Width {
 			uses[f.widthOfType(t)]++
 		}
 	}
-	var commonest, reported Width
-	for width, times := range uses {
-		if cmp.Or(times-uses[commonest], width.LeastLanes()-commonest.LeastLanes()) > 0 {
-			commonest = width
-		}
+	moreCommon := func(a, b Width) int { return cmp.Or(uses[a]-uses[b], a.LeastLanes()-b.LeastLanes(), a.VScale-b.VScale) }
+	if len(uses) == 0 {
+		return Width{}
 	}
-	if !isVectorBody(l) || strings.Contains(l.Header.Name, "vec.epilog") {
+	commonest := slices.MaxFunc(slices.Collect(maps.Keys(uses)), moreCommon)
+	if !isVectorBody(l) {
 		return commonest
 	}
+	step := IndexStep(l)
+	var reported []Width // for this loop, or for a copy of it
 	for _, report := range f.reportsAt(statement) {
 		lanes, scalable := strings.CutPrefix(report.Conclusion().Arg("VectorizationFactor"), "vscale x ")
-		count, _ := strconv.Atoi(lanes)
-		if width := f.widthOfType(&ir.Type{Len: count, Scalable: scalable}); uses[width] > uses[reported] {
-			reported = width
+		if count, _ := strconv.Atoi(lanes); count > 0 && step%count == 0 {
+			reported = append(reported, f.widthOfType(&ir.Type{Len: count, Scalable: scalable}))
 		}
 	}
-	return cmp.Or(reported, commonest)
+	if reported != nil && !strings.Contains(l.Header.Name, "vec.epilog") {
+		return slices.MaxFunc(reported, moreCommon)
+	}
+	if step > 0 && step%commonest.Lanes != 0 { // each vector holds several fields of each element
+		commonest.Lanes = step
+	}
+	return commonest
 }
 
 func (f *function) widthOfType(t *ir.Type) Width {

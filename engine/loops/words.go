@@ -247,7 +247,7 @@ func (l *Loop) PressureText() string {
 	}
 	values := words.Count(p.Values, string(p.Class)+" value")
 	if !p.Explains() {
-		return fmt.Sprintf("Its IR does not show why it spills: at most %s are live at once. The back end's own values, its order of instructions or the code around the loop must take the other registers.", values)
+		return fmt.Sprintf("Its IR does not show why it spills: at most %s are live at once. Constants and addresses that the back end keeps, or calls elsewhere in the function, may take the other registers.", values)
 	}
 	var text string
 	switch {
@@ -281,10 +281,12 @@ func preservedText(registers int) string {
 // lengthenedText names the step that made so many values live at once, where one is known.
 func (l *Loop) lengthenedText() string {
 	p := l.Pressure
-	switch mostlyInvariant := 2*p.Invariant >= p.Values; {
-	case mostlyInvariant && p.Hoisted:
-		return fmt.Sprintf("Of them, %d are computed before the loop and held throughout: licm hoists work out of it without counting registers.", p.Invariant)
-	case mostlyInvariant:
+	switch {
+	case p.Passing > 0:
+		return fmt.Sprintf("The loop's own would fit, but %d more are kept for the code around it.", p.Passing)
+	case p.MostlyHoisted():
+		return fmt.Sprintf("Of them, %d are held throughout, since work has been hoisted out of the loop.", p.Invariant)
+	case 2*p.Invariant >= p.Values:
 		return fmt.Sprintf("Of them, %d are computed before the loop and held throughout.", p.Invariant)
 	case l.Interleave > 1 && p.Class == VectorClass:
 		return fmt.Sprintf("loop-vectorize interleaves by %d, so the loop holds that many of each value.", l.Interleave)

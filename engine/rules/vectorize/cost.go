@@ -1,10 +1,10 @@
 package vectorize
 
 import (
-	"strings"
-
+	"foldstep/engine/ir"
 	"foldstep/engine/loops"
 	"foldstep/engine/rule"
+	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
 
@@ -36,7 +36,7 @@ func (h *History) checkCost(try *rule.Attempt) {
 	try.Need(anyStride, strideFinding(row))
 	try.Need(noCalls, callsFinding(row))
 	try.Need(wholeVectors, lanesFinding(row))
-	try.Need(noSpills, spillsFinding(row))
+	try.Need(noSpills, h.spillsFinding())
 	try.Apply(row.CostText(), nil)
 	if !hasCostlyFault(row) {
 		try.Routine()
@@ -71,11 +71,12 @@ func lanesFinding(row *loops.Loop) rule.Finding {
 	return rule.Fails("%s.", text)
 }
 
-func spillsFinding(row *loops.Loop) rule.Finding {
+func (h *History) spillsFinding() rule.Finding {
+	row := h.Row
 	if row.Cost.Spills+row.Cost.Reloads == 0 {
 		return rule.Holds("%s", noSpills.Needs)
 	}
-	finding := rule.Fails("%s", strings.TrimSpace("An iteration has "+row.Cost.SpillsText()+". "+row.PressureText()))
+	finding := rule.Fails("%s", words.Join(" ", "An iteration has "+row.Cost.SpillsText()+".", row.PressureText(), h.hoistingText()))
 	switch p := row.Pressure; {
 	case p == nil || !p.Explains() || p.Callee != "":
 	case p.FittingLMUL != "" && row.Verdict == loops.ByHand:
@@ -84,4 +85,25 @@ func spillsFinding(row *loops.Loop) rule.Finding {
 		return finding.Try("%s, so that the loop holds one vector of each value.", OneVectorAtATime)
 	}
 	return finding
+}
+
+// hoister is the pass that moves invariant code out of loops.
+const hoister = "licm"
+
+// hoistingText names the pass that lengthened the loop's values, if its remarks say that it hoisted from the loop's lines.
+func (h *History) hoistingText() string {
+	p := h.Row.Pressure
+	if p == nil || !p.Explains() || !p.MostlyHoisted() {
+		return ""
+	}
+	lines := map[trace.Origin]bool{}
+	for in := range ir.InstrsOf(h.First().Blocks) {
+		lines[in.Origin] = true
+	}
+	for _, r := range h.Set.Remarks[hoister] {
+		if r.Name == "Hoisted" && lines[r.Origin] {
+			return hoister + " does that without counting registers, and the allocator can redo only the cheapest of such work."
+		}
+	}
+	return ""
 }

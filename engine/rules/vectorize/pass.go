@@ -33,7 +33,7 @@ var Pass = &rule.Pass{
 var Needs = snapshot.Needs{
 	Code:      []snapshot.Point{snapshot.FrontEnd, snapshot.Before(Vectoriser), snapshot.After(Vectoriser), snapshot.Selection},
 	LoopFacts: []string{Vectoriser},
-	Remarks:   append([]string{Vectoriser}, removers...),
+	Remarks:   append([]string{Vectoriser, hoister}, removers...),
 	Loops:     true,
 }
 

@@ -36,7 +36,7 @@ var (
 	oneWayIn = &rule.Guard{ID: string(loops.Irreducible), Kind: rule.Limitation,
 		Needs: "The loop is entered only at its top.",
 		Why:   "LLVM's loop passes do not see a cycle that a goto or a switch jumps into."}
-	innermost = &rule.Guard{ID: "innermost", Kind: rule.Limitation,
+	innermost = &rule.Guard{ID: string(loops.NotInnermost), Kind: rule.Limitation,
 		Needs: "The loop holds no other loop.",
 		Why:   "LLVM vectorises innermost loops only."}
 	vectoriserOn = &rule.Guard{ID: string(loops.VectoriserOff), Kind: rule.Limitation,
