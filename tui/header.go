@@ -70,7 +70,11 @@ func (m *model) totals() line {
 func (m *model) caption() (rows []line) {
 	const most = 3
 	if here, _ := m.debugger.Here(); here.Fork != "" {
-		rows = append(rows, concat(styled(themes.Mark, " what if "), styled(themes.Unsure, " "+here.Fork)))
+		label := " what if "
+		if here.OnlyInside {
+			label = " LLVM "
+		}
+		rows = append(rows, concat(styled(themes.Mark, label), styled(themes.Unsure, " "+here.Fork)))
 	}
 	if here, _ := m.debugger.Here(); here.UnsoundElsewhere > 0 {
 		rows = append(rows, concat(styled(themes.Alarm, " unsound "), styled(themes.Bad, fmt.Sprintf(" step %d changes what the program does; :%[1]d goes there", here.UnsoundElsewhere))))

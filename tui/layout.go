@@ -29,7 +29,7 @@ func (m *model) layout(area box) []box {
 	case d.Answering():
 		return m.layoutAnswer(area)
 	}
-	return layoutSteps(area, d.Panes(), focus, here.Terse, m.reasonFits)
+	return layoutSteps(area, d.Panes(), focus, here, m.reasonFits)
 }
 
 // layoutList puts the selected function's answer beside the list, with its code if there is room.
@@ -61,12 +61,14 @@ func (m *model) layoutAnswer(area box) []box {
 	return append(boxes, source.holding(debugger.Source), assembly.holding(debugger.Code))
 }
 
-func layoutSteps(area box, panes []debugger.Pane, focus debugger.Pane, terse bool, reasonFits func(box) bool) []box {
+func layoutSteps(area box, panes []debugger.Pane, focus debugger.Pane, here debugger.Here, reasonFits func(box) bool) []box {
 	whyHeight := area.height * 6 / 11
 	if area.width >= wide {
 		whyHeight = area.height * 4 / 9
 	}
-	if terse {
+	if here.OnCall {
+		whyHeight = area.height - max(6, area.height/4)
+	} else if here.Terse {
 		whyHeight = max(7, area.height/4)
 	}
 	var steps, code, why box

@@ -20,6 +20,8 @@ func setBreakpoint(d *Debugger, c call) error {
 		text = "guard " + d.guardIDs()[d.guard]
 	case d.current().Rule != "":
 		text = "rule " + d.current().Rule
+	case llvmFunction(d.current()) != "":
+		text = "llvm " + llvmFunction(d.current())
 	default:
 		text = "pass " + d.current().Pass
 	}

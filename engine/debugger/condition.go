@@ -55,9 +55,10 @@ var (
 	byOpcode   = &attribute{name: "opcode", holds: func(t term, s stepRef) bool { return t.matches(s.lineAt(s.step().At).Opcode) }}
 	byValue    = &attribute{name: "value", holds: concernsValue, routine: true}
 	byChange   = &attribute{name: "change", holds: changesValue}
+	byLLVM     = &attribute{name: "llvm", holds: callsFunction, routine: true}
 	byText     = &attribute{name: "text", holds: mentions}
 
-	attributes = []*attribute{byVerdict, byRule, byGuard, byPass, byFunction, byOpcode, byValue, byChange, byText}
+	attributes = []*attribute{byVerdict, byRule, byGuard, byPass, byFunction, byLLVM, byOpcode, byValue, byChange, byText}
 )
 
 func newTerm(a *attribute, pattern string) term {
@@ -192,6 +193,9 @@ func guessAttribute(d *Debugger, word string) (*attribute, error) {
 			return a, nil
 		}
 		all = append(all, names...)
+	}
+	if looksLikeLLVMFunction().MatchString(word) {
+		return byLLVM, nil
 	}
 	if word != strings.ToLower(word) {
 		return byOpcode, nil

@@ -165,6 +165,10 @@ type Here struct {
 	UnsoundElsewhere int
 	// Terse is set on a step of LLVM's own with no refusal in it, which has little to say and much code to show.
 	Terse bool
+	// OnCall is set on a call inside LLVM, whose tree needs the room.
+	OnCall bool
+	// OnlyInside is set if Fork changes nothing, and only steps into LLVM.
+	OnlyInside bool
 }
 
 // Here is the cursor's place. There is none while the list of functions is shown.
@@ -176,7 +180,8 @@ func (d *Debugger) Here() (Here, bool) {
 	step := d.current()
 	here := Here{
 		Function: d.list.title(v.id.function), Trace: v.Trace, Index: d.step, Step: step, Fork: v.whatIf(),
-		Terse: step.Provenance == trace.LLVM && !explain.IsFailure(step) && !v.Refuses(d.step),
+		Terse:  step.Provenance == trace.LLVM && !explain.IsFailure(step) && !v.Refuses(d.step),
+		OnCall: explain.IsCall(step), OnlyInside: v.whatIf() == "inside "+v.variant.Inside.String(),
 	}
 	if unsound := v.Unsound(); len(unsound) > 0 && !v.IsUnsound(d.step) && !d.answering {
 		here.UnsoundElsewhere = unsound[0]

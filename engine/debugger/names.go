@@ -16,6 +16,8 @@ func namesFor(d *Debugger, a *attribute) []string {
 		return a.known(d)
 	case a == byPass:
 		return passNames(d)
+	case a == byLLVM:
+		return llvmFunctions(d)
 	case a == byOpcode:
 		return d.namesInCode(func(line *trace.Line) []string { return []string{line.Opcode} })
 	case a == byValue, a == byChange:

@@ -165,21 +165,31 @@ func (f *Function) fitCalls(decision, cursor, lines int) *callTree {
 // conclusion is what came of a decision: the change or the furthest attempt, and below it what the question means.
 func (f *Function) conclusion(decision int) []Entry {
 	step := f.Step(decision)
-	first, meaning, _ := strings.Cut(step.Detail.Reason, "\n")
-	if first == "" && step.Detail.Call.Refuses {
-		first = "Nothing applies, and no question that can be seen says why."
+	var entries []Entry
+	for i, line := range strings.Split(step.Detail.Reason, "\n") {
+		entries = AppendText(entries, [...]EntryKind{Prose, Quiet}[i%2], i%2, line)
 	}
-	entries := AppendText(Paragraphs(Prose, 0, first), Quiet, 0, meaning)
+	if len(entries) == 0 && step.Detail.Call.Refuses {
+		entries = Paragraphs(Prose, 0, "No fold applies. Each fails a test that cannot be seen, or is for other code.")
+	}
 	return appendNotes(entries, step.Detail.Notes)
 }
 
 // whyCall is the page of a call: its decision's conclusion, and the tree of calls with this one selected.
 func (f *Function) whyCall(i int) Page {
-	const lines = 14
+	const lines = 13 // what the pane has on a screen of 24
 	decision := f.decisionOf(i)
 	root := f.Step(decision)
-	tree := f.fitCalls(decision, i, lines)
-	page := Page{Title: "Inside: " + root.Subject, Entries: AppendSection(f.conclusion(decision), tree.entries)}
+	page := Page{Title: root.Subject}
+	if i == decision {
+		page.Entries = f.conclusion(decision)
+	}
+	room := lines - linesOf(page.Entries)
+	tree := f.fitCalls(decision, i, room)
+	if i == decision {
+		tree.entries = cutTo(tree.entries, room-1)
+	}
+	page.Entries = append(page.Entries, tree.entries...)
 	page.Footer = "inlined tests are not seen"
 	if hidden := root.End - decision - 1 - tree.shown; hidden > 0 {
 		page.Footer = words.Count(hidden, "call") + " hidden; " + page.Footer
@@ -222,30 +232,34 @@ func (f *Function) Inside(all bool) (entries []Entry) {
 	return AppendSection(entries, f.insideEnding(len(decisions) > 0, omitted))
 }
 
-// cutTo leaves out the first entries that are not decisive, until the rest fit in some lines. The last calls say most.
+// cutTo leaves out entries until the rest fit in some lines: first those before the
+// decisive or selected call that do not lead to it, and then those after it.
 func cutTo(entries []Entry, lines int) []Entry {
 	excess := linesOf(entries) - lines
 	if excess <= 0 {
 		return entries
 	}
-	first := 0
-	for first < len(entries) && entries[first].Kind != Heading && excess >= 0 {
-		excess -= linesOf(entries[first : first+1])
-		first++
+	focus := slices.IndexFunc(entries, func(e Entry) bool { return e.Selected })
+	if focus < 0 {
+		focus = max(0, slices.IndexFunc(entries, func(e Entry) bool { return e.Kind == Heading }))
 	}
-	end := len(entries)
-	for excess >= 0 && end > first+1 {
-		end--
-		excess -= linesOf(entries[end : end+1])
+	leadsToFocus := func(i int) bool {
+		return !slices.ContainsFunc(entries[i+1:focus+1], func(e Entry) bool { return e.Depth <= entries[i].Depth })
 	}
-	kept := slices.Clone(entries[first:end])
-	if first > 0 {
-		kept = slices.Insert(kept, 0, Entry{Kind: Quiet, Text: "…"})
+	const context = 2 // the entries right before the focus are kept
+	var kept []Entry
+	for i, e := range entries {
+		if excess > 0 && i < focus-context && !leadsToFocus(i) {
+			excess -= linesOf(entries[i : i+1])
+		} else {
+			kept = append(kept, e)
+		}
 	}
-	if end < len(entries) {
-		kept = append(kept, Entry{Kind: Quiet, Text: "…"})
+	for after := len(entries) - focus - 1; excess > 0 && after > 1; after-- {
+		excess -= linesOf(kept[len(kept)-1:])
+		kept = kept[:len(kept)-1]
 	}
-	return kept
+	return append(kept, Entry{Kind: Quiet, Text: "… and " + words.Count(len(entries)-len(kept), "more line") + " of calls"})
 }
 
 // tellingDecisions puts first the decisions that tell most, and leaves out those that come to the same as one of them.
@@ -256,10 +270,11 @@ func (f *Function) tellingDecisions(decisions []int) (telling []int, omitted int
 	for _, decision := range byWeight {
 		step := f.Step(decision)
 		gist := step.Detail.Call.Function + step.Detail.Reason
-		if question := f.decisiveCall(decision); question != nil && question.Refuses {
+		if question := f.DecisiveCall(decision); question != nil && question.Refuses {
 			gist = step.Detail.Call.Function + question.Function
 		}
-		if !said[gist] {
+		isEmpty := step.Detail.Reason == "" && len(f.fitCalls(decision, trace.NoStep, 1).entries) == 0
+		if !said[gist] && (len(telling) == 0 || weight(decision) >= 0 && !isEmpty) {
 			said[gist] = true
 			telling = append(telling, decision)
 		}
@@ -267,8 +282,8 @@ func (f *Function) tellingDecisions(decisions []int) (telling []int, omitted int
 	return telling, len(decisions) - len(telling)
 }
 
-// decisiveCall is the call that a decision's conclusion speaks of, or nil.
-func (f *Function) decisiveCall(decision int) *trace.Call {
+// DecisiveCall is the first call within a step that a conclusion speaks of, or nil.
+func (f *Function) DecisiveCall(decision int) *trace.Call {
 	for i := decision; i < f.Step(decision).End; i++ {
 		if step := f.Step(i); IsCall(step) && step.Detail.Call.Decisive {
 			return step.Detail.Call
@@ -309,6 +324,16 @@ func (f *Function) TellingDecision() (step int, found bool) {
 		return 0, false
 	}
 	return decisions[0], true
+}
+
+// SelectionPass is the name of instruction selection in this trace, or "".
+func (f *Function) SelectionPass() string {
+	for i := 0; i < len(f.Trace.Steps); i = f.Step(i).End {
+		if inside.IsSelection(f.Step(i).Pass) {
+			return f.Step(i).Pass
+		}
+	}
+	return ""
 }
 
 // Calls lists the steps that are calls, the routine ones only if all is set.

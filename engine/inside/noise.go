@@ -40,7 +40,8 @@ var noisyNames = strings.Fields(`operator ~ allocate_buffer deallocate_buffer ha
 	getNumExplicit getFirstNonPHI getFirstTerminator getFirstInsertionPt getTerminator getVRegDef getUniqueVRegDef getSingleUndroppableUse
 	getFastMathFlags getStableDebugLoc getBaseAlign getAlign getTypeAlloc stripPointerCasts comesBefore resolveSchedClass
 	skipFunction skipLoop isInstructionTriviallyDead SkipPHIs getUnderlyingObject findOptionMD findStringMetadata
-	getCGPassBuilderOption getBooleanLoopAttribute getOptional containsIrreducibleCFG isSuccessor setRegisters isTargetShuffle
+	getCGPassBuilderOption HandleMergeInputChains mayRaiseFPException isTargetStrictFPOpcode
+	isTargetMemoryOpcode getBooleanLoopAttribute getOptional containsIrreducibleCFG isSuccessor setRegisters isTargetShuffle
 	salvageDebug transferDbg copyExtraInfo releaseMemory clear reset grow insert_ push_back emplace try_emplace`)
 
 // opaqueScopes are the starts of the names of classes that answer questions by their own lights.

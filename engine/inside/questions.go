@@ -41,7 +41,7 @@ MaskedValueIsZero : Are these bits certain to be zero?
 MaskedValueIsAllOnes : Are these bits certain to be set?
 SignBitIsZero isKnownNonNegative : Is it certain not to be negative?
 haveNoCommonBitsSet ~ Is it certain that no bit is set in both? Then an add of them is an or.
-isKnownToBeAPowerOfTwo : Is it certain to be a power of two?
+isKnownToBeAPowerOfTwo ~ Is it certain to be a power of two?
 isKnownNeverZero isKnownNonZero isKnownNeverZeroFloat : Is it certain not to be zero?
 isKnownNeverNaN : Is it certain not to be NaN? The flag nnan would say so.
 canIgnoreSignBitOfZero : Does no user care whether a zero is +0.0 or -0.0? The flag nsz would say so.

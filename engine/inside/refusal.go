@@ -33,7 +33,7 @@ func (c *Call) isProbe() bool {
 
 // isTargetHook reports whether a call is generic code's question to the target, whose name mostly speaks for itself.
 func (c *Call) isTargetHook() bool {
-	return IsQuestion(c.Function) && Matches(c.Function, "*TargetLowering*::*", "*InstrInfo::*", "*FrameLowering::*")
+	return c.Answer.Kind == Truth && c.asks() && Matches(c.Function, "*TargetLowering*::*", "*InstrInfo::*", "*FrameLowering::*")
 }
 
 // asks reports whether a call is a question, and no attempt to fold.
@@ -56,6 +56,7 @@ const (
 	mostForTests  = 4
 	forBeingLast  = 3
 	forKnownWords = 3
+	forTargetHook = 2 // generic code asks the target only once the code has the right shape
 )
 
 func refusalsIn(attempt *Call, progress int) (refusals []Refusal) {
@@ -80,7 +81,7 @@ func refusalsIn(attempt *Call, progress int) (refusals []Refusal) {
 		if !failed || explained || !call.asks() || call.isProbe() || !call.blocks() && r.Switch == nil {
 			continue
 		}
-		if call.Words() == "" && (!r.Last || !call.isTargetHook()) {
+		if call.Words() == "" && (!r.Last || !call.isTargetHook() || !IsQuestion(call.Function)) {
 			continue // without words it would explain nothing
 		}
 		if r.Last || r.Switch != nil {
@@ -88,6 +89,9 @@ func refusalsIn(attempt *Call, progress int) (refusals []Refusal) {
 		}
 		if call.Words() != "" {
 			r.Progress += forKnownWords
+		}
+		if call.isTargetHook() {
+			r.Progress += forTargetHook
 		}
 		refusals = append(refusals, r)
 	}

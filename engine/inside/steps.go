@@ -20,11 +20,12 @@ func (d Decision) Steps(lineOf func(Value) trace.Key) Step {
 	b := stepBuilder{Decision: d, lineOf: lineOf, decisive: map[*Call]bool{}, said: map[string]bool{}}
 	end := b.conclude()
 	root := b.step(d.Call, lineOf(d.Subject))
+	root.Detail.Call.Forcible = root.Detail.Call.Forcible && d.asks()
 	root.Subject, root.Routine = d.Title(), false
 	root.Detail.Reason, root.Detail.By = end.reason, end.by
 	root.Detail.Call.Place, root.Detail.Call.Weight = d.Subject.Place(), end.weight
 	if d.isAboutPlumbing() {
-		root.Detail.Call.Weight = 0
+		root.Detail.Call.Weight = -1
 	}
 	if end.by.Function != "" {
 		root.Verdict = trace.Applied
@@ -47,7 +48,8 @@ func (d Decision) changes() bool {
 func (d Decision) isAboutPlumbing() bool {
 	opcode, _, _ := strings.Cut(cmp.Or(d.Subject.Definition, d.Subject.Text), " ")
 	return !d.changes() && d.Name() != "joinCopy" &&
-		Matches(opcode, "COPY", "PHI", "IMPLICIT_DEF", "RET*", "PseudoRET", "PseudoBR", "JMP*", "B", "t2B", "CopyToReg", "CopyFromReg", "TokenFactor", "br", "ret")
+		Matches(opcode, "COPY", "PHI", "IMPLICIT_DEF", "RET*", "*RET_GLUE", "PseudoRET", "PseudoBR", "JMP*", "B", "t2B",
+			"CopyToReg", "CopyFromReg", "TokenFactor", "br", "ret")
 }
 
 type stepBuilder struct {
@@ -59,7 +61,7 @@ type stepBuilder struct {
 
 // A conclusion is what came of a decision.
 type conclusion struct {
-	reason string // a sentence, and on a second line what it means
+	reason string // sentences, each on a line and followed by a line that says what it means
 	by     trace.Code
 	weight int
 }
@@ -83,12 +85,33 @@ func (b *stepBuilder) conclude() conclusion {
 	if len(refusals) == 0 && b.asks() && b.blocks() && b.Words() != "" && !b.isProbe() {
 		return conclusion{reason: fmt.Sprintf("%s was %s.\n%s", b.Label(b.Subject), b.Answer.Text, b.Words()), weight: 1}
 	}
+	if node := b.selected(); len(refusals) == 0 && node.Definition != "" {
+		return conclusion{reason: "It becomes " + node.Definition + ".", weight: 1}
+	}
 	if len(refusals) == 0 {
 		return conclusion{}
 	}
 	furthest := refusals[0]
 	b.decisive[furthest.Question], b.decisive[furthest.Switch] = true, true
-	return conclusion{reason: furthest.Describe(b.Subject) + "\n" + furthest.Question.Words(), weight: furthest.Progress}
+	reason := furthest.Describe(b.Subject) + "\n" + furthest.Question.Words()
+	// Another attempt that got about as far is as likely to be the one that the user has in mind.
+	if i := slices.IndexFunc(refusals, func(r Refusal) bool {
+		return r.Attempt != furthest.Attempt && r.Question.Name() != furthest.Question.Name() && r.Progress >= furthest.Progress-1
+	}); i >= 0 {
+		b.decisive[refusals[i].Question] = true
+		reason += "\n" + refusals[i].Describe(b.Subject) + "\n" + refusals[i].Question.Words()
+	}
+	return conclusion{reason: reason, weight: furthest.Progress}
+}
+
+// selected is the machine node that a pattern made of the subject, if one did.
+func (d Decision) selected() (node Value) {
+	for call := range d.All() {
+		if d.Activity == Selecting && call.Name() == "MorphNode" {
+			node = call.Answer
+		}
+	}
+	return node
 }
 
 // foldAmongCalls finds the call that changed the code, in a decision that is only a stretch of a pass's calls.

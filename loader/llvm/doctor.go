@@ -141,29 +141,6 @@ func (e *examination) probe(ctx context.Context) Ability {
 	return a
 }
 
-func (e *examination) stepping(ctx context.Context) Ability {
-	a := Ability{Name: "stepping", Enables: "--inside, which shows LLVM's own calls, and every DAG combine as a step with the name of its fold"}
-	if len(e.watched) == 0 {
-		a.Lack = fmt.Sprintf("It needs clang or llc (on Debian: %s), and Linux on x86-64.", packageOf("clang"))
-		return a
-	}
-	for _, sample := range e.watched {
-		_, run, err := sample.runOf(ctx, "f", source.Variant{})
-		switch {
-		case err != nil:
-			a.Lack = firstLine(err)
-		case run.naming.unnamed != "":
-			a.Lack = run.naming.unnamed
-		case run.naming.changes["f"] == nil || len(run.naming.changes["f"].Combines)+len(run.naming.changes["f"].Folds) == 0:
-			a.Lack = "It finds no fold in a sample that has one."
-		}
-	}
-	if a.Lack == "" {
-		a.Found = "works on a sample"
-	}
-	return a
-}
-
 func (e *examination) skipping(ctx context.Context) Ability {
 	const pass = "codegenprepare"
 	a := Ability{Name: "skipping", Enables: "--skip, which has LLVM leave out a pass"}
