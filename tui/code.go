@@ -71,10 +71,13 @@ func (p codePane) choose(height int) fold {
 		wanted = slices.Concat(wanted, []int{p.OtherVersion(p.Cursor)}, p.Marks, []int{p.Subject}, near)
 	}
 	if !p.focused {
-		for i := p.Cursor + 1; i < len(p.Rows) && len(wanted) < height && p.Linked.Line > 0; i++ {
-			if p.isLinked(i) {
-				wanted = append(wanted, i)
-			}
+		// The linked rows start at the cursor, so the room goes to what follows it.
+		last := min(len(p.Rows), p.Cursor+height-1) - 1
+		for last > p.Cursor && !p.isLinked(last) {
+			last--
+		}
+		for i := p.Cursor + 1; i <= last; i++ {
+			wanted = append(wanted, i)
 		}
 	}
 	return foldAround(wanted, len(p.Rows), height, func(i int) int { return len(p.draw(i, true)) })

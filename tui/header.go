@@ -17,6 +17,9 @@ func (m *model) header() line {
 		recording = styled(themes.Bad, "● rec  ")
 	}
 	here, open := m.debugger.Here()
+	if m.debugger.Opening() {
+		return concat(name, file)
+	}
 	if !open {
 		return concat(name, file).beside(concat(recording, m.totals(), blank(1)), m.width)
 	}

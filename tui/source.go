@@ -1,21 +1,28 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
 
+	"foldstep/engine/explain"
 	"foldstep/engine/trace"
 	"foldstep/themes"
 )
 
+// sourceForm is the language in which the user's own file is highlighted.
+func (m *model) sourceForm() trace.Form {
+	name, _ := m.debugger.SourceText()
+	if strings.EqualFold(filepath.Ext(cmp.Or(name, m.config.Name)), ".ll") {
+		return trace.IR
+	}
+	return themes.C
+}
+
 func (m *model) source(width, height int) content {
 	f := m.debugger.SourceFile()
 	c := content{title: concat(styled(themes.Title, "Source"), styled(themes.Quiet, " "+filepath.Base(f.Name)))}
-	form := themes.C
-	if strings.EqualFold(filepath.Ext(f.Name), ".ll") {
-		form = trace.IR
-	}
 	digits := len(fmt.Sprint(len(f.Lines)))
 	draw := func(i int) []line {
 		pointer := blank(2)
@@ -30,7 +37,7 @@ func (m *model) source(width, height int) content {
 			number = themes.Text
 		}
 		gutter := concat(styled(number, fmt.Sprintf(" %*d", digits, i+1)), pointer)
-		text := m.highlight(form, strings.ReplaceAll(strings.TrimSuffix(f.Lines[i], "\r"), "\t", "    ")).from(f.Pan)
+		text := m.highlight(m.sourceForm(), explain.SourceLine(i+1, f.Lines[i]).Text).from(f.Pan)
 		if i+1 != f.Cursor {
 			return []line{concat(gutter, text)}
 		}

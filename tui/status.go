@@ -14,7 +14,7 @@ func (m *model) status() line {
 	if m.prompt.open {
 		return m.prompt.draw(m.width)
 	}
-	if busy := m.debugger.Busy(); busy != "" && m.waited > 0 {
+	if busy := m.debugger.Busy(); busy != "" && (m.waited > 0 || m.debugger.Opening()) {
 		const spinner = `|/-\`
 		elapsed := fmt.Sprintf("%.1f s  ", (tickInterval * time.Duration(m.waited)).Seconds())
 		return concat(styled(themes.Focus, " "+string(spinner[m.waited%len(spinner)])+" "), styled(themes.Text, busy+"…")).

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -131,7 +132,7 @@ func (m *model) entry(e explain.Entry, width int) []line {
 	}
 	switch e.Kind {
 	case explain.Excerpt:
-		text, rest = m.highlight(e.Form, e.Text), concat(rest, blank(2))
+		text, rest = m.highlight(cmp.Or(e.Form, m.sourceForm()), e.Text), concat(rest, blank(2))
 		if e.Form == trace.MIR && width < roomy {
 			text = abridge(text, text, e.Aside != "")
 		}

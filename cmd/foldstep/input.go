@@ -67,7 +67,9 @@ func (o *options) adopt(opened *loader.Input, err error) (*input, error) {
 		return nil, err
 	}
 	for _, note := range opened.Notes {
-		complain(opened.Name + ": " + note)
+		if o.debugger == nil { // else it shows them
+			complain(opened.Name + ": " + note)
+		}
 	}
 	variant := o.variant
 	if _, compiled := opened.Source.(source.Compiled); variant.Recompiles() && !compiled {

@@ -54,11 +54,7 @@ standard input. If the output is no terminal, foldstep prints what explain does.
 			if err := mistypedCommand(cmd, args[0]); err != nil {
 				return err
 			}
-			in, err := o.open(cmd, args)
-			if err != nil {
-				return err
-			}
-			return show(cmd, in)
+			return debugFile(cmd, o, args)
 		},
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

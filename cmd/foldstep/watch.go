@@ -15,13 +15,12 @@ import (
 //
 // It looks the files up by name again and again. Notifications would be tied
 // to a folder, and end in silence when a checkout or a build replaces that.
-func watchFile(ctx context.Context, in *input) (<-chan tui.Reload, error) {
+func watchFile(ctx context.Context, in *input, reloads chan<- tui.Reload) error {
 	if info, err := os.Stat(in.Name); err != nil || !info.Mode().IsRegular() {
-		return nil, problem.New("--watch needs a file, and %s is none", in.Name)
+		return problem.New("--watch needs a file, and %s is none", in.Name)
 	}
 	files := watchedFiles{}
 	files.add(in.Name)
-	reloads := make(chan tui.Reload)
 	go func() {
 		for reload := (tui.Reload{Source: in.Source}); ; {
 			if command := llvm.CommandOf(reload.Source); command != nil {
@@ -38,7 +37,7 @@ func watchFile(ctx context.Context, in *input) (<-chan tui.Reload, error) {
 			}
 		}
 	}()
-	return reloads, nil
+	return nil
 }
 
 // watchedFiles has what was last seen of each path, which is nil for a file that was missing.

@@ -12,7 +12,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"foldstep/engine/explain"
 	"foldstep/engine/lanes"
@@ -28,6 +27,7 @@ type Options struct {
 	Replay          []Move  // a session to play
 	Speed           float64 // at which to play it, if not 1
 	Start           string  // the command line to begin with, if not the usual one
+	Notice          string  // a message that stands until the user's first command
 	Themes          []string
 	// LanesText draws lanes for a copy or a transcript. It may be nil.
 	LanesText func(view lanes.View, width int) []string
@@ -50,6 +50,9 @@ type Debugger struct {
 	checkWork checkWork
 	session   sessionLog
 	player    *Player // nil unless a session is being replayed
+
+	opening    bool // the source is not at hand yet
+	openingErr error
 
 	userMoved bool // so the selection no longer follows the results as they come
 	trouble   string
@@ -94,40 +97,14 @@ type UIRequests struct {
 // NextTheme asks for whichever theme follows the one in use.
 const NextTheme = "next"
 
-// New starts a session. Its first jobs are waiting when it returns.
-func New(ctx context.Context, src source.Source, options Options) *Debugger {
-	d := &Debugger{options: options, source: src}
-	d.ctx, d.stop = context.WithCancel(ctx)
-	d.session.start(options.SessionRecorder)
-	d.list = newFunctionList(src, options.Functions)
-	d.rewind()
-	switch functions := d.list.rows; {
-	case len(options.Replay) > 0:
-		d.player = &Player{Moves: options.Replay, Playing: true, Speed: cmp.Or(options.Speed, 1)}
-		d.seekMove(1)
-	case options.Start != "":
-		d.userMoved = true
-		d.enqueue(options.Start)
-	case len(functions) == 1:
-		d.enqueue("answer " + functions[0].Name)
-	case len(functions) > 1:
-		d.enqueue("select " + functions[0].Name)
-	}
-	if options.VLEN != 0 && options.SessionRecorder != nil {
-		d.enqueue(fmt.Sprint("vlen ", options.VLEN)) // a flag is not recorded, but a move is
-	}
-	d.continueScan()
-	return d
-}
-
 func (d *Debugger) rewind() {
 	d.state = state{focus: Functions, lanes: lanes.Options{VLEN: d.options.VLEN}}
 }
 
-// Close cancels every job, and finishes the session's recording. Its error is the recorder's.
+// Close cancels every job, and finishes the session's recording. Its error is the opener's or the recorder's.
 func (d *Debugger) Close() error {
 	d.stop()
-	return d.session.flush()
+	return cmp.Or(d.openingErr, d.session.flush())
 }
 
 // Do runs a command line. While a slow command is at work the next ones wait
@@ -184,7 +161,7 @@ func (d *Debugger) finishMove(err error) {
 	switch {
 	case err != nil:
 		d.Fail(err)
-	case d.work.awaited == nil:
+	case d.work.awaited == nil && d.work.move != "":
 		d.session.addMove(d.work.move)
 	}
 }

@@ -124,8 +124,9 @@ func (d *Debugger) overview() explain.Page {
 	case v != nil:
 		page.Footer = words.Join(" · ", v.Trace.Target, cmp.Or(v.Size(), words.Count(len(v.Trace.Steps), "step")))
 		page.Entries = v.answer
-	case d.preview.pending():
+	case d.preview.pending() || d.work.awaited != nil:
 		page.Entries = explain.Paragraphs(explain.Quiet, 0, cmp.Or(d.work.lastReport(), "Tracing")+"…")
+		page.Entries = explain.AppendSection(page.Entries, sourceOf(d, f))
 	case f.Err != nil:
 		page.Entries = []explain.Entry{{Kind: explain.Alarm, Text: "This function cannot be traced."}}
 		page.Entries = explain.AppendText(page.Entries, explain.Prose, 0, f.Err.Error())
@@ -133,6 +134,17 @@ func (d *Debugger) overview() explain.Page {
 		page.Entries = explain.Paragraphs(explain.Quiet, 0, "enter traces it.")
 	}
 	return page
+}
+
+// sourceOf gives the start of a function's source, to read until its answer comes.
+func sourceOf(d *Debugger, f *Function) []explain.Entry {
+	const most = 100
+	_, lines := d.SourceText()
+	var entries []explain.Entry
+	for n := max(1, f.FirstLine); n <= min(f.LastLine, len(lines), f.FirstLine+most); n++ {
+		entries = append(entries, explain.SourceLine(n, lines[n-1]))
+	}
+	return entries
 }
 
 func (d *Debugger) showList() {

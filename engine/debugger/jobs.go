@@ -1,6 +1,7 @@
 package debugger
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync/atomic"
@@ -89,6 +90,9 @@ func (d *Debugger) Busy() string {
 	if d.work.awaited == nil {
 		return ""
 	}
+	if d.opening {
+		return cmp.Or(d.work.lastReport(), d.work.awaited.label)
+	}
 	return words.Join(": ", d.work.awaited.label, d.work.lastReport())
 }
 
@@ -142,6 +146,7 @@ func cancelWork(d *Debugger, _ call) error {
 	d.work.abandon()
 	d.preview.abandon()
 	d.takeOver()
+	d.UIRequests.Quit = d.opening // there is nothing to go back to
 	d.Inform("Cancelled.")
 	return nil
 }

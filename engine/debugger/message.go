@@ -24,9 +24,6 @@ func (d *Debugger) Inform(format string, args ...any) {
 	d.message = Message{Text: fmt.Sprintf(format, args...)}
 }
 
-// Announce sets a message that stands until the user's first command.
-func (d *Debugger) Announce(text string) { d.announced = sentence(text) }
-
 // Message is what the last command had to say.
 func (d *Debugger) Message() Message { return cmp.Or(d.message, Message{Text: d.announced}) }
 

@@ -1,6 +1,7 @@
 package debugger
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -14,6 +15,11 @@ type Player struct {
 	Playing   bool
 	Speed     float64
 	TakenOver bool // the user has made moves of their own since
+}
+
+// newPlayer plays from the first move, which the caller makes.
+func newPlayer(moves []Move, speed float64) *Player {
+	return &Player{Moves: moves, Played: 1, Playing: len(moves) > 1, Speed: cmp.Or(speed, 1)}
 }
 
 // Player gives the replay's state, if this is one.

@@ -16,7 +16,7 @@ import (
 func (d *Debugger) continueScan() {
 	const jobTime, longestBatch = 60 * time.Millisecond, 256
 	src, options, rows := d.source, d.options, d.list.rows
-	d.list.scanning = d.list.scanned < 2*len(rows) && worthScanning(src, len(rows)) && d.ctx.Err() == nil
+	d.list.scanning = d.list.scanned < 2*len(rows) && len(rows) > 1 && d.ctx.Err() == nil
 	if !d.list.scanning {
 		return
 	}
@@ -45,14 +45,6 @@ func (d *Debugger) continueScan() {
 			d.continueScan()
 		}
 	})
-}
-
-// worthScanning leaves a large file alone where each function costs a run of the compiler.
-func worthScanning(src source.Source, functions int) bool {
-	const mostCompiled = 16
-	_, compiled := src.(source.Compiled)
-	_, recorded := src.(source.Recording)
-	return functions > 1 && (!compiled || recorded || functions <= mostCompiled)
 }
 
 func digest(ctx context.Context, src source.Source, function string, variant source.Variant) (explain.Digest, error) {

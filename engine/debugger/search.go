@@ -43,9 +43,9 @@ func (d *Debugger) seek(s search) error {
 	}
 	legs := []func(context.Context) stepRef{inThis(from), inFunctions(later)}
 	switch fromTheStart := inThis(-s.direction * far); {
-	case s.wraps && worthScanning(src, len(d.list.rows)):
+	case s.wraps && !isSlowToSearch(src, len(d.list.rows)):
 		legs = append(legs, inFunctions(earlier), fromTheStart)
-	case s.wraps: // compiling all the other functions would take minutes
+	case s.wraps:
 		legs = []func(context.Context) stepRef{inThis(from), fromTheStart, inFunctions(later), inFunctions(earlier)}
 	}
 	look := func(ctx context.Context) (stepRef, error) {
@@ -69,6 +69,13 @@ func (d *Debugger) seek(s search) error {
 		}
 		return nil
 	})
+}
+
+// isSlowToSearch reports whether tracing every function of a source would keep the user waiting.
+func isSlowToSearch(src source.Source, functions int) bool {
+	const mostCompiled = 16
+	_, compiled := src.(source.Compiled)
+	return compiled && functions > mostCompiled
 }
 
 // inView finds the first wanted step beyond one, in the search's direction. The result has no view if there is none.

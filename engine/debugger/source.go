@@ -17,7 +17,8 @@ type SourceFile struct {
 	Pan     int
 }
 
-func (d *Debugger) sourceText() (name string, lines []string) {
+// SourceText gives the user's file, if it was compiled.
+func (d *Debugger) SourceText() (name string, lines []string) {
 	if compiled, ok := d.source.(source.Compiled); ok {
 		return compiled.SourceFile()
 	}
@@ -26,7 +27,7 @@ func (d *Debugger) sourceText() (name string, lines []string) {
 
 // HasSource reports whether the shown code says which lines of the user's file it came from.
 func (d *Debugger) HasSource() bool {
-	_, lines := d.sourceText()
+	_, lines := d.SourceText()
 	v := d.inView()
 	return len(lines) > 0 && v != nil && v.hasOrigins
 }
@@ -35,7 +36,7 @@ func (d *Debugger) HasSource() bool {
 func (d *Debugger) SourceFile() SourceFile {
 	c := d.codeCursor()
 	file := SourceFile{Pan: c.reading.pan, Cursor: d.list.rows[d.selected].FirstLine, HasCode: map[int]bool{}}
-	file.Name, file.Lines = d.sourceText()
+	file.Name, file.Lines = d.SourceText()
 	isFromFile := func(row trace.Row) bool { return row.Origin.File == file.Name && row.Origin.Line > 0 }
 	rows := c.diff().rows
 	for _, row := range rows {
@@ -58,7 +59,7 @@ func (d *Debugger) SourceFile() SourceFile {
 
 // browseSource puts the source's cursor on the line nearest to a number.
 func (d *Debugger) browseSource(line int) {
-	name, lines := d.sourceText()
+	name, lines := d.SourceText()
 	d.browseOrigin(trace.Origin{File: name, Line: clamp(line-1, len(lines)) + 1})
 }
 

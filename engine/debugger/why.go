@@ -107,7 +107,7 @@ func showDecisions(d *Debugger, line *trace.Line) error {
 func showHistory(d *Debugger, origin trace.Origin) error {
 	v, src, all := d.view, d.source, d.filter.routine
 	var text []explain.Entry
-	if name, lines := d.sourceText(); path.Base(name) == path.Base(origin.File) && origin.Line <= len(lines) {
+	if name, lines := d.SourceText(); path.Base(name) == path.Base(origin.File) && origin.Line <= len(lines) {
 		text = explain.Paragraphs(explain.Quiet, 0, strings.TrimSpace(lines[origin.Line-1]))
 	}
 	return awaitPage(d, "Following the line", func(context.Context) (explain.Page, error) {

@@ -109,6 +109,11 @@ func CodeLine(row trace.Row, form trace.Form) Entry {
 	}
 }
 
+// SourceLine makes an Excerpt of a line of the user's file. It has no Form: the front end knows the file's language.
+func SourceLine(number int, text string) Entry {
+	return Entry{Kind: Excerpt, Number: number, Text: strings.ReplaceAll(strings.TrimSuffix(text, "\r"), "\t", "    ")}
+}
+
 // CodeLines gives the first rows as Excerpts, and counts the rest.
 func CodeLines(rows []trace.Row, form trace.Form, most int) []Entry {
 	var entries []Entry

@@ -15,6 +15,7 @@ type assembled struct {
 	source.Function
 	code    *trace.Listing
 	inlined map[inlining]bool
+	loops   loopMarker
 }
 
 // An inlining is a line of a header, by its base name, and the user's line that its code counts as.
@@ -53,6 +54,9 @@ func readAssembly(text string, p places) []*assembled {
 			open.noteInlining(p, remark, origin)
 		default:
 			open.add(words, remark, origin)
+		}
+		if open != nil && len(open.code.Lines) > 0 {
+			open.loops.see(remark, open.code.Lines[len(open.code.Lines)-1])
 		}
 	}
 	return functions
