@@ -11,6 +11,7 @@ import (
 	"foldstep/engine/compare"
 	"foldstep/engine/dump"
 	"foldstep/engine/source"
+	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
 
@@ -41,10 +42,30 @@ func (s *search) answer(ctx context.Context) (*Answer, error) {
 	}
 	if len(a.Causes) == 0 {
 		a.Next = s.next
+		if !s.goal.Unwanted && !s.goal.OfLoop() && !a.Met {
+			a.Instead = slices.DeleteFunc(s.goal.scope(s.real.code), func(line *trace.Line) bool { return line.Opcode == "" })
+		}
+		a.Intrinsics = s.targetIntrinsics()
 	}
 	s.tally(a)
 	a.Notes = s.notes
 	return a, ctx.Err()
+}
+
+// targetIntrinsics lists the target's own intrinsics among the instructions that the question is about.
+func (s *search) targetIntrinsics() (names []string) {
+	b := s.bodyAt(source.BackEnd)
+	if b == nil || s.goal.OfLoop() {
+		return nil
+	}
+	for in := range b.Instrs() {
+		family, _, _ := strings.Cut(in.Intrinsic(), ".")
+		name := "llvm." + in.Intrinsic()
+		if slices.Contains([]string{"x86", "riscv", "arm", "aarch64"}, family) && b.distance(in) == 0 && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // ranked orders the causes by how much they explain, and drops those that only repeat a better one.
@@ -156,7 +177,7 @@ func (s *search) tally(a *Answer) {
 	a.Tried = map[Obstacle]int{}
 	counted := map[string]bool{}
 	for _, t := range s.made() {
-		if t.err != nil {
+		if t.err != nil && t.changes[0].Obstacle != Feature { // many features exclude each other
 			a.Failures++
 		}
 		for _, c := range t.changes {

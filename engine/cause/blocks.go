@@ -28,6 +28,7 @@ func (b *body) hoisted(block *ir.Block) []*change {
 		c.Because = fmt.Sprintf("%s and %s are in different blocks, with %s between them", b.name(value), b.name(user), b.name(branch))
 	}
 	c.detail = block.Name
+	c.Because += ", and instruction selection sees one block at a time"
 	c.If = "both blocks' instructions stand before that branch"
 	c.caution = "Those instructions then run whichever way the branch goes."
 	c.edit = func(at instructions) {
@@ -37,6 +38,9 @@ func (b *body) hoisted(block *ir.Block) []*change {
 			if in != from.Terminator() {
 				in.MoveAbove(at[branch.Key])
 			}
+		}
+		if from.Terminator().Op == ir.Br { // or LLVM would delete the empty block, and the branch with it
+			ir.InsertBefore(from.Terminator()).Barrier()
 		}
 	}
 	return []*change{c}

@@ -127,6 +127,9 @@ type Answer struct {
 	Causes []Cause // the best first
 	// Makers are the steps that led to the first of Found, the latest first.
 	Makers []Step
+	// Instead is the code that there is, and Intrinsics are the target's own that it comes from. Both are set only if no cause was found.
+	Instead    []*trace.Line
+	Intrinsics []string
 	// Next says where a change leads that removes one obstacle of a loop, and meets another.
 	Next string
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"foldstep/engine/ir"
+	"foldstep/engine/source"
 )
 
 // otherConstants tries a few other values for each constant operand of the nearest instructions.
@@ -15,10 +16,7 @@ func (b *body) otherConstants() (sets []set) {
 	const mostOperands = 6
 	var perOperand []set
 	for in := range b.Instrs() {
-		if !in.Op.IsBinary() && !slices.Contains([]ir.Op{ir.ICmp, ir.FCmp, ir.Select, ir.Store, ir.GetElementPtr}, in.Op) {
-			continue
-		}
-		for i := range in.Operands {
+		for _, i := range tunableOperands(in) {
 			if changes := b.otherValues(in, i); changes != nil {
 				perOperand = append(perOperand, changes)
 			}
@@ -30,11 +28,62 @@ func (b *body) otherConstants() (sets []set) {
 	return sets
 }
 
+// tunableOperands lists the operands that may be any constant, or none.
+func tunableOperands(in *ir.Instr) []int {
+	switch {
+	case in.Op.IsBinary(), in.Op == ir.ICmp, in.Op == ir.FCmp:
+		return []int{0, 1}
+	case in.Op == ir.Select:
+		return []int{1, 2}
+	case in.Op == ir.Store:
+		return []int{0}
+	case in.Op == ir.GetElementPtr && len(in.Operands) == 2:
+		return []int{1}
+	case isBlockOperation(in):
+		return []int{2} // the length
+	}
+	return nil
+}
+
+func isBlockOperation(in *ir.Instr) bool {
+	return slices.Contains([]string{"memset", "memcpy", "memmove"}, in.Intrinsic())
+}
+
+// unknownConstants makes each constant of the nearest instructions a parameter. That shows where LLVM folds a constant into a form that no pattern knows.
+func (b *body) unknownConstants() []set {
+	const most = 10
+	var changes []*change
+	for in := range b.Instrs() {
+		operands := tunableOperands(in)
+		if in.Op == ir.Call && in.Intrinsic() == "" && b.entry == source.Optimiser {
+			for i := range in.Operands {
+				operands = append(operands, i)
+			}
+		}
+		for _, i := range operands {
+			lane := uniformLane(in.Operand(i))
+			if lane == nil || b.Variadic || in.Op == ir.GetElementPtr {
+				continue
+			}
+			c := b.editOf(in, Constant)
+			c.detail, c.rank = fmt.Sprint(i, " unknown"), otherProgram
+			c.Because, c.If = fmt.Sprintf("%s has the constant %s, and LLVM can fold that", b.name(in), lane), "that value is not known to the compiler"
+			c.caution = "In the experiment the value is a parameter."
+			c.edit = func(at instructions) {
+				use := at[in.Key].Operands[i]
+				use.Set(at[in.Key].Block.Function.AddParameter(use.Value.Type(), "unknown"))
+			}
+			changes = append(changes, c)
+		}
+	}
+	return nearest(singly(changes), most)
+}
+
 func (b *body) otherValues(in *ir.Instr, operand int) (changes []*change) {
 	t := in.Operand(operand).Type()
 	lane := uniformLane(in.Operand(operand))
 	switch {
-	case lane == nil, in.Op == ir.GetElementPtr && (operand != 1 || len(in.Operands) != 2):
+	case lane == nil:
 	case t.Scalar().Kind == ir.IntKind && t.Scalar().Bits > 1 && lane.Signed().IsInt64():
 		real := lane.Signed().Int64()
 		for _, value := range neighbours(real) {
@@ -69,7 +118,7 @@ func neighbours(real int64) []int64 {
 	}
 	power := int64(1) << max(0, bits.Len64(uint64(size))-1)
 	var values []int64
-	for _, value := range []int64{real - sign, sign * power, sign * 2 * power, 2*power - 1, real + sign, sign * 2, sign * 3, 0} {
+	for _, value := range []int64{real - sign, real / 2, sign * power, sign * 2 * power, 2*power - 1, real + sign, sign * 2, sign * 3, 0} {
 		if value != real && !slices.Contains(values, value) {
 			values = append(values, value)
 		}
@@ -102,6 +151,9 @@ func (b *body) withInteger(in *ir.Instr, operand int, real, value int64) *change
 	if operand == 1 && slices.Contains([]ir.Op{ir.Shl, ir.LShr, ir.AShr}, in.Op) {
 		least, most = 0, int64(lane.Bits-1)
 	}
+	if isBlockOperation(in) {
+		least, most = 1, 1<<12
+	}
 	if value < least || value > most {
 		return nil
 	}
@@ -110,8 +162,13 @@ func (b *body) withInteger(in *ir.Instr, operand int, real, value int64) *change
 		real: real, tried: value, least: least, most: most, bothEnds: true,
 		with: func(value int64) *change { return b.withInteger(in, operand, real, value) },
 		describe: func(low, high int64) string {
-			if low == high {
+			switch {
+			case low == high:
 				return c.If
+			case high == most && !isBlockOperation(in):
+				return fmt.Sprintf("that constant is %d or more, as far as it was tried", low)
+			case low == least && least < 0:
+				return fmt.Sprintf("that constant is %d or less, as far as it was tried", high)
 			}
 			return fmt.Sprintf("that constant is from %d to %d, as far as it was tried", low, high)
 		},
@@ -123,6 +180,9 @@ func (b *body) withConstant(in *ir.Instr, operand int, real string, lane *ir.Con
 	c := b.editOf(in, Constant)
 	c.detail, c.rank = fmt.Sprint(operand, " ", lane), otherProgram
 	c.Because, c.If = fmt.Sprintf("%s has the constant %s", b.name(in), real), "that constant is "+lane.String()
+	if isBlockOperation(in) {
+		c.Because = fmt.Sprintf("%s has the constant length %s", b.name(in), real)
+	}
 	c.caution = "That is another program. It shows which constants LLVM has the better code for."
 	value := lane
 	if t := in.Operand(operand).Type(); t.IsVector() {

@@ -15,11 +15,11 @@ var commonFeatures = []struct{ triples, features string }{
 	{"x86 i386 i486 i586 i686 amd64", "ssse3 sse4.1 sse4.2 popcnt avx avx2 fma f16c bmi bmi2 lzcnt movbe avx512f avx512vl avx512bw avx512dq"},
 	{"riscv", "m f d zba zbb zbs zicond zfa zfh zbkb v zvbb zvfh unaligned-scalar-mem unaligned-vector-mem"},
 	{"aarch64 arm64", "lse fullfp16 dotprod rdm i8mm bf16 sha3 cssc rcpc sve sve2"},
-	{"arm thumb", "dsp hwdiv vfp4 fp64 fullfp16 neon mve mve.fp lob"},
+	{"arm thumb", "thumb-mode dsp hwdiv vfp4 fp64 fullfp16 neon mve mve.fp lob"},
 }
 
 // modes has the parts of the names of features that pick another mode, ABI or kind of processor, or only forbid something.
-var modes = strings.Fields(`bit-mode 32bit 64bit soft-float thumb-mode noarm class reserve- call-saved harden retpoline lvi- seses
+var modes = strings.Fields(`bit-mode 32bit 64bit soft-float noarm class reserve- call-saved harden retpoline lvi- seses
 	execute-only long-calls tagged-globals zfinx zdinx zhinx forced-atomics atomics-32 save-restore strict-align fix- tpidr read-tp`)
 
 // features gives the common features one by one, and all others in groups. A group that works is narrowed down later.
@@ -78,9 +78,13 @@ func (l *lab) withFeature(f source.Feature, sign string, r rank) *change {
 	if sign == "-" {
 		c.Because, c.If, c.caution = "the target has the feature "+f.Name, "the target does not have "+f.Name, ""
 	}
+	if f.Name == "thumb-mode" {
+		c.Because, c.If, c.caution = "it is compiled to Arm instructions, and not to Thumb", "it is compiled to Thumb", ""
+		f.Help = "the feature " + f.Name
+	}
 	c.Because += " (" + f.Help + ")"
 	if l.goal.Unwanted {
-		c.rank = otherMachine // nearly any instruction goes on a large enough machine
+		c.rank = otherMachine
 	}
 	if l.goal.OfLoop() {
 		c.entry = source.Optimiser
@@ -93,9 +97,10 @@ func (l *lab) withFeature(f source.Feature, sign string, r rank) *change {
 
 // featureRemedy guesses the flag of clang's driver for a feature. The guess is compiled before it is offered.
 func (l *lab) featureRemedy(name, sign string) *Remedy {
-	flag := "-m" + name
+	flag := "-m" + strings.TrimSuffix(name, "-mode")
 	for _, own := range l.command.Flags {
 		switch {
+		case name == "thumb-mode":
 		case strings.HasPrefix(own, "-march=rv") && len(name) > 1:
 			flag = own + "_" + name
 		case strings.HasPrefix(own, "-march=rv"):

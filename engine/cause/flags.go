@@ -34,14 +34,17 @@ var (
 
 // promises lists the flags that each instruction lacks, in sets to be tried together.
 // nuw is set apart from the others, since with nsw it picks other folds.
-func (b *body) promises() (usual, unsigned []set) {
+func (b *body) promises(integers bool) (usual, unsigned []set) {
 	for in := range b.Instrs() {
 		switch {
 		case takesFastMath(in):
 			usual = b.appendPromises(usual, in, floatPromises...)
+		case !integers, seldomHolds(in):
 		case slices.Contains([]ir.Op{ir.Add, ir.Sub, ir.Mul, ir.Shl, ir.Trunc}, in.Op):
 			usual = b.appendPromises(usual, in, noSignedWrap)
-			unsigned = b.appendPromises(unsigned, in, noUnsignedWrap)
+			if lane := uniformLane(in.Operand(len(in.Operands) - 1)); !ir.IsZero(in.Operand(0)) && (lane == nil || lane.Signed().Sign() >= 0) {
+				unsigned = b.appendPromises(unsigned, in, noUnsignedWrap) // a negation or a negative constant nearly always wraps
+			}
 		case slices.Contains([]ir.Op{ir.LShr, ir.AShr, ir.UDiv, ir.SDiv}, in.Op):
 			unsigned = b.appendPromises(unsigned, in, exact)
 		case in.Op == ir.Or:
@@ -52,6 +55,13 @@ func (b *body) promises() (usual, unsigned []set) {
 		usual = append(usual, singly(b.unpredictable(in))...)
 	}
 	return usual, unsigned
+}
+
+// seldomHolds reports whether a promise about an instruction would leave it one value, and so do away with its work.
+// A truth value that is not negative is false.
+func seldomHolds(in *ir.Instr) bool {
+	return in.Op.IsCast() && (in.Ty.Scalar().Bits == 1 || in.Operand(0).Type().Scalar().Bits == 1) ||
+		in.Op.IsBinary() && in.Ty.Scalar().Bits == 1
 }
 
 func takesFastMath(in *ir.Instr) bool {

@@ -136,7 +136,7 @@ func (l *lab) variantOf(ctx context.Context, changes set) (source.Variant, error
 }
 
 // editOrder has the edits that replace values come before those that move instructions, which rely on where the others are.
-var editOrder = []Obstacle{Flag, Volatile, Alignment, Constant, OtherUse, Alias, OtherBlock, Freeze, Type}
+var editOrder = []Obstacle{Flag, Alignment, Constant, OtherUse, Alias, OtherBlock, Volatile, Freeze, Type}
 
 func (s *start) edited(changes set) (_ *source.Module, err error) {
 	defer engine.Contain(s.body.Name, &err)

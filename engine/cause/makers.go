@@ -3,9 +3,9 @@ package cause
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"foldstep/engine/compare"
+	"foldstep/engine/dump"
 	"foldstep/engine/fold"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
@@ -17,6 +17,10 @@ func makers(t *trace.Trace, instructions []*trace.Line) []Step {
 	if len(instructions) == 0 {
 		return nil
 	}
+	printed, known := dump.PrintedFrom(instructions[0])
+	if !known {
+		return nil
+	}
 	w := &walkBack{Trace: t, timeline: trace.NewTimeline(t)}
 	w.folds = fold.NewFinder(t, w.timeline)
 	for _, pass := range slices.Backward(topLevel(t)) {
@@ -25,9 +29,12 @@ func makers(t *trace.Trace, instructions []*trace.Line) []Step {
 		case isSelection(t.Steps[pass].Pass) && w.line != nil:
 			w.throughSelection(pass)
 			w.form = trace.IR
-		case form == trace.MIR && w.form == "":
+		case w.form == "" && form == trace.MIR && t.Steps[pass].Provenance == trace.LLVM:
 			w.form = trace.MIR
-			w.line = machineInstruction(compare.Final(t), instructions[0], w.timeline.After(pass).Lines)
+			code := w.timeline.After(pass).Lines
+			if i := slices.IndexFunc(code, func(line *trace.Line) bool { return line.Key == printed }); i >= 0 {
+				w.line = code[i]
+			}
 			w.throughPass(pass)
 		case form == w.form && w.line != nil:
 			w.throughPass(pass)
@@ -45,56 +52,6 @@ type walkBack struct {
 	line     *trace.Line // nil once the trail is lost
 	block    int         // the group of the graph that the node is in
 	steps    []Step
-}
-
-// machineInstruction finds what an instruction of the assembly is printed from: of the machine
-// instructions from its source line, the one with the likest name, and of several the one in the like place.
-func machineInstruction(assembly *trace.Listing, printed *trace.Line, machine []*trace.Line) *trace.Line {
-	var best []*trace.Line
-	bestScore := 0
-	for _, line := range machine {
-		score := likeness(printed.Opcode, line.Opcode)
-		if line.Origin == printed.Origin && line.Opcode != "" && line.Opcode != "CFI_INSTRUCTION" {
-			score += 2
-		}
-		if score > bestScore {
-			best, bestScore = nil, score
-		}
-		if score == bestScore && score > 0 {
-			best = append(best, line)
-		}
-	}
-	if best == nil {
-		return nil
-	}
-	earlier := 0
-	for _, line := range assembly.Lines {
-		if line.Key == printed.Key {
-			break
-		}
-		if line.Opcode == printed.Opcode && line.Origin == printed.Origin {
-			earlier++
-		}
-	}
-	return best[min(earlier, len(best)-1)]
-}
-
-// aliases gives the machine instructions that some common mnemonics stand for.
-var aliases = map[string]string{"li": "addi", "mv": "addi", "not": "xori", "neg": "sub", "sext.w": "addiw", "cmp": "subs", "cset": "csinc", "mov": "orr"}
-
-// likeness counts the letters that a mnemonic shares with the start of an opcode's own name.
-func likeness(mnemonic, opcode string) (shared int) {
-	for _, prefix := range []string{"Pseudo", "MVE_", "t2", "t", "C_"} {
-		opcode = strings.TrimPrefix(opcode, prefix)
-	}
-	opcode = strings.ReplaceAll(strings.ToLower(opcode), "_", ".")
-	if isConditionalBranch(mnemonic) && strings.HasPrefix(opcode[min(1, len(opcode)):], "cc") || aliases[mnemonic] != "" && strings.HasPrefix(opcode, aliases[mnemonic]) {
-		return 3
-	}
-	for shared < min(len(mnemonic), len(opcode)) && mnemonic[shared] == opcode[shared] {
-		shared++
-	}
-	return shared
 }
 
 // throughPass steps back over a pass on IR or machine code.

@@ -11,8 +11,15 @@ import (
 
 func isAccess(in *ir.Instr) bool { return in.Op == ir.Load || in.Op == ir.Store }
 
-// plainAccess makes a volatile or atomic access an ordinary one.
+// plainAccess makes a volatile or atomic access an ordinary one, or takes out a fence.
 func (b *body) plainAccess(in *ir.Instr) []*change {
+	if in.Op == ir.Fence {
+		c := b.editOf(in, Volatile)
+		c.Because, c.If = "LLVM keeps "+b.name(in)+", whether or not it needs an instruction", "that fence is taken out"
+		c.caution = "Accesses may then be reordered across it."
+		c.edit = func(at instructions) { at[in.Key].Erase() }
+		return []*change{c}
+	}
 	if !isAccess(in) || !in.Flags.Has(ir.Volatile|ir.Atomic) {
 		return nil
 	}

@@ -111,7 +111,7 @@ func (s *search) run(ctx context.Context) error {
 
 // settled reports whether the rounds after the given one could only find causes that explain less.
 func (s *search) settled(round int) bool {
-	best := []rank{threshold, wholePass, otherMachine, otherMachine}[round]
+	best := []rank{threshold, otherSwitch, otherMachine, otherMachine}[round]
 	return !s.All && slices.ContainsFunc(s.found, func(t *trial) bool {
 		return t.met && !slices.ContainsFunc(t.changes, func(c *change) bool { return c.rank > best })
 	})
@@ -171,17 +171,13 @@ func (s *search) removeObstacles(ctx context.Context) error {
 	var together, flags, unsigned []set
 	for _, b := range s.bodies() {
 		joint, apart := b.obstacles()
-		usual, others := b.promises()
+		usual, others := b.promises(b.entry == source.BackEnd || s.goal.OfLoop())
 		s.obstacles = slices.Concat(s.obstacles, singly(joint), usual, singly(apart), others)
 		if together == nil {
 			together, flags, unsigned = singly(joint), usual, others
 		}
 	}
 	s.obstacles = nearest(s.obstacles, mostAlone)
-	common, _, err := s.features(ctx)
-	if err != nil {
-		return err
-	}
 	if err := s.applyRemedies(ctx, nil); err != nil {
 		return err
 	}
@@ -190,13 +186,14 @@ func (s *search) removeObstacles(ctx context.Context) error {
 	plain := slices.Concat(nearest(together, mostTogether)...)
 	s.allAtOnce = slices.Concat(plain, slices.Concat(nearest(flags, mostTogether)...))
 	s.attempt(ctx, []set{plain, s.allAtOnce, slices.Concat(plain, slices.Concat(nearest(unsigned, mostTogether)...))})
-	if s.settled(0) {
+	if s.settled(0) || s.goal.Unwanted { // nearly any instruction goes on a large enough machine, so there features come last
 		return nil
 	}
-	if !s.attempt(ctx, singly(common)) && !s.goal.Unwanted {
+	common, _, err := s.features(ctx)
+	if err == nil && !s.attempt(ctx, singly(common)) {
 		s.attempt(ctx, s.withObstaclesRemoved(singly(common)))
 	}
-	return nil
+	return err
 }
 
 // bodies lists the function at the entries where edits can help, the likeliest first.
@@ -260,12 +257,20 @@ func (s *search) changeAnything(ctx context.Context) error {
 	if b := s.bodyAt(source.BackEnd); b != nil {
 		s.attempt(ctx, slices.Concat(b.otherConstants(), b.otherWidths()))
 	}
-	if len(s.found) > 0 && s.goal.Unwanted && !s.All {
+	if !s.goal.Unwanted { // a constant that is not known takes its instructions away, and explains nothing by that
+		for _, b := range s.bodies() {
+			s.attempt(ctx, b.unknownConstants())
+		}
+	}
+	if len(s.found) > 0 && !s.All {
 		return nil
 	}
-	_, groups, err := s.features(ctx)
+	common, groups, err := s.features(ctx)
 	if err != nil {
 		return err
+	}
+	if s.goal.Unwanted {
+		s.attempt(ctx, singly(common))
 	}
 	groups = s.compilable(ctx, groups)
 	if !s.attempt(ctx, groups) && !s.goal.Unwanted {

@@ -92,12 +92,18 @@ var (
 )
 
 // bookkeeping lists the instructions that come to no code.
-var bookkeeping = []string{"CFI_INSTRUCTION", "IMPLICIT_DEF", "KILL", "llvm.lifetime.", "llvm.assume", "llvm.experimental.noalias", "TokenFactor", "EntryToken"}
+var bookkeeping = []string{
+	"CFI_INSTRUCTION", "IMPLICIT_DEF", "KILL", "llvm.lifetime.", "llvm.assume", "llvm.experimental.noalias",
+	"TokenFactor", "EntryToken", "CopyFromReg", "CopyToReg", "AssertSext", "AssertZext", "inlineasm",
+}
 
 // describe gives a line's feature, or "" if it has none.
 func describe(form trace.Form, line *trace.Line, g grain) string {
 	name := dump.Operation(line)
 	if name == "" || slices.ContainsFunc(bookkeeping, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+		return ""
+	}
+	if strings.Contains(line.Text, `asm sideeffect "",`) || strings.Contains(line.Text, `INLINEASM &""`) {
 		return ""
 	}
 	if g <= order {

@@ -8,11 +8,11 @@ import (
 )
 
 // throughGraphs finds the partings in instruction selection before nodes are selected, and gives the difference that is left by then.
-func (s *search) throughGraphs() census {
+func (s *search) throughGraphs(ofIR census) census {
 	graphs := func(k int) [2][]*trace.Line { return [2][]*trace.Line{s.runs[A].graphs[k], s.runs[B].graphs[k]} }
 	difference := s.difference(trace.DAG, graphs(0))
 	// A difference in the IR is bound to grow here, since one instruction makes several nodes.
-	if Code(s.runs[A].lastIR(), s.runs[B].lastIR(), s.runs[A].Function, s.runs[B].Function) == nil {
+	if len(ofIR) == 0 {
 		s.translate(s.inSelection("build", trace.DAG), nil, graphs(0))
 	}
 	lone := s.loneCombines()

@@ -54,7 +54,7 @@ func partings(runs [2]*run, code []trace.Row) []Parting {
 	difference := s.throughPasses(trace.IR, [2][]state{runs[A].ir, runs[B].ir})
 	if runs[A].selection != trace.NoStep && runs[B].selection != trace.NoStep {
 		if runs[A].graphs != nil && runs[B].graphs != nil {
-			difference = s.throughGraphs()
+			difference = s.throughGraphs(difference)
 		}
 		machine := [2][]*trace.Line{runs[A].machine[0].lines, runs[B].machine[0].lines}
 		s.translate(s.inSelection("select", trace.MIR), difference, machine)

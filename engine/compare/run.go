@@ -109,10 +109,6 @@ func (r *run) readGraphs() {
 	}
 }
 
-func (r *run) lastIR() *trace.Listing {
-	return &trace.Listing{Form: trace.IR, Lines: r.ir[len(r.ir)-1].lines}
-}
-
 func (r *run) children(parent int) (steps []int) {
 	for i := parent + 1; i < r.Steps[parent].End; i = r.Steps[i].End {
 		steps = append(steps, i)

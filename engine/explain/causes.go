@@ -45,6 +45,11 @@ func Causes(a *cause.Answer, m Medium, all bool) Page {
 	if len(a.Causes) == 0 {
 		add(Entry{Text: noCause(a)})
 		add(Paragraphs(Hint, 1, a.Next)...)
+		add(CodeLines(keptRows(a.Instead), trace.Assembly, 8)...)
+		if len(a.Intrinsics) > 0 {
+			add(Entry{Text: "The code is written with the target's intrinsics (" + someNames(a.Intrinsics) +
+				"). Most of LLVM's folds look only at generic operations, and selection takes each intrinsic as it stands."})
+		}
 		add(makerEntries(a)...)
 	}
 	for _, note := range a.Notes {
@@ -170,6 +175,9 @@ func causeReason(r *cause.Reason, ofLoop bool) []Entry {
 	switch {
 	case changed == "":
 		text = stepName(step) + " no longer " + real
+	case real != "" && len(real)+len(changed) > 200:
+		step.Folds = [2][2]string{}
+		text = stepName(step) + " " + stepEffect(step, compare.B) + ", where it now " + stepEffect(step, compare.A)
 	case real != "":
 		text += ", where it now " + real
 	}

@@ -35,7 +35,7 @@ func stepName(s cause.Step) string {
 
 // stepEffect words what a step did on one side, as a predicate. It is empty if it did nothing there.
 func stepEffect(s cause.Step, side compare.Side) string {
-	const longestFold = 150 // characters; a longer one is easier to take in as a list of operations
+	const longestFold = 130 // characters; a longer one is easier to take in as a list of operations
 	before, after := s.Folds[side][0], s.Folds[side][1]
 	counts, order := map[string]int{}, []string{}
 	for _, row := range s.Rows[side] {

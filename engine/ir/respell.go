@@ -47,6 +47,11 @@ func (b Builder) Cast(op Op, v Value, to *Type) *Instr {
 	return b.emit(newInstr(op, to), typed{v}, " to ", to)
 }
 
+// Barrier is an empty asm statement, which LLVM neither deletes nor makes code for.
+func (b Builder) Barrier() {
+	b.emit(newInstr(Call, Void), `void asm sideeffect "", ""()`).Name = ""
+}
+
 // AddParameter gives a function that is not variadic a last parameter, with a name like the one wanted.
 func (f *Function) AddParameter(t *Type, name string) *Arg {
 	arg := &Arg{Local: Local{Name: f.freshName(name), Ty: t}, Index: len(f.Args)}
