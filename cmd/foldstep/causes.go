@@ -28,7 +28,7 @@ func (e *explanation) findCauses(cmd *cobra.Command, in *input) error {
 	if err != nil {
 		return err
 	}
-	page := e.page(cmd)
+	page := e.page(cmd, in)
 	answered := false
 	for _, f := range functions {
 		answer, err := cause.Find(cmd.Context(), in.Source, f.Name, in.variant, goal, e.searchOptions(in, f))
@@ -135,7 +135,7 @@ func (e *explanation) advise(cmd *cobra.Command, in *input) error {
 			}
 		}
 	}
-	page := e.page(cmd)
+	page := e.page(cmd, in)
 	var quiet []string
 	err := each(results, func(a advised) error {
 		switch {

@@ -86,15 +86,16 @@ type answered struct {
 	query.Answer
 }
 
-func (e *explanation) page(cmd *cobra.Command) report.Page {
+// page starts the output. in is nil for a summary of several files.
+func (e *explanation) page(cmd *cobra.Command, in *input) report.Page {
 	if e.markdown {
-		return report.NewMarkdown(cmd.OutOrStdout())
+		return e.newMarkdown(cmd.OutOrStdout(), in)
 	}
 	return newPage(cmd)
 }
 
 func (e *explanation) print(cmd *cobra.Command, in *input) error {
-	page := e.page(cmd)
+	page := e.page(cmd, in)
 	var quiet []string
 	found := false
 	answers := engine.InParallel(cmd.Context(), source.Expect(in.Source, e.candidates(in)), func(ctx context.Context, f source.Function) (answered, error) {

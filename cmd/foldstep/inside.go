@@ -22,7 +22,7 @@ func (e *explanation) printInside(cmd *cobra.Command, in *input) error {
 		return problem.New("--inside takes the real LLVM, and %s is not compiled by it", in.Name).
 			Suggest("Give C, C++ or IR for llc, without --no-llvm.")
 	}
-	page := e.page(cmd)
+	page := e.page(cmd, in)
 	var quiet []string
 	traces := engine.InParallel(cmd.Context(), source.Expect(in.Source, e.candidates(in)), func(ctx context.Context, f source.Function) (*trace.Trace, error) {
 		return e.traceInside(ctx, in, f.Name)

@@ -22,8 +22,10 @@ var commands = []func(*options) *cobra.Command{
 	recordCommand,
 	replayCommand,
 	diffCommand,
+	reportCommand,
 	rulesCommand,
 	doctorCommand,
+	testClaimCommand,
 }
 
 func rootCommand() *cobra.Command {

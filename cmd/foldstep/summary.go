@@ -42,7 +42,7 @@ func (e *explanation) summarise(cmd *cobra.Command, o *options, args []string) e
 	if e.json {
 		return cmp.Or(report.WriteJSON(cmd.OutOrStdout(), summary.Ranked()), failure)
 	}
-	page := e.page(cmd)
+	page := e.page(cmd, nil)
 	report.WritePage(page, summary.Page())
 	return cmp.Or(page.Flush(), failure)
 }

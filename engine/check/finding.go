@@ -34,7 +34,8 @@ type Finding struct {
 	Notes   []string
 	Example Example
 
-	input whole.Input
+	// Input is the example as it is run.
+	Input whole.Input
 }
 
 // Example is an input in words, and what comes of it.
@@ -70,8 +71,8 @@ func (f *Finding) Holds(ctx context.Context, src source.Source, function string)
 			continue
 		}
 		result := whole.Search{
-			Reference: whole.NewReference(reference, c.build), Stages: []whole.Code{c.optimised, c.final}, Seeds: []whole.Input{f.input},
-			VLENs: []int{f.input.VLEN}, MostInputs: mostInputs / 2, MostSteps: mostSteps / 2, KeepFirst: true,
+			Reference: whole.NewReference(reference, c.build), Stages: []whole.Code{c.optimised, c.final}, Seeds: []whole.Input{f.Input},
+			VLENs: []int{f.Input.VLEN}, MostInputs: mostInputs / 2, MostSteps: mostSteps / 2, KeepFirst: true,
 		}.Run(ctx)
 		if result.Wrong != nil && f.Kind == Miscompile || result.False != nil && f.Kind == FalseStatement {
 			return true

@@ -147,7 +147,7 @@ func (l *locator) addFindings(ctx context.Context, findings []Finding, found *wh
 }
 
 func (l *locator) miscompile(ctx context.Context, found *whole.Counterexample) []Finding {
-	f := Finding{Kind: Miscompile, Text: sentence(describeDifference(found)), Example: exampleOf(found), input: found.Input}
+	f := Finding{Kind: Miscompile, Text: sentence(describeDifference(found)), Example: exampleOf(found), Input: found.Input}
 	harm, located := l.lastTurn(len(l.stages)-1, found.Case, isWrong)
 	if !located {
 		f.Step, f.Last = l.stages[0].step, l.stages[len(l.stages)-1].step
@@ -203,7 +203,7 @@ func (l *locator) falseStatement(ctx context.Context, found *whole.Counterexampl
 func falseStatementFinding(found *whole.Counterexample, clause string) Finding {
 	example := exampleOf(found)
 	example.Expected, example.Actual = Row{}, Row{}
-	return Finding{Kind: FalseStatement, Text: "After this step, " + clause + ".", Example: example, input: found.Input}
+	return Finding{Kind: FalseStatement, Text: "After this step, " + clause + ".", Example: example, Input: found.Input}
 }
 
 func (l *locator) isSelection(i int) bool {

@@ -46,13 +46,15 @@ func (p *markdownPage) Item(depth int, mark, text string) {
 	fmt.Fprintln(p, inert(mark+" "+text))
 }
 
-func (p *markdownPage) Code(lines []string) {
+func (p *markdownPage) Code(lines []string) { p.fenced("diff", lines) }
+
+func (p *markdownPage) fenced(language string, lines []string) {
 	if len(lines) == 0 {
 		return
 	}
 	p.block(false)
 	fence := "``" + ticksFor(strings.Join(lines, "\n"))
-	fmt.Fprintln(p, fence+"diff")
+	fmt.Fprintln(p, fence+language)
 	for _, line := range lines {
 		fmt.Fprintln(p, trace.Printable(line))
 	}
