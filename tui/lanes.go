@@ -14,8 +14,12 @@ func (m *model) lanes(width, height int) content {
 		title = concat(title, styled(themes.Quiet, " "+view.Title))
 	}
 	var rows []row
-	for _, l := range drawLanes(view, width) {
-		rows = append(rows, row{line: l})
+	lines := grid.Fit(view, width-1, height)
+	if focus, zoomed := m.debugger.Focus(); zoomed && focus == debugger.Lanes {
+		lines = grid.Draw(view, width-1)
+	}
+	for _, l := range lines {
+		rows = append(rows, row{line: concat(blank(1), l)})
 	}
 	return m.scrolled(debugger.Lanes, content{title, m.debugger.LaneSettings(), rows}, 0, scroll, height)
 }

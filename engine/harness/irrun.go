@@ -121,7 +121,7 @@ func (r *irRound) evaluate(v ir.Value) {
 		return
 	}
 	r.Halt = halt
-	r.note(instrEvent(r.machine, in, r.State.Memory.Log[logged:]))
+	r.note(InstrEvent(r.machine, in, r.State.Memory.Log[logged:]))
 }
 
 func (r *irRound) enter(phi *ir.Instr) {
@@ -133,10 +133,11 @@ func (r *irRound) enter(phi *ir.Instr) {
 		r.evaluate(v)
 		r.State.Regs[phi.Name] = r.machine.Value(v)
 	}
-	r.note(instrEvent(r.machine, phi, nil))
+	r.note(InstrEvent(r.machine, phi, nil))
 }
 
-func instrEvent(m *ireval.Machine, in *ir.Instr, accesses []machine.Access) Event {
+// InstrEvent records an IR instruction that has just run.
+func InstrEvent(m *ireval.Machine, in *ir.Instr, accesses []machine.Access) Event {
 	e := Event{Key: in.Key, Opcode: cmp.Or(in.Intrinsic(), string(in.Op)), Accesses: slices.Clone(accesses)}
 	add := func(v ir.Value, use machine.Use, written bool) {
 		shape := m.ShapeOf(v.Type())
@@ -185,7 +186,7 @@ func (f irFunction) survey(vlen int) outline {
 func (f irFunction) run(_ Side, r *Run) {
 	m := ireval.New(f.Function, r.State, r.inputs, r.vlen)
 	m.Hook = func(in *ir.Instr) {
-		if !r.note(instrEvent(m, in, nil)) {
+		if !r.note(InstrEvent(m, in, nil)) {
 			m.Limit = 0
 		}
 	}

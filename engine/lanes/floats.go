@@ -11,11 +11,11 @@ import (
 
 // floatsIn gives the width of each vector that holds floats, though a merge, a load or a slide takes it for
 // integers. A register that the run also computes integers in is left out.
-func floatsIn(r *harness.Run) map[string]int {
+func floatsIn(events []harness.Event) map[string]int {
 	floats, integers := map[string]int{}, map[string]bool{}
 	isData := func(op run.Operand) bool { return op.Shape.Use <= machine.Float && len(op.Value.Lanes) > 1 }
 	var moves []harness.Event
-	for _, e := range r.Events {
+	for _, e := range events {
 		if onlyMoves(e) {
 			moves = append(moves, e)
 			continue

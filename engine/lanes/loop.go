@@ -54,7 +54,7 @@ func (b *builder) addLoop() {
 	}
 }
 
-// align gives two iterations the same rows. Where one of them lacks an instruction, its strip has no lanes.
+// align gives two iterations the same rows. Where one of them lacks an instruction, its row has no lanes.
 func align(plain, predicated []rowData, keys, predicatedKeys []rowKey) (left, right []rowData) {
 	absent := func(s rowData) rowData { return rowData{name: s.name, note: s.note} }
 	for i, j := 0, 0; i < len(plain) || j < len(predicated); {
@@ -64,7 +64,9 @@ func align(plain, predicated []rowData, keys, predicatedKeys []rowKey) (left, ri
 			right = append(right, predicated[j])
 			j = j + 1
 		case j == len(predicated) || keys[i] != predicatedKeys[j]:
-			left, right, i = append(left, plain[i]), append(right, absent(plain[i])), i+1
+			left = append(left, plain[i])
+			right = append(right, absent(plain[i]))
+			i++
 		default:
 			predicated[j].previous = plain[i].Vector
 			left = append(left, plain[i])
@@ -82,7 +84,7 @@ type rowKey struct {
 	name string
 }
 
-// iteration has a strip for each vector that is written or stored; in a loop without any, for each scalar.
+// iteration has a row for each vector that is written or stored; in a loop without any, for each scalar.
 func (b *builder) iteration(r *harness.Run) (rows []rowData, keys []rowKey, layout run.Layout) {
 	const limit = 200
 	events := slices.DeleteFunc(slices.Clone(r.Events),

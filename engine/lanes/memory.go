@@ -60,7 +60,7 @@ func (b *builder) addMemory(alsoRead bool) {
 		b.addMemoryRange(a)
 	}
 	if len(shown) > limit {
-		b.addNote("%d more stretches of memory are left out.", len(shown)-limit)
+		b.addNote("%d more ranges of memory are left out.", len(shown)-limit)
 	}
 }
 
@@ -124,12 +124,8 @@ func (b *builder) addMemoryRange(a machine.Access) {
 // Address names a place in memory by the pointer or object that it is nearest to: "[%dst+4]".
 func Address(result *harness.Result, address uint64) string {
 	name, offset, found := result.Before.State.Memory.ObjectAt(address)
-	for _, input := range result.Inputs {
-		base := input.Lane(0).Bits
-		if input.Use == machine.Pointer && len(input.Lanes) == 1 && address-base < harness.BufferSize/2 &&
-			(!found || address-base < offset) {
-			name, offset, found = input.Name, address-base, true
-		}
+	if pointer, distance, isBuffer := pointerTo(result, address); isBuffer && (!found || distance < offset) {
+		name, offset, found = pointer, distance, true
 	}
 	switch stack := result.Before.Stack; {
 	case !found && stack.Top != 0 && address-stack.Top+harness.BufferSize < 2*harness.BufferSize:
@@ -140,4 +136,15 @@ func Address(result *harness.Result, address uint64) string {
 		return "[" + name + "]"
 	}
 	return fmt.Sprintf("[%s+%d]", name, offset)
+}
+
+// pointerTo finds the pointer input that is nearest below an address.
+func pointerTo(result *harness.Result, address uint64) (name string, offset uint64, found bool) {
+	offset = harness.BufferSize / 2
+	for _, input := range result.Inputs {
+		if distance := address - input.Lane(0).Bits; input.Use == machine.Pointer && len(input.Lanes) == 1 && distance < offset {
+			name, offset, found = input.Name, distance, true
+		}
+	}
+	return name, offset, found
 }

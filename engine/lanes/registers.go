@@ -15,6 +15,7 @@ import (
 
 // addAllRegisters shows every register and value that the run has touched, and the memory.
 func (b *builder) addAllRegisters() {
+	const maxRows = 2000
 	r := b.result.Last()
 	b.view.Title = "registers and memory"
 	if b.code.Scalable() {
@@ -23,51 +24,63 @@ func (b *builder) addAllRegisters() {
 	uses, parts := usesIn(r), b.partsInUse(r)
 	var rows []rowData
 	for _, name := range slices.SortedFunc(maps.Keys(r.State.Regs), byName) {
-		s := rowData{name: name, use: uses[name], Vector: r.State.Regs[name]}
-		if !slices.ContainsFunc(s.Lanes, func(l machine.Lane) bool { return l.Kind != machine.Undefined }) && !b.isOutput(name) {
+		row := rowData{name: name, use: uses[name], Vector: r.State.Regs[name]}
+		if isUndefined(row.Vector) && !b.isOutput(name) {
 			continue // clobbered by a call
 		}
 		part, isPart := parts[name]
 		if isPart {
-			s.Vector = s.View(0, part.Width, len(part.Lanes))
-			s.use = part.use
-			s.name = part.name
+			row = rowData{name: part.name, use: part.use, Vector: row.View(0, part.Width, len(part.Lanes))}
 		}
-		if i := slices.IndexFunc(b.result.Inputs, func(v harness.Value) bool { return v.Name == name }); i >= 0 {
-			input := b.result.Inputs[i]
-			if isPart {
-				input.Vector = input.View(0, s.Width, len(s.Lanes))
-				input.Use = s.use
-			}
-			if sameLanes(input.Vector, s.Vector) {
-				s.use = input.Use
-				s.Vector = input.Vector
-			} else if s.previous = input.Vector; len(s.Lanes) > 1 && len(s.previous.Lanes) > 1 {
-				rows = append(rows, rowData{name: s.name, note: "at the start", use: input.Use, Vector: input.Vector})
-			}
-		}
+		rows = append(rows, b.withInitialValue(name, row, isPart)...)
+		final := &rows[len(rows)-1]
 		if b.isOutput(name) && b.code.Kind == harness.Whole {
-			s.note = "returned"
+			final.note = "returned"
 		}
-		if b.floats[name] == s.Width {
-			s.use = machine.Float
+		if b.floats[name] == final.Width {
+			final.use = machine.Float
 		}
-		rows = append(rows, s)
 	}
-	const limit = 2000
-	if len(rows) > limit {
-		b.addNote("%d more values are left out.", len(rows)-limit)
-		rows = rows[:limit]
+	if len(rows) > maxRows {
+		b.addNote("%d more values are left out.", len(rows)-maxRows)
+		rows = rows[:maxRows]
 	}
-	rows = slices.DeleteFunc(rows, func(s rowData) bool {
-		isScalar := len(s.Lanes) == 1 && s.note == "" || b.isStatus(s)
-		if isScalar {
-			b.addScalar(s)
+	var vectors []rowData
+	for _, row := range rows {
+		if len(row.Lanes) == 1 && row.note == "" || b.isStatus(row) {
+			b.addScalar(row)
+		} else {
+			vectors = append(vectors, row)
 		}
-		return isScalar
-	})
-	b.addRegisters("", rows)
+	}
+	b.addRegisters("", vectors)
 	b.addMemory(true)
+}
+
+func isUndefined(v machine.Vector) bool {
+	return !slices.ContainsFunc(v.Lanes, func(l machine.Lane) bool { return l.Kind != machine.Undefined })
+}
+
+// withInitialValue gives the rows of a register: its final value, below its first one if it is an input that has changed.
+func (b *builder) withInitialValue(name string, final rowData, isPart bool) []rowData {
+	i := slices.IndexFunc(b.result.Inputs, func(v harness.Value) bool { return v.Name == name })
+	if i < 0 {
+		return []rowData{final}
+	}
+	initial := rowData{name: final.name, use: b.result.Inputs[i].Use, Vector: b.result.Inputs[i].Vector}
+	if isPart {
+		initial.use = final.use
+		initial.Vector = initial.View(0, final.Width, len(final.Lanes))
+	}
+	if sameLanes(initial.Vector, final.Vector) {
+		return []rowData{initial}
+	}
+	final.previous = initial.Vector
+	if len(final.Lanes) == 1 || len(initial.Lanes) == 1 {
+		return []rowData{final}
+	}
+	initial.note = "at the start"
+	return []rowData{initial, final}
 }
 
 func (b *builder) isOutput(name string) bool {
@@ -111,13 +124,13 @@ func usesIn(r *harness.Run) map[string]machine.Use {
 
 // UseOf is what a watched run took one of its outputs for.
 func UseOf(r *harness.Run, output harness.Value) machine.Use {
-	if floatsIn(r)[output.Name] == output.Width {
+	if floatsIn(r.Events)[output.Name] == output.Width {
 		return machine.Float
 	}
 	return max(output.Use, usesIn(r)[output.Name])
 }
 
-// addRegisters draws strips that have no instruction in common: a table for each number of lanes.
+// addRegisters draws rows that have no instruction in common: a table for each number of lanes.
 func (b *builder) addRegisters(title string, rows []rowData) {
 	groups := map[int][]rowData{}
 	for _, s := range rows {

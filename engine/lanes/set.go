@@ -149,7 +149,7 @@ func parseValue(text string, use machine.Use, width int) (v machine.Vector, type
 	return v, typed, nil
 }
 
-// Inputs spells the inputs of a take and the memory that it read, each as Options.Sets takes it.
+// Inputs spells the inputs of a run and the memory that it read, each as Options.Sets takes it.
 func Inputs(s *harness.Case, result *harness.Result) (sets []string) {
 	const maxRanges, maxBytes = 16, 1024
 	for _, input := range result.Inputs {

@@ -38,7 +38,7 @@ func (b *builder) addSlice() {
 	b.addTable(t)
 	b.addMemory(false)
 	b.addFlags()
-	if len(b.view.Tables)+len(b.view.Scalars) == 0 && b.result.Before.Halt == nil {
+	if b.view.IsEmpty() && b.result.Before.Halt == nil {
 		b.addNote("It reads and writes no register.")
 	}
 }

@@ -79,7 +79,7 @@ func (b *builder) addScalar(s rowData) {
 	}
 }
 
-// setScalar adds a fact, or replaces one of the same name that has less to say.
+// setScalar adds a scalar, or replaces one of the same name that has less to say.
 func (b *builder) setScalar(f Scalar) {
 	if i := slices.IndexFunc(b.view.Scalars, func(other Scalar) bool { return other.Name == f.Name }); i < 0 {
 		b.view.Scalars = append(b.view.Scalars, f)

@@ -11,6 +11,8 @@ import (
 // A rowData is a row before it is written out.
 type rowData struct {
 	name, note string
+	margin     string
+	register   string // as the machine names it
 	use        machine.Use
 	machine.Vector
 	maskedWidth int            // the width of those that a mask is for
@@ -21,7 +23,7 @@ type rowData struct {
 
 func (s rowData) isMask() bool { return s.Width == 1 && len(s.Lanes) > 1 }
 
-// size is the number of bits that the strip stands for.
+// size is the number of bits that the row stands for.
 func (s rowData) size() int {
 	if s.isMask() {
 		return s.maskedWidth * len(s.Lanes)
@@ -67,7 +69,7 @@ func (b *builder) reinterpret(s rowData) rowData {
 	return s
 }
 
-// table lines strips up. If they are of one size, a wide lane spans the narrow ones at its place; otherwise lanes go by number.
+// table lines rows up. If they are of one size, a wide lane spans the narrow ones at its place; otherwise lanes go by number.
 func (b *builder) table(title string, rows []rowData, l run.Layout) Table {
 	t := Table{Title: title, TailStart: -1}
 	size, oneSize := 0, true
@@ -109,9 +111,9 @@ func (b *builder) table(title string, rows []rowData, l run.Layout) Table {
 }
 
 func (b *builder) row(s rowData, span int) Row {
-	r := Row{Name: s.name, Note: s.note, Span: span, Cells: make([]Cell, len(s.Lanes))}
+	r := Row{Name: s.name, Note: s.note, Margin: s.margin, Width: s.Width, Span: span, Cells: make([]Cell, len(s.Lanes))}
 	for i, lane := range s.Lanes {
-		c := Cell{Text: b.text(s.use, s.Width, lane), Kind: lane.Kind, Role: lane.Role}
+		c := Cell{Text: b.text(s.use, s.Width, lane), Kind: lane.Kind, Role: lane.Role, bits: lane.Bits}
 		switch {
 		case s.stored && !isActive(lane):
 			c.Text = NotStored

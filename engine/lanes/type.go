@@ -26,9 +26,10 @@ const (
 	Hex
 	Float
 	BFloat
+	Origin // by the input lane that it is a copy of: a3
 )
 
-var formatLetters = []string{"", "i", "u", "x", "f", "bf"}
+var formatLetters = []string{"", "i", "u", "x", "f", "bf", "origin"}
 
 // Type is how to read a register: i32, u8, x64, f16. Either part may be left to the code.
 type Type struct {
@@ -42,8 +43,8 @@ func ParseType(text string) (Type, error) {
 	format, digits := slices.Index(formatLetters, letters), text[len(letters):]
 	width, _ := strconv.Atoi(digits)
 	t := Type{Format(format), width}
-	if _, isFloat := t.floatFormat(); format < 0 || digits != "" && (width < 1 || width > 64 || t.Format >= Float && !isFloat) {
-		return Type{}, fmt.Errorf("%s is no type: the types are i1 to i64 (signed), u8 (unsigned), x8 (hex) and so on, f16, f32, f64 and bf16", text)
+	if _, isFloat := t.floatFormat(); format < 0 || digits != "" && (width < 1 || width > 64 || t.isFloat() && !isFloat) {
+		return Type{}, fmt.Errorf("%s is no type: the types are i1 to i64 (signed), u8 (unsigned), x8 (hex) and so on, f16, f32, f64, bf16 and origin", text)
 	}
 	return t, nil
 }
@@ -55,11 +56,14 @@ func (t Type) String() string {
 	return formatLetters[t.Format] + strconv.Itoa(t.Width)
 }
 
-// NextFormat goes round natural, signed, unsigned, hex and float.
+// NextFormat goes round natural, signed, unsigned, hex, float and origin.
 func (t Type) NextFormat() Type {
-	t.Format = (t.Format + 1) % BFloat
+	formats := []Format{Natural, Signed, Unsigned, Hex, Float, Origin}
+	t.Format = formats[(slices.Index(formats, t.Format)+1)%len(formats)]
 	return t
 }
+
+func (t Type) isFloat() bool { return t.Format == Float || t.Format == BFloat }
 
 // NextWidth goes round the code's own, 8, 16, 32 and 64.
 func (t Type) NextWidth() Type {
@@ -68,12 +72,12 @@ func (t Type) NextWidth() Type {
 	return t
 }
 
-// For settles what the type leaves open, for lanes of some use and width.
+// For fills in what the type leaves open, for lanes of some use and width.
 func (t Type) For(use machine.Use, width int) Type {
 	if t.Width == 0 {
 		t.Width = width
 	}
-	if t.Format == Natural {
+	if t.Format == Natural || t.Format == Origin { // a lane that has no origin is written as usual
 		t.Format = Signed
 		if use == machine.Float && t.Width == width {
 			t.Format = Float
@@ -81,7 +85,7 @@ func (t Type) For(use machine.Use, width int) Type {
 			t.Format = Hex
 		}
 	}
-	if _, isFloat := t.floatFormat(); t.Format >= Float && !isFloat {
+	if _, isFloat := t.floatFormat(); t.isFloat() && !isFloat {
 		t.Format = Hex
 	}
 	return t
@@ -94,7 +98,7 @@ func (t Type) floatFormat() (float.Format, bool) {
 	return float.OfWidth(t.Width)
 }
 
-// Text writes a lane in a settled type.
+// Text writes a lane in a type that For has completed.
 func (t Type) Text(lane machine.Lane) string {
 	switch {
 	case !lane.Known() || t.Format == Signed:
@@ -125,7 +129,7 @@ func floatText(format float.Format, bits uint64) string {
 	}
 }
 
-// parse reads a lane in a settled type. In any of them, 0x gives the bits themselves.
+// parse reads a lane in a type that For has completed. In any of them, 0x gives the bits themselves.
 func (t Type) parse(text string) (machine.Lane, error) {
 	for _, kind := range []machine.Kind{machine.Frozen, machine.Undefined, machine.Poison} {
 		if lane := (machine.Lane{Kind: kind}); text == lane.Symbol() {
@@ -134,7 +138,7 @@ func (t Type) parse(text string) (machine.Lane, error) {
 	}
 	digits := strings.TrimLeft(text, "+-")
 	prefixed := strings.HasPrefix(digits, "0x") || strings.HasPrefix(digits, "0b")
-	if format, _ := t.floatFormat(); t.Format >= Float && !prefixed {
+	if format, _ := t.floatFormat(); t.isFloat() && !prefixed {
 		x, err := strconv.ParseFloat(text, 64)
 		if err != nil && !errors.Is(err, strconv.ErrRange) {
 			return machine.Lane{}, fmt.Errorf("%q is no number", text)

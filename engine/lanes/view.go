@@ -11,7 +11,7 @@ import (
 	"foldstep/engine/trace"
 )
 
-// Options says what to run and how to show it. The zero value shows telling inputs in their own types.
+// Options says what to run and how to show it. The zero value shows example inputs in their own types.
 type Options struct {
 	VLEN         int            // 0 for the usual one
 	Sets         []string       // inputs, as in $v8=i32:1,2,3,4
@@ -30,6 +30,8 @@ type View struct {
 	// Inputs are those of the run, each as Options.Sets takes it.
 	Inputs                []string
 	Iteration, Iterations int // 0 unless it is a loop
+	// ByOrigin is set if lanes are named after the input lanes that they are copies of.
+	ByOrigin bool
 	// Incomplete is set if a run stopped early, or a lane is unknown.
 	Incomplete bool
 }
@@ -52,9 +54,11 @@ type Table struct {
 	Beside           bool // it is best read to the right of the table before, and has the same rows
 }
 
-// Row is one register, value or stretch of memory.
+// Row is one register, value or range of memory.
 type Row struct {
 	Name, Note string
+	Margin     string // the instruction that writes it, and what its immediate means
+	Width      int    // of a lane
 	Span       int    // columns to a cell
 	Cells      []Cell // none if only the table beside this one has the row
 }
@@ -65,10 +69,15 @@ type Cell struct {
 	Kind machine.Kind
 	Role machine.Role
 	Mark Mark
+
+	bits uint64
 }
 
 // NotStored is the text of a lane that a store leaves out.
 const NotStored = "·"
+
+// Computed is the text, in a view by origin, of a lane that is no copy of an input lane.
+const Computed = "~"
 
 // Mark says how a lane compares with its counterpart before the step.
 type Mark uint8
@@ -89,43 +98,78 @@ func OfStep(cases *harness.Cases, step int, o Options) (View, error) {
 	return Of(s, o)
 }
 
-// WhyNone says why a step has no scene.
+// WhyNone says why the model has no code to run for a step.
 func WhyNone(t *trace.Trace, index int) string {
 	switch {
 	case index < 0 || index >= len(t.Steps):
 		return fmt.Sprintf("There is no step %d.", index)
 	case t.Steps[index].Provenance == trace.LLVM:
-		return "Lanes are drawn for the decisions of the model, and this step is LLVM's alone."
+		return "The lanes of a step of LLVM's own take the installed LLVM, and a file of C or IR."
 	case t.Steps[index].End > index+1:
 		return "The steps inside this one have lanes."
 	}
 	return "foldstep has no code to run for this step."
 }
 
-// Of shows a scene.
-func Of(s *harness.Case, o Options) (View, error) {
-	result, err := Run(s, o)
+// Of shows the code of a step of the model.
+func Of(s *harness.Case, o Options) (View, error) { return withOrigins(modelled{s}, o) }
+
+// modelled draws the code that the harness has cut out around a step.
+type modelled struct{ *harness.Case }
+
+func (m modelled) draw(o Options, variation uint64) (View, []inputLanes, error) {
+	result, err := Run(m.Case, o)
 	if err != nil {
-		return View{}, err
+		return View{}, nil, err
 	}
-	b := &builder{code: s, result: result, Options: o, floats: floatsIn(result.Before)}
+	var inputs []inputLanes
+	if variation > 0 {
+		result, inputs = m.vary(result, variation)
+	}
+	b := &builder{code: m.Case, result: result, Options: o, floats: floatsIn(result.Before.Events)}
 	switch {
-	case o.AllRegisters || s.Kind == harness.Whole && !s.Rewrite:
+	case o.AllRegisters || m.Kind == harness.Whole && !m.Rewrite:
 		b.addAllRegisters()
-	case s.Kind == harness.Whole:
+	case m.Kind == harness.Whole:
 		b.addInputs(true)
 		b.addOutputs("At the return")
-	case s.Kind == harness.Loop:
+	case m.Kind == harness.Loop:
 		b.addLoop()
 	default:
 		b.addSlice()
 	}
-	b.view.Inputs = Inputs(s, result)
+	b.view.Inputs = Inputs(m.Case, result)
 	b.addWarnings()
-	return b.view, nil
+	return b.view, inputs, nil
 }
 
-// Run runs a scene on the inputs that the options ask for.
+// vary runs the code again with random data in each vector and buffer that was not set.
+func (m modelled) vary(usual *harness.Result, variation uint64) (_ *harness.Result, inputs []inputLanes) {
+	trial := usual.Trial
+	for _, input := range usual.Inputs {
+		_, isSet := usual.Trial.Values[input.Name]
+		if isSet || input.Use > machine.Float || len(input.Lanes) < 2 || input.Width%8 != 0 {
+			continue
+		}
+		data := randomLanes(input.Name, variation, input.Width, len(input.Lanes))
+		trial = trial.With(input.Name, data)
+		inputs = append(inputs, inputLanes{name: input.Name, Vector: data})
+	}
+	for _, read := range accessedRanges(false, usual.Before, usual.After) {
+		element := m.ElementAt(trial.VLEN, read.Address)
+		name, offset, isBuffer := pointerTo(usual, read.Address)
+		if !isBuffer || element.Use > machine.Float || len(usual.Trial.Memory) > 0 {
+			continue
+		}
+		size := element.Width / 8
+		data := randomLanes(fmt.Sprint(name, offset), variation, element.Width, (read.Size+size-1)/size)
+		trial = trial.WithMemory(read.Address, data)
+		inputs = append(inputs, inputLanes{name: name, first: int(offset) / size, Vector: data})
+	}
+	return m.Watch(trial), inputs
+}
+
+// Run runs the code on the inputs that the options ask for.
 func Run(s *harness.Case, o Options) (*harness.Result, error) {
 	var trial harness.Trial
 	if o.Trial != nil {
@@ -149,7 +193,7 @@ func Run(s *harness.Case, o Options) (*harness.Result, error) {
 	return s.Watch(trial), nil
 }
 
-// A builder is a view in the making.
+// A builder makes a View.
 type builder struct {
 	Options
 	code   *harness.Case
@@ -170,7 +214,7 @@ func (b *builder) addNote(format string, args ...any) {
 	}
 }
 
-// addWarnings says what kept the run from being whole.
+// addWarnings says why the run is incomplete, if it is.
 func (b *builder) addWarnings() {
 	if vlen := b.result.Trial.VLEN; !b.code.Allows(vlen) {
 		b.addNote("The code is compiled for %s, and need not work at %d.", VLENs(b.code), vlen)
@@ -200,6 +244,9 @@ func (b *builder) shows(kind machine.Kind) bool {
 		slices.ContainsFunc(b.view.Scalars, func(f Scalar) bool { return f.Text == symbol })
 }
 
+// IsEmpty reports whether the view has no lanes and no scalars.
+func (v View) IsEmpty() bool { return len(v.Tables)+len(v.Scalars) == 0 }
+
 // Has reports whether any cell passes a test.
 func (v View) Has(test func(Cell) bool) bool {
 	return slices.ContainsFunc(v.Tables, func(t Table) bool {
@@ -207,7 +254,7 @@ func (v View) Has(test func(Cell) bool) bool {
 	})
 }
 
-// VLENs words the range that a scene is compiled for: "a VLEN of 128 or more".
+// VLENs words the range that code is compiled for: "a VLEN of 128 or more".
 func VLENs(s *harness.Case) string {
 	switch least, limit := s.Subtarget.MinVLEN, s.Subtarget.MaxVLEN; {
 	case least == limit:

@@ -21,8 +21,20 @@ var (
 	markRoles = map[lanes.Mark]themes.Role{lanes.Changed: themes.Mark, lanes.Wrong: themes.Alarm}
 )
 
+// Fit is Draw for a pane. If the view has too many lines for it, each table keeps only the columns that fit
+// side by side: those of the first wrong lane and of the start of the tail, and then those nearest to them.
+func Fit(v lanes.View, width, height int) []Line {
+	lines := Draw(v, width)
+	if len(lines) <= height {
+		return lines
+	}
+	return draw(v, width, drawCondensed)
+}
+
 // Draw lays out all of a view but its title. No line is wider than width.
-func Draw(v lanes.View, width int) (lines []Line) {
+func Draw(v lanes.View, width int) []Line { return draw(v, width, drawTable) }
+
+func draw(v lanes.View, width int, drawTable func(lanes.Table, int) []Line) (lines []Line) {
 	width = max(width, 1)
 	lines = flow(scalarItems(v.Scalars), "   ", width)
 	spaced := len(lines) > 1
@@ -107,6 +119,7 @@ func legend(v lanes.View) (items []Line) {
 			add(lane.Symbol(), meaning, func(c lanes.Cell) bool { return c.Kind == lane.Kind })
 		}
 	}
+	add(lanes.Computed, "computed", func(c lanes.Cell) bool { return c.Text == lanes.Computed })
 	add(lanes.NotStored, "not stored", func(c lanes.Cell) bool { return c.Text == lanes.NotStored })
 	return items
 }

@@ -19,7 +19,10 @@ type measuredTable struct {
 	name, note int // the widths of the two labels
 	column     int // with the space before it
 	minColumn  int // the least that column can be
-	maxSpan    int // the most columns that a cell spans
+	width      int // of the screen
+	// numbers has the lane of each column, if some are left out between them.
+	numbers []int
+	maxSpan int // the most columns that a cell spans
 }
 
 func drawTable(t lanes.Table, width int) (lines []Line) {
@@ -67,7 +70,7 @@ func narrower(n, unit int) int {
 }
 
 func measure(t lanes.Table, width int) measuredTable {
-	s := measuredTable{Table: t, maxSpan: 1, column: max(len(strconv.Itoa(t.First+t.Columns-1))+1, 3)}
+	s := measuredTable{Table: t, width: width, maxSpan: 1, column: max(len(strconv.Itoa(t.First+t.Columns-1))+1, 3)}
 	for _, r := range t.Rows {
 		s.name = max(s.name, textWidth(r.Name))
 		s.note = max(s.note, textWidth(r.Note))
@@ -92,13 +95,30 @@ func (s measuredTable) labels() int { return s.name + min(s.note, 1) + s.note }
 
 func (s measuredTable) widthOf(columns int) int {
 	width := s.labels() + columns*s.column
-	if s.LanesPerRegister > 0 {
-		width += 2 * ((columns - 1) / s.LanesPerRegister)
+	for column := 1; column < columns; column++ {
+		width += 2 * textWidth(s.separatorBefore(column))
 	}
-	if s.First < s.TailStart && s.TailStart < s.First+s.Columns {
+	if tail := s.tailColumn(); tail >= columns && tail < s.Columns { // a later band has that separator
 		width += 2
 	}
 	return width
+}
+
+// laneAt is the number of the lane in a column.
+func (s measuredTable) laneAt(column int) int {
+	if s.numbers != nil {
+		return s.numbers[column]
+	}
+	return s.First + column
+}
+
+// tailColumn is the column in which the tail starts.
+func (s measuredTable) tailColumn() int {
+	if s.numbers != nil {
+		column, _ := slices.BinarySearch(s.numbers, s.TailStart)
+		return column
+	}
+	return s.TailStart - s.First
 }
 
 func (s measuredTable) label(r lanes.Row) Line {
@@ -121,8 +141,22 @@ func (s measuredTable) scalars() (lines []Line) {
 		if c.Mark != lanes.Same {
 			line = append(line, span(" "+markSigns[c.Mark], markRoles[c.Mark]))
 		}
-		lines = append(lines, line)
+		lines = append(lines, s.withMargin([]Line{line}, r, s.labels()+s.column)...)
 	}
+	return lines
+}
+
+// withMargin puts a row's instruction to the right of a table that ends at a column, or if there is no room, above the row.
+func (s measuredTable) withMargin(lines []Line, r lanes.Row, end int) []Line {
+	const between = 3
+	if r.Margin == "" || len(lines) == 0 {
+		return lines
+	}
+	margin := span(r.Margin, themes.Quiet)
+	if slices.ContainsFunc(s.Rows, func(other lanes.Row) bool { return end+between+textWidth(other.Margin) > s.width }) {
+		return append([]Line{{margin}}, lines...)
+	}
+	lines[0] = append(lines[0], gap(end+between-widthOf(lines[0])), margin)
 	return lines
 }
 
@@ -130,13 +164,17 @@ func (s measuredTable) scalars() (lines []Line) {
 func (s measuredTable) band(first, end int) []Line {
 	lines := []Line{s.header(first, end)}
 	for _, r := range s.Rows {
-		lines = append(lines, s.row(r, first, end)...)
+		row := s.row(r, first, end)
+		if first == 0 {
+			row = s.withMargin(row, r, s.widthOf(end))
+		}
+		lines = append(lines, row...)
 	}
 	return append(lines, s.footer(first, end)...)
 }
 
 func (s measuredTable) header(first, end int) Line {
-	return s.cellLine(Line{gap(s.labels())}, first, end, 1, func(i int) themes.Span { return span(strconv.Itoa(s.First+i), themes.Quiet) })
+	return s.cellLine(Line{gap(s.labels())}, first, end, 1, func(i int) themes.Span { return span(strconv.Itoa(s.laneAt(i)), themes.Quiet) })
 }
 
 // row is a line of cells, with their marks below if they have any. It is empty if the row ends before first.
@@ -176,7 +214,9 @@ func (s measuredTable) cellLine(start Line, first, end, each int, cell func(int)
 }
 
 func (s measuredTable) separatorBefore(column int) string {
-	switch lane := s.First + column; {
+	switch lane := s.laneAt(column); {
+	case column > 0 && lane != s.laneAt(column-1)+1:
+		return "…"
 	case lane == s.TailStart:
 		return "│"
 	case s.LanesPerRegister > 0 && lane%s.LanesPerRegister == 0:
@@ -187,7 +227,7 @@ func (s measuredTable) separatorBefore(column int) string {
 
 // footer names the body and the tail, if the table has a tail.
 func (s measuredTable) footer(first, end int) []Line {
-	body := s.TailStart - s.First
+	body := s.tailColumn()
 	switch {
 	case s.TailStart < 0 || body >= end:
 		return nil
