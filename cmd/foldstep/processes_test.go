@@ -16,6 +16,7 @@ import (
 	"github.com/creack/pty"
 
 	"foldstep/loader"
+	"foldstep/tui"
 )
 
 func need(t *testing.T, err error) {
@@ -63,8 +64,8 @@ func TestWatchingSeesEachWayOfSaving(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.ll")
 	module := func(name string) []byte { return []byte("define void @" + name + "() {\n  ret void\n}\n") }
 	need(t, os.WriteFile(path, module("first"), 0o600))
-	reloads, err := watchFile(t.Context(), &input{Input: &loader.Input{Name: path}, options: &options{Options: loader.Options{NoLLVM: true}}})
-	need(t, err)
+	reloads := make(chan tui.Reload)
+	need(t, watchFile(t.Context(), &input{Input: &loader.Input{Name: path}, options: &options{Options: loader.Options{NoLLVM: true}}}, reloads))
 	await := func(name string) {
 		for reload := range reloads {
 			if name == "" && reload.Err != nil || reload.Err == nil && reload.Functions[0].Name == name {
@@ -97,8 +98,8 @@ func TestWatchingFollowsHeadersIntoAReplacedFolder(t *testing.T) {
 	checkOut("first")
 	opened, err := loader.Open(t.Context(), "src/a.c", loader.Options{})
 	need(t, err)
-	reloads, err := watchFile(t.Context(), &input{Input: opened, options: &options{}})
-	need(t, err)
+	reloads := make(chan tui.Reload)
+	need(t, watchFile(t.Context(), &input{Input: opened, options: &options{}}, reloads))
 	arrives := func(name string) bool {
 		for deadline := time.After(time.Minute); ; {
 			select {

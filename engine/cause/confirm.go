@@ -59,7 +59,7 @@ func (s *search) removalsOf(ctx context.Context, kinds []Obstacle) (sets []set, 
 	const mostAlone = 8
 	for _, b := range s.bodies() {
 		joint, apart := b.obstacles()
-		usual, others := b.promises()
+		usual, others := b.promises(b.entry == source.BackEnd || s.goal.OfLoop())
 		sets = slices.Concat(sets, singly(joint), usual, singly(apart), others, b.otherConstants(), b.otherWidths())
 	}
 	if slices.Contains(kinds, Combine) {

@@ -58,7 +58,7 @@ func (t installation) Compile(ctx context.Context, r source.Reproducer) (string,
 		return "", nil, err
 	case result.failure == nil:
 		return result.Text, nil, nil
-	case !result.gaveUp() || result.failure.timedOut || slices.ContainsFunc(result.complaints, isAboutFiles):
+	case !result.brokeDown() || result.failure.timedOut || slices.ContainsFunc(result.complaints, isAboutFiles):
 		return "", nil, c.explainFailure(result)
 	}
 	return "", readCrash(result), nil
