@@ -74,7 +74,7 @@ func (s *search) inSelection(phase string, form trace.Form) Parting {
 
 // translate takes in a step that rewrites all of the code, so that any difference comes out in other words.
 // It parts the runs only if the difference grows. If none is left, nothing before it mattered.
-func (s *search) translate(p Parting, before census, code [2][]*trace.Line) census {
+func (s *search) translate(p Parting, before census, code [2][]*trace.Line) {
 	after := s.difference(p.Form, code)
 	if len(after) == 0 {
 		s.found = nil
@@ -89,7 +89,6 @@ func (s *search) translate(p Parting, before census, code [2][]*trace.Line) cens
 		}
 		s.found = append(s.found, p)
 	}
-	return after
 }
 
 // ofDifferingLines drops the partings that touch none of the source lines whose final code differs, unless that is all of them.

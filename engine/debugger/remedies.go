@@ -20,7 +20,10 @@ func suggestRemedies(d *Debugger, _ call) error {
 	}
 	list := listRemedies
 	if replayed {
-		list = excuseRemedies
+		list = func(d *Debugger) error {
+			d.openPage(remediesNotRecorded())
+			return nil
+		}
 	}
 	if d.view != nil {
 		return list(d)
@@ -28,10 +31,9 @@ func suggestRemedies(d *Debugger, _ call) error {
 	return d.openThen("", func() error { return list(d) })
 }
 
-// excuseRemedies stands in for the list, since the moves that follow it were made on a page.
-func excuseRemedies(d *Debugger) error {
-	d.openPage(explain.Page{Title: remediesTitle, Entries: explain.Paragraphs(explain.Quiet, 0, "A recording holds the remedies that were opened, but not the list of them.")})
-	return nil
+// remediesNotRecorded stands in for the list, since the moves that follow it were made on a page.
+func remediesNotRecorded() explain.Page {
+	return explain.Page{Title: remediesTitle, Entries: explain.Paragraphs(explain.Quiet, 0, "A recording holds the remedies that were opened, but not the list of them.")}
 }
 
 func listRemedies(d *Debugger) error {

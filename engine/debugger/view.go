@@ -132,7 +132,8 @@ func (v *view) sameListing(step int) (first, end int) {
 func (v *view) counterpart(other *trace.Step, near int) int {
 	best, bestLikeness := v.opening, 0
 	for i := range v.Trace.Steps {
-		step, likeness := v.Step(i), 0
+		step := v.Step(i)
+		var likeness int
 		switch {
 		case step.Pass != other.Pass:
 			continue

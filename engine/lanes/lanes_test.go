@@ -158,8 +158,9 @@ func TestEveryDemoIsDrawnWholeAndAgainFromItsInputs(t *testing.T) {
 			if s == nil {
 				continue
 			}
-			view, err := lanes.Of(s, lanes.Options{})
-			again, _ := lanes.Of(s, lanes.Options{Sets: view.Inputs})
+			hex := lanes.Type{Format: lanes.Hex}
+			view, err := lanes.Of(s, lanes.Options{As: hex})
+			again, _ := lanes.Of(s, lanes.Options{As: hex, Sets: view.Inputs})
 			if err != nil || view.Incomplete || !reflect.DeepEqual(view.Tables, again.Tables) {
 				t.Errorf("%s, step %d: %v\n%s\nand with %q\n%s", cases.Trace.Function, i, err, flat(view), view.Inputs, flat(again))
 			}

@@ -22,7 +22,7 @@ const mostCells, mostRegions = 1 << 14, regionCount / 2
 // A drawer makes up each value of a case as the reference first reads it.
 type drawer struct {
 	*world
-	trail
+	trail trail
 	promises
 
 	shared   []uint64 // the pointers that another may point near
@@ -70,7 +70,7 @@ func (d *drawer) drawArguments() {
 	for _, arg := range d.code.IR.Args {
 		v := d.drawTyped(m, slot{Key{Name: arg.Name}, arg.Attributes, arg.Ranges}, arg.Ty)
 		d.arguments = append(d.arguments, v)
-		d.origins[arg] = len(d.Cells)
+		d.trail.origins[arg] = len(d.Cells)
 		for i, lane := range d.Buffers[arg.Name].As(8).Lanes {
 			d.bytes[v.Lane().Bits+uint64(i)] = byte(lane.Bits)
 		}
@@ -321,7 +321,7 @@ func (d *drawer) drawRead(m *ireval.Machine, t ssa.Type, address uint64, o *obje
 			r := &d.replies[by.call-1]
 			r.writes = append(r.writes, calleeWrite{by.argument, at - by.pointer, v})
 			d.memory.Preset(at, v)
-			d.stored[at] = len(d.Cells)
+			d.trail.stored[at] = len(d.Cells)
 		case global.drawn:
 			d.drawFirstBytes(m, s, element)
 		}
@@ -369,7 +369,7 @@ func (d *drawer) drawFirstBytes(m *ireval.Machine, s slot, element ssa.Type) {
 	bytes := d.memory.Peek(s.Address, 8, int(size))
 	if fresh == size {
 		bytes = d.draw(m, s, element).Vector.As(8)
-		d.stored[s.Address] = len(d.Cells)
+		d.trail.stored[s.Address] = len(d.Cells)
 	}
 	for i, lane := range bytes.Lanes {
 		if at := s.Address + uint64(i); !d.memory.Holds(at) {
@@ -418,6 +418,6 @@ func (d *drawer) drawResult(m *ireval.Machine, key Key, site *ir.Instr, argument
 		maps.Copy(s.attributes, g.Result)
 	}
 	v := d.drawTyped(m, s, site.Ty)
-	d.returned = len(d.Cells)
+	d.trail.returned = len(d.Cells)
 	return v
 }

@@ -46,7 +46,7 @@ func (w *world) runMachineCode(watcher Watcher) {
 	state := machine.NewState(w.Seed)
 	state.Memory = w.memory
 	p.Machine = run.New(t, f, state, p.unsetRegister)
-	p.Concrete, p.Machine.Limit, p.OnCall = true, w.limit, p.onCall
+	p.Concrete, p.Limit, p.OnCall = true, w.limit, p.onCall
 	p.Hook = func(s *run.Step) {
 		p.afterStep(s)
 		if watcher.MIR != nil {
@@ -55,7 +55,7 @@ func (w *world) runMachineCode(watcher Watcher) {
 	}
 	p.evaluator = w.newEvaluator(w.code.IR)
 	p.callFunction(arguments)
-	w.outcome.Steps += p.Machine.Steps
+	w.outcome.Steps += p.Steps
 	w.noteUncovered(slices.Concat(p.Uncovered, p.evaluator.Uncovered))
 }
 
@@ -98,7 +98,7 @@ func (p *processor) callFunction(arguments []ssa.Value) {
 	}
 	var want ssa.Value
 	if p.code.IR.Content.Equal(p.reference.IR.Content) {
-		want = p.world.expected.outcome.Result
+		want = p.expected.outcome.Result
 	}
 	p.outcome.Result = p.get(layout.Result, p.evaluator.TypeOf(p.code.IR.Content), 0)
 	p.checkExtension(layout.Result, want, 0, "the result")
