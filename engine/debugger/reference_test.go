@@ -64,8 +64,11 @@ func TestNoKeyOrNameIsTakenTwice(t *testing.T) {
 	taken := map[string]string{}
 	for _, group := range debugger.Table() {
 		for _, c := range group.Commands {
+			if c.Overrides {
+				c.Keys = nil
+			}
 			for _, use := range slices.Concat(c.Keys, c.BackKeys, strings.Fields(":"+strings.Join(append(slices.Clone(c.Aliases), c.Name), " :"))) {
-				if other, clash := taken[use]; clash && !c.Overrides && other != "cancel" { // cancel only has its key during slow work
+				if other, clash := taken[use]; clash && other != "cancel" { // cancel only has its key during slow work
 					t.Errorf("%s and %s both have %s", other, c.Name, use)
 				}
 				taken[use] = c.Name

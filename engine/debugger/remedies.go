@@ -14,21 +14,13 @@ const remediesTitle = "Remedies, each tried on your compiler"
 
 // suggestRemedies has the compiler try the known remedies for what stands in the way of a function.
 func suggestRemedies(d *Debugger, _ call) error {
-	replayed := d.player != nil && !d.player.TakenOver
-	if !cause.Possible(d.source) && !replayed {
+	if !cause.Possible(d.source) && !d.replaying() {
 		return cause.ErrNoCompiler
 	}
-	list := listRemedies
-	if replayed {
-		list = func(d *Debugger) error {
-			d.openPage(remediesNotRecorded())
-			return nil
-		}
-	}
 	if d.view != nil {
-		return list(d)
+		return listRemedies(d)
 	}
-	return d.openThen("", func() error { return list(d) })
+	return d.openThen("", func() error { return listRemedies(d) })
 }
 
 // remediesNotRecorded stands in for the list, since the moves that follow it were made on a page.
@@ -37,6 +29,10 @@ func remediesNotRecorded() explain.Page {
 }
 
 func listRemedies(d *Debugger) error {
+	if d.replaying() {
+		d.openPage(remediesNotRecorded())
+		return nil
+	}
 	v, src, variant := d.view, d.source, d.unpinned()
 	return awaitPage(d, "Trying remedies", func(ctx context.Context) (explain.Page, error) {
 		advice, err := cause.Suggest(ctx, src, v.Trace, variant, cause.Options{})

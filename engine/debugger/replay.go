@@ -123,3 +123,6 @@ func setSpeed(d *Debugger, c call) (err error) {
 func Clock(t time.Duration) string {
 	return fmt.Sprintf("%d:%02d", int(t.Minutes()), int(t.Seconds())%60)
 }
+
+// replaying reports whether the moves come from a recording, and not from the user.
+func (d *Debugger) replaying() bool { return d.player != nil && !d.player.TakenOver }
