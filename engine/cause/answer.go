@@ -28,6 +28,9 @@ func (s *search) answer(ctx context.Context) (*Answer, error) {
 			return nil, err
 		}
 		a.Makers = makers(real, s.goal.Find(compare.Final(real)))
+		if s.goal.Pattern == Spill {
+			a.State = s.spillState(real)
+		}
 	}
 	ranked := s.ranked()
 	if !s.All {

@@ -27,6 +27,7 @@ type change struct {
 	rank     rank
 	caution  string
 	remedy   *Remedy // the change in the user's terms, if it has such a form
+	readBy   string  // the pass that reads the switch, if the change sets one
 	scale    *scale  // set if the change picks a number
 }
 

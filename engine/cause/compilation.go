@@ -120,7 +120,7 @@ func (l *lab) otherSettings(s inside.Switch, pass string, entry source.Entry) (c
 
 func (l *lab) setSwitch(s inside.Switch, pass string, entry source.Entry, value string) *change {
 	c := l.addSwitch("-"+s.Name+"="+value, entry)
-	c.rank = otherSwitch
+	c.rank, c.readBy = otherSwitch, pass
 	c.Because = fmt.Sprintf("%s goes by the switch -%s, which is %s", pass, s.Name, s.Value.Text)
 	if s.Help != "" {
 		c.Because += fmt.Sprintf(" (%q)", strings.TrimSuffix(s.Help, "."))

@@ -8,6 +8,7 @@ import (
 	"foldstep/engine/loops"
 	"foldstep/engine/source"
 	"foldstep/engine/target"
+	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
 
@@ -120,4 +121,26 @@ func (l *lab) loopEffect(t *trial) (text string, costsMore bool) {
 		}
 	}
 	return "", false
+}
+
+// spillGuard is the id of the guard whose finding says why a loop spills.
+const spillGuard = "no-spills"
+
+// spillState says why the first loop that the goal is about spills. It is empty if the spills are in no loop.
+func (l *lab) spillState(real *trace.Trace) string {
+	for _, step := range real.Steps {
+		if step.Guard == nil || step.Parent == trace.NoStep {
+			continue
+		}
+		statement := real.Steps[step.Parent].Explain().Outcome.Statement
+		if l.goal.At.Line > 0 && !slices.ContainsFunc(l.goal.scope(l.real.code), func(line *trace.Line) bool { return line.Origin == statement }) {
+			continue
+		}
+		for _, check := range step.Explain().Checks {
+			if check.Guard.ID == spillGuard && check.Status == trace.Fails {
+				return "Loop at " + statement.Short() + ": " + check.Text
+			}
+		}
+	}
+	return ""
 }

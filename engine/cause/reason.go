@@ -80,6 +80,8 @@ func (s *search) relevant(result *compare.Result, t *trial) []compare.Parting {
 		switch {
 		case len(t.variant.SkipPasses) > len(s.base.SkipPasses):
 			return slices.Contains(t.variant.SkipPasses, p.Pass)
+		case t.changes[0].readBy != "":
+			return p.Pass == t.changes[0].readBy
 		case s.goal.OfLoop():
 			return p.Pass == "loop-vectorize" || s.goal.Pattern == TailPredicated && p.Form == trace.MIR
 		}

@@ -254,7 +254,8 @@ func (s *search) changeAnything(ctx context.Context) error {
 	if s.goal.OfLoop() {
 		return nil
 	}
-	if b := s.bodyAt(source.BackEnd); b != nil {
+	// Other constants or widths end a spill only by leaving less to compute.
+	if b := s.bodyAt(source.BackEnd); b != nil && s.goal.Pattern != Spill {
 		s.attempt(ctx, slices.Concat(b.otherConstants(), b.otherWidths()))
 	}
 	if !s.goal.Unwanted { // a constant that is not known takes its instructions away, and explains nothing by that

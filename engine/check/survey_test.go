@@ -13,13 +13,10 @@ import (
 	"foldstep/engine/rules/ruletest"
 )
 
-var surveyed = flag.String("survey", "", "a glob of inputs on which to measure the lanes and the check")
+var surveyed = flag.String("survey", "../../examples/inputs/arm-*.mir", "a glob of inputs on which to measure the lanes and the check")
 
-// TestSurvey gives the figures of docs/lanes.md. It lists each step that is not drawn whole, and each that is not found sound.
+// TestSurvey gives the figures of docs/measurements.md. It lists each step that is not drawn whole, and each that is not found sound.
 func TestSurvey(t *testing.T) {
-	if *surveyed == "" {
-		t.Skip("-survey names no inputs")
-	}
 	paths, _ := filepath.Glob(*surveyed)
 	var verdicts [check.Unsound + 1]int
 	var vector, whole int

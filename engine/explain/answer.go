@@ -23,12 +23,14 @@ func (f *Function) Answer() []Entry {
 	var omitted omissions
 	for _, s := range f.sections(0, len(f.Trace.Steps)) {
 		if s.minor && len(entries) > 0 {
-			continue
+			s.most = 0
 		}
 		for _, it := range head(s.items, s.most) {
 			entries = append(entries, it.word()...)
 		}
-		omitted.add(s.noun, len(s.items)-s.most)
+		if !s.uncounted {
+			omitted.add(s.noun, len(s.items)-s.most)
+		}
 	}
 	if len(entries) == 0 {
 		entries = []Entry{{Sign: Neutral, Text: "No loop, refusal or fold stands out."}}

@@ -34,10 +34,7 @@ func Causes(a *cause.Answer, m Medium, all bool) Page {
 			add(Entry{})
 			add(causeInFull(a, i, all)...)
 		default:
-			text := "Also if " + c.Conditions() + "."
-			if c.Remedy != nil {
-				text = "Also if you " + c.Remedy.Text + "."
-			}
+			text := alsoIf(c)
 			// In one line there is no room for all that a change gives up.
 			add(Entry{Sign: Neutral, Text: words.Join(" ", text, slower(c), strings.Join(head(c.Cautions, 1), "")), Command: showCause(i)})
 		}
@@ -57,6 +54,26 @@ func Causes(a *cause.Answer, m Medium, all bool) Page {
 	}
 	add(Entry{Kind: Quiet, Text: tried(a, m)})
 	return page
+}
+
+// alsoIf words a cause other than the best.
+func alsoIf(c *cause.Cause) string {
+	// The conditions of these point back at the obstacle: "that constant is 8".
+	pointsBack := []cause.Obstacle{cause.OtherBlock, cause.Alias, cause.Freeze, cause.Constant, cause.Type, cause.Combine}
+	switch {
+	case c.Remedy != nil:
+		return "Also if you " + c.Remedy.Text + "."
+	case slices.ContainsFunc(c.Changes, func(change cause.Change) bool { return slices.Contains(pointsBack, change.Obstacle) }):
+		return "Also because " + strings.Join(becausesOf(c), ", and ") + ". It changes if " + c.Conditions() + "."
+	}
+	return "Also if " + c.Conditions() + "."
+}
+
+func becausesOf(c *cause.Cause) (becauses []string) {
+	for _, change := range c.Changes {
+		becauses = append(becauses, change.Because)
+	}
+	return becauses
 }
 
 // showCause is the debugger's command that puts a cause's compilation beside the real one.
@@ -86,7 +103,7 @@ func subjectOf(a *cause.Answer) string {
 
 func alreadyMet(a *cause.Answer) string {
 	switch {
-	case a.State != "":
+	case a.Goal.OfLoop():
 		return a.State + " There is nothing to explain."
 	case a.Goal.Unwanted:
 		return "The assembly has no " + subjectOf(a) + ", so there is nothing to explain."
@@ -96,7 +113,7 @@ func alreadyMet(a *cause.Answer) string {
 
 func noCause(a *cause.Answer) string {
 	switch {
-	case a.State != "":
+	case a.Goal.OfLoop():
 		return "No change that was tried alters that."
 	case a.Goal.Unwanted:
 		return "No change that was tried gets rid of " + subjectOf(a) + "."
@@ -111,10 +128,7 @@ func labelled(label, text string) Entry {
 
 func causeInFull(a *cause.Answer, i int, whole bool) []Entry {
 	c := &a.Causes[i]
-	var becauses []string
-	for _, change := range c.Changes {
-		becauses = append(becauses, change.Because)
-	}
+	becauses := becausesOf(c)
 	reason := causeReason(c.Reason, a.Goal.OfLoop())
 	if first := c.Changes[0]; c.Reason != nil && (first.Obstacle == cause.Pass || first.Obstacle == cause.Combine) {
 		// What the step does is the cause itself, and not something that follows from it.
@@ -128,8 +142,10 @@ func causeInFull(a *cause.Answer, i int, whole bool) []Entry {
 	}
 	opening, label := "There is no "+subjectOf(a), "It comes if"
 	switch {
-	case a.State != "":
+	case a.Goal.OfLoop():
 		opening, label = "That is", "It changes if"
+	case a.Goal.Pattern == cause.Spill && a.State != "":
+		opening, label = "That comes about", "It stops if"
 	case a.Goal.Pattern == cause.Spill:
 		opening, label = "The code spills", "It stops if"
 	case a.Goal.Unwanted:

@@ -17,11 +17,12 @@ import (
 // AtPlace words what a trace says about one value or line. If all is set, it leaves nothing out.
 func (f *Function) AtPlace(answer query.Answer, all bool) []Entry {
 	isSourceLine := answer.History != nil
-	depth := EveryGuard
+	depth, steps := EveryGuard, answer.Steps
 	if isSourceLine && !all {
 		depth = EveryObstacle
+		_, steps = partition(steps, func(i int) bool { return f.historySaysAll(answer.History, i) })
 	}
-	entries := append(f.History(answer.History, all), f.list(answer.Steps, depth, !isSourceLine)...)
+	entries := append(f.History(answer.History, all), f.list(steps, depth, !isSourceLine)...)
 	for _, passed := range answer.Passed {
 		if isSourceLine && !all {
 			// A source line is many instructions, and nearly all are no rule's business.
@@ -33,6 +34,13 @@ func (f *Function) AtPlace(answer query.Answer, all bool) []Entry {
 		entries = append(entries, notTried(passed)...)
 	}
 	return entries
+}
+
+// historySaysAll reports whether a decision is in a history, and has no obstacle or warning to add to it.
+func (f *Function) historySaysAll(events []query.Event, i int) bool {
+	step := f.Step(i)
+	return step.Verdict == trace.Applied && len(step.Explain().Notes) == 0 && f.NotableCheck(i) == nil &&
+		slices.ContainsFunc(events, func(e query.Event) bool { return e.Step == i && !e.Minor })
 }
 
 // notTried says why the rules of a pass do not look at an instruction.

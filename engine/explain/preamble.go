@@ -48,12 +48,23 @@ func extentOf(f source.Function, lines []string) (first, last int) {
 	if f.FirstLine < 1 || f.LastLine > len(lines) {
 		return 0, 0
 	}
+	first = headerOf(f, lines)
 	depth := 0
-	for i := f.FirstLine; i <= len(lines); i++ {
+	for i := first; i <= len(lines); i++ {
 		depth += strings.Count(lines[i-1], "{") - strings.Count(lines[i-1], "}")
 		if i >= f.LastLine && depth <= 0 {
-			return f.FirstLine, i
+			return first, i
 		}
 	}
-	return f.FirstLine, f.LastLine
+	return first, f.LastLine
+}
+
+// headerOf is the line that names a function. In IR that is above the first line that has code.
+func headerOf(f source.Function, lines []string) int {
+	for i := f.FirstLine; i > 0 && !strings.HasPrefix(lines[i-1], "}"); i-- {
+		if strings.HasPrefix(lines[i-1], "define ") && strings.Contains(lines[i-1], f.Name) {
+			return i
+		}
+	}
+	return f.FirstLine
 }

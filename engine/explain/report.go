@@ -20,7 +20,7 @@ func (f *Function) HasReport(filter Filter) bool {
 // filter asks for steps. Anything else gets its outcomes, and then its decisions.
 func (f *Function) Report(filter Filter) []Entry {
 	if f.IsCompilation() && filter == (Filter{}) {
-		return append(f.Answer(), f.evidence()...)
+		return slices.Concat(f.Answer(), f.evidence(), f.changesOfPartialRun())
 	}
 	selected := filter.Select(f.Trace)
 	entries := f.unsoundWarnings()
@@ -33,6 +33,25 @@ func (f *Function) Report(filter Filter) []Entry {
 		entries = append(entries, Entry{Text: f.totals(filter)})
 	}
 	return append(entries, f.list(selected, EveryObstacle, filter.All)...)
+}
+
+// changesOfPartialRun shows what each pass did if only a few were run, as by -run-pass. Those are what was asked about.
+func (f *Function) changesOfPartialRun() (entries []Entry) {
+	const few = 3
+	var changes []int
+	for i := f.Step(0).End; i < len(f.Trace.Steps); i = f.Step(i).End {
+		if IsChange(f.Step(i)) && f.Step(i).Provenance == trace.LLVM {
+			changes = append(changes, i)
+		}
+	}
+	if len(changes) > few || f.FinalCode().Form != "" {
+		return nil
+	}
+	for _, i := range changes {
+		entries = append(entries, Entry{Kind: Title, Text: "what " + f.Step(i).Pass + " changes"})
+		entries = append(entries, CodeLines(f.Timeline.Excerpt(i), f.Timeline.Form(i), mostRows)...)
+	}
+	return entries
 }
 
 // evidence gives in full the steps that the reader of an answer must see for

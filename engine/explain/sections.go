@@ -15,6 +15,8 @@ type section struct {
 	most  int // how many an answer words; it only counts the rest
 	// minor is set if an answer has room for the section only when there is nothing else to say.
 	minor bool
+	// uncounted is set if nearly every function has such items, so that to count those left out says nothing.
+	uncounted bool
 }
 
 // An item is one thing to say. It is worded only if it is shown.
@@ -49,15 +51,15 @@ func (f *Function) sections(first, end int) []section {
 		{noun: "failure", most: 1, items: each(failures, f.caveat)},
 		{noun: "loop", most: 12, items: each(f.worstFirst(loops), f.loop)},
 		{noun: "refusal", most: 4, items: f.alike(refusals, f.refusal)},
-		{noun: "instruction", most: 3, items: each(repeated, f.explanation)},
+		{noun: "vsetvli", most: 3, items: each(repeated, f.explanation)},
 		{noun: "refusal", most: 2, items: f.alike(combines, f.refusal)},
 		{noun: "rewrite", most: 4, items: f.rewritesByRule(loose(f.rewrites))},
 		{noun: "pass", most: 3, items: each(decisive, f.notablePass)},
 		{noun: "fold", most: 3, items: f.folds(first, end)},
 		{noun: "caveat", most: 4, items: each(caveats, f.caveat)},
 		{noun: "remark", most: 3, items: f.remarksByPlace(f.uncovered(remarks, first, end))},
-		{noun: "instruction", most: 2, items: each(single, f.explanation), minor: true},
-		{noun: "pass", most: 3, items: each(notable, f.notablePass), minor: true},
+		{noun: "vsetvli", most: 2, items: each(single, f.explanation), minor: true},
+		{noun: "pass", most: 3, items: each(notable, f.notablePass), minor: true, uncounted: true},
 		{noun: "harmless refusal", items: f.alike(harmless, f.refusal)},
 	}
 }

@@ -26,6 +26,8 @@ func (f *follower) arrival(index int) Event {
 	if code.Form == trace.Assembly {
 		code = f.After(index) // a what-if's is a change to the real one
 	}
+	// What is built from the IR, or selected from a graph, has been named by the step before.
+	isRestated := code.Form == trace.DAG || code.Form == trace.MIR && f.form == trace.DAG
 	f.enter(index, code)
 	f.form, f.block = code.Form, step.Parent
 	var rows []trace.Row
@@ -57,7 +59,7 @@ func (f *follower) arrival(index int) Event {
 		}
 	}
 	changes := []Change{c}
-	return Event{Changes: changes, Text: sentences(changes, f.file), Rows: rows}
+	return Event{Changes: changes, Text: sentences(changes, f.file), Rows: rows, Minor: isRestated && c.Hosts == nil && c.Serving == nil}
 }
 
 // enter carries the hosts and the serving instructions over to a new listing, whose keys mean other lines.

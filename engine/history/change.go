@@ -38,7 +38,7 @@ const (
 
 	// The rest are minor.
 	Promoted  // Before loaded and stored variables that now are values
-	Relinked  // only unconditional branches of IR come or go
+	Relinked  // only unconditional branches come or go
 	Commuted  // Fold
 	Reordered // in its block, and past no access that matters
 	Rewired   // it reads other values

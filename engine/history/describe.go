@@ -120,8 +120,8 @@ func (d *description) replacements() {
 		gone = d.inlinings(gone)
 	}
 	c := Change{Kind: Replaced, Before: gone, After: come}
-	decides := func(line *trace.Line) bool { return line.Opcode != "br" || d.isBranch(line) }
-	if d.form == trace.IR && !slices.ContainsFunc(slices.Concat(gone, come), decides) {
+	decides := func(line *trace.Line) bool { return !d.isJump(line) }
+	if d.form != trace.DAG && !slices.ContainsFunc(slices.Concat(gone, come), decides) {
 		c.Kind = Relinked
 	}
 	isOther := func(line *trace.Line) bool { return !slices.Contains([]string{"load", "store", "alloca"}, line.Opcode) }
@@ -131,6 +131,11 @@ func (d *description) replacements() {
 	if len(gone)+len(come) > 0 {
 		d.add(c)
 	}
+}
+
+// isJump holds for an unconditional branch within the function.
+func (d *description) isJump(line *trace.Line) bool {
+	return line.Opcode == "br" && !d.isBranch(line) || slices.Contains([]string{"JMP_1", "PseudoBR"}, line.Opcode)
 }
 
 // inlinings accounts for the calls among what the inliner removes, and returns the rest.

@@ -69,7 +69,7 @@ func (d *description) compare(old, next *trace.Line) {
 // compareTypes reports whether an operation has changed its type.
 func (d *description) compareTypes(old, next *trace.Line) bool {
 	from, to := workingType(d.read(old)), workingType(d.read(next))
-	if from == to || from == "" || to == "" {
+	if from == to || from == "" || to == "" || next.Opcode == "br" { // whose first operand is a label or a condition
 		return false
 	}
 	kind := Retyped

@@ -241,12 +241,13 @@ func Slight(t *trace.Trace, events []Event) string {
 		{Relinked, "Blocks are split or joined at it in "},
 		{Commuted, "Its operands are swapped in "},
 		{Reordered, "It changes places with its neighbours in "},
-		{Rewired, "It gets other operands in "},
-		{Renamed, "Only the names of its values, or their copies, change in "},
 	} {
 		if names := passes[group.kind]; len(names) > 0 {
 			texts = append(texts, group.text+words.List(names)+".")
 		}
+	}
+	if n := len(passes[Rewired]) + len(passes[Renamed]); n > 0 {
+		texts = append(texts, "In "+words.Count(n, "other pass")+" only the values that it reads, or their names, change.")
 	}
 	return strings.Join(texts, " ")
 }

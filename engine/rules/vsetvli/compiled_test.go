@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	libraries = flag.String("stb", "", "the stb libraries to measure on, such as image,image_resize,dxt,vorbis")
+	libraries = flag.String("stb", "dxt", "the stb libraries to measure on, such as image,image_resize,dxt,vorbis")
 	extra     = flag.String("flags", "-O2", "for clang, with -stb")
 )
 
@@ -38,8 +38,10 @@ func TestKernelsAgainstTheirAssembly(t *testing.T) {
 }
 
 func TestLibrariesAgainstTheirAssembly(t *testing.T) {
-	if *libraries == "" {
-		t.Skip("takes minutes: name the libraries with -stb")
+	for _, folder := range []string{"/usr/include/stb", "/usr/riscv64-linux-gnu/include"} {
+		if _, err := os.Stat(folder); err != nil {
+			t.Skip(err)
+		}
 	}
 	flags := slices.Concat(rv64gcv, []string{"-DNDEBUG", "-nostdlibinc", "-isystem", "/usr/riscv64-linux-gnu/include"}, strings.Fields(*extra))
 	var total score
