@@ -35,6 +35,9 @@ func TestCommandReferenceIsCurrent(t *testing.T) {
 	var page strings.Builder
 	page.WriteString(generated + "# Commands\n")
 	for _, cmd := range append([]*cobra.Command{root}, root.Commands()...) {
+		if cmd.Hidden {
+			continue
+		}
 		description := cmd.Long
 		if description == "" || cmd.HasSubCommands() && cmd != root {
 			description = cmd.Short + "."
@@ -48,7 +51,7 @@ func TestCommandReferenceIsCurrent(t *testing.T) {
 		}
 	}
 	fmt.Fprintf(&page, "\n## Flags of every command\n\nLLVM's spellings `-mtriple=`, `-mcpu=`, `-mattr=`, `-run-pass=` and `-O2` work too.\n\n```\n%s```\n", root.PersistentFlags().FlagUsages())
-	page.WriteString("\n## Exit status\n\n- 0: done\n- 1: `check`, `verify` or `diff` found a difference\n- 2: bad input or usage\n- 3: could not tell\n")
+	page.WriteString("\n## Exit status\n\n- 0: done\n- 1: a difference, a miscompile or a loop that got worse\n- 2: bad input or usage\n- 3: could not tell, which includes LLVM failing\n")
 	keepCurrent(t, "../../docs/commands.md", page.String())
 }
 

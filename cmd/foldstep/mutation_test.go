@@ -128,12 +128,12 @@ func exercise(t *testing.T, name, text string, waive bool) (err error) {
 }
 
 func draw(t *testing.T, src source.Source, traced *trace.Trace, v source.Variant) error {
-	reel, err := harness.Capture(t.Context(), src, traced, v)
+	cases, err := harness.Capture(t.Context(), src, traced, v)
 	if err != nil {
 		return err
 	}
 	steps := report.NewSteps(report.NewMarkdown(io.Discard), traced)
-	steps.Checked = check.Run(t.Context(), reel, check.Options{Effort: check.Quick})
+	steps.Checked = check.Run(t.Context(), cases, check.Options{Effort: check.Quick})
 	for _, r := range steps.Checked {
 		if strings.Contains(r.Text, "foldstep failed") {
 			return fmt.Errorf("step %d: %s", r.Step, r.Text)
@@ -141,7 +141,7 @@ func draw(t *testing.T, src source.Source, traced *trace.Trace, v source.Variant
 	}
 	steps.Write(steps.Report(explain.Filter{All: true})...)
 	for i, step := range traced.Steps {
-		if view, err := lanes.OfStep(reel, i, lanes.Options{}); err == nil && !step.Routine {
+		if view, err := lanes.OfStep(cases, i, lanes.Options{}); err == nil && !step.Routine {
 			report.Lanes(steps.Page, view)
 		}
 	}

@@ -139,7 +139,7 @@ func (r *reporting) findMissed(cmd *cobra.Command, in *input) (*bug.Finding, err
 }
 
 func findMiscompile(ctx context.Context, in *input) (*bug.Finding, error) {
-	var doubt error
+	var unknownReason error
 	unchecked := 0
 	for found, err := range engine.InParallel(ctx, source.Expect(in.Source, in.functions), func(ctx context.Context, f source.Function) (*bug.Finding, error) {
 		return bug.FindMiscompile(ctx, in.Source, f.Name, in.options.vlen)
@@ -148,14 +148,14 @@ func findMiscompile(ctx context.Context, in *input) (*bug.Finding, error) {
 			return found, err
 		}
 		if err != nil {
-			doubt = cmp.Or(doubt, err)
+			unknownReason = cmp.Or(unknownReason, err)
 			unchecked++
 		}
 	}
 	const hint = "For a missed optimisation, give --want or --unwanted."
-	if doubt != nil {
+	if unknownReason != nil {
 		cause := fmt.Sprintf("no miscompile was found, but %d of %s could not be checked in full", unchecked, words.Count(len(in.functions), "function"))
-		return nil, &source.Failure{Cause: cause, More: []string{doubt.Error(), hint}}
+		return nil, &source.Failure{Cause: cause, More: []string{unknownReason.Error(), hint}}
 	}
 	complain(fmt.Sprintf("nothing to report: LLVM does not crash, and no miscompile was found in %s\n%s", words.Count(len(in.functions), "function"), hint))
 	return nil, nil

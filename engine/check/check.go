@@ -51,7 +51,7 @@ type Result struct {
 	Discarded int   // inputs on which the code before is undefined or does not end
 	VLENs     []int // that were tried; empty if VLEN does not matter
 
-	first, end int // the steps that share the scene
+	first, end int // the steps that share the case
 }
 
 // Results are in the order of their steps.
@@ -74,14 +74,14 @@ func (results Results) Verdict() (worst Verdict) {
 	return worst
 }
 
-// Run checks the rewrites of a reel. If the context ends, so do the results.
-func Run(ctx context.Context, reel *harness.Cases, o Options) (results Results) {
-	steps := reel.Trace.Steps
+// Run checks the rewrites of a trace. If the context ends, so do the results.
+func Run(ctx context.Context, cases *harness.Cases, o Options) (results Results) {
+	steps := cases.Trace.Steps
 	for i := 0; i < len(steps) && ctx.Err() == nil; i++ {
 		if !harness.Changes(&steps[i]) {
 			continue
 		}
-		r := Result{Step: i, Case: reel.At(i), first: i, end: i + 1}
+		r := Result{Step: i, Case: cases.At(i), first: i, end: i + 1}
 		switch s := r.Case; {
 		case s == nil && len(steps[i].Explain().Edits) > 0 && !steps[i].Routine:
 			r.Verdict, r.Text = Undecided, "foldstep cannot run this code."
@@ -111,70 +111,70 @@ func (r *Result) examine(ctx context.Context, b budget) {
 			r.Verdict, r.Trial, r.Text = Undecided, nil, fmt.Sprintf("foldstep failed to run this code: %v.", cause)
 		}
 	}()
-	doubt, discard := b.obstacle, ""
+	unknownReason, discard := b.obstacle, ""
 	var wrong *harness.Result
 	for trial := range b.trials() {
 		if wrong != nil && trial.VLEN != b.vlens[0] {
 			continue // a finding reads best at the usual VLEN
 		}
-		take := r.Case.Run(trial)
+		result := r.Case.Run(trial)
 		if r.Case.Scalable() && !slices.Contains(r.VLENs, trial.VLEN) {
 			r.VLENs = append(r.VLENs, trial.VLEN)
 		}
-		switch verdict, why := judge(take); {
+		switch verdict, why := judge(result); {
 		case verdict == Unsound:
-			r.Compared, wrong = r.Compared+1, take
+			r.Compared, wrong = r.Compared+1, result
 		case verdict == Undecided:
-			doubt = why
-		case take.After == nil:
+			unknownReason = why
+		case result.After == nil:
 			r.Discarded, discard = r.Discarded+1, why
 		default:
 			r.Compared++
 		}
-		if b.work -= take.Work(); b.work < 0 || ctx.Err() != nil || wrong == take && trial.VLEN == b.vlens[0] {
+		if b.work -= result.Work(); b.work < 0 || ctx.Err() != nil || wrong == result && trial.VLEN == b.vlens[0] {
 			break
 		}
 	}
 	slices.Sort(r.VLENs)
 	if wrong != nil {
-		r.convict(wrong)
+		r.markUnsound(wrong)
 		return
 	}
-	r.conclude(doubt, discard)
+	r.conclude(unknownReason, discard)
 }
 
 // judge gives Sound for a take that is discarded, too. Unless the take is unsound, it says what was in the way.
-func judge(take *harness.Result) (verdict Verdict, why string) {
-	halt := take.Before.Halt
+func judge(result *harness.Result) (verdict Verdict, why string) {
+	halt := result.Before.Halt
 	if halt == nil {
-		halt = take.After.Halt
+		halt = result.After.Halt
 	}
 	switch {
-	case halt != nil && (halt.Ending == machine.CannotTell || halt.Ending == machine.DependsOnFrozen && take.After != nil):
+	case halt != nil && (halt.Ending == machine.CannotTell || halt.Ending == machine.DependsOnFrozen && result.After != nil):
 		return Undecided, halt.Reason
-	case take.After == nil:
+	case result.After == nil:
 		return Sound, halt.Reason
-	case !take.Comparable():
+	case !result.Comparable():
 		return Unsound, ""
 	}
-	switch d := take.Difference(); d.Verdict {
+	switch d := result.Difference(); d.Verdict {
 	case machine.Differs:
 		return Unsound, ""
 	case machine.Undecided:
-		return Undecided, unknownLane(take, d)
+		return Undecided, unknownLane(result, d)
 	}
 	return Sound, ""
 }
 
-func (r *Result) convict(take *harness.Result) {
-	take = shrink(r.Case, take)
-	r.Verdict, r.Trial, r.Text = Unsound, &take.Trial, describe(r.Case, take)
+func (r *Result) markUnsound(result *harness.Result) {
+	result = shrink(r.Case, result)
+	r.Verdict, r.Trial, r.Text = Unsound, &result.Trial, describe(r.Case, result)
 }
 
-func (r *Result) conclude(doubt, discard string) {
+func (r *Result) conclude(unknownReason, discard string) {
 	switch {
-	case doubt != "":
-		r.Verdict, r.Text = Undecided, "Cannot tell, because "+doubt+"."
+	case unknownReason != "":
+		r.Verdict, r.Text = Undecided, "Cannot tell, because "+unknownReason+"."
 	case r.Compared == 0:
 		r.Verdict, r.Text = Undecided, "Cannot tell, because no run got to its end: "+discard+"."
 	default:

@@ -17,9 +17,9 @@ import (
 
 var thorough = check.Options{Effort: check.Thorough}
 
-func worst(t *testing.T, reel *harness.Cases, o check.Options) check.Result {
+func worst(t *testing.T, cases *harness.Cases, o check.Options) check.Result {
 	t.Helper()
-	results := check.Run(t.Context(), reel, o)
+	results := check.Run(t.Context(), cases, o)
 	for _, r := range results {
 		if r.Verdict == results.Verdict() {
 			return r
@@ -76,7 +76,7 @@ func TestVerdicts(t *testing.T) {
 		{"environment.ll", example("x86-fpenv.ll"), "", check.Sound, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			r := worst(t, harnesstest.Reel(t, c.name, c.text, strings.Fields(c.waive)...), thorough)
+			r := worst(t, harnesstest.Cases(t, c.name, c.text, strings.Fields(c.waive)...), thorough)
 			if r.Verdict != c.want || !strings.Contains(r.Text, c.words) {
 				t.Fatalf("got %s: %s\nwant %s: %s", r.Verdict, r.Text, c.want, c.words)
 			}
@@ -123,11 +123,11 @@ func TestAFindingOnASliceIsAKnownDefect(outer *testing.T) {
 	rewrites := 0
 	seeded.Check(outer, func(t *rapid.T) {
 		text := chain(t)
-		reel := harnesstest.Reel(outer, "chain.mir", text)
-		for _, r := range check.Run(outer.Context(), reel, check.Options{}) {
+		cases := harnesstest.Cases(outer, "chain.mir", text)
+		for _, r := range check.Run(outer.Context(), cases, check.Options{}) {
 			switch rewrites++; {
 			case r.Verdict == check.Sound:
-			case r.Verdict == check.Undecided || len(reel.Trace.Steps[r.Step].Explain().Notes) == 0:
+			case r.Verdict == check.Undecided || len(cases.Trace.Steps[r.Step].Explain().Notes) == 0:
 				t.Errorf("step %d: %s\n%s", r.Step, r.Text, text)
 			default:
 				stillFails(t, r)
@@ -140,10 +140,10 @@ func TestAFindingOnASliceIsAKnownDefect(outer *testing.T) {
 }
 
 func TestTheRulesOwnTestsRaiseNoAlarm(t *testing.T) {
-	for _, reel := range harnesstest.All(t, "engine/rules/rvv/testdata/*.mir", "engine/rules/vlopt/testdata/*.mir", "engine/rules/cgp/testdata/*.ll", "engine/rules/combine/testdata/*.ll") {
-		for _, r := range check.Run(t.Context(), reel, check.Options{}) {
-			if r.Verdict == check.Unsound && len(reel.Trace.Steps[r.Step].Explain().Notes) == 0 {
-				t.Errorf("%s, step %d: %s", reel.Trace.Function, r.Step, r.Text)
+	for _, cases := range harnesstest.All(t, "engine/rules/rvv/testdata/*.mir", "engine/rules/vlopt/testdata/*.mir", "engine/rules/cgp/testdata/*.ll", "engine/rules/combine/testdata/*.ll") {
+		for _, r := range check.Run(t.Context(), cases, check.Options{}) {
+			if r.Verdict == check.Unsound && len(cases.Trace.Steps[r.Step].Explain().Notes) == 0 {
+				t.Errorf("%s, step %d: %s", cases.Trace.Function, r.Step, r.Text)
 			}
 		}
 	}
@@ -157,8 +157,8 @@ func TestAVLENThatTheCodeIsNotForDecidesNothing(t *testing.T) {
 }
 
 func TestTheStepsOfALoopShareAResult(t *testing.T) {
-	reel := harnesstest.Example(t, "arm-tail.mir")
-	results := check.Run(t.Context(), reel, check.Options{})
+	cases := harnesstest.Example(t, "arm-tail.mir")
+	results := check.Run(t.Context(), cases, check.Options{})
 	if len(results) != 1 || results.At(0) != nil || results.At(results[0].Step+1) != &results[0] {
 		t.Errorf("got %+v", results)
 	}

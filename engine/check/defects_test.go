@@ -76,13 +76,13 @@ func convicted(t *testing.T, path string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	reel, err := harness.Rewrites(t.Context(), input.Source, input.Source.Functions()[0].Name, source.Variant{})
+	cases, err := harness.Rewrites(t.Context(), input.Source, input.Source.Functions()[0].Name, source.Variant{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, r := range check.Run(t.Context(), reel, check.Options{Effort: check.Quick}) {
+	for _, r := range check.Run(t.Context(), cases, check.Options{Effort: check.Quick}) {
 		if r.Verdict == check.Unsound {
-			return reel.Trace.Steps[r.Step].Rule
+			return cases.Trace.Steps[r.Step].Rule
 		}
 	}
 	return ""

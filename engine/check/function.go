@@ -23,10 +23,10 @@ type Report struct {
 	Coverage *Coverage
 	// Findings come from the runs of the whole function, with the miscompiles first.
 	Findings []Finding
-	// Rewrites has the check of each modelled rewrite on its own slice. Doubts has
+	// Rewrites has the check of each modelled rewrite on its own slice. Unmodelled has
 	// the steps at which the model cannot tell what LLVM rewrites. Where the
 	// whole function could be run, neither lists what could not be told from a slice.
-	Rewrites, Doubts Results
+	Rewrites, Unmodelled Results
 }
 
 // Coverage is how much of a function the runs from its start to its end have seen.
@@ -43,7 +43,7 @@ type Coverage struct {
 
 // Verdict is the worst of all that was checked. A false statement that does no harm leaves it Sound.
 func (r *Report) Verdict() Verdict {
-	verdict := max(r.Rewrites.Verdict(), r.Doubts.Verdict())
+	verdict := max(r.Rewrites.Verdict(), r.Unmodelled.Verdict())
 	if r.Failure() != nil || r.Coverage != nil && len(r.Coverage.Obstacles) > 0 {
 		verdict = max(verdict, Undecided)
 	}
@@ -60,7 +60,7 @@ func Function(ctx context.Context, src source.Source, function string, v source.
 		return nil, err
 	}
 	o.Effort = Thorough
-	r := &Report{Trace: cases.Trace, Rewrites: Run(ctx, cases, o), Doubts: Doubts(cases.Trace)}
+	r := &Report{Trace: cases.Trace, Rewrites: Run(ctx, cases, o), Unmodelled: Unmodelled(cases.Trace)}
 	builder, compiles := src.(source.Builder)
 	if !compiles || r.Failure() != nil || changesTheModel(v.WhatIf) || !coversPipeline(r.Trace) {
 		return r, ctx.Err()
@@ -84,7 +84,7 @@ func Function(ctx context.Context, src source.Source, function string, v source.
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Or(int(a.Kind)-int(b.Kind), a.Step-b.Step) })
 	if len(r.Coverage.Obstacles) == 0 {
 		r.Rewrites = slices.DeleteFunc(r.Rewrites, func(r Result) bool { return r.Verdict == Undecided })
-		r.Doubts = nil
+		r.Unmodelled = nil
 	}
 	return r, ctx.Err()
 }

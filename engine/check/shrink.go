@@ -11,32 +11,32 @@ import (
 
 // A shrinker makes a counterexample plainer, one input at a time, for as long as it stays one.
 type shrinker struct {
-	scene *harness.Case
+	code  *harness.Case
 	best  *harness.Result
 	tries int // that are left
 	work  int
 	flaws int // of the first take; a plainer one may not be duller
 }
 
-func shrink(s *harness.Case, take *harness.Result) *harness.Result {
-	k := &shrinker{scene: s, best: take, tries: 400, work: 4 << 20}
-	if take.Trial.LeastVL {
-		usual := take.Trial
+func shrink(s *harness.Case, result *harness.Result) *harness.Result {
+	k := &shrinker{code: s, best: result, tries: 400, work: 4 << 20}
+	if result.Trial.LeastVL {
+		usual := result.Trial
 		usual.LeastVL = false
 		k.flaws = math.MaxInt
 		k.try(usual)
-		take = k.best
+		result = k.best
 	}
-	if take.Trial.Style == harness.Orderly {
-		return take
+	if result.Trial.Style == harness.Orderly {
+		return result
 	}
 	if s.Kind == harness.Slice {
-		k.flaws = s.Flaws(s.Watch(take.Trial).Before)
+		k.flaws = s.Flaws(s.Watch(result.Trial).Before)
 	}
-	plain := harness.Trial{VLEN: take.Trial.VLEN, Seed: take.Trial.Seed, Length: s.ExampleInput(take.Trial.VLEN).Length}
+	plain := harness.Trial{VLEN: result.Trial.VLEN, Seed: result.Trial.Seed, Length: s.ExampleInput(result.Trial.VLEN).Length}
 	models := s.Run(plain).Inputs
-	pinned := take.Trial
-	for _, input := range take.Inputs {
+	pinned := result.Trial
+	for _, input := range result.Inputs {
 		pinned = pinned.With(input.Name, input.Vector)
 	}
 	k.try(pinned)
@@ -45,7 +45,7 @@ func shrink(s *harness.Case, take *harness.Result) *harness.Result {
 			break
 		}
 	}
-	for _, input := range take.Inputs {
+	for _, input := range result.Inputs {
 		if i := slices.IndexFunc(models, func(m harness.Value) bool { return m.Name == input.Name }); i >= 0 && models[i].Size() == input.Size() {
 			k.simplify(input, models[i].As(input.Width))
 		}
@@ -57,12 +57,12 @@ func (k *shrinker) try(t harness.Trial) bool {
 	if k.tries--; k.tries < 0 || k.work < 0 {
 		return false
 	}
-	take := k.scene.Watch(t)
-	k.work -= take.Work()
-	if verdict, _ := judge(take); verdict != Unsound || k.scene.Kind == harness.Slice && k.scene.Flaws(take.Before) > k.flaws {
+	result := k.code.Watch(t)
+	k.work -= result.Work()
+	if verdict, _ := judge(result); verdict != Unsound || k.code.Kind == harness.Slice && k.code.Flaws(result.Before) > k.flaws {
 		return false
 	}
-	k.best = take
+	k.best = result
 	return true
 }
 

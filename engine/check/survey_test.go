@@ -26,7 +26,7 @@ func TestSurvey(t *testing.T) {
 			if traced.Tally().Applied == 0 {
 				continue
 			}
-			reel, err := harness.Rewrites(t.Context(), file.Source, traced.Function, file.Variant)
+			cases, err := harness.Rewrites(t.Context(), file.Source, traced.Function, file.Variant)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -34,7 +34,7 @@ func TestSurvey(t *testing.T) {
 				if !harness.Changes(&step) {
 					continue
 				}
-				switch s := reel.At(i); {
+				switch s := cases.At(i); {
 				case s == nil && step.Routine:
 				case s == nil:
 					vector++
@@ -48,7 +48,7 @@ func TestSurvey(t *testing.T) {
 					}
 				}
 			}
-			for _, r := range check.Run(t.Context(), reel, check.Options{Effort: check.Thorough}) {
+			for _, r := range check.Run(t.Context(), cases, check.Options{Effort: check.Thorough}) {
 				if verdicts[r.Verdict]++; r.Verdict != check.Sound {
 					t.Logf("%s -f %s --step %d: %s: %s", path, traced.Function, r.Step, r.Verdict, r.Text)
 				}

@@ -12,7 +12,7 @@ import (
 
 // A budget is what one rewrite gets. It counts work rather than time, so that results do not depend on the host.
 type budget struct {
-	scene    *harness.Case
+	code     *harness.Case
 	vlens    []int
 	count    int // of trials
 	work     int
@@ -21,7 +21,7 @@ type budget struct {
 }
 
 func plan(s *harness.Case, o Options, suspect bool) budget {
-	b := budget{scene: s, vlens: vlensFor(s.Subtarget, o.VLEN), count: 240, work: 4 << 20, obstacle: s.Doubt}
+	b := budget{code: s, vlens: vlensFor(s.Subtarget, o.VLEN), count: 240, work: 4 << 20, obstacle: s.UnknownReason}
 	switch {
 	case o.Effort == Thorough:
 		b.leastVL = s.Scalable()
@@ -59,7 +59,7 @@ func vlenRefusal(sub *target.Subtarget, vlen int) string {
 // Half of the rest are at the usual VLEN.
 func (b budget) trials() iter.Seq[harness.Trial] {
 	return func(yield func(harness.Trial) bool) {
-		if b.obstacle != "" || !yield(b.scene.ExampleInput(b.vlens[0])) {
+		if b.obstacle != "" || !yield(b.code.ExampleInput(b.vlens[0])) {
 			return
 		}
 		turns := map[int]int{}
@@ -70,7 +70,7 @@ func (b budget) trials() iter.Seq[harness.Trial] {
 			}
 			chance := machine.Mix(0, uint64(n))
 			t := harness.Trial{
-				VLEN: vlen, Seed: uint64(n), Length: length(turns[vlen], b.scene.Longest(vlen)),
+				VLEN: vlen, Seed: uint64(n), Length: length(turns[vlen], b.code.Longest(vlen)),
 				Style: [...]harness.Style{harness.Small, harness.Edges, harness.Edges, harness.Random, harness.Edges}[n%5],
 				Alias: chance%3 == 0 || n == 1, Poison: chance/3%2 == 0 || n == 2,
 				LeastVL: b.leastVL && chance/6%3 == 0,

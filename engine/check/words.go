@@ -43,28 +43,28 @@ func List(numbers []int) string {
 	return words.List(items)
 }
 
-func unknownLane(take *harness.Result, d machine.Difference) string {
+func unknownLane(result *harness.Result, d machine.Difference) string {
 	place := d.Name
 	if d.Place == machine.InMemory {
-		place = "the memory at " + lanes.Address(take, d.Address)
+		place = "the memory at " + lanes.Address(result, d.Address)
 	}
 	return fmt.Sprintf("%s depends on %s, which foldstep does not cover", place, cmp.Or(d.Before.Cause(), d.After.Cause()))
 }
 
 // describe says what goes wrong on a take that is unsound.
-func describe(s *harness.Case, take *harness.Result) string {
-	text := fault(s, s.Watch(take.Trial))
-	if s.Scalable() && take.Trial.VLEN != s.VLEN(0) {
-		text += fmt.Sprintf(" That is at VLEN %d.", take.Trial.VLEN)
+func describe(s *harness.Case, result *harness.Result) string {
+	text := fault(s, s.Watch(result.Trial))
+	if s.Scalable() && result.Trial.VLEN != s.VLEN(0) {
+		text += fmt.Sprintf(" That is at VLEN %d.", result.Trial.VLEN)
 	}
-	if take.Trial.LeastVL {
+	if result.Trial.LeastVL {
 		text += " " + leastVL
 	}
 	return text
 }
 
-func fault(s *harness.Case, take *harness.Result) string {
-	before, after := take.Before, take.After
+func fault(s *harness.Case, result *harness.Result) string {
+	before, after := result.Before, result.After
 	switch {
 	case after.Halt != nil && s.Kind == harness.Loop && before.Iterations == 0:
 		return fmt.Sprintf("Before the rewrite the loop is skipped. After it, %s.", after.Halt.Reason)
@@ -75,26 +75,26 @@ func fault(s *harness.Case, take *harness.Result) string {
 	case before.Exit != after.Exit:
 		return fmt.Sprintf("Control goes to %s before the rewrite, and to %s after it.", cmp.Or(before.Exit, "the next line"), cmp.Or(after.Exit, "the next line"))
 	}
-	text := difference(s, take, take.Difference())
+	text := difference(s, result, result.Difference())
 	if before.Iterations != after.Iterations {
 		text += fmt.Sprintf(" The number of iterations goes from %d to %d.", before.Iterations, after.Iterations)
 	}
 	return text
 }
 
-func difference(s *harness.Case, take *harness.Result, d machine.Difference) string {
+func difference(s *harness.Case, result *harness.Result, d machine.Difference) string {
 	change := func(subject string, use machine.Use, width int, was, is machine.Lane) string {
 		return fmt.Sprintf("%s is %s before the rewrite, and %s after it.", subject, laneWords(s, use, width, was), laneWords(s, use, width, is))
 	}
 	switch d.Place {
 	case machine.InMemory:
-		element := s.ElementAt(take.Trial.VLEN, d.Address)
+		element := s.ElementAt(result.Trial.VLEN, d.Address)
 		if d.Name != "" {
-			return change(fmt.Sprintf("The byte at %s, %s,", lanes.Address(take, d.Address), d.Name), machine.Integer, 8, d.Before, d.After)
+			return change(fmt.Sprintf("The byte at %s, %s,", lanes.Address(result, d.Address), d.Name), machine.Integer, 8, d.Before, d.After)
 		}
 		address := d.Address &^ uint64(element.Width/8-1)
 		read := func(r *harness.Run) machine.Lane { return r.State.Memory.Peek(address, element.Width, 1).Lane(0) }
-		return change("The memory at "+lanes.Address(take, address), element.Use, element.Width, read(take.Before), read(take.After))
+		return change("The memory at "+lanes.Address(result, address), element.Use, element.Width, read(result.Before), read(result.After))
 	case machine.InFlags:
 		return cmp.Or(statusChange(s, d.Name, machine.Scalar(d.Width, d.Before), machine.Scalar(d.Width, d.After)),
 			change("The flag "+d.Name, machine.Integer, d.Width, d.Before, d.After))
@@ -104,12 +104,12 @@ func difference(s *harness.Case, take *harness.Result, d machine.Difference) str
 		}
 		return change("The value of "+d.Name, machine.Integer, d.Width, d.Before, d.After)
 	}
-	n := slices.IndexFunc(take.Before.Outputs, func(v harness.Value) bool { return v.Name == d.Name })
-	was, is := take.Before.Outputs[n], take.After.Outputs[n]
+	n := slices.IndexFunc(result.Before.Outputs, func(v harness.Value) bool { return v.Name == d.Name })
+	was, is := result.Before.Outputs[n], result.After.Outputs[n]
 	if text := statusChange(s, d.Name, was.Vector, is.Vector); text != "" {
 		return text
 	}
-	use := lanes.UseOf(take.Before, was)
+	use := lanes.UseOf(result.Before, was)
 	if len(was.Lanes) == 1 {
 		return change(d.Name, use, d.Width, d.Before, d.After)
 	}

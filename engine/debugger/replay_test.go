@@ -17,18 +17,18 @@ import (
 	"foldstep/engine/trace"
 )
 
-type witness struct {
+type sessionLog struct {
 	opened []string
 	moves  []debugger.Move
 	err    error
 }
 
-func (w *witness) Opened(v source.Variant, t *trace.Trace) error {
+func (w *sessionLog) Opened(v source.Variant, t *trace.Trace) error {
 	w.opened = append(w.opened, strings.TrimSpace(t.Function+" "+v.String()))
 	return w.err
 }
 
-func (w *witness) Moved(m debugger.Move) error {
+func (w *sessionLog) Moved(m debugger.Move) error {
 	w.moves = append(w.moves, m)
 	return w.err
 }
@@ -46,7 +46,7 @@ func withoutMessage(d *debugger.Debugger) string {
 func TestReplayingTheMovesReproducesTheSession(t *testing.T) {
 	sources := []source.Source{debuggertest.Module(), example(t, "rvv-merge")}
 	seeded.Check(t, func(r *rapid.T) {
-		src, w := rapid.SampledFrom(sources).Draw(r, "source"), &witness{}
+		src, w := rapid.SampledFrom(sources).Draw(r, "source"), &sessionLog{}
 		d := start(t, src, debugger.Options{SessionRecorder: w})
 		for _, move := range rapid.SliceOfN(rapid.SampledFrom(someMoves), 10, 60).Draw(r, "moves") {
 			if d.Do(move); rapid.Bool().Draw(r, "waits") {
@@ -63,7 +63,7 @@ func TestReplayingTheMovesReproducesTheSession(t *testing.T) {
 }
 
 func TestTheWitnessSeesEachTraceOnce(t *testing.T) {
-	w := &witness{}
+	w := &sessionLog{}
 	do(start(t, example(t, "rvv-merge"), debugger.Options{SessionRecorder: w}), "next; waive; real; waive; theme; nonsense")
 	var commands []string
 	for _, move := range w.moves {
@@ -78,7 +78,7 @@ func TestTheWitnessSeesEachTraceOnce(t *testing.T) {
 }
 
 func TestAFailingWitnessIsReportedAndDropped(t *testing.T) {
-	w := &witness{err: errors.New("the disk is full")}
+	w := &sessionLog{err: errors.New("the disk is full")}
 	d := start(t, debuggertest.Module(), debugger.Options{SessionRecorder: w})
 	if do(d, "open; next"); d.Recording() || len(w.moves) != 1 || !strings.Contains(d.Trouble(), "the disk is full") {
 		t.Errorf("recording %v, moves %v, trouble %q", d.Recording(), w.moves, d.Trouble())

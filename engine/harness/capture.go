@@ -13,25 +13,25 @@ import (
 	"foldstep/engine/trace"
 )
 
-// Cases holds the scenes of one trace. Many goroutines may use it at once.
+// Cases holds the cases of one trace. Many goroutines may use it at once.
 type Cases struct {
 	Trace *trace.Trace
 
-	scenes map[int]*Case
+	byStep map[int]*Case
 	walks  map[int]rule.Program // by the step of the pass
 }
 
-// Capture traces a function once more, to cut a scene for every step of t.
+// Capture traces a function once more, to cut a case for every step of t.
 func Capture(ctx context.Context, src source.Source, t *trace.Trace, v source.Variant) (*Cases, error) {
-	c := &camera{everything: true}
+	c := &collector{everything: true}
 	fresh, err := engine.Observe(ctx, src, t.Function, v, c)
 	if err != nil {
 		return nil, err
 	}
-	return c.develop(t, fresh), nil
+	return c.finish(t, fresh), nil
 }
 
-// Rewrites traces a function, and cuts a scene only for each step that changes it.
+// Rewrites traces a function, and cuts a case only for each step that changes it.
 func Rewrites(ctx context.Context, src source.Source, function string, v source.Variant) (*Cases, error) {
 	var recorded *trace.Trace
 	if recording, ok := src.(source.Recording); ok && recording.Holds(function, v) {
@@ -40,18 +40,18 @@ func Rewrites(ctx context.Context, src source.Source, function string, v source.
 			return nil, err
 		}
 	}
-	c := &camera{}
+	c := &collector{}
 	fresh, err := engine.Observe(ctx, src, function, v, c)
 	switch {
 	case err == nil:
-		return c.develop(cmp.Or(recorded, fresh), fresh), nil
+		return c.finish(cmp.Or(recorded, fresh), fresh), nil
 	case recorded != nil: // it stands, even if today's readers refuse its input
 		return &Cases{Trace: recorded}, ctx.Err()
 	}
 	return nil, err
 }
 
-// At is the scene of a step, or nil if it has none.
+// At is the case of a step, or nil if it has none.
 func (r *Cases) At(index int) *Case {
 	if index < 0 || index >= len(r.Trace.Steps) {
 		return nil
@@ -63,16 +63,16 @@ func (r *Cases) At(index int) *Case {
 		}
 		return s
 	}
-	return r.scenes[index]
+	return r.byStep[index]
 }
 
-// A camera watches the rules at work.
-type camera struct {
+// A collector watches the rules at work.
+type collector struct {
 	everything bool
 
 	program rule.Program
 	cutter  cutter // made when first needed
-	scenes  map[int]*Case
+	byStep  map[int]*Case
 	walks   map[int]rule.Program
 	passes  []*mirPass
 	inLoop  int // the step of the loop being rewritten, or 0
@@ -88,7 +88,7 @@ type mirPass struct {
 }
 
 // Before implements rule.Observer.
-func (c *camera) Before(index int, step *trace.Step, p rule.Program) {
+func (c *collector) Before(index int, step *trace.Step, p rule.Program) {
 	if p != c.program {
 		c.program, c.cutter = p, nil
 	}
@@ -112,7 +112,7 @@ func (c *camera) Before(index int, step *trace.Step, p rule.Program) {
 }
 
 // After implements rule.Observer.
-func (c *camera) After(index int, step *trace.Step, _ rule.Program) {
+func (c *collector) After(index int, step *trace.Step, _ rule.Program) {
 	if index == c.inLoop {
 		c.inLoop = 0
 	}
@@ -121,7 +121,7 @@ func (c *camera) After(index int, step *trace.Step, _ rule.Program) {
 	}
 }
 
-func (c *camera) wants(step *trace.Step) bool {
+func (c *collector) wants(step *trace.Step) bool {
 	return step.Kind == trace.Decision && c.inLoop == 0 && (c.everything || Changes(step))
 }
 
@@ -130,18 +130,18 @@ func Changes(step *trace.Step) bool {
 	return step.Kind == trace.Decision && step.Verdict == trace.Applied && !passes.Explains(step.Pass)
 }
 
-func (c *camera) keep(index int, s *Case) {
+func (c *collector) keep(index int, s *Case) {
 	if s == nil {
 		return
 	}
-	if c.scenes == nil {
-		c.scenes = map[int]*Case{}
+	if c.byStep == nil {
+		c.byStep = map[int]*Case{}
 	}
-	s.Step, c.scenes[index] = index, s
+	s.Step, c.byStep[index] = index, s
 }
 
 // pass is the one that is running, or nil if it is not on MIR. The first call belongs before any edit.
-func (c *camera) pass(index int) *mirPass {
+func (c *collector) pass(index int) *mirPass {
 	f, isMIR := c.program.(*mir.Function)
 	if !isMIR {
 		return nil
@@ -158,7 +158,7 @@ func (c *camera) pass(index int) *mirPass {
 	return c.passes[len(c.passes)-1]
 }
 
-func (c *camera) openLoop(index int, step *trace.Step) {
+func (c *collector) openLoop(index int, step *trace.Step) {
 	if p := c.pass(index); p != nil {
 		if header, isLoop := p.headers[step.At]; isLoop {
 			p.loops[index], c.inLoop = header, index
@@ -166,30 +166,30 @@ func (c *camera) openLoop(index int, step *trace.Step) {
 	}
 }
 
-// develop makes the reel for t. Where a recording decided otherwise than today's rules, it has no scenes.
-func (c *camera) develop(t, fresh *trace.Trace) *Cases {
+// finish makes the cases for t. Where a recording decided otherwise than today's rules, it has no cases.
+func (c *collector) finish(t, fresh *trace.Trace) *Cases {
 	for _, p := range c.passes {
 		if c.everything {
-			whole := mirScene(Whole, p.sides[Before], mirFunction(p.sides))
+			whole := mirCase(Whole, p.sides[Before], mirFunction(p.sides))
 			if c.keep(p.step, whole); whole != nil {
 				whole.Rewrite = p.sides[After].Edited()
 			}
 		}
-		c.developLoops(p, fresh.Steps)
+		c.addLoops(p, fresh.Steps)
 	}
-	for index := range c.scenes {
+	for index := range c.byStep {
 		if index >= len(t.Steps) || !sameDecision(&t.Steps[index], &fresh.Steps[index]) {
-			delete(c.scenes, index)
+			delete(c.byStep, index)
 		}
 	}
-	return &Cases{Trace: t, scenes: c.scenes, walks: c.walks}
+	return &Cases{Trace: t, byStep: c.byStep, walks: c.walks}
 }
 
 func sameDecision(a, b *trace.Step) bool {
 	return a.Kind == b.Kind && a.Rule == b.Rule && a.Subject == b.Subject && a.Verdict == b.Verdict
 }
 
-func (c *camera) developLoops(p *mirPass, steps []trace.Step) {
+func (c *collector) addLoops(p *mirPass, steps []trace.Step) {
 	if len(p.loops) == 0 {
 		return
 	}
@@ -200,7 +200,7 @@ func (c *camera) developLoops(p *mirPass, steps []trace.Step) {
 		if deciding < 0 && !c.everything {
 			continue
 		}
-		s := loopScene(p.sides, loops.LoopOf(p.sides[Before].Blocks[header]), loops)
+		s := loopCase(p.sides, loops.LoopOf(p.sides[Before].Blocks[header]), loops)
 		for index := group; index < steps[group].End; index++ {
 			c.keep(index, s)
 		}

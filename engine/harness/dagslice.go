@@ -171,7 +171,7 @@ func (c *dagCutter) finishRewrite(s *Case) {
 		}
 	}
 	if len(later) > 4*mostNodes {
-		s.Doubt = "the step changes more of the graph than a slice holds"
+		s.UnknownReason = "the step changes more of the graph than a slice holds"
 	}
 	if subject := c.copies[c.subject]; subject.Memory != nil && strings.HasSuffix(string(subject.Address().Op()), string(dag.FrameIndex)) {
 		c.slice.scratch = subject.Address()

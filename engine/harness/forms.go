@@ -27,13 +27,13 @@ func newCutter(p rule.Program) cutter {
 	return nil
 }
 
-// ofInstruction is the scene of one stop of a walk, or nil.
+// ofInstruction is the case of one stop of a walk, or nil.
 func ofInstruction(p rule.Program, step *trace.Step) *Case {
 	programs := []rule.Program{p}
 	switch p := p.(type) {
 	case *mir.Function:
 		if in := p.Find(step.At); in != nil {
-			return walkScene(in)
+			return walkCase(in)
 		}
 		return nil
 	case *dag.Function:
@@ -52,12 +52,12 @@ func ofInstruction(p rule.Program, step *trace.Step) *Case {
 	return nil
 }
 
-// Function is the scene of a whole program, or nil if foldstep cannot run it. What a pass has made
+// Function is the case of a whole program, or nil if foldstep cannot run it. What a pass has made
 // of a function gets the inputs of its original. Of a log of graphs it is the first.
 func Function(original, p rule.Program) *Case {
 	switch p := p.(type) {
 	case *mir.Function:
-		return mirScene(Whole, p, sideAfter{mirFunction{original.(*mir.Function), p}})
+		return mirCase(Whole, p, sideAfter{mirFunction{original.(*mir.Function), p}})
 	case *ir.Function:
 		return &Case{Kind: Whole, Form: trace.IR, Subtarget: p.Subtarget, cuts: []cut{irFunction{p}}}
 	case *dag.Function:

@@ -20,13 +20,13 @@ type Slot struct {
 // Slot finds an input by its own name or by that of a copy. Any physical register is one, read or not.
 func (s *Case) Slot(t Trial, name string) (Slot, bool) {
 	p := s.profile(t.VLEN)
-	take := p.play(t, s.Rewrite, false)
+	result := p.run(t, s.Rewrite, false)
 	name = cmp.Or(p.aliases[name], name)
 	f := newFeed(p, t)
-	for _, input := range take.Inputs {
+	for _, input := range result.Inputs {
 		f.numbers[input.Name], f.given = len(f.given), append(f.given, input)
 	}
-	at, found := f.locate(name, take.Before)
+	at, found := f.locate(name, result.Before)
 	if !found {
 		return Slot{}, false
 	}

@@ -29,8 +29,8 @@ type loop struct {
 	pins   *pins      // nil if the run starts at the function's entry, or has no count
 }
 
-// loopScene runs a loop from the function's entry if that is near, and otherwise from its start.
-func loopScene(sides [2]*mir.Function, natural *mir.Loop, loops *mir.Loops) *Case {
+// loopCase runs a loop from the function's entry if that is near, and otherwise from its start.
+func loopCase(sides [2]*mir.Function, natural *mir.Loop, loops *mir.Loops) *Case {
 	l := loop{sides: sides, header: natural.Header.Index, inside: map[int]bool{}}
 	for _, block := range natural.Blocks() {
 		l.inside[block.Index] = true
@@ -50,7 +50,7 @@ func loopScene(sides [2]*mir.Function, natural *mir.Loop, loops *mir.Loops) *Cas
 	if l.start != nil {
 		l.pins = newPins(&l)
 	}
-	s := mirScene(Loop, sides[Before], append(cuts, &l)...)
+	s := mirCase(Loop, sides[Before], append(cuts, &l)...)
 	s.Predicated = l.start != nil && l.predicatedStart() != nil
 	return s
 }

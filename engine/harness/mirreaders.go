@@ -23,7 +23,7 @@ func (m *member) shortened() bool {
 }
 
 // addReaders takes in all that reads the subject, and goes on past those that hand lanes on unseen. It says so if it cannot.
-func (c *mirCutter) addReaders(n *neighbourhood, subject *member) (doubt string) {
+func (c *mirCutter) addReaders(n *neighbourhood, subject *member) (unknownReason string) {
 	added := []*member{subject}
 	for i := 0; i < len(added); i++ {
 		m := added[i]

@@ -95,19 +95,19 @@ func (c *mirCutter) after(step *trace.Step) *Case {
 	if n == nil {
 		return nil
 	}
-	doubt := c.absorb(n, edits)
-	if subject := n.byKey[step.At]; doubt == "" && subject.shortened() {
-		doubt = c.addReaders(n, subject)
+	unknownReason := c.absorb(n, edits)
+	if subject := n.byKey[step.At]; unknownReason == "" && subject.shortened() {
+		unknownReason = c.addReaders(n, subject)
 	}
 	n.cite(step)
-	s := mirScene(Slice, c.function, c.cut(n, false))
+	s := mirCase(Slice, c.function, c.cut(n, false))
 	if s == nil {
 		return nil
 	}
 	if bare := c.cut(n, true); len(bare.sides[Before]) < len(s.cuts[0].(*mirSlice).sides[Before]) {
 		s.cuts = append(s.cuts, bare)
 	}
-	s.Subject, s.Rewrite, s.Doubt = step.At, len(edits) > 0, doubt
+	s.Subject, s.Rewrite, s.UnknownReason = step.At, len(edits) > 0, unknownReason
 	for _, m := range slices.Concat(n.members, n.added) {
 		if m.focus || m.hazard && n.moves {
 			s.Focus = append(s.Focus, m.live.Key)
@@ -117,7 +117,7 @@ func (c *mirCutter) after(step *trace.Step) *Case {
 }
 
 // absorb marks what the edits did to the neighbourhood. It says so if they go beyond it.
-func (c *mirCutter) absorb(n *neighbourhood, edits []trace.Edit) (doubt string) {
+func (c *mirCutter) absorb(n *neighbourhood, edits []trace.Edit) (unknownReason string) {
 	for _, edit := range edits {
 		switch m := n.byKey[edit.Key]; {
 		case m != nil:
@@ -128,13 +128,13 @@ func (c *mirCutter) absorb(n *neighbourhood, edits []trace.Edit) (doubt string) 
 		case edit.Op == trace.Insert && c.live[edit.Key] == nil:
 			c.adopt(n, edit.Key)
 		case c.live[edit.Key] != nil && !c.live[edit.Key].IsDebug():
-			doubt = "the step moves or erases an instruction outside its slice"
+			unknownReason = "the step moves or erases an instruction outside its slice"
 		}
 	}
 	if n.moves && n.cutShort {
 		return "an instruction moves past more code than a slice holds"
 	}
-	return doubt
+	return unknownReason
 }
 
 func (c *mirCutter) adopt(n *neighbourhood, key trace.Key) {

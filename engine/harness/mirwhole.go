@@ -10,7 +10,7 @@ import (
 	"foldstep/engine/trace"
 )
 
-func mirScene(kind Kind, f *mir.Function, cuts ...cut) *Case {
+func mirCase(kind Kind, f *mir.Function, cuts ...cut) *Case {
 	if targets.For(f.Subtarget, DefaultVLEN, false) == nil {
 		return nil
 	}
@@ -32,15 +32,15 @@ func (f mirFunction) run(side Side, r *Run) {
 	r.output(m.Returned...)
 }
 
-// walkScene runs up to one instruction, so that values flow from one step of a walk to the next.
+// walkCase runs up to one instruction, so that values flow from one step of a walk to the next.
 // If the entry does not lead there soon, it starts a little above the instruction.
-func walkScene(in *mir.Instr) *Case {
+func walkCase(in *mir.Instr) *Case {
 	const farthestAbove = 64
 	f, first := in.Block.Function, in
 	for n := 0; n < farthestAbove && first.Prev != nil && !first.Prev.Is(target.Call); n++ {
 		first = first.Prev
 	}
-	s := mirScene(Slice, f, mirWalk{subject: in}, mirWalk{first, in}, mirWalk{in, in})
+	s := mirCase(Slice, f, mirWalk{subject: in}, mirWalk{first, in}, mirWalk{in, in})
 	if s != nil {
 		s.Subject, s.Focus = in.Key, []trace.Key{in.Key}
 	}

@@ -9,7 +9,7 @@ import (
 	"foldstep/engine/trace"
 )
 
-// A profile is what good inputs for a scene look like at one VLEN. A rehearsal finds it out.
+// A profile is what good inputs for a case look like at one VLEN. A first run finds it out.
 type profile struct {
 	cut  cut
 	arch target.Arch
@@ -49,7 +49,7 @@ func (s *Case) rehearse(c cut, vlen int) *profile {
 		p.shapes[input.Name] = input.Shape
 	}
 	lanes := 0
-	events := p.play(Trial{VLEN: vlen, Length: p.longest()}, false, true).Before.Events
+	events := p.run(Trial{VLEN: vlen, Length: p.longest()}, false, true).Before.Events
 	if p.arch == target.X86 {
 		p.learnFromUses(events)
 	}
@@ -110,7 +110,7 @@ func (s *Case) runs(p *profile, vlen int) bool {
 	const attempts, enough = 5, 2
 	completed := 0
 	for n := 0; n < attempts && completed < enough; n++ {
-		r := p.play(p.telling(vlen, n), false, true).Before
+		r := p.run(p.example(vlen, n), false, true).Before
 		if r.Unknown() != "" {
 			return false
 		}
@@ -153,8 +153,8 @@ func (p *profile) longest() int {
 	return max(p.lanes, 4) + 1
 }
 
-// telling is the nth guess at a trial worth looking at: a short vl, or a ragged last iteration.
-func (p *profile) telling(vlen, n int) Trial {
+// example is the nth guess at a trial worth looking at: a short vl, or a ragged last iteration.
+func (p *profile) example(vlen, n int) Trial {
 	const mostShown = 12
 	t := Trial{VLEN: vlen, Seed: uint64(n), Length: max(min(max(p.lanes, 2)*3/4, mostShown), 1)}
 	switch {

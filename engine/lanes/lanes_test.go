@@ -24,7 +24,7 @@ func show(s *harness.Case, request string, sets ...string) (string, error) {
 	return line, err
 }
 
-func whole(t *testing.T, text string) *harness.Case { return harnesstest.Reel(t, "f.mir", text).At(0) }
+func whole(t *testing.T, text string) *harness.Case { return harnesstest.Cases(t, "f.mir", text).At(0) }
 
 func TestWhatIsSetIsShown(t *testing.T) {
 	s := whole(t, harnesstest.RISCV("$v9 = COPY $v8\nPseudoRET implicit $v9"))
@@ -50,7 +50,7 @@ func TestSetAndShow(t *testing.T) {
 	riscv := whole(t, harnesstest.RISCV("$v8m2 = PseudoVADD_VX_M2 $noreg, $v8m2, $x10, $x11, 6, 3\n$x12 = LD $x2, 8\nPseudoRET"))
 	arm := whole(t, harnesstest.Function("-mtriple=thumbv8.1m.main -mattr=+mve", "%p:vccr = MVE_VCTP32 $r1, 0, $noreg, $noreg\n$r0 = COPY %p"))
 	for _, c := range []struct {
-		scene               *harness.Case
+		code                *harness.Case
 		sets, request, want string
 	}{
 		{riscv, "$v8m2=i64:1,2,3,4 $x10=-2 $x11=3", "$v8m2:i64", "$v8m2 i64: -1 0 1 ?"},
@@ -71,7 +71,7 @@ func TestSetAndShow(t *testing.T) {
 		{riscv, "", "[x10]:i8x70000", "a number of lanes from 1 to 65536"},
 		{riscv, "", "%nobody", "is no register"},
 	} {
-		got, err := show(c.scene, c.request, strings.Fields(c.sets)...)
+		got, err := show(c.code, c.request, strings.Fields(c.sets)...)
 		if err == nil && got != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s, %s: got %q, %v, want %q", c.sets, c.request, got, err, c.want)
 		}
@@ -103,7 +103,7 @@ func TestViews(t *testing.T) {
 	}
 	miscompile := step("rvv-miscompile.mir", "rvv.vmerge-same-mask")
 	loop := step("arm-tail.mir", "lol.tail-predicate")
-	floats := harnesstest.Reel(t, "f.mir", harnesstest.RISCV(`
+	floats := harnesstest.Cases(t, "f.mir", harnesstest.RISCV(`
 %q:vrnov0 = nofpexcept PseudoVFMUL_VV_M1_E32 $noreg, %a:vrnov0, %a, 0, 3, 5, 3
 %r:vrnov0 = PseudoVMERGE_VVM_M1 $noreg, %old:vrnov0, %q, %m:vmv0, 3, 5
 $v8 = COPY %r`))
@@ -113,7 +113,7 @@ $xmm0 = VMOVDQU64Z128rm $rdi, 1, $noreg, 0, $noreg
 $xmm1 = VPADDDZ128rrkz $k1, $xmm0, $xmm0
 CMP32ri $esi, 3, implicit-def $eflags`))
 	for name, c := range map[string]struct {
-		scene *harness.Case
+		code *harness.Case
 		lanes.Options
 		want []string
 	}{
@@ -139,7 +139,7 @@ CMP32ri $esi, 3, implicit-def $eflags`))
 		"x86 flags":     {harnesstest.Of(t, x86, "CMP32ri"), lanes.Options{Sets: []string{"esi=3"}}, []string{"$eflags = ZF PF"}},
 		"x86 registers": {harnesstest.Of(t, x86, "CMP32ri"), lanes.Options{AllRegisters: true}, []string{"$k1: ■ □ ■ ■", "$xmm1: 20 0 24 26", "[$rdi]: 10 11 12 13"}},
 	} {
-		view, err := lanes.Of(c.scene, c.Options)
+		view, err := lanes.Of(c.code, c.Options)
 		for _, want := range c.want {
 			if got := flat(view); err != nil || !strings.Contains(got, want+"\n") {
 				t.Errorf("%s: want %q, got %v\n%s", name, want, err, got)

@@ -20,7 +20,6 @@ import (
 
 // The names by which a Source asks for a modelled pass.
 const (
-	CodeGenPrepare   = cgp.Name
 	DAGCombine       = combine.Name
 	VectorPeephole   = rvv.Name
 	VLOptimizer      = vlopt.Name

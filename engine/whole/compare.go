@@ -53,8 +53,8 @@ func differs(want, got machine.Lane) bool {
 	return want.Kind != machine.Poison && got.Kind != machine.Unknown && (want.Bits^got.Bits)&want.Certain() != 0
 }
 
-// noteDoubts notes a lane that does not differ, but is not as well defined as the reference's either.
-func (w *world) noteDoubts(want, got machine.Lane, what func() string) {
+// noteLessDefined notes a lane that does not differ, but is not as well defined as the reference's either.
+func (w *world) noteLessDefined(want, got machine.Lane, what func() string) {
 	switch {
 	case want.Kind == machine.Poison:
 	case got.Kind == machine.Unknown && want.Certain() != 0:
@@ -84,7 +84,7 @@ func (c *Case) isPartOfLocalPointer(v ssa.Value, bit int) bool {
 func (w *world) compareValue(want ssa.Value, got machine.Vector, d Difference, what string) {
 	width := want.Vector.Width
 	for i, lane := range want.Vector.Lanes {
-		w.noteDoubts(lane, got.Field(i*width, width), func() string { return what })
+		w.noteLessDefined(lane, got.Field(i*width, width), func() string { return what })
 	}
 	if w.firstWrongLane(want, got) < 0 {
 		return
@@ -122,7 +122,7 @@ func (w *world) compareBytes(s span, counts func(address uint64) bool, d Differe
 		if want == got || !counts(address) {
 			continue
 		}
-		w.noteDoubts(want, got, func() string { return "the memory at " + w.Place(address) })
+		w.noteLessDefined(want, got, func() string { return "the memory at " + w.Place(address) })
 		if differs(want, got) && !w.isLocal(s.want.Peek(address/pointerSize*pointerSize, int(8*pointerSize), 1).Lanes[0].Bits) {
 			w.noteDifference(w.around(s, address, d))
 			return

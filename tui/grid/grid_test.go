@@ -78,14 +78,14 @@ q   5   6   7   8
 }
 
 func TestNoLineIsTooWideAndNoWrongLaneIsLost(t *testing.T) {
-	reels := append(harnesstest.All(t, "examples/inputs/*"), harnesstest.Example(t, "arm-live-out.mir", "lol.tail-predicate/live-out-lanes"))
-	for _, reel := range reels {
-		for i, step := range reel.Trace.Steps {
-			if s := reel.At(i); s == nil || step.Routine || s.Step != i {
+	all := append(harnesstest.All(t, "examples/inputs/*"), harnesstest.Example(t, "arm-live-out.mir", "lol.tail-predicate/live-out-lanes"))
+	for _, cases := range all {
+		for i, step := range cases.Trace.Steps {
+			if s := cases.At(i); s == nil || step.Routine || s.Step != i {
 				continue
 			}
 			for _, o := range []lanes.Options{{}, {AllRegisters: true}, {As: lanes.Type{Format: lanes.Hex, Width: 8}}, {As: lanes.Type{Width: 64}, VLEN: 512}} {
-				view, _ := lanes.OfStep(reel, i, o)
+				view, _ := lanes.OfStep(cases, i, o)
 				wrong := strings.Count(strings.Join(grid.Text(view, 1000), "\n"), "✗")
 				for width := 1; width <= 120; width += 1 + width/16 {
 					lines := grid.Text(view, width)

@@ -46,12 +46,12 @@ type Checks struct {
 	miscompiled, warnings, failed int
 	blocks, reached, inputs       int
 
-	verdicts  [check.Unsound + 1]int
-	doubts    int
-	compared  int
-	vlens     []int
-	waived    map[rule.Waiver]bool // they let a rewrite through
-	obstacles map[rule.Waiver]obstacle
+	verdicts   [check.Unsound + 1]int
+	unmodelled int
+	compared   int
+	vlens      []int
+	waived     map[rule.Waiver]bool // they let a rewrite through
+	obstacles  map[rule.Waiver]obstacle
 }
 
 // An obstacle is why a waiver changed nothing at some step.
@@ -64,7 +64,7 @@ type obstacle struct {
 func (c *Checks) Count(report *check.Report) {
 	t := report.Trace
 	c.countWhole(report)
-	c.doubts += len(report.Doubts)
+	c.unmodelled += len(report.Unmodelled)
 	for _, r := range report.Rewrites {
 		c.verdicts[r.Verdict]++
 		c.compared += r.Compared
@@ -146,7 +146,7 @@ func (c *Checks) Function(report *check.Report) {
 	c.Count(report)
 	t := report.Trace
 	// A rewrite that did no harm is worth a line only where the whole function was not run.
-	results := slices.DeleteFunc(slices.Concat(report.Rewrites, report.Doubts), func(r check.Result) bool {
+	results := slices.DeleteFunc(slices.Concat(report.Rewrites, report.Unmodelled), func(r check.Result) bool {
 		return r.Verdict == check.Sound && (!c.All || report.Coverage != nil) && !harness.Waived(&t.Steps[r.Step])
 	})
 	showsCoverage := report.Coverage != nil && (c.All || len(report.Coverage.Obstacles)+len(report.Findings) > 0)
@@ -196,19 +196,19 @@ func (c *Checks) Conclude() {
 		case c.waived[w] || o.essential:
 		case met:
 			c.Page.Item(0, "!", o.text)
-		case c.doubts == 0:
+		case c.unmodelled == 0:
 			c.Page.Item(0, "!", fmt.Sprintf("%s/%s fails nowhere here, so waiving it changes nothing.", w.Rule, w.Guard))
 		}
 	}
-	if c.doubts > 0 {
-		c.Page.Item(0, string(explain.CheckSigns[check.Undecided]), fmt.Sprintf("At %s the model cannot tell what LLVM rewrites, so nothing is checked there.", words.Count(c.doubts, "step")))
+	if c.unmodelled > 0 {
+		c.Page.Item(0, string(explain.CheckSigns[check.Undecided]), fmt.Sprintf("At %s the model cannot tell what LLVM rewrites, so nothing is checked there.", words.Count(c.unmodelled, "step")))
 	}
 	switch {
 	case c.functions > 0:
 		c.concludeWhole()
 	case c.rewrites() > 0:
 		c.concludeRewrites()
-	case c.doubts == 0 && c.failed == 0:
+	case c.unmodelled == 0 && c.failed == 0:
 		c.Page.Item(0, "", "No modelled rewrite applies, so there is nothing to check.")
 	}
 }

@@ -83,7 +83,7 @@ func ChecksJSON(w io.Writer, report *check.Report) error {
 	for _, finding := range report.Findings {
 		add(finding.Step, findingJSON(finding, report.Coverage))
 	}
-	for _, r := range slices.Concat(report.Rewrites, report.Doubts) {
+	for _, r := range slices.Concat(report.Rewrites, report.Unmodelled) {
 		add(r.Step, resultJSON(&r))
 	}
 	if c := report.Coverage; c != nil {

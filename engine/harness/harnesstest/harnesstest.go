@@ -1,4 +1,4 @@
-// Package harnesstest holds what the tests of scenes, lanes and the check share.
+// Package harnesstest holds what the tests of cases, lanes and the check share.
 package harnesstest
 
 import (
@@ -26,14 +26,14 @@ func Read(t testing.TB, path string) string {
 // inProject serves the tests of packages that lie two folders down.
 func inProject(path string) string { return filepath.Join("../..", path) }
 
-// Example is the reel of one of the demos.
+// Example is the cases of one of the demos.
 func Example(t testing.TB, name string, waivers ...string) *harness.Cases {
 	t.Helper()
-	return Reel(t, name, Read(t, "examples/inputs/"+name), waivers...)
+	return Cases(t, name, Read(t, "examples/inputs/"+name), waivers...)
 }
 
-// Reel has the scenes of a text's first function, with some waivers of the form rule/guard.
-func Reel(t testing.TB, name, text string, waivers ...string) *harness.Cases {
+// Cases has the cases of a text's first function, with some waivers of the form rule/guard.
+func Cases(t testing.TB, name, text string, waivers ...string) *harness.Cases {
 	t.Helper()
 	file := ruletest.Open(t, name, text)
 	for _, waiver := range waivers {
@@ -43,7 +43,7 @@ func Reel(t testing.TB, name, text string, waivers ...string) *harness.Cases {
 	return capture(t, file, file.Traces[0].Function)
 }
 
-// Walk is Reel for going through the function by instruction.
+// Walk is Cases for going through the function by instruction.
 func Walk(t testing.TB, name, text string) *harness.Cases {
 	t.Helper()
 	file := ruletest.Open(t, name, text)
@@ -51,17 +51,17 @@ func Walk(t testing.TB, name, text string) *harness.Cases {
 	return capture(t, file, file.Traces[0].Function)
 }
 
-// All has a reel for each function in the files that match some patterns in the project.
-func All(t testing.TB, patterns ...string) (reels []*harness.Cases) {
+// All has the cases of each function in the files that match some patterns in the project.
+func All(t testing.TB, patterns ...string) (all []*harness.Cases) {
 	t.Helper()
 	for _, pattern := range patterns {
 		for _, file := range ruletest.Glob(t, inProject(pattern)) {
 			for _, traced := range file.Traces {
-				reels = append(reels, capture(t, file, traced.Function))
+				all = append(all, capture(t, file, traced.Function))
 			}
 		}
 	}
-	return reels
+	return all
 }
 
 func capture(t testing.TB, file *ruletest.File, function string) *harness.Cases {
@@ -70,22 +70,22 @@ func capture(t testing.TB, file *ruletest.File, function string) *harness.Cases 
 	if err != nil {
 		t.Fatal(err)
 	}
-	reel, err := harness.Capture(t.Context(), file.Source, traced, file.Variant)
+	cases, err := harness.Capture(t.Context(), file.Source, traced, file.Variant)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return reel
+	return cases
 }
 
-// Of is the scene of the first step that is not routine and has a rule or a subject.
-func Of(t testing.TB, reel *harness.Cases, ruleOrSubject string) *harness.Case {
+// Of is the case of the first step that is not routine and has a rule or a subject.
+func Of(t testing.TB, cases *harness.Cases, ruleOrSubject string) *harness.Case {
 	t.Helper()
-	for i, step := range reel.Trace.Steps {
-		if (step.Rule == ruleOrSubject || step.Subject == ruleOrSubject) && !step.Routine && reel.At(i) != nil {
-			return reel.At(i)
+	for i, step := range cases.Trace.Steps {
+		if (step.Rule == ruleOrSubject || step.Subject == ruleOrSubject) && !step.Routine && cases.At(i) != nil {
+			return cases.At(i)
 		}
 	}
-	t.Fatalf("%s has no scene of %s", reel.Trace.Function, ruleOrSubject)
+	t.Fatalf("%s has no case of %s", cases.Trace.Function, ruleOrSubject)
 	return nil
 }
 

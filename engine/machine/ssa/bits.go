@@ -77,14 +77,14 @@ func shiftLeft(l *lane) Value {
 	l.promise(ir.NUW, unsigned.fits(new(big.Int).Lsh(l.unsigned(0), uint(amount)), l.bits()))
 	l.promise(ir.NSW, signed.fits(new(big.Int).Lsh(l.signed(0), uint(amount)), l.bits()))
 	x := l.Operands[0]
-	return l.window(machine.Concat(x.Type.Filled(machine.Of(0)).Vector, x.Vector), l.bits()-amount).doubted(l.Operands[1].Lane())
+	return l.window(machine.Concat(x.Type.Filled(machine.Of(0)).Vector, x.Vector), l.bits()-amount).limitedBy(l.Operands[1].Lane())
 }
 
 func shiftRight(r reading) func(*lane) Value {
 	return func(l *lane) Value {
 		amount, x := l.shiftAmount(), l.unsigned(0)
 		l.promise(ir.Exact, x.Sign() == 0 || int(x.TrailingZeroBits()) >= amount)
-		return l.window(l.extended(r, l.bits()), amount).doubted(l.Operands[1].Lane())
+		return l.window(l.extended(r, l.bits()), amount).limitedBy(l.Operands[1].Lane())
 	}
 }
 
@@ -94,7 +94,7 @@ func funnelShift(left bool) func(*lane) Value {
 		if left {
 			low = l.bits() - low
 		}
-		return l.window(machine.Concat(l.Operands[1].Vector, l.Operands[0].Vector), low).doubted(l.Operands[2].Lane())
+		return l.window(machine.Concat(l.Operands[1].Vector, l.Operands[0].Vector), low).limitedBy(l.Operands[2].Lane())
 	}
 }
 
@@ -110,7 +110,7 @@ func choose(l *lane) Value {
 // pick selects by the lowest bit of a lane. Poison on the side that is not taken does no harm.
 func pick(condition machine.Lane, ifSet, ifClear Value) Value {
 	if condition.Kind == machine.Unknown && condition.CertainBits&1 == 0 {
-		return ifSet.doubted(condition)
+		return ifSet.limitedBy(condition)
 	}
 	a, b := ifSet.Vector, ifClear.Vector
 	return Value{ifSet.Type, machine.Build(a.Width, len(a.Lanes), func(i int) machine.Lane {

@@ -107,7 +107,7 @@ func compareFloats(l *lane) Value {
 	}
 	result := l.giveBool(new(float.Env).Compare(format, x[0], x[1])&float.Order(outcomes) != 0)
 	if l.core.Mode == Defining && l.mayFlush(format, x...) {
-		return result.doubted(machine.Lane{Kind: machine.Frozen})
+		return result.limitedBy(machine.Lane{Kind: machine.Frozen})
 	}
 	return result
 }

@@ -76,20 +76,20 @@ func (c *Core) laneByLane(op Operation, part activity) (Value, bool) {
 	result := op.Result.Build(func(i int) Value {
 		role, chooser := part(i)
 		if role != machine.Active {
-			return l.Result.Filled(Poison).doubted(chooser).in(role)
+			return l.Result.Filled(Poison).limitedBy(chooser).in(role)
 		}
 		for n := range l.Operands {
 			l.Operands[n] = op.Operands[n].Element(i)
 		}
 		if lane, quick := l.quickly(); quick {
-			return Value{l.Result, machine.Scalar(l.Result.Bits, lane)}.doubted(chooser)
+			return Value{l.Result, machine.Scalar(l.Result.Bits, lane)}.limitedBy(chooser)
 		}
 		l.broken = false
 		element := semantics.apply(l)
 		if l.broken {
 			element = element.Poisoned()
 		}
-		return element.whole().doubted(chooser).in(machine.Active)
+		return element.whole().limitedBy(chooser).in(machine.Active)
 	})
 	return result, !l.declined
 }

@@ -71,12 +71,12 @@ func firstActive(_ *Core, op Operation) Value {
 		lane := op.Operands[0].Element(i).Lane()
 		doubt = machine.Derive(0, doubt, lane)
 		if lane.Bits != 0 {
-			return op.Result.Small(i).doubted(doubt)
+			return op.Result.Small(i).limitedBy(doubt)
 		}
 	}
 	count := op.Result.Small(op.Operands[0].Type.Lanes)
 	if op.Operands[1].Lane().Bits != 0 {
 		return count.Poisoned()
 	}
-	return count.doubted(doubt)
+	return count.limitedBy(doubt)
 }

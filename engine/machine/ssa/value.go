@@ -140,8 +140,8 @@ func (v Value) Poisoned() Value {
 	return v.each(func(l machine.Lane) machine.Lane { return machine.Derive(l.Bits, Poison) })
 }
 
-// doubted is the value, no better defined than what chose it.
-func (v Value) doubted(chooser machine.Lane) Value {
+// limitedBy is the value, no better defined than what chose it.
+func (v Value) limitedBy(chooser machine.Lane) Value {
 	if chooser.Known() {
 		return v
 	}

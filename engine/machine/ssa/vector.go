@@ -42,7 +42,7 @@ var vectorOperations = sync.OnceValue(func() map[string]vectorOperation {
 		"get.active.lane.mask": moving(2, func(op Operation, i int) Value {
 			base, count := op.Operands[0], op.Operands[1]
 			below := new(big.Int).Add(base.Unsigned(), big.NewInt(int64(i))).Cmp(count.Unsigned()) < 0
-			return op.Result.Small(int(machine.Bool(below).Bits)).doubted(base.Lane()).doubted(count.Lane())
+			return op.Result.Small(int(machine.Bool(below).Bits)).limitedBy(base.Lane()).limitedBy(count.Lane())
 		}),
 		"experimental.get.vector.length": always(3, func(c *Core, op Operation) Value {
 			lanes := op.Operands[1].Unsigned()
@@ -77,9 +77,9 @@ func (c *Core) mostLanes(vtype []Value) *big.Int {
 func extract(t Type, vector, index Value) Value {
 	i, inRange := index.below(vector.Type.Lanes)
 	if !inRange {
-		return t.Filled(Poison).doubted(index.Lane())
+		return t.Filled(Poison).limitedBy(index.Lane())
 	}
-	return t.Hold(vector.Element(i).Vector).doubted(index.Lane())
+	return t.Hold(vector.Element(i).Vector).limitedBy(index.Lane())
 }
 
 func insertElement(op Operation, i int) Value {
@@ -90,7 +90,7 @@ func insertElement(op Operation, i int) Value {
 	case at == i:
 		element = op.Operands[1]
 	}
-	return element.doubted(index.Lane())
+	return element.limitedBy(index.Lane())
 }
 
 func shuffle(op Operation, i int) Value {
@@ -153,7 +153,7 @@ func (c *Core) reduce(name string, op Operation, part activity) (Value, bool) {
 				return Value{}, false
 			}
 		}
-		total = total.doubted(chooser)
+		total = total.limitedBy(chooser)
 	}
 	return op.Result.Hold(total.Vector), true
 }

@@ -58,8 +58,8 @@ func WidthName(log2 int64) string {
 
 // OperandMismatch says that the instruction is not what LLVM 22 has under its opcode, if that is so.
 func OperandMismatch(in *mir.Instr) string {
-	if misfit := in.OperandMismatch(); misfit != "" {
-		return fmt.Sprintf("%s %s %s. The file may come from another release of LLVM.", in.Opcode, in.Place(), misfit)
+	if mismatch := in.OperandMismatch(); mismatch != "" {
+		return fmt.Sprintf("%s %s %s. The file may come from another release of LLVM.", in.Opcode, in.Place(), mismatch)
 	}
 	return ""
 }

@@ -64,8 +64,8 @@ func (a *account) adoptOrigin() {
 // beyondModel says that the code is not what riscv-insert-vsetvli of LLVM 22 leaves, if that is so.
 func beyondModel(fn *mir.Function) string {
 	for in := range fn.Instrs() {
-		if misfit := vector.OperandMismatch(in); misfit != "" && (vector.Desc(in) != nil || strings.HasPrefix(in.Opcode, "PseudoV")) {
-			return misfit
+		if mismatch := vector.OperandMismatch(in); mismatch != "" && (vector.Desc(in) != nil || strings.HasPrefix(in.Opcode, "PseudoV")) {
+			return mismatch
 		}
 		if vector.Desc(in) != nil && !in.Reads(fn.Register("$vtype")) {
 			return fmt.Sprintf("%s does not read $vtype, so the vsetvlis are not in place yet. llc -stop-after=riscv-insert-vsetvli writes code that has them.",

@@ -62,13 +62,13 @@ func play(ctx context.Context, source *medley, clock *pacer) error {
 		}
 		return nil
 	}
-	for _, scene := range script {
-		for i, move := range scene.moves {
-			if err := do(move, perMove*time.Duration(min(1, len(scene.moves)-1-i))); err != nil {
+	for _, part := range script {
+		for i, move := range part.moves {
+			if err := do(move, perMove*time.Duration(min(1, len(part.moves)-1-i))); err != nil {
 				return err
 			}
 		}
-		if err := do("say "+scene.caption, perCharacter*time.Duration(len(scene.caption))); err != nil {
+		if err := do("say "+part.caption, perCharacter*time.Duration(len(part.caption))); err != nil {
 			return err
 		}
 	}

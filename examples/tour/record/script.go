@@ -1,14 +1,14 @@
 package main
 
-// A scene is some moves, and the caption that is read once they are made.
-type scene struct {
+// A part is some moves, and the caption that is read once they are made.
+type part struct {
 	moves   []string
 	caption string
 }
 
 func moves(commands ...string) []string { return commands }
 
-var script = []scene{
+var script = []part{
 	{nil, "A tour of the keys. Space pauses, < and > go move by move, and any other key takes over."},
 	{moves("function brighten_dark"), "enter opens a function. Here a RISC-V vmerge was folded into the add."},
 	{moves("next"), "n steps on, p back. This merge stays: the numbers mark the lines at fault."},

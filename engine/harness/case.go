@@ -10,10 +10,10 @@ import (
 	"foldstep/engine/trace"
 )
 
-// Kind is how much code a scene holds.
+// Kind is how much code a case holds.
 type Kind uint8
 
-// The kinds of scene.
+// The kinds of case.
 const (
 	Slice Kind = iota // what a step touches, and what feeds that
 	Loop              // an ARM loop with its start
@@ -36,15 +36,15 @@ type Case struct {
 	Kind      Kind
 	Form      trace.Form
 	Subtarget *target.Subtarget // may be nil
-	// Step is the one that a finding belongs to. The steps of a loop share a scene.
+	// Step is the one that a finding belongs to. The steps of a loop share a case.
 	Step int
 	// Subject is the line that the step is about, and Focus those worth drawing.
 	Subject trace.Key
 	Focus   []trace.Key
 	// Rewrite is set if there is a side after the step.
 	Rewrite bool
-	// Doubt says why the sides cannot be compared, if they cannot.
-	Doubt string
+	// UnknownReason says why the sides cannot be compared, if they cannot.
+	UnknownReason string
 	// Predicated is set for a loop that has become tail-predicated.
 	Predicated bool
 
@@ -68,7 +68,7 @@ type outline struct {
 	inputs    []run.Input
 	aliases   map[string]string // other names for inputs, which the code copies them from or to
 	constants []int64           // that inputs may be compared with
-	lanes     int               // of the subject, or of one iteration; 0 leaves it to a rehearsal
+	lanes     int               // of the subject, or of one iteration; 0 leaves it to a first run
 	repeats   bool              // a length counts the work of a loop, and is no vl
 	fragile   map[string]bool   // the inputs that may be poison
 }

@@ -15,11 +15,11 @@ func (s *Case) ExampleInput(vlen int) Trial {
 	var best Trial
 	fewest, work := -1, 0
 	for n := 0; n < guesses && fewest != 0 && work < mostWork; n++ {
-		take := p.play(p.telling(vlen, n), false, true)
-		if flaws := s.Flaws(take.Before); fewest < 0 || flaws < fewest {
-			best, fewest = take.Trial, flaws
+		result := p.run(p.example(vlen, n), false, true)
+		if flaws := s.Flaws(result.Before); fewest < 0 || flaws < fewest {
+			best, fewest = result.Trial, flaws
 		}
-		work += take.Work()
+		work += result.Work()
 	}
 	return best
 }

@@ -15,26 +15,26 @@ import (
 	"foldstep/engine/trace"
 )
 
-func allScenes(t *testing.T) (scenes []*harness.Case) {
-	for _, reel := range harnesstest.All(t, "examples/inputs/*", "engine/rules/rvv/testdata/*.mir", "engine/rules/cgp/testdata/*.ll", "engine/rules/combine/testdata/*.ll") {
-		for i, step := range reel.Trace.Steps {
-			switch s := reel.At(i); {
+func allCases(t *testing.T) (byStep []*harness.Case) {
+	for _, cases := range harnesstest.All(t, "examples/inputs/*", "engine/rules/rvv/testdata/*.mir", "engine/rules/cgp/testdata/*.ll", "engine/rules/combine/testdata/*.ll") {
+		for i, step := range cases.Trace.Steps {
+			switch s := cases.At(i); {
 			case s != nil:
-				scenes = append(scenes, s)
+				byStep = append(byStep, s)
 			case step.Kind == trace.Decision:
-				t.Errorf("step %d of %s has no scene", i, reel.Trace.Function)
+				t.Errorf("step %d of %s has no case", i, cases.Trace.Function)
 			}
 		}
 	}
-	return scenes
+	return byStep
 }
 
 // Equal trials give equal runs, so a rewrite that changes nothing is never a finding.
 func TestASideRefinesItself(t *testing.T) {
-	scenes := allScenes(t)
+	byStep := allCases(t)
 	seeded.Check(t, func(t *rapid.T) {
 		for range 10 {
-			s := scenes[int(rapid.Uint64().Draw(t, "scene")*0x9e3779b97f4a7c15>>32)%len(scenes)]
+			s := byStep[int(rapid.Uint64().Draw(t, "case")*0x9e3779b97f4a7c15>>32)%len(byStep)]
 			trial := harness.Trial{
 				VLEN: s.VLEN(0), Seed: rapid.Uint64().Draw(t, "seed"), Style: harness.Style(rapid.IntRange(0, 3).Draw(t, "style")),
 				Length: rapid.IntRange(0, 20).Draw(t, "length"), Alias: rapid.Bool().Draw(t, "alias"), Poison: rapid.Bool().Draw(t, "poison"),
@@ -51,7 +51,7 @@ func TestASideRefinesItself(t *testing.T) {
 	})
 }
 
-func TestDefaultInputsAreTelling(t *testing.T) {
+func TestExampleInputsShowTheTail(t *testing.T) {
 	merge := harnesstest.Of(t, harnesstest.Example(t, "rvv-merge.mir"), "%lifted")
 	events := merge.Watch(merge.ExampleInput(128)).Before.Events
 	l := events[len(events)-1].Layout
@@ -62,9 +62,9 @@ func TestDefaultInputsAreTelling(t *testing.T) {
 		t.Errorf("a gain of %s hides the add", gain.Vector)
 	}
 	loop := harnesstest.Of(t, harnesstest.Example(t, "arm-tail.mir"), "lol.tail-predicate")
-	take := loop.Run(loop.ExampleInput(128))
-	if written := slices.Collect(take.After.State.Memory.Written()); take.After.Iterations != 3 || len(written) != 8+11*4 {
-		t.Errorf("the loop writes %d bytes in %d iterations, want a push and 11 words in 3", len(written), take.After.Iterations)
+	result := loop.Run(loop.ExampleInput(128))
+	if written := slices.Collect(result.After.State.Memory.Written()); result.After.Iterations != 3 || len(written) != 8+11*4 {
+		t.Errorf("the loop writes %d bytes in %d iterations, want a push and 11 words in 3", len(written), result.After.Iterations)
 	}
 }
 
@@ -85,7 +85,7 @@ func TestASliceDoesNotGrowWithItsFunction(t *testing.T) {
 	size := func(padding int) int {
 		body := "%a:vrnov0 = COPY $v8\n%m:vmv0 = COPY $v0\n%sum:vrnov0 = PseudoVADD_VI_M1 $noreg, %a, 1, 3, 5, 3\n" +
 			strings.Repeat("SW $x11, $x10, 0\n", padding) + "%r:vrnov0 = PseudoVMERGE_VVM_M1 $noreg, %a, %sum, %m, 3, 5\n$v8 = COPY %r"
-		s := harnesstest.Of(t, harnesstest.Reel(t, "f.mir", harnesstest.RISCV(body)), "rvv.vmerge-to-mask")
+		s := harnesstest.Of(t, harnesstest.Cases(t, "f.mir", harnesstest.RISCV(body)), "rvv.vmerge-to-mask")
 		return s.Run(s.ExampleInput(128)).Work()
 	}
 	if small, large := size(1), size(500); small != large {
@@ -95,7 +95,7 @@ func TestASliceDoesNotGrowWithItsFunction(t *testing.T) {
 
 func TestDebugInstructionsChangeNoRun(t *testing.T) {
 	work := func(text string) int {
-		s := harnesstest.Of(t, harnesstest.Reel(t, "f.mir", text), "lol.tail-predicate")
+		s := harnesstest.Of(t, harnesstest.Cases(t, "f.mir", text), "lol.tail-predicate")
 		return s.Run(s.ExampleInput(128)).Work()
 	}
 	text := harnesstest.Read(t, "examples/inputs/arm-tail.mir")
@@ -110,7 +110,7 @@ func TestRunsAreBounded(t *testing.T) {
 		"instructions": {"PseudoBR %bb.0", "still running after 100000 instructions"},
 		"lanes":        {"$v8m8 = PseudoVADD_VV_M8 $noreg, $v8m8, $v8m8, -1, 3, 3\nPseudoBR %bb.0", "still running after 1359 instructions"},
 	} {
-		s := harnesstest.Reel(t, "f.mir", harnesstest.RISCV(c.body)).At(0)
+		s := harnesstest.Cases(t, "f.mir", harnesstest.RISCV(c.body)).At(0)
 		if halt := s.Run(harness.Trial{VLEN: 2048}).Before.Halt; halt == nil || halt.Ending != machine.OutOfSteps || !strings.Contains(halt.Reason, c.want) {
 			t.Errorf("%s: got %v, want %s", name, halt, c.want)
 		}

@@ -9,13 +9,13 @@ import (
 	"foldstep/engine/trace"
 )
 
-// Result is one trial of a scene.
+// Result is one trial of a case.
 type Result struct {
 	Trial Trial
 	// Inputs are those that either side read, in the order of first need.
 	Inputs []Value
 	Before *Run
-	After  *Run // nil if the scene is no rewrite, or the side before halted
+	After  *Run // nil if the case is no rewrite, or the side before halted
 
 	start *machine.State
 }
@@ -89,12 +89,12 @@ func (r *Run) note(e Event) bool {
 }
 
 // Run runs both sides on a trial's inputs.
-func (s *Case) Run(t Trial) *Result { return s.profile(t.VLEN).play(t, s.Rewrite, false) }
+func (s *Case) Run(t Trial) *Result { return s.profile(t.VLEN).run(t, s.Rewrite, false) }
 
 // Watch is Play, with a record of each instruction.
-func (s *Case) Watch(t Trial) *Result { return s.profile(t.VLEN).play(t, s.Rewrite, true) }
+func (s *Case) Watch(t Trial) *Result { return s.profile(t.VLEN).run(t, s.Rewrite, true) }
 
-func (p *profile) play(t Trial, bothSides, watched bool) *Result {
+func (p *profile) run(t Trial, bothSides, watched bool) *Result {
 	f := newFeed(p, t)
 	start := f.state()
 	side := func(side Side) *Run {
@@ -108,12 +108,12 @@ func (p *profile) play(t Trial, bothSides, watched bool) *Result {
 		}
 		return r
 	}
-	take := &Result{Trial: t, Before: side(Before), start: start}
-	if bothSides && take.Before.Halt == nil {
-		take.After = side(After)
+	result := &Result{Trial: t, Before: side(Before), start: start}
+	if bothSides && result.Before.Halt == nil {
+		result.After = side(After)
 	}
-	take.Inputs, f.closed = f.given, true
-	return take
+	result.Inputs, f.closed = f.given, true
+	return result
 }
 
 // Last is the side after the step if it was run, and else the side before.
