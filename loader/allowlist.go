@@ -11,6 +11,8 @@ var allowlist = []string{
 	// The target and its ABI.
 	"mtriple", "target", "march", "mcpu", "mtune", "mattr", "mfpu", "mabi", "target-abi", "float-abi", "mfloat-abi",
 	"mthumb", "marm", "m32", "m64", "mavx*", "msse*", "mfma", "mbmi*", "mno-avx*", "mno-sse*", "mno-fma", "mexecute-only",
+	"mapx*", "mssse3", "mpopcnt", "mlzcnt", "mmovbe", "madx", "mf16c", "mgfni", "maes", "mvaes", "m*pclmul*", "mprefer-vector-width",
+	"msve-vector-bits", "m*strict-align", "m*unaligned-access", "mgeneral-regs-only",
 	"mrvv-vector-bits", "relocation-model", "code-model", "mcmodel", "frame-pointer", "fpic", "fPIC", "fno-pic",
 	// What to run.
 	"run-pass", "passes", "p", "start-before", "start-after", "stop-before", "stop-after", "riscv-codegenprepare", "fast-isel", "fast-isel-abort", "global-isel",

@@ -3,7 +3,7 @@
 // Bench times foldstep beside LLVM, and prints a Markdown table. Run it from
 // the top of the repository, on a machine that is otherwise idle:
 //
-//	go run ./cmd/bench [-function NAME] [LARGE.mir…] [FILE.c -- CLANG FLAGS]
+//	go run ./cmd/bench [-function NAME] [LARGE.mir…] [FILE.c… -- CLANG FLAGS]
 //
 // A .mir file needs a RUN line. docs/measurements.md says what each row measures.
 package main
@@ -24,6 +24,8 @@ var (
 	runs     = flag.Int("runs", 9, "how often to run each side; the median counts")
 	only     = flag.String("only", "", "run only the rows whose names hold this `text`")
 	function = flag.String("function", "", "the function to open in a C file")
+	pass     = flag.String("inside", "", "the `pass` to step into, in that function")
+	unwanted = flag.String("unwanted", "", "the `pattern` to ask about, in that function")
 )
 
 // A bench holds the binary under test.
@@ -48,6 +50,7 @@ func main() {
 	for _, file := range small {
 		compare("`explain --no-llvm`, "+filepath.Base(file), toEnd(b.foldstep, "explain", "--no-llvm", file), llcOn(file))
 	}
+	var sources []string
 	for _, file := range files {
 		name := filepath.Join(filepath.Base(filepath.Dir(file)), filepath.Base(file))
 		if strings.HasSuffix(file, ".mir") {
@@ -55,13 +58,19 @@ func main() {
 			compare("first screen, "+name, toFirstScreen(b.foldstep, file), llcOn(file))
 			continue
 		}
-		b.sourceFile(file, clangFlags)
+		sources = append(sources, file)
 	}
+	if sources != nil {
+		b.sourceFile(sources[0], clangFlags)
+		b.project(sources, clangFlags)
+		b.check(sources, clangFlags)
+	}
+	b.questions()
 	heading("ten times the input", "the input")
 	b.growth()
 	b.manyLoops()
 	fmt.Println()
-	if strings.Contains("key", *only) {
+	if isPicked("key") {
 		must(goTool("test", "-run=^$", "-bench=Key", "./tui"))
 	}
 }

@@ -76,9 +76,11 @@ func heading(first, second string) {
 	fmt.Printf("\n| Measure | %s | %s | Time | Memory |\n|---|--:|--:|--:|--:|\n", first, second)
 }
 
+func isPicked(row string) bool { return strings.Contains(row, *only) }
+
 // compare takes turns between the sides, so that a busy spell slows both.
 func compare(name string, sides ...side) {
-	if !strings.Contains(name, *only) {
+	if !isPicked(name) {
 		return
 	}
 	var times, sizes [2][]float64

@@ -20,6 +20,12 @@ func (b bench) sourceFile(file string, flags []string) {
 	if *function != "" {
 		compare(fmt.Sprintf("`explain -f %s`, %s, wall time", *function, name), toEnd(foldstep("explain", "-f", *function)...), toEnd(clang...))
 	}
+	if *pass != "" {
+		compare(fmt.Sprintf("`--inside %s`, %s", *pass, *function), toEnd(foldstep("explain", "-f", *function, "--inside", *pass)...), toEnd(clang...))
+	}
+	if *unwanted != "" {
+		compare(fmt.Sprintf("`--unwanted %s`, %s", *unwanted, *function), toEnd(foldstep("explain", "-f", *function, "--unwanted", *unwanted)...), toEnd(clang...))
+	}
 	compare("`explain` of all of "+name+", CPU time", cpuToEnd(foldstep("explain")...), cpuToEnd(clang...))
 	compare("first screen, "+name, toFirstScreen(foldstep()...), toEnd(clang...))
 }

@@ -85,7 +85,7 @@ func (s *search) ranked() (ranked []*trial) {
 
 // score is lower for a cause with fewer changes, of better kinds, nearer to the instruction, and with better code.
 func (s *search) score(t *trial) (score int) {
-	const notShorter, partly, slower = 5, 12, 100
+	const notShorter, partly, slower = 3, 12, 100
 	for i, c := range t.changes {
 		if !slices.ContainsFunc(t.changes[:i], c.sameSubject) {
 			score += int(c.rank) + c.distance/2

@@ -132,6 +132,19 @@ func (l *lab) setSwitch(s inside.Switch, pass string, entry source.Entry, value 
 	return c
 }
 
+// startUpSwitches are read once, when LLVM sets its target up, so that stepping into a pass never shows them.
+func (l *lab) startUpSwitches() (changes []*change) {
+	for _, s := range []struct{ text, because, condition string }{
+		{"-jump-is-expensive=true", "the target takes a jump to be cheap, and splits && and || into several branches", "jumps are taken to be expensive"},
+		{"-min-jump-table-entries=1024", "the target makes a jump table of a switch of this size", "small switches get no jump table"},
+	} {
+		c := l.addSwitch(s.text, source.BackEnd)
+		c.Because, c.If, c.rank = s.because, s.condition, otherSwitch
+		changes = append(changes, c)
+	}
+	return changes
+}
+
 // addSwitch gives LLVM one of its own switches.
 func (l *lab) addSwitch(text string, entry source.Entry) *change {
 	name, value, _ := strings.Cut(strings.TrimLeft(text, "-"), "=")

@@ -47,9 +47,9 @@ func (c *contrast) lookInside(ctx context.Context, p compare.Parting, r *Reason)
 	case enough >= 0:
 		r.Question = leads[enough].question()
 		r.Question.Confirmed = true
-	case !leads[0].oneSided():
+	case !leads[0].oneSided() && leads[0].speaksForItself():
 		r.Question = leads[0].question()
-	case turns >= 0:
+	case turns >= 0 && leads[turns].speaksForItself():
 		r.Question = leads[turns].question()
 	}
 }
@@ -230,6 +230,17 @@ func (c *contrast) forceOne(ctx context.Context, place inside.Place, l lead) eff
 }
 
 func (l lead) oneSided() bool { return l.calls[compare.A] == nil || l.calls[compare.B] == nil }
+
+// speaksForItself reports whether a lead tells the reader something even though forcing it did not get the wanted code.
+// The outermost call is the step itself, a pattern's predicate is only a number, and a call
+// with no argument and no plain words does not say what it is about.
+func (l lead) speaksForItself() bool {
+	call := l.calls[l.side()]
+	if l.within == nil || l.within.Name() == "SelectCodeCommon" && strings.HasPrefix(call.Name(), "Check") {
+		return false
+	}
+	return call.Switch != nil || call.Words() != "" || len(call.Arguments) > 0
+}
 
 // side is the one on which a lead is forced: the real compilation, if that makes the call.
 func (l lead) side() compare.Side {

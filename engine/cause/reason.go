@@ -87,7 +87,12 @@ func (s *search) relevant(result *compare.Result, t *trial) []compare.Parting {
 		}
 		return slices.ContainsFunc(slices.Concat(p.Rows[:]...), func(row trace.Row) bool { return slices.Contains(lines, row.Origin) })
 	}
-	return result.Partings[max(0, slices.IndexFunc(result.Partings, isAbout)):]
+	partings := result.Partings[max(0, slices.IndexFunc(result.Partings, isAbout)):]
+	// That the graph is built without what an edit took out is the edit itself, and not what follows from it.
+	if len(partings) > 1 && t.changes[0].edit != nil && partings[0].Phase == compare.Building && len(partings[0].Rows[compare.B]) == 0 {
+		return partings[1:]
+	}
+	return partings
 }
 
 func (c *contrast) reason(ctx context.Context, partings []compare.Parting) *Reason {

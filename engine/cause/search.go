@@ -228,12 +228,13 @@ func (s *search) withObstaclesRemoved(sets []set) (larger []set) {
 	return larger
 }
 
-// changeSteps leaves out each pass and each combine.
+// changeSteps leaves out each pass and each combine, and flips the switches that no step is seen to read.
 func (s *search) changeSteps(ctx context.Context) error {
 	skips, err := s.skips(ctx)
 	if err != nil {
 		return err
 	}
+	s.attempt(ctx, singly(s.startUpSwitches()))
 	// A release that cannot skip one cannot skip any.
 	for _, kind := range []Obstacle{Pass, Combine} {
 		ofKind := slices.DeleteFunc(slices.Clone(skips), func(changes set) bool { return changes[0].Obstacle != kind })
@@ -258,9 +259,9 @@ func (s *search) changeAnything(ctx context.Context) error {
 	if b := s.bodyAt(source.BackEnd); b != nil && s.goal.Pattern != Spill {
 		s.attempt(ctx, slices.Concat(b.otherConstants(), b.otherWidths()))
 	}
-	if !s.goal.Unwanted { // a constant that is not known takes its instructions away, and explains nothing by that
+	if !s.goal.Unwanted { // a value that becomes a parameter takes its instructions away, and explains nothing by that
 		for _, b := range s.bodies() {
-			s.attempt(ctx, b.unknownConstants())
+			s.attempt(ctx, slices.Concat(b.unknownConstants(), b.alreadyWide()))
 		}
 	}
 	if len(s.found) > 0 && !s.All {

@@ -30,6 +30,32 @@ func (b *body) otherWidths() []set {
 	return nearest(singly(changes), most)
 }
 
+// alreadyWide makes each extension a parameter of the wide type. That shows where selection folds an
+// extension into the instruction that reads it, which then has a form that the wanted fold does not take.
+func (b *body) alreadyWide() []set {
+	const most = 8
+	var changes []*change
+	for in := range b.Instrs() {
+		users := usersOf(&in.Local)
+		if in.Op != ir.SExt && in.Op != ir.ZExt || len(users) != 1 || !users[0].Op.IsBinary() || b.Variadic {
+			continue
+		}
+		c := b.editOf(in, Type)
+		c.detail, c.rank = "wide", otherProgram
+		c.Because = fmt.Sprintf("%s reads a value that is extended from %s", b.name(users[0]), in.Operand(0).Type())
+		c.If = fmt.Sprintf("that value is %s from the start", in.Ty)
+		c.caution = "In the experiment the value is a parameter."
+		c.edit = func(at instructions) {
+			wide := at[in.Key].Block.Function.AddParameter(in.Ty, "wide")
+			for _, use := range slices.Collect(at[in.Key].Uses()) {
+				use.Set(wide)
+			}
+		}
+		changes = append(changes, c)
+	}
+	return nearest(singly(changes), most)
+}
+
 func isIntegerArithmetic(in *ir.Instr) bool {
 	return in.Op.IsBinary() && in.Ty.Scalar().Kind == ir.IntKind
 }

@@ -13,7 +13,7 @@ func (s *search) throughGraphs(ofIR census) census {
 	difference := s.difference(trace.DAG, graphs(0))
 	// A difference in the IR is bound to grow here, since one instruction makes several nodes.
 	if len(ofIR) == 0 {
-		s.translate(s.inSelection("build", trace.DAG), nil, graphs(0))
+		s.translate(s.inSelection(Building, trace.DAG), nil, graphs(0))
 	}
 	lone := s.loneCombines()
 	for k, phase := range phases {
@@ -143,3 +143,6 @@ func (r *run) visitLike(node *trace.Line, phase int) int {
 	}
 	return found
 }
+
+// Building is the phase of selection in which the graph is made from the IR.
+const Building = "build"
