@@ -119,6 +119,9 @@ func (m *model) entry(e explain.Entry, width int) []line {
 	if e.Kind == explain.Drawing {
 		return drawLanes(*e.Lanes, width)
 	}
+	if e.Beside != nil {
+		return m.columns(e, width)
+	}
 	first, rest := entryLead(e)
 	text, measure := styled(entryRoles[e.Kind], e.Text), min(width-1, longestMeasure)
 	if e.Kind == explain.Alarm {
@@ -154,6 +157,24 @@ func (m *model) entry(e explain.Entry, width int) []line {
 	}
 	for i := 0; e.Selected && i < len(lines); i++ {
 		lines[i] = lines[i].fit(width).on(themes.Selection)
+	}
+	return lines
+}
+
+// columns draws an entry, and the one beside it, in half the width each.
+func (m *model) columns(left explain.Entry, width int) (lines []line) {
+	right := *left.Beside
+	left.Beside = nil
+	half := (width - 1) / 2
+	sides := [2][]line{m.entry(left, half), m.entry(right, half)}
+	for i := range max(len(sides[0]), len(sides[1])) {
+		var cells [2]line
+		for side := range sides {
+			if i < len(sides[side]) {
+				cells[side] = sides[side][i]
+			}
+		}
+		lines = append(lines, concat(cells[0].fit(half), styled(themes.Quiet, "│"), cells[1]))
 	}
 	return lines
 }

@@ -54,9 +54,13 @@ func isSelection(pass string) bool {
 }
 
 func skipPass(pass string, entry source.Entry) *change {
+	rank := wholePass
+	if pass == "loop-vectorize" { // without which every vector instruction of a loop goes, so that it says little about one of them
+		rank = otherMachine
+	}
 	return &change{
 		Change: Change{Obstacle: Pass, Subject: pass, Because: pass + " changes the code", If: pass + " is left out (--skip " + pass + ")"},
-		entry:  entry, rank: wholePass, variant: source.Variant{SkipPasses: []string{pass}},
+		entry:  entry, rank: rank, variant: source.Variant{SkipPasses: []string{pass}},
 	}
 }
 

@@ -13,9 +13,11 @@ import (
 	"context"
 	"errors"
 
+	"foldstep/engine/cause"
 	"foldstep/engine/explain"
 	"foldstep/engine/lanes"
 	"foldstep/engine/source"
+	"foldstep/engine/trace"
 )
 
 // Options says how a session starts. The zero value is ready for use.
@@ -78,6 +80,9 @@ type state struct {
 	text         textPosition
 	answerChoice int // the selected entry of the answer
 	lanes        lanes.Options
+	laneLine     trace.Origin // the source line whose assembly the lanes show
+
+	causes *cause.Answer // to the last question
 
 	breakpoints []condition
 	bookmarks   bookmarks

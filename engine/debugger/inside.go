@@ -71,7 +71,7 @@ func (d *Debugger) forcible() (*trace.Call, error) {
 	case call.Forced:
 		return nil, errors.New("this answer is forced already; u undoes that")
 	case strings.HasPrefix(call.Function, "-"):
-		return nil, fmt.Errorf("a switch is set with a flag, such as %s=VALUE after :flags", call.Function)
+		return nil, fmt.Errorf("a switch is set with a flag: :try %s=VALUE, after -mllvm for C", call.Function)
 	case !call.Forcible:
 		return nil, errors.New("only an answer that is true or false can be forced")
 	}

@@ -10,6 +10,7 @@ import (
 	"foldstep/engine"
 	"foldstep/engine/harness"
 	"foldstep/engine/lanes"
+	"foldstep/engine/source"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -24,14 +25,43 @@ type laneWork struct {
 // A lanesID names all that a drawing of lanes depends on.
 type lanesID struct {
 	view    *view
-	step    int
+	subject laneSubject
 	options string
 	trial   *harness.Trial
 }
 
-func (c *cursor) hasLanes() bool {
+// A laneSubject is the code that is drawn.
+type laneSubject struct {
+	step     int
+	modelled bool
+	line     trace.Origin // narrows the assembly to one source line, unless it is zero
+}
+
+func (d *Debugger) laneSubject() laneSubject {
+	subject := laneSubject{step: d.step, modelled: d.hasModelLanes()}
+	if d.step == d.view.Assembly() {
+		subject.line = d.laneLine
+	}
+	return subject
+}
+
+// hasLanes reports whether the lanes pane is there. Those of LLVM's own code take a compilation, so they wait to be asked for.
+func (d *Debugger) hasLanes() bool {
+	return d.hasModelLanes() || d.focus == Lanes && d.canRunCompilation()
+}
+
+func (d *Debugger) canShowLanes() bool {
+	return d.view != nil && (d.hasModelLanes() || d.canRunCompilation())
+}
+
+func (d *Debugger) canRunCompilation() bool {
+	_, canBuild := d.source.(source.Builder)
+	return canBuild && d.view.IsCompilation() && len(d.view.variant.Forced) == 0
+}
+
+func (c *cursor) hasModelLanes() bool {
 	step := c.current()
-	return step.Provenance != trace.LLVM && (step.Kind == trace.Decision || step.Kind == trace.Instruction || step.HasOutcome() && !step.Routine)
+	return step.Provenance != trace.LLVM && !showsAnExcerpt(step) && (step.Kind == trace.Decision || step.Kind == trace.Instruction || step.HasOutcome() && !step.Routine)
 }
 
 // laneOptions starts from the counterexample, if the step has one.
@@ -45,7 +75,7 @@ func (d *Debugger) laneOptions() lanes.Options {
 }
 
 func (d *Debugger) lanesID() lanesID {
-	return lanesID{d.view, d.step, fmt.Sprint(d.lanes), d.laneOptions().Trial}
+	return lanesID{d.view, d.laneSubject(), fmt.Sprint(d.lanes), d.laneOptions().Trial}
 }
 
 // Lanes gives what the lanes pane shows, and how many lines the user has scrolled it.
@@ -75,10 +105,10 @@ func (d *Debugger) refreshLanes() {
 	if d.view == nil || !d.hasLanes() || d.laneWork.running || d.laneWork.id == d.lanesID() {
 		return
 	}
-	id, options := d.lanesID(), d.laneOptions()
+	id, options, ctx, src := d.lanesID(), d.laneOptions(), d.ctx, d.source
 	d.laneWork.running = true
 	d.work.add(func() func() {
-		view, err := id.view.lanesAt(id.step, options, "")
+		view, err := id.view.lanesOf(ctx, src, id.subject, options, "")
 		if err != nil {
 			view = lanes.View{Notes: []string{sentence(err.Error())}}
 		}
@@ -86,9 +116,32 @@ func (d *Debugger) refreshLanes() {
 	})
 }
 
-// lanesAt leaves out the inputs that were set for other steps, and do not fit this one.
-func (v *view) lanesAt(step int, o lanes.Options, newInput string) (_ lanes.View, err error) {
+// lanesOf leaves out the inputs that were set for other steps, and do not fit this one.
+func (v *view) lanesOf(ctx context.Context, src source.Source, subject laneSubject, o lanes.Options, newInput string) (_ lanes.View, err error) {
 	defer engine.Contain(v.id.function, &err)
+	if subject.modelled {
+		return v.modelLanes(subject.step, o, newInput)
+	}
+	compilation, err := lanes.NewCompilation(ctx, src.(source.Builder), v.Trace, v.variant.OfCompiler())
+	if err != nil {
+		return lanes.View{}, err
+	}
+	var wanted lanes.Filter
+	if subject.line.Line > 0 {
+		wanted = func(line *trace.Line) bool { return line.Origin.Short() == subject.line.Short() }
+	}
+	excerpt, err := compilation.Step(subject.step, wanted)
+	if err != nil {
+		return lanes.View{}, err
+	}
+	o.Sets = slices.DeleteFunc(slices.Clone(o.Sets), func(input string) bool {
+		_, err := excerpt.Draw(lanes.Options{VLEN: o.VLEN, Sets: []string{input}})
+		return err != nil && input != newInput
+	})
+	return excerpt.Draw(o)
+}
+
+func (v *view) modelLanes(step int, o lanes.Options, newInput string) (lanes.View, error) {
 	cases, err := v.cases()
 	if err != nil {
 		return lanes.View{}, err
@@ -104,18 +157,26 @@ func (v *view) lanesAt(step int, o lanes.Options, newInput string) (_ lanes.View
 
 // withLanes goes on with a move once the step has run with some options.
 func (d *Debugger) withLanes(o lanes.Options, newInput string, then func(lanes.View) error) error {
-	v, step := d.view, d.step
-	return await(d, "Running the code", func(context.Context) (lanes.View, error) { return v.lanesAt(step, o, newInput) }, then)
+	v, src, subject := d.view, d.source, d.laneSubject()
+	return await(d, "Running the code", func(ctx context.Context) (lanes.View, error) { return v.lanesOf(ctx, src, subject, o, newInput) }, then)
 }
 
 // showLanes makes the command that gives the screen to the step's lanes or to all registers, or takes it back.
 func showLanes(file bool) func(*Debugger, call) error {
 	return func(d *Debugger, _ call) error {
 		shown := d.page == nil && d.zoomed && d.focus == Lanes && d.lanes.AllRegisters == file
-		d.focus, d.zoomed, d.lanes.AllRegisters, d.page, d.text.scroll = Lanes, true, file, nil, 0
-		if shown {
+		switch {
+		case shown:
 			d.unzoom(d.Panes()[0])
+			return nil
+		case file && !d.hasModelLanes():
+			return errors.New("all registers are drawn only for a step of the model; l draws this one's lanes")
+		case d.focus != Lanes:
+			d.laneLine = originToFollow(d)
 		}
+		d.closePage()
+		d.focus, d.zoomed = Lanes, true
+		d.lanes.AllRegisters = file
 		return nil
 	}
 }

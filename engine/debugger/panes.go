@@ -41,7 +41,7 @@ func (d *Debugger) Panes() []Pane {
 	panes = slices.DeleteFunc(panes, func(p Pane) bool {
 		return p == Source && !d.HasSource() || p == Graph && d.view.Timeline.Form(d.step) != trace.DAG
 	})
-	if d.hasLanes() && !showsAnExcerpt(d.current()) {
+	if d.hasLanes() {
 		panes = append(panes, Lanes)
 	}
 	return panes

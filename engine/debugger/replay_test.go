@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"foldstep/engine/cause"
 	"foldstep/engine/debugger"
 	"foldstep/engine/debugger/debuggertest"
 	"foldstep/engine/seeded"
@@ -27,6 +28,8 @@ func (w *sessionLog) Opened(v source.Variant, t *trace.Trace) error {
 	w.opened = append(w.opened, strings.TrimSpace(t.Function+" "+v.String()))
 	return w.err
 }
+
+func (w *sessionLog) Answered(source.Variant, *cause.Answer) error { return w.err }
 
 func (w *sessionLog) Moved(m debugger.Move) error {
 	w.moves = append(w.moves, m)

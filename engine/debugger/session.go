@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"foldstep/engine/cause"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
 )
@@ -20,6 +21,8 @@ type Move struct {
 type SessionRecorder interface {
 	// Opened comes once for each trace that the user sees, before the move that led to it.
 	Opened(v source.Variant, t *trace.Trace) error
+	// Answered comes for each question by experiment, likewise.
+	Answered(v source.Variant, a *cause.Answer) error
 	Moved(m Move) error
 }
 

@@ -12,6 +12,7 @@ func Table() []Group {
 		table = []Group{
 			{"Stepping", steppingCommands()},
 			{"Asking", askingCommands()},
+			{"Why, by experiment", causeCommands()},
 			{"Inside LLVM", insideCommands()},
 			{"Breakpoints", breakpointCommands()},
 			{"What if", whatIfCommands()},
@@ -31,7 +32,7 @@ var (
 
 	needsFunction = need(func(d *Debugger) bool { return d.view != nil }, "open a function first, with enter")
 	needsWhatIf   = need(func(d *Debugger) bool { return len(d.forks) > 0 }, "this is the real trace")
-	needsLanes    = need(func(d *Debugger) bool { return d.has(Lanes) }, "lanes are drawn for a decision of the model, or with i for any instruction")
+	needsLanes    = need((*Debugger).canShowLanes, "without the compiler, lanes are drawn for a decision of the model, or with i for any instruction")
 	needsReplay   = need(func(d *Debugger) bool { return d.player != nil }, "no session is being replayed")
 	needsSlowWork = need(func(d *Debugger) bool { return d.work.awaited != nil }, "there is nothing to cancel")
 )

@@ -102,7 +102,7 @@ func answerOffers(d *Debugger) []offer {
 	return slices.Concat(
 		[]offer{{"real", true, ""}, {"open", onEntry && selectedEntry(d, Overview).Command != "", ""}, {"focus", true, nextPaneName(d)}},
 		ownOffers(d),
-		[]offer{{"why", canAskWhy(d), whyDoes(d)}, {"lanes", d.focus == Code, ""}, {"next", true, "steps"}, {"back", backMove(d) != "", ""}, {"find", true, ""}})
+		[]offer{{"why", canAskWhy(d), whyDoes(d)}, {"lanes", d.focus == Code || d.focus == Source, ""}, {"next", true, "steps"}, {"back", backMove(d) != "", ""}, {"find", true, ""}})
 }
 
 // nextPaneName says where the tab key leads from the answer's panes.

@@ -57,7 +57,7 @@ func remedyEntries(a *cause.Answer, m Medium, whole bool) (entries []Entry) {
 		}
 		entries = append(entries, cautions(c, 2)...)
 		if m == Report && (whole || i == 0 && !c.CostsMore) {
-			entries = append(entries, assemblyDiff(c.Diff, whole)...)
+			entries = append(entries, assemblyDiff(c.Diff, m, whole)...)
 		}
 	}
 	aside := func(text string) { entries = append(entries, Entry{Kind: Quiet, Depth: 1, Sign: Neutral, Text: text}) }

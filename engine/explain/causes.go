@@ -28,11 +28,11 @@ func Causes(a *cause.Answer, m Medium, all bool) Page {
 	for i := range a.Causes {
 		switch c := &a.Causes[i]; {
 		case i == 0:
-			add(causeInFull(a, i, all)...)
+			add(causeInFull(a, i, m, all)...)
 			add(makerEntries(a)...)
 		case all:
 			add(Entry{})
-			add(causeInFull(a, i, all)...)
+			add(causeInFull(a, i, m, all)...)
 		default:
 			text := alsoIf(c)
 			// In one line there is no room for all that a change gives up.
@@ -126,7 +126,7 @@ func labelled(label, text string) Entry {
 	return Entry{Kind: Definition, Depth: 1, Lead: fmt.Sprintf("%-15s", label), Text: text}
 }
 
-func causeInFull(a *cause.Answer, i int, whole bool) []Entry {
+func causeInFull(a *cause.Answer, i int, m Medium, whole bool) []Entry {
 	c := &a.Causes[i]
 	becauses := becausesOf(c)
 	reason := causeReason(c.Reason, a.Goal.OfLoop())
@@ -159,7 +159,7 @@ func causeInFull(a *cause.Answer, i int, whole bool) []Entry {
 		entries = append(entries, labelled("To get that", c.Remedy.Text+"."))
 	}
 	entries = append(entries, reason...)
-	entries = append(entries, assemblyDiff(c.Diff, whole)...)
+	entries = append(entries, assemblyDiff(c.Diff, m, whole)...)
 	return append(entries, cautions(c, 1)...)
 }
 
@@ -273,7 +273,7 @@ func tried(a *cause.Answer, m Medium) string {
 }
 
 // assemblyDiff gives a short diff, or of a long one the loop that changes most, as it ends up.
-func assemblyDiff(diff []trace.Row, whole bool) []Entry {
+func assemblyDiff(diff []trace.Row, m Medium, whole bool) []Entry {
 	const most = 12
 	rows := Hunks(diff)
 	if whole || len(rows) <= most {
@@ -292,7 +292,7 @@ func assemblyDiff(diff []trace.Row, whole bool) []Entry {
 		gap := trace.Row{Line: &trace.Line{Text: "…"}}
 		shown = slices.Concat(shown[:most-3], []trace.Row{gap}, shown[len(shown)-2:])
 	}
-	return append(CodeLines(shown, trace.Assembly, most), Entry{Kind: Quiet, Depth: 2, Text: "--all shows the whole diff, of " + words.Count(len(rows), "line") + "."})
+	return append(CodeLines(shown, trace.Assembly, most), Entry{Kind: Quiet, Depth: 2, Text: m.Either("--all", "enter") + " shows the whole diff, of " + words.Count(len(rows), "line") + "."})
 }
 
 // otherOperations keeps the rows of a diff whose mnemonic one side has more often, and so drops those that only moved or got other registers.

@@ -48,6 +48,8 @@ type Entry struct {
 
 	Lanes *lanes.View
 
+	Beside *Entry // if set, the entry takes the left half of the width, and this one the right
+
 	Origin trace.Origin // the source line that it speaks of, which the screen then shows
 
 	Command  string // the debugger's command that choosing the entry runs
@@ -139,6 +141,9 @@ func (e Entry) Plain() string {
 	line := strings.Repeat("  ", e.Depth) + words.Join(" ", mark, change, string(e.Sign), number, e.Lead+e.Text)
 	if e.Aside != "" {
 		line += "  (" + e.Aside + ")"
+	}
+	if e.Beside != nil {
+		line = fmt.Sprintf("%-50s │%s", line, e.Beside.Plain())
 	}
 	return trace.Printable(line)
 }

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,11 +36,15 @@ func stepName(s cause.Step) string {
 
 // stepEffect words what a step did on one side, as a predicate. It is empty if it did nothing there.
 func stepEffect(s cause.Step, side compare.Side) string {
-	const longestFold = 130 // characters; a longer one is easier to take in as a list of operations
+	const longestFold = 130  // characters; a longer one is easier to take in as a list of operations
+	const mostWithTypes = 16 // rows; of a step that rewrites more, the types only clutter the list
 	before, after := s.Folds[side][0], s.Folds[side][1]
 	counts, order := map[string]int{}, []string{}
 	for _, row := range s.Rows[side] {
 		name := strings.TrimSpace(compare.Operation(s.Form, row.Line))
+		if len(s.Rows[side]) > mostWithTypes {
+			name = cmp.Or(row.Opcode, name)
+		}
 		if !slices.Contains(order, name) {
 			order = append(order, name)
 		}

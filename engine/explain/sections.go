@@ -119,10 +119,14 @@ func (f *Function) hasNoEffect(refusal int) bool {
 	if !f.IsCompilation() || len(step.Explain().Notes) > 0 {
 		return false
 	}
-	if r := passes.FindRule(step.Rule); r != nil && r.SubjectIsFree {
+	r := passes.FindRule(step.Rule)
+	if r != nil && r.SubjectIsFree {
 		return !f.isInInput(f.SubjectLine(refusal)) // else the user wrote it, and may be asking about it
 	}
-	return f.isReplacedLater(refusal)
+	makesUp := func(i int) bool {
+		return r != nil && f.Step(i).Rule == r.SecondChance && f.Step(i).Subject == step.Subject
+	}
+	return slices.ContainsFunc(Between(f.rewrites, refusal, len(f.Trace.Steps)), makesUp) || f.isReplacedLater(refusal)
 }
 
 // isInInput reports whether the function started out with the same operation from the same source line.

@@ -39,7 +39,9 @@ type Rule struct {
 	Models    string   // LLVM's function that it follows: "RISCVVectorPeephole::foldVMergeToMask"
 	// SubjectIsFree is set if what the rule looks at becomes no instruction, so that a refusal by itself costs nothing.
 	SubjectIsFree bool
-	Next          bool // newer than the modelled release
+	// SecondChance is the id of a later pass's rule that may do the same to the same subject. If it does, a refusal here has no effect.
+	SecondChance string
+	Next         bool // newer than the modelled release
 }
 
 // Program is a function in one of the three forms.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 )
@@ -20,9 +21,21 @@ type Module struct {
 	Entry Entry
 	Text  string
 	Title string // finishes "compiled …": "as if %sum were nsz"
+	// Checksum stands for the text of a module that comes from a recording. Otherwise it is 0.
+	Checksum uint32
 }
+
+// WithoutText gives a module that is known by the same name, but cannot be compiled. It is nil if m is.
+func (m *Module) WithoutText() *Module {
+	if m == nil {
+		return nil
+	}
+	return &Module{Entry: m.Entry, Title: m.Title, Checksum: m.checksum()}
+}
+
+func (m *Module) checksum() uint32 { return cmp.Or(m.Checksum, crc32.ChecksumIEEE([]byte(m.Text))) }
 
 // String gives the title, and a checksum that tells modules of one title apart.
 func (m *Module) String() string {
-	return fmt.Sprintf("%s (%s IR %08x)", m.Title, m.Entry, crc32.ChecksumIEEE([]byte(m.Text)))
+	return fmt.Sprintf("%s (%s IR %08x)", m.Title, m.Entry, m.checksum())
 }

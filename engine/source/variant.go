@@ -43,6 +43,14 @@ func (v Variant) Recompiles() bool {
 	return len(v.SkipPasses)+len(v.SkipCombines)+len(v.Flags)+len(v.Pragmas)+len(v.Features)+len(v.DropFlags) > 0 || v.Module != nil
 }
 
+// OfCompiler is the part of the variant that changes LLVM's command or its input.
+func (v Variant) OfCompiler() Variant {
+	return Variant{
+		SkipPasses: v.SkipPasses, SkipCombines: v.SkipCombines, Flags: v.Flags, Pragmas: v.Pragmas,
+		Features: v.Features, DropFlags: v.DropFlags, Module: v.Module,
+	}
+}
+
 // Plus is v with another variant's changes too.
 func (v Variant) Plus(other Variant) Variant {
 	if other.Inside.Pass != "" && other.Inside != v.Inside {

@@ -93,10 +93,7 @@ func (s *compiledFile) keep(c *compilation, run *observedRun) {
 func latest[T any](items []T, most int) []T { return slices.Delete(items, 0, max(0, len(items)-most)) }
 
 func (s *compiledFile) compilationOf(ctx context.Context, v source.Variant) (*compilation, error) {
-	key := source.Variant{
-		SkipPasses: v.SkipPasses, SkipCombines: v.SkipCombines, Flags: v.Flags, Pragmas: v.Pragmas,
-		Features: v.Features, DropFlags: v.DropFlags, Module: v.Module,
-	}.String()
+	key := v.OfCompiler().String()
 	if i := slices.IndexFunc(s.compilations, func(c *compilation) bool { return c.variant == key }); i >= 0 {
 		c := s.compilations[i]
 		s.compilations = append(slices.Delete(s.compilations, i, i+1), c)

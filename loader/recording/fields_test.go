@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"foldstep/engine/cause"
 	"foldstep/engine/snapshot"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
@@ -13,8 +14,9 @@ import (
 
 // notKept lists the fields that a recording leaves out on purpose.
 var notKept = []string{
-	"Guard.Remedies", // trying one takes LLVM
-	"Set.IR",         // parsed again from the listings
+	"Guard.Remedies",                         // trying one takes LLVM
+	"Cause.IR", "Cause.Flags", "Module.Text", // a replay compiles nothing
+	"Set.IR", // parsed again from the listings
 }
 
 // filled is a value in which no field is zero.
@@ -40,6 +42,10 @@ func fill(v reflect.Value, within []reflect.Type) {
 		if !slices.ContainsFunc(within, func(outer reflect.Type) bool { return t.Elem() == outer || t.Elem() == reflect.PointerTo(outer) }) {
 			v.Set(reflect.MakeSlice(t, 1, 1))
 			fill(v.Index(0), within)
+		}
+	case reflect.Array:
+		for i := range t.Len() {
+			fill(v.Index(i), within)
 		}
 	case reflect.Map:
 		key, item := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
@@ -88,6 +94,9 @@ func TestEveryFieldHasItsFormOnDisk(t *testing.T) {
 	traced.Steps[0].Parent = trace.NoStep
 	readTrace, _ := throughJSON(t, packTrace(traced)).unpack(head{Function: traced.Function, Variant: traced.Fork})
 	same(readTrace, traced)
+
+	answer := filled[*cause.Answer]()
+	same(throughJSON(t, packAnswer(answer)).unpack(answer.Function, answer.Goal), answer)
 
 	stage := source.Stage{Observed: filled[*source.Observation](), Snapshots: filled[*snapshot.Set]()}
 	readStages, err := throughJSON(t, packStages([]source.Stage{stage}, nil)).unpack(stage.Snapshots.Function, nil)

@@ -2,6 +2,7 @@
 package recording
 
 import (
+	"foldstep/engine/cause"
 	"foldstep/engine/rule"
 	"foldstep/engine/source"
 )
@@ -24,6 +25,7 @@ type head struct {
 	Version  int    `json:"version,omitzero"`
 	Function string `json:"function,omitzero"`
 	Variant  string `json:"variant,omitzero"`
+	Question string `json:"question,omitzero"`
 }
 
 // The kinds of record.
@@ -32,6 +34,7 @@ const (
 	documentRecord = "document"
 	stagesRecord   = "stages"
 	traceRecord    = "trace"
+	causesRecord   = "causes"
 	moveRecord     = "move"
 	endRecord      = "end"
 )
@@ -43,6 +46,10 @@ type move struct {
 
 func traceHead(function string, v source.Variant) head {
 	return head{Record: traceRecord, Function: function, Variant: v.String()}
+}
+
+func causesHead(function string, v source.Variant, goal cause.Goal) head {
+	return head{Record: causesRecord, Function: function, Variant: v.OfCompiler().String(), Question: goal.String()}
 }
 
 // stagesHead leaves out the part of a variant that changes only the model.

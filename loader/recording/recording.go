@@ -3,9 +3,11 @@ package recording
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
+	"foldstep/engine/cause"
 	"foldstep/engine/debugger"
 	"foldstep/engine/rule"
 	"foldstep/engine/source"
@@ -85,6 +87,22 @@ func (r *Recording) Recorded(function string, v source.Variant) (*trace.Trace, e
 	}
 	t, err := packed.unpack(h)
 	return t, r.damaged(err)
+}
+
+// Answer gives the causes that were recorded for a question, or nil.
+func (r *Recording) Answer(function string, v source.Variant, goal cause.Goal) (*cause.Answer, error) {
+	stored := r.records[causesHead(function, v, goal)]
+	if stored == nil {
+		return nil, nil
+	}
+	var packed diskAnswer
+	if err := stored.decode(&packed); err != nil {
+		return nil, r.damaged(err)
+	}
+	if packed.malformed() {
+		return nil, r.damaged(errors.New("a cause lacks its parts"))
+	}
+	return packed.unpack(function, goal), nil
 }
 
 // Stages gives the recorded inputs, for lanes and for what-ifs with today's rules.

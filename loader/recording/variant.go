@@ -35,9 +35,10 @@ type diskPragma struct {
 }
 
 type diskModule struct {
-	Entry source.Entry `json:"entry,omitzero"`
-	Text  string       `json:"text,omitzero"`
-	Title string       `json:"title,omitzero"`
+	Entry    source.Entry `json:"entry,omitzero"`
+	Text     string       `json:"text,omitzero"`
+	Title    string       `json:"title,omitzero"`
+	Checksum uint32       `json:"checksum,omitzero"`
 }
 
 type diskPlace struct {

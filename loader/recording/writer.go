@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"foldstep/engine"
+	"foldstep/engine/cause"
 	"foldstep/engine/debugger"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
@@ -92,6 +93,16 @@ func (w *Writer) Opened(v source.Variant, t *trace.Trace) error {
 	}
 	if h := traceHead(t.Function, v); !w.written[h] {
 		w.write(h, packTrace(t))
+	}
+	return w.err
+}
+
+// Answered records the causes that were found for a question.
+func (w *Writer) Answered(v source.Variant, a *cause.Answer) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if h := causesHead(a.Function, v, a.Goal); !w.written[h] {
+		w.write(h, packAnswer(a))
 	}
 	return w.err
 }

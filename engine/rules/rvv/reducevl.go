@@ -53,11 +53,12 @@ var (
 
 var reduceVL = peephole{
 	Rule: &rule.Rule{
-		ID:        "rvv.reduce-vl",
-		Models:    "RISCVVectorPeephole::tryToReduceVL",
-		Summary:   "Shortens an instruction to the lanes that its only reader reads.",
-		Candidate: "what a unit-stride store, a vmv.v.v, a reduction or a vmerge.vvm reads",
-		Effect:    "The producer takes the reader's VL. Its passthru and policy stay.",
+		ID:           "rvv.reduce-vl",
+		SecondChance: "vlopt.shorten",
+		Models:       "RISCVVectorPeephole::tryToReduceVL",
+		Summary:      "Shortens an instruction to the lanes that its only reader reads.",
+		Candidate:    "what a unit-stride store, a vmv.v.v, a reduction or a vmerge.vvm reads",
+		Effect:       "The producer takes the reader's VL. Its passthru and policy stay.",
 		Guards: []*rule.Guard{
 			userVLLimited, shortenedSingleUse, shortenedNoSideEffects, shortenedSameBlock, shortenedSingleDef, shortenedHasVL,
 			shortenedSameEEW, shortenedVLIndependent, shortenedNoException, vlDiffers, vlShrinks, vlAvailable,
