@@ -183,13 +183,11 @@ func (l *locator) falseStatement(ctx context.Context, found *whole.Counterexampl
 	if found.Outcome.Difference != nil {
 		return nil
 	}
-	f := falseStatementFinding(found, found.Outcome.FalseStatement)
 	turn, located := l.lastTurn(from, found.Case, isWrongOrFalse)
-	if !located {
-		f.Step, f.Last = l.stages[0].step, l.stages[from].step
-		return []Finding{f}
+	if !located || turn.first == 0 {
+		return nil // no listing is known to be free of it, so no step can be blamed for what has done no harm
 	}
-	f = falseStatementFinding(found, turn.runs[turn.last].Outcome.FalseStatement)
+	f := falseStatementFinding(found, turn.runs[turn.last].Outcome.FalseStatement)
 	f.Step, f.Last = l.stages[turn.first].step, l.stages[turn.last].step
 	if l.isSelection(turn.last) {
 		if scan := l.scanGraphs(ctx, f.Step, turn.runs[turn.last]); scan.falseAlignment != nil {

@@ -243,7 +243,7 @@ func TestLanes(t *testing.T) {
 		{"iteration", "are not a loop's"},
 		{"next; waive", "Unsound"},
 		{"next; waive; check", "> Unsound: vmerge-to-mask %filled & ✓ vmerge-to-mask %lifted"},
-		{"out; lanes", "Lanes are drawn for a decision"},
+		{"out; lanes", "lanes are drawn for a decision"},
 	})
 	check(t, example(t, "arm-tail"), "", []script{
 		{"", "iteration 3 of 3"},

@@ -183,6 +183,15 @@ func (c routineCall) byteAt(address uint64, index uint64) (value uint64, ok bool
 func (c routineCall) compare(length uint64, isString bool) ssa.Value {
 	order := 0
 	for i := range length {
+		if order != 0 { // the rest must be there, but may be undefined
+			c.m.Load(ssa.Int(8), machine.Of(c.bits(0)+i))
+			c.m.Load(ssa.Int(8), machine.Of(c.bits(1)+i))
+			c.stop(c.m.Halted())
+			if c.halt != nil || i >= longestString {
+				break
+			}
+			continue
+		}
 		a, _ := c.byteAt(c.bits(0), i)
 		b, ok := c.byteAt(c.bits(1), i)
 		order = cmp.Or(order, cmp.Compare(a, b))

@@ -259,6 +259,9 @@ func (p *processor) signatureOfCall(c callee) (abi.Signature, bool) {
 			return p.signatureAt(in), true
 		}
 	}
+	if f, _ := p.code.Callees.Function(c.name); f != nil { // it is called through a pointer
+		return p.signatureOf(f), true
+	}
 	p.giveUp("the signature of %s is not known", c.name)
 	return abi.Signature{}, false
 }

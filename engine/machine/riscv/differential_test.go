@@ -31,7 +31,7 @@ const lateStage = "riscv-expand-pseudo"
 
 // notGenerated matches the opcodes that need more than one instruction to make sense.
 // The kernels, the late form of the programs and the unit tests have them.
-const notGenerated = `^(PseudoVSETVLIX0X0|VMV.R_V|UNIMP|FENCE|Pseudo(BR|BRIND.*|Jump|ReadVL|MovAddr|LLA|LGA|AddTPRel))$|SPILL|RELOAD`
+const notGenerated = `^(PseudoVSETVLIX0X0|VMV.R_V|UNIMP|FENCE|AUIPC|Pseudo(BR|BRIND.*|Jump|ReadVL|MovAddr|LLA|LGA|AddTPRel))$|SPILL|RELOAD`
 
 // newerOpcodes matches those of newerFeatures.
 const newerOpcodes = `^CZERO|^PseudoV(ANDN|BREV|REV8|CLZ|CTZ|CPOP_V|ROL|ROR|WSLL)`

@@ -86,6 +86,7 @@ func arithmetic() scalarTable {
 			in.setX(machine.Pointer, add(in.x(1, machine.Integer), in.x(2, machine.Control), in.XLEN), in.XLEN)
 		},
 	}
+	t["AUIPC"] = pcRelative
 	for _, name := range []string{"PseudoMovImm", "PseudoMovAddr", "PseudoLLA", "PseudoLGA"} {
 		t[name] = func(in instr) { in.setX(machine.Integer, in.Scalar(1, machine.Integer, in.XLEN), in.XLEN) }
 	}
@@ -130,14 +131,30 @@ func upperImmediate(in instr) {
 	in.setX(machine.Integer, sll(in.x(1, machine.Integer), machine.Of(12), 32), 32)
 }
 
+// pcRelative gives the whole of a symbol's address, since no instruction has an address here. The low part that is added later counts as zero.
+func pcRelative(in instr) {
+	address := machine.Uncovered("AUIPC without a symbol")
+	if in.Instr.Operands[1].Kind != mir.Immediate {
+		address = in.Scalar(1, machine.Integer, in.XLEN)
+	}
+	in.setX(machine.Integer, address, in.XLEN)
+}
+
 // relocate takes the part of an address that the operand asks for. The thread pointer counts as zero.
 func (in instr) relocate(op mir.Operand, address machine.Lane) machine.Lane {
 	if op.Kind == mir.Reg || op.Kind == mir.Immediate {
 		return address
 	}
-	switch relocation, _, _ := op.Address(); relocation {
-	case "":
+	switch relocation, name, _ := op.Address(); relocation {
+	case "", "riscv-pcrel-hi":
 		return address
+	case "riscv-pcrel-lo":
+		return machine.Of(0)
+	case "riscv-got-hi":
+		memory := in.Machine.State.Memory
+		entry := memory.Global(name + "@GOT")
+		memory.Preset(entry, machine.Scalar(in.XLEN, address))
+		return machine.Of(entry)
 	case "riscv-hi", "riscv-tprel-hi":
 		return add(address, machine.Of(1<<11), 32).Field(12, 20)
 	case "riscv-lo", "riscv-tprel-lo":
