@@ -45,7 +45,7 @@ echo $! >"$(dirname "$0")/pid"
 wait
 `)
 		input := save(t, filepath.Join(dir, "f.ll"), "target triple = \"x86_64\"\ndefine void @f() {\n  ret void\n}\n")
-		u := sit(t, foldstep(t, "--llvm", dir, input))
+		u := startSession(t, foldstep(t, "--llvm", dir, input))
 		u.sees("retq")
 		save(t, filepath.Join(dir, "stall"), "")
 		u.types(":try -O1\r", "esc cancel")
@@ -88,7 +88,7 @@ func TestFromACFileToARemedyAndItsReplay(t *testing.T) {
 	if out, err := foldstep(t, "explain", input).CombinedOutput(); err != nil { // builds the probe, however long that takes
 		t.Fatalf("%v: %s", err, out)
 	}
-	u := sit(t, foldstep(t, input, "--record", recording))
+	u := startSession(t, foldstep(t, input, "--record", recording))
 	u.sees("▸✗ Loop at line 3", "Source cap.c", "Assembly")
 	u.types("\r", "▸  ✗ tail-folded", "✗ one-compare", "T remedies")
 	u.types("T", "✓ put #pragma clang loop vectorize_predicate(enable) above line 3")
@@ -108,4 +108,37 @@ func TestFromACFileToARemedyAndItsReplay(t *testing.T) {
 			t.Errorf("no %q in the transcript (%v):\n%s", want, err, transcript)
 		}
 	}
+}
+
+const scale = `// RUN: clang --target=x86_64 -march=x86-64-v3 -ffp-contract=off -O2 -S %s -o -
+typedef float v4 __attribute__((vector_size(16)));
+v4 scale(v4 x, v4 gain, v4 bias) { return x * gain + bias; }
+`
+
+func TestFromAQuestionToItsCauseAndItsReplay(t *testing.T) {
+	needTool(t, "clang-22")
+	input, recording := save(t, filepath.Join(t.TempDir(), "scale.c"), scale), filepath.Join(t.TempDir(), "scale.fstep")
+	if out, err := foldstep(t, "explain", input).CombinedOutput(); err != nil { // builds the probe, however long that takes
+		t.Fatalf("%v: %s", err, out)
+	}
+	u := startSession(t, foldstep(t, input, "--record", recording))
+	u.sees("vmulps")
+	u.types(":want vfmadd*\r", "There is no 'vfmadd*' because")
+	u.types("\r", "Side by side", "As it is", "-vmulps", "+vfmadd")
+	u.types("X", "vmulps")
+	if u.types("q"); u.Wait() != 0 {
+		t.Fatalf("output %q", u.output())
+	}
+
+	for want, args := range map[string][]string{"As it is": {"replay", recording}, "There is no 'vfmadd*'": {"explain", recording, "--want", "vfmadd*"}} {
+		replay := foldstep(t, args...)
+		replay.Env = []string{"PATH="}
+		if output, err := replay.CombinedOutput(); err != nil || !strings.Contains(string(output), want) {
+			t.Errorf("%v gives no %q (%v):\n%s", args, want, err, output)
+		}
+	}
+
+	u = startSession(t, foldstep(t, input))
+	u.sees("vmulps")
+	u.types("l", "Lanes", "gain", "vaddps")
 }

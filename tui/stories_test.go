@@ -47,7 +47,7 @@ type user struct {
 	t *testing.T
 }
 
-func sit(t *testing.T, cmd *exec.Cmd) user {
+func startSession(t *testing.T, cmd *exec.Cmd) user {
 	c, err := console.Start(cmd, 80, 24)
 	if err != nil {
 		t.Fatal(err)
@@ -88,7 +88,7 @@ func merge(t *testing.T) (path, text string) {
 }
 
 func TestFindARefusalAndWaiveItsGuard(t *testing.T) {
-	u := sit(t, foldstep(t, "demo", "rvv-merge"))
+	u := startSession(t, foldstep(t, "demo", "rvv-merge"))
 	u.sees("Why: applied")
 	u.types("r", "✗ mask-available", "Try: compute the mask")
 	u.types("x", "what if", "waiving rvv.vmerge-to-mask/mask-available", "_MASK")
@@ -102,14 +102,14 @@ func TestFindARefusalAndWaiveItsGuard(t *testing.T) {
 func TestTheTourNeedsNoLLVM(t *testing.T) {
 	cmd := foldstep(t, "demo", "tour")
 	cmd.Env = []string{"PATH="}
-	u := sit(t, cmd)
+	u := startSession(t, cmd)
 	u.sees("playing", "A tour of the keys")
 	u.types("++++++", "ended", "Your turn", "sink › x86-isel")
 	u.types("]", "yours")
 }
 
 func TestBreakOnARule(t *testing.T) {
-	u := sit(t, foldstep(t, "demo", "rvv-merge"))
+	u := startSession(t, foldstep(t, "demo", "rvv-merge"))
 	u.sees("Why: applied")
 	u.types("bvmerge-to-mask\r", "Breakpoint 1: rule vmerge-to-mask")
 	u.types("c", "▸✗ vmerge-to-mask %filled")
@@ -118,7 +118,7 @@ func TestBreakOnARule(t *testing.T) {
 
 func TestTheTerminalIsRestored(t *testing.T) {
 	for name, status := range map[string]int{"q": 0, ":\x03": 0, "SIGTERM": 130} {
-		u := sit(t, foldstep(t, "demo", "rvv-merge"))
+		u := startSession(t, foldstep(t, "demo", "rvv-merge"))
 		u.sees("Why: applied")
 		during, _ := term.GetState(int(u.Keyboard.Fd()))
 		if name != "SIGTERM" {
@@ -144,7 +144,7 @@ func TestTheTerminalIsRestored(t *testing.T) {
 func TestNoCommandAsksTheTerminalAnything(t *testing.T) {
 	query := regexp.MustCompile(`\x1b\]1[01];\?|\x1b\[6n`)
 	for _, args := range [][]string{{"--version"}, {"rules"}, {"demo", "rvv-merge"}} {
-		u := sit(t, foldstep(t, args...))
+		u := startSession(t, foldstep(t, args...))
 		if args[0] == "demo" {
 			u.sees("Why: applied")
 			u.types("q")
@@ -160,7 +160,7 @@ func TestColours(t *testing.T) {
 	for env, coloured := range map[string]bool{"CI=true": true, "NO_COLOR=1": false, "FOLDSTEP_THEME=mono": false} {
 		cmd := foldstep(t, "demo", "rvv-merge")
 		cmd.Env = []string{env}
-		u := sit(t, cmd)
+		u := startSession(t, cmd)
 		if u.sees("Why: applied"); colour.MatchString(u.output()) != coloured {
 			t.Errorf("with %s: %q", env, u.output())
 		}
@@ -169,7 +169,7 @@ func TestColours(t *testing.T) {
 
 func TestTheFileMayComeOnStandardInput(t *testing.T) {
 	path, _ := merge(t)
-	u := sit(t, exec.Command("sh", "-c", `"$0" - <"$1"`, foldstep(t).Path, path))
+	u := startSession(t, exec.Command("sh", "-c", `"$0" - <"$1"`, foldstep(t).Path, path))
 	u.sees("<stdin>", "Why: applied")
 	u.types("n", "✗ mask-available")
 }
@@ -181,7 +181,7 @@ func TestWatchKeepsThePlace(t *testing.T) {
 			t.Fatal("cannot save", path)
 		}
 	}
-	u := sit(t, foldstep(t, "--watch", path))
+	u := startSession(t, foldstep(t, "--watch", path))
 	u.sees("Why: applied")
 	u.types("n", "▸✗ vmerge-to-mask %filled")
 	save(strings.Replace(text, "%lifted, %spare", "%lifted, %nowhere", 1))
@@ -195,7 +195,7 @@ func TestABadFunctionIsReportedInTheShell(t *testing.T) {
 	if err := os.WriteFile(path, []byte(strings.Replace(text, "%lifted, %spare", "%lifted, %nowhere", 1)), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if u := sit(t, foldstep(t, path)); u.Wait() != 2 || !strings.Contains(u.output(), "merge.mir:20:") {
+	if u := startSession(t, foldstep(t, path)); u.Wait() != 2 || !strings.Contains(u.output(), "merge.mir:20:") {
 		t.Errorf("output %q", u.output())
 	}
 }
@@ -203,7 +203,7 @@ func TestABadFunctionIsReportedInTheShell(t *testing.T) {
 func TestRecordAndReplay(t *testing.T) {
 	path, _ := merge(t)
 	recording := filepath.Join(t.TempDir(), "session.fstep")
-	u := sit(t, foldstep(t, path, "--record", recording))
+	u := startSession(t, foldstep(t, path, "--record", recording))
 	u.sees("● rec", "Why: applied")
 	u.types("n", "Why: not applied")
 	u.types("mthe store is in the way\r", "★ the store is in the way")
@@ -219,7 +219,7 @@ func TestRecordAndReplay(t *testing.T) {
 		}
 	}
 
-	u = sit(t, foldstep(t, "replay", "--speed", "8", recording))
+	u = startSession(t, foldstep(t, "replay", "--speed", "8", recording))
 	u.sees("ended", "4/4", "what if  waiving")
 	u.types("<", "paused", "3/4", "★ the store is in the way")
 	u.types(":without\r", "yours", "made with today's rules: without rvv.vmerge-to-mask")
@@ -228,7 +228,7 @@ func TestRecordAndReplay(t *testing.T) {
 
 func TestARecordingSurvivesAKill(t *testing.T) {
 	recording := filepath.Join(t.TempDir(), "killed.fstep")
-	u := sit(t, foldstep(t, "demo", "rvv-merge", "--record", recording))
+	u := startSession(t, foldstep(t, "demo", "rvv-merge", "--record", recording))
 	u.sees("Why: applied")
 	u.types("n", "Why: not applied")
 	replays := func() bool {

@@ -138,7 +138,11 @@ func Coverage(r *check.Report) (entries []Entry) {
 	if c.Compared == 0 || slices.ContainsFunc(r.Findings, func(f check.Finding) bool { return f.Kind == check.Miscompile }) {
 		return entries
 	}
-	text := "From start to end, no difference on " + words.Count(c.Compared, "input")
+	sign, text := Yes, "From start to end"
+	if len(c.Obstacles) > 0 {
+		sign, text = Neutral, "As far as it can be run"
+	}
+	text += ", no difference on " + words.Count(c.Compared, "input")
 	if len(c.VLENs) > 0 {
 		text += " at VLEN " + check.List(c.VLENs)
 	}
@@ -146,5 +150,5 @@ func Coverage(r *check.Report) (entries []Entry) {
 	if c.FromCallers {
 		text += " It is static, so the start is where the optimiser has fitted it to its callers."
 	}
-	return append(entries, Entry{Sign: Yes, Text: text})
+	return append(entries, Entry{Sign: sign, Text: text})
 }

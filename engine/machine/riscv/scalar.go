@@ -135,7 +135,7 @@ func upperImmediate(in instr) {
 func pcRelative(in instr) {
 	address := machine.Uncovered("AUIPC without a symbol")
 	if in.Instr.Operands[1].Kind != mir.Immediate {
-		address = in.Scalar(1, machine.Integer, in.XLEN)
+		address = in.x(1, machine.Integer)
 	}
 	in.setX(machine.Integer, address, in.XLEN)
 }
