@@ -68,7 +68,7 @@ isFNegFree isFAbsFree : Does the change of sign cost nothing?
 isFPImmLegal : Can the target make this floating-point constant without a load?
 isLegalAddImmediate isLegalICmpImmediate isLegalStoreImmediate : Does the constant fit in the instruction?
 isLegalAddressingMode : Can a load or a store form this address by itself?
-isFMAFasterThanFMulAndFAdd : Is a fused multiply-add faster than the two operations? Fusing also needs the flag contract.
+isFMAFasterThanFMulAndFAdd : Is a fused multiply-add faster than the two operations? If so, both must have the flag contract, and mostly the product no other use.
 isFMADLegal : Does the target have a multiply-add that rounds twice?
 enableAggressiveFMAFusion : Should a multiplication be fused even if it has other uses?
 generateFMAsInMachineCombiner ! Does the target leave fusing to the later pass machine-combiner?

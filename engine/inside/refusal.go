@@ -12,6 +12,8 @@ type Refusal struct {
 	Switch *Call
 	// Last is set if no other test can be seen between the question and the attempt's end.
 	Last bool
+	// Passed is set if the question was the last, and its answer was the one that the attempt needs. A test that cannot be seen then stopped it.
+	Passed bool
 
 	// Progress says how far the attempt got. It means something only beside another's.
 	Progress int
@@ -57,6 +59,7 @@ const (
 	forBeingLast  = 3
 	forKnownWords = 3
 	forTargetHook = 2 // generic code asks the target only once the code has the right shape
+	forUseCount   = 4 // and a machine pass counts uses only once it has all the rest
 )
 
 func refusalsIn(attempt *Call, progress int) (refusals []Refusal) {
@@ -78,6 +81,12 @@ func refusalsIn(attempt *Call, progress int) (refusals []Refusal) {
 			r.Switch = attempt.Calls[i+1]
 		}
 		explained := slices.ContainsFunc(within, func(inner Refusal) bool { return inner.Last })
+		if r.Last && attempt.Answer.IsNo() && call.isTargetHook() && call.Words() != "" && !call.blocks() {
+			r.Passed = true
+			r.Progress += forPassedTest + forKnownWords + forTargetHook
+			refusals = append(refusals, r)
+			continue
+		}
 		if !failed || explained || !call.asks() || call.isProbe() || !call.blocks() && r.Switch == nil {
 			continue
 		}
@@ -92,6 +101,9 @@ func refusalsIn(attempt *Call, progress int) (refusals []Refusal) {
 		}
 		if call.isTargetHook() {
 			r.Progress += forTargetHook
+		}
+		if r.Last && Matches(call.Name(), "hasOneNonDBGUse*") {
+			r.Progress += forUseCount
 		}
 		refusals = append(refusals, r)
 	}

@@ -70,6 +70,8 @@ func (r Refusal) Describe(subject Value) string {
 	switch {
 	case r.Switch != nil:
 		return fmt.Sprintf("In %s, %s, against %s = %s.", r.Attempt.Name(), question, r.Switch.Label(subject), r.Switch.Result().Text)
+	case r.Passed:
+		return fmt.Sprintf("%s got past its last question: %s. A test that cannot be seen then stopped it.", r.Attempt.Name(), question)
 	case RoleOf(r.Attempt.Function) == Transparent:
 		return question + "."
 	case r.Last:

@@ -9,7 +9,7 @@ import (
 )
 
 func arithmetic() table {
-	return sized{
+	return mergeTables(sized{
 		"ADD": addOrSubtract(sum, false), "ADC": addOrSubtract(sum, true), "SUB": addOrSubtract(difference, false),
 		"SBB": addOrSubtract(difference, true),
 		"CMP": func(in *instr, width int) { // small values keep loops short
@@ -30,7 +30,7 @@ func arithmetic() table {
 		},
 		"MUL": func(in *instr, width int) { in.multiplyWide(width, false) }, "IMUL": multiplySigned, "MULX": multiplyFlagless,
 		"DIV": divideOp(false), "IDIV": divideOp(true),
-	}.table()
+	}.table(), table{"MULX32H": multiplyHigh(32), "MULX64H": multiplyHigh(64)})
 }
 
 func (in *instr) finish(result machine.Lane, f flags, width int) {
@@ -130,6 +130,14 @@ func multiplyFlagless(in *instr, width int) {
 	low, high, _ := product(in.get(register("d", width), machine.Integer, width), in.scalar(last, machine.Integer, width), width, false)
 	in.putResult(1, low, width)
 	in.putResult(0, high, width)
+}
+
+// multiplyHigh is LLVM's pseudo for a mulx whose low half is not needed.
+func multiplyHigh(width int) func(*instr) {
+	return func(in *instr) {
+		_, high, _ := product(in.get(register("d", width), machine.Integer, width), in.scalar(last, machine.Integer, width), width, false)
+		in.putResult(0, high, width)
+	}
 }
 
 // upperHalf is the register that holds the upper half of a double-width number.
