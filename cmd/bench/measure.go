@@ -60,7 +60,7 @@ func toFirstScreen(args ...string) side {
 		must(err)
 		defer terminal.Close()
 		var drawn []byte
-		for chunk := make([]byte, 1<<16); !bytes.Contains(drawn, []byte("quit")); {
+		for chunk := make([]byte, 1<<16); !bytes.Contains(drawn, []byte("quit")) && !bytes.Contains(drawn, []byte("cancel")); {
 			n, err := terminal.Read(chunk)
 			must(err)
 			drawn = append(drawn, chunk[:n]...)

@@ -78,7 +78,7 @@ func (results Results) Verdict() (worst Verdict) {
 func Run(ctx context.Context, cases *harness.Cases, o Options) (results Results) {
 	steps := cases.Trace.Steps
 	for i := 0; i < len(steps) && ctx.Err() == nil; i++ {
-		if !harness.Changes(&steps[i]) {
+		if !harness.Changes(&steps[i]) || cases.Trace.Overruled(i) {
 			continue
 		}
 		r := Result{Step: i, Case: cases.At(i), first: i, end: i + 1}

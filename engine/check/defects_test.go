@@ -5,11 +5,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"foldstep/engine/check"
-	"foldstep/engine/harness"
 	"foldstep/engine/machine/machinetest"
 	"foldstep/engine/source"
 	"foldstep/loader"
@@ -43,11 +43,12 @@ var defects = []struct {
 	{"rvv-merge-reduction.c", "rvv.vmerge-same-mask", riscvBoard, noPeephole, "short s[] = {7, 200}; total_if_loud(s, 2L); return s[0];", 7, 207},
 	{
 		"rvv-merge-saturation.mir", "rvv.vmerge-to-mask", riscvBoard, "-start-after=riscv-vector-peephole",
-		`short s[] = {7, 30000}; double_quiet(s, 2L); int flag; __asm__ volatile("csrr %0, vxsat" : "=r"(flag)); return flag;`, 1, 0,
+		"short s[] = {7, 30000}; return double_quiet(s, 2L);", 1, 0,
 	},
 	{"mve-zeroed-live-out.c", "lol.tail-predicate", armBoard, noTailPredication, "int w[] = {1, 1, 1}; return common_bits(w, 3);", 6, 21},
 	{"mve-sum-of-counts.c", "lol.tail-predicate", armBoard, noTailPredication, "int w[] = {1, 1, 1}; return headroom(w, 3);", 121, 90},
 	{"mve-store-on-zero.c", "lol.tail-predicate", armBoard, noTailPredication, "static const int w[] = {5, 5, 5}; int m[4]; m[3] = 9; mark_gaps(m, w, 3); return m[3];", 1, 9},
+	{"x86-store-passes-load.ll", "x86-isel", x86Board, "-mllvm -combiner-disabled", "int pair[2] __attribute__((aligned(8))) = {1, 7}; return exchange(pair, 1, 4, 10);", 3, 2},
 	{"x86-fpenv-passes-load.ll", "dag.get-fpenv", x86Board, "-mllvm -combiner-disabled", "short area[16]; area[0] = 7; return save_over_tag(area);", 7, 0x7f},
 }
 
@@ -56,8 +57,8 @@ func TestDefectsAreFoundAndReal(t *testing.T) {
 		t.Run(d.file, func(t *testing.T) {
 			bench := machinetest.NewBench(t, "clang-22", "llc-22", "ld.lld-22", strings.Fields(d.emulator)[0])
 			path, _ := filepath.Abs("../../examples/defects/" + d.file)
-			if rule := convicted(t, path); rule != d.rule {
-				t.Errorf("the check blames %q, want %s", rule, d.rule)
+			if names := blamed(t, path); !slices.Contains(names, d.rule) {
+				t.Errorf("the check blames %q, want %s", names, d.rule)
 			}
 			if d.board == x86Board && runtime.GOOS+runtime.GOARCH != "linuxamd64" {
 				t.Skip("the host is no x86-64 Linux")
@@ -70,22 +71,27 @@ func TestDefectsAreFoundAndReal(t *testing.T) {
 	}
 }
 
-// convicted is the rule of the first unsound step in a file's first function.
-func convicted(t *testing.T, path string) string {
-	input, err := loader.Open(t.Context(), path, loader.Options{NoLLVM: !strings.HasSuffix(path, ".c")})
+// blamed lists the rules and passes that the check finds at fault in a file's first function.
+func blamed(t *testing.T, path string) (names []string) {
+	input, err := loader.Open(t.Context(), path, loader.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	cases, err := harness.Rewrites(t.Context(), input.Source, input.Source.Functions()[0].Name, source.Variant{})
+	report, err := check.Function(t.Context(), input.Source, input.Source.Functions()[0].Name, source.Variant{}, check.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, r := range check.Run(t.Context(), cases, check.Options{Effort: check.Quick}) {
+	for _, r := range report.Rewrites {
 		if r.Verdict == check.Unsound {
-			return cases.Trace.Steps[r.Step].Rule
+			names = append(names, report.Steps[r.Step].Rule)
 		}
 	}
-	return ""
+	for _, f := range report.Findings {
+		if f.Kind == check.Miscompile {
+			names = append(names, f.Pass)
+		}
+	}
+	return names
 }
 
 func (b board) status(bench machinetest.Bench, path, flags, observe string) int {
@@ -96,6 +102,9 @@ func (b board) status(bench machinetest.Bench, path, flags, observe string) int 
 	clang := "clang-22 -c -ffreestanding -O2 -w " + b.clang
 	switch {
 	case !strings.HasSuffix(path, ".mir"):
+		if strings.HasSuffix(path, ".ll") {
+			flags += " -Xclang -disable-llvm-passes" // as under llc
+		}
 		run("", clang+" -o kernel.o "+flags, path)
 	case flags == "":
 		flags = "-start-before=riscv-vector-peephole"

@@ -63,7 +63,7 @@ func New(t *trace.Trace, src source.Source) *Function {
 	f.shapingFolds = sync.OnceValue(func() []fold.Ranked { return fold.Shaping(t, f.Timeline) })
 	for i := range t.Steps {
 		switch step := f.Step(i); {
-		case step.Routine:
+		case step.Routine, t.Overruled(i):
 		case IsRefusal(step):
 			f.refusals = append(f.refusals, i)
 		case f.ExplainsInstruction(i):

@@ -118,7 +118,7 @@ var riscv = isa{
 }
 
 var arm = isa{
-	vector:   lazy.Regexp(`^\S+ .*\bq\d|^v\w+\.(i|[su]?(8|16))\d* d\d|^v(ld|st)[1-4]`),
+	vector:   lazy.Regexp(`^\S+ .*\bq\d|^v\w+\.(i|[su]?(8|16))\d* d\d|^v(ld|st)[1-4]|^vps[te]+ `),
 	call:     lazy.Regexp(`^blx?(eq|ne|hs|lo|mi|pl|hi|ls|ge|lt|gt|le)? `),
 	gather:   lazy.Regexp(`^vldr\S+ q\d+, \[(\w+, )?q\d`),
 	scatter:  lazy.Regexp(`^vstr\S+ q\d+, \[(\w+, )?q\d`),

@@ -191,3 +191,16 @@ func (t *Trace) Tally() Tally {
 	}
 	return tally
 }
+
+// Overruled reports whether a step is the model's, within a pass or combine in which LLVM was seen to do something else.
+func (t *Trace) Overruled(step int) bool {
+	if t.Steps[step].Provenance != Model {
+		return false
+	}
+	for outer := t.Steps[step].Parent; outer != NoStep; outer = t.Steps[outer].Parent {
+		if s := &t.Steps[outer]; s.Provenance == LLVM && s.Detail != nil && s.Detail.Agreement == Disagrees {
+			return true
+		}
+	}
+	return false
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"foldstep/engine/check"
 	"foldstep/engine/query"
 	"foldstep/engine/source"
 	"foldstep/engine/trace"
@@ -98,5 +99,17 @@ func TestMIROfAnOlderReleaseIsReadByLLC(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "a.mir")
 		must(t, exec.Command(filepath.Join(folder, "clang"), "--target=riscv64", "-O2", "-S", "-mllvm", "-stop-after=shrink-wrap", code, "-o", path).Run())
 		wantText(t, watchedAssembly(t, path, flags("-start-after=shrink-wrap")), "call g")
+	})
+}
+
+// The model follows one release. Where another has mended a defect, the model's own rewrite is no finding.
+func TestTheModelAloneAccusesNoRelease(t *testing.T) {
+	onEachRelease(t, func(t *testing.T, _ string, with func(string) loader.Options) {
+		input := open(t, "../../examples/defects/rvv-merge-agnostic.c", with(""))
+		report, err := check.Function(t.Context(), input.Source, "tame", source.Variant{}, check.Options{})
+		must(t, err)
+		if report.Rewrites.Verdict() == check.Unsound && len(report.Findings) == 0 {
+			t.Error("a rewrite is called unsound, though the function that LLVM made is right")
+		}
 	})
 }
