@@ -13,8 +13,13 @@ import (
 var files embed.FS
 
 //go:generate go run ./tour/record
-//go:embed tour/tour.fstep
-var tour []byte
+
+var (
+	//go:embed tour/tour.fstep
+	tour []byte
+	//go:embed tour/why-not.fstep
+	whyNot []byte
+)
 
 // Default names the example that opens if none is asked for.
 const Default = "rvv-merge"
@@ -27,7 +32,12 @@ type Example struct {
 
 // Tour is the recorded session that teaches the keys.
 func Tour() Example {
-	return Example{Name: "tour", File: "tour.fstep", Summary: "The keys in a minute, on RISC-V, ARM and a real x86 compilation.", Data: tour}
+	return Example{Name: "tour", File: "tour.fstep", Summary: "The keys in two minutes, on RISC-V, ARM and a real x86 compilation.", Data: tour}
+}
+
+// WhyNot is a recorded session that asks a real compiler one question.
+func WhyNot() Example {
+	return Example{Name: "why-not", File: "why-not.fstep", Summary: "Why an instruction is missing: by experiment, and from inside LLVM.", Data: whyNot}
 }
 
 // All lists the inputs by name.

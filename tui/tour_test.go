@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,11 +16,7 @@ import (
 
 // The tour is made once, so this is what notices when the debugger has moved on from it.
 func TestEachCaptionOfTheTourIsTrue(t *testing.T) {
-	in, err := loader.OpenBytes(t.Context(), examples.Tour().File, examples.Tour().Data, loader.Options{NoLLVM: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	shown := map[string][]string{
+	checkCaptions(t, examples.Tour(), map[string][]string{
 		"A tour":      {"brighten_dark", "nearest", "sink"},
 		"enter opens": {"Why: applied", "_MASK"},
 		"n steps":     {"✗ mask-available"},
@@ -27,11 +24,32 @@ func TestEachCaptionOfTheTourIsTrue(t *testing.T) {
 		"x asks":      {"what if", "Unsound"},
 		"X ends":      {"vl 3 of 8"},
 		"r finds":     {"✗ live-out-lanes", "Try:"},
-		"On C":        {"▸✓ x86-cmov-conversion", "conditional move into a branch"},
+		"On C":        {"Source heap.c", "Assembly"},
+		":want asks":  {"There is no 'cmov*' because"},
+		"s steps":     {"inlined tests are not seen"},
+		"/ finds":     {"▸✓ x86-cmov-conversion", "conditional move into a branch"},
 		"w on":        {"The history of heap.c:7"},
 		"S has":       {"skipping x86-cmov-conversion", "Line 7: Replaces jl with cmov"},
 		"] goes":      {"Code DAG +", "Combine "},
 		"b sets":      {"▸✓ x86-isel"},
+	})
+}
+
+func TestEachCaptionOfWhyNotIsTrue(t *testing.T) {
+	checkCaptions(t, examples.WhyNot(), map[string][]string{
+		"Line 6":     {"shrl"},
+		":want":      {"There is no movzbl because"},
+		"enter puts": {"Side by side", "+movzbl"},
+		"s on":       {"isLegalNarrowLdSt"},
+		"x gives":    {"forced", "movzbl"},
+	})
+}
+
+// checkCaptions plays a demo, and looks for some texts on the screen of each caption that starts with a key.
+func checkCaptions(t *testing.T, demo examples.Example, shown map[string][]string) {
+	in, err := loader.OpenBytes(t.Context(), demo.File, demo.Data, loader.Options{NoLLVM: true})
+	if err != nil {
+		t.Fatal(err)
 	}
 	d := drive(t, in.Source, debugger.Options{Replay: in.Recording.Moves})
 	for _, move := range in.Recording.Moves[1:] {
@@ -51,8 +69,8 @@ func TestEachCaptionOfTheTourIsTrue(t *testing.T) {
 	}
 }
 
-func TestTheTourHoldsNoPath(t *testing.T) {
-	unpacker, err := gzip.NewReader(bytes.NewReader(examples.Tour().Data))
+func TestTheDemosHoldNoPath(t *testing.T) {
+	unpacker, err := gzip.NewReader(bytes.NewReader(slices.Concat(examples.Tour().Data, examples.WhyNot().Data)))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"foldstep/examples"
 	"foldstep/loader"
 	"foldstep/loader/problem"
+	"foldstep/loader/recording"
 )
 
 func demoCommand(o *options) *cobra.Command {
@@ -17,7 +18,7 @@ func demoCommand(o *options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "demo [NAME]",
 		Short:             "Open a built-in example",
-		Long:              "Opens a built-in example, which needs no LLVM. --list names them, and the one called tour teaches the keys.",
+		Long:              "Opens a built-in example, which needs no LLVM. --list names them.\nThe one called tour teaches the keys, and why-not puts a question to a recorded LLVM.",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeFrom(exampleNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -31,8 +32,8 @@ func demoCommand(o *options) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if source && example.Name == examples.Tour().Name {
-				return problem.New("the tour is a recording, and has no source to print").Suggest("foldstep demo tour | less prints its transcript.")
+			if source && recording.Looks(example.Data) {
+				return problem.New("%s is a recording, and has no source to print", example.Name).Suggest("foldstep demo %s | less prints its transcript.", example.Name)
 			}
 			if source {
 				_, err = cmd.OutOrStdout().Write(example.Data)
@@ -62,7 +63,7 @@ func (o *options) showExample(cmd *cobra.Command, example examples.Example) erro
 	return show(cmd, in)
 }
 
-func demos() []examples.Example { return append(examples.All(), examples.Tour()) }
+func demos() []examples.Example { return append(examples.All(), examples.Tour(), examples.WhyNot()) }
 
 func findExample(name string) (examples.Example, error) {
 	names := exampleNames()

@@ -17,6 +17,7 @@ var released = map[string]string{
 	"version1/sitting.fstep": "291 steps, 2 inputs, 33 moves, 4ea928501550",
 	"version1/arm.fstep":     "467 steps, 2 inputs, 0 moves, 1fb0f1b039d7",
 	"version1/riscv.fstep":   "359 steps, 4 inputs, 0 moves, 6163c25db196",
+	"version2/why-not.fstep": "54 steps, 0 inputs, 12 moves, f120d9c19664",
 }
 
 func TestReleasedRecordingsOpenWhole(t *testing.T) {

@@ -1,4 +1,4 @@
-// Record makes the tour, by playing its script in a real debugger. It needs
+// Record makes the recorded demos, by playing their scripts in a real debugger. It needs
 // LLVM 22, and runs in the examples folder:
 //
 //	go generate ./examples
@@ -24,17 +24,19 @@ const (
 
 func main() {
 	log.SetFlags(0)
-	if err := record(context.Background()); err != nil {
+	// A C file is compiled under its bare name, so that the recording holds no path.
+	if err := os.Chdir("tour"); err != nil {
 		log.Fatal(err)
+	}
+	for _, d := range demos {
+		if err := d.record(context.Background()); err != nil {
+			log.Fatal(err)
+		}
 	}
 }
 
-func record(ctx context.Context) error {
-	// The C file is compiled under its bare name, so that the recording holds no path.
-	if err := os.Chdir("tour"); err != nil {
-		return err
-	}
-	source, err := openMedley(ctx, "heap.c", "rvv-merge", "arm-live-out")
+func (d demo) record(ctx context.Context) error {
+	source, err := openMedley(ctx, d.file, d.examples...)
 	if err != nil {
 		return err
 	}
@@ -44,14 +46,14 @@ func record(ctx context.Context) error {
 		return err
 	}
 	defer os.Remove(draft)
-	writer := recording.NewWriter(ctx, file, source, recording.Header{Foldstep: "tour", Input: "heap.c"})
-	if err := cmp.Or(play(ctx, source, &pacer{Writer: writer}), writer.Close()); err != nil {
+	writer := recording.NewWriter(ctx, file, source, recording.Header{Foldstep: "tour", Input: d.file})
+	if err := cmp.Or(play(ctx, source, d.script, &pacer{Writer: writer}), writer.Close()); err != nil {
 		return err
 	}
-	return os.Rename(draft, "tour.fstep")
+	return os.Rename(draft, d.name+".fstep")
 }
 
-func play(ctx context.Context, source *medley, clock *pacer) error {
+func play(ctx context.Context, source *medley, script []part, clock *pacer) error {
 	d := debugger.New(ctx, source, debugger.Options{SessionRecorder: clock})
 	do := func(command string, pause time.Duration) error {
 		d.Do(command)

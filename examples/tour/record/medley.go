@@ -13,9 +13,15 @@ import (
 
 // A medley is one source made of some built-in examples and a compiled file.
 type medley struct {
-	source.Compiled
+	compiler
 	functions []source.Function
 	homes     map[string]source.Source
+}
+
+// A compiler is a source that can be asked all that the debugger asks.
+type compiler interface {
+	source.Experimenter
+	source.Inspector
 }
 
 func openMedley(ctx context.Context, path string, names ...string) (*medley, error) {
@@ -32,10 +38,11 @@ func openMedley(ctx context.Context, path string, names ...string) (*medley, err
 	if err != nil {
 		return nil, err
 	}
-	var watched bool
-	if m.Compiled, watched = in.Source.(source.Compiled); !watched {
+	compiled, watched := in.Source.(compiler)
+	if !watched {
 		return nil, fmt.Errorf("%s was not compiled", path)
 	}
+	m.compiler = compiled
 	m.add(in.Source)
 	return m, nil
 }
