@@ -166,6 +166,10 @@ func (c *compilation) search(ctx context.Context, o Options, lastIR whole.Code, 
 		coverage.Obstacles = []string{vlenRefusal(sub, s.VLENs[0])}
 		return nil
 	}
+	if name := readsEnvironment(c.optimised.IR); name != "" {
+		coverage.Obstacles = []string{"it reads the floating-point environment (llvm." + name + "), whose bits the IR does not define"}
+		return nil
+	}
 	reached := map[int]bool{}
 	run := func(reference whole.Code, stages ...whole.Code) {
 		s.Reference = whole.NewReference(reference, c.build)
@@ -192,6 +196,16 @@ func (c *compilation) search(ctx context.Context, o Options, lastIR whole.Code, 
 	}
 	slices.Reverse(found) // the optimiser's first
 	return found
+}
+
+// readsEnvironment names the intrinsic by which a function does, if it does.
+func readsEnvironment(f *ir.Function) string {
+	for in := range f.Instrs() {
+		if name := in.Intrinsic(); name == "get.fpenv" || name == "get.fpmode" {
+			return name
+		}
+	}
+	return ""
 }
 
 // holdsCode is false for an empty block, and for ARM's data among the code.
