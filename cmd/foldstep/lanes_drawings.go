@@ -29,7 +29,7 @@ func (l *laneRequest) needsModel() bool {
 // compilation is nil if the request is not about LLVM's own code, or the input has none.
 func (l *laneRequest) compilation(ctx context.Context, in *input, t *trace.Trace) (*lanes.Compilation, error) {
 	builder, canBuild := in.Source.(source.Builder)
-	if !canBuild || l.needsModel() {
+	if !canBuild || l.needsModel() || in.options.Settings.Pass != "" {
 		return nil, nil
 	}
 	return lanes.NewCompilation(ctx, builder, t, in.variant)
