@@ -132,7 +132,7 @@ func draw(t *testing.T, src source.Source, traced *trace.Trace, v source.Variant
 	if err != nil {
 		return err
 	}
-	steps := report.NewSteps(report.NewMarkdown(io.Discard), traced)
+	steps := report.NewSteps(report.WriteDocument(io.Discard, explain.Document{}), traced)
 	steps.Checked = check.Run(t.Context(), cases, check.Options{Effort: check.Quick})
 	for _, r := range steps.Checked {
 		if strings.Contains(r.Text, "foldstep failed") {

@@ -171,6 +171,9 @@ func (s *search) cause(ctx context.Context, t *trial, inDepth bool) (c Cause, er
 	}
 	if inDepth {
 		c.Reason = s.reasonFor(ctx, t)
+		if result := s.runBoth(ctx, &c); result != "" {
+			c.Cautions = append(c.Cautions, result)
+		}
 	}
 	return c, nil
 }

@@ -3,9 +3,10 @@ package llvm
 import (
 	"bytes"
 	"cmp"
-	"foldstep/engine/trace"
 	"slices"
 	"strings"
+
+	"foldstep/engine/trace"
 )
 
 // A banner heads a dump, or stands in for one.

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"foldstep/engine/loops"
 	"foldstep/engine/source"
 )
 
@@ -32,8 +31,7 @@ type compilation struct {
 	stops   map[string]*stoppedModule // by the -stop switch
 	// placed is its assembly under line tables, where the watched runs do without them.
 	placed    map[string]*assembled
-	withLines *lineTableRun           // nil until it is needed
-	loops     map[string][]loops.Loop // by function; nil until they are asked for
+	withLines *lineTableRun // nil until it is needed
 }
 
 func newCompilation(variant string, c *Command) *compilation {

@@ -50,15 +50,14 @@ func (t *Toolchain) Loops(ctx context.Context, r Request, v source.Variant) ([]l
 	return c.Loops(ctx)
 }
 
-// Loops lists the loops of the builder's function. The first function to ask has those of the whole file worked out.
+// Loops lists the loops of the builder's function. The first function to ask has those of all that were watched with it worked out.
 func (b *builder) Loops(ctx context.Context) ([]loops.Loop, error) {
 	if err := b.mutex.lock(ctx); err != nil {
 		return nil, err
 	}
 	defer b.mutex.unlock()
-	c := b.compilation
-	if c.loops == nil {
-		all, err := c.listLoops(ctx)
+	if b.observed.loops == nil {
+		all, err := b.compilation.listLoops(ctx, b.observed.watched)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -66,20 +65,24 @@ func (b *builder) Loops(ctx context.Context) ([]loops.Loop, error) {
 			return nil, err
 		}
 		// If LLVM fails, the watched compilation shows that, and the loops go without a cost.
-		c.loops = map[string][]loops.Loop{}
+		b.observed.loops = map[string][]loops.Loop{}
 		for _, l := range all {
-			c.loops[l.Function] = append(c.loops[l.Function], l)
+			b.observed.loops[l.Function] = append(b.observed.loops[l.Function], l)
 		}
 	}
-	return c.loops[b.function], nil
+	return b.observed.loops[b.function], nil
 }
 
 // listLoops reads the compilation with line tables, which has often been made already.
-func (c *compilation) listLoops(ctx context.Context) ([]loops.Loop, error) {
+func (c *compilation) listLoops(ctx context.Context, wanted func(function string) bool) ([]loops.Loop, error) {
 	if c.withLines == nil {
-		return c.command.Loops(ctx)
+		compiled, err := c.command.compileWithLines(ctx)
+		if err != nil {
+			return nil, err
+		}
+		c.withLines = compiled
 	}
-	return c.command.readLoops(ctx, c.withLines)
+	return c.command.readLoops(ctx, c.withLines, wanted)
 }
 
 // Loops compiles the file once, and lists its loops. It asks llvm-mca for estimates, if that is installed.
@@ -88,7 +91,7 @@ func (c *Command) Loops(ctx context.Context) ([]loops.Loop, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.readLoops(ctx, compiled)
+	return c.readLoops(ctx, compiled, func(string) bool { return true })
 }
 
 // A lineTableRun is a compilation with line tables. It gives the source lines
@@ -116,11 +119,11 @@ func (c *Command) compileWithLines(ctx context.Context) (*lineTableRun, error) {
 	return compiled, err
 }
 
-func (c *Command) readLoops(ctx context.Context, compiled *lineTableRun) ([]loops.Loop, error) {
+func (c *Command) readLoops(ctx context.Context, compiled *lineTableRun, wanted func(function string) bool) ([]loops.Loop, error) {
 	if compiled.failure != nil {
 		return nil, c.explainFailure(compiled.outcome)
 	}
-	unit, err := c.readUnit(compiled.module.text.String(), &compiled.Output)
+	unit, err := c.readUnit(compiled.module.text.String(), &compiled.Output, wanted)
 	if err != nil {
 		return nil, &source.Failure{Cause: fmt.Sprintf("the code that %s made of %s cannot be read: %v", c.Tool(), c.path, err)}
 	}
@@ -160,7 +163,7 @@ func isModuleLine(line []byte) bool {
 	return bytes.HasSuffix(word, []byte(":")) && (len(rest) == 0 || rest[0] == ';')
 }
 
-func (c *Command) readUnit(text string, output *Output) (*loops.Unit, error) {
+func (c *Command) readUnit(text string, output *Output, wanted func(function string) bool) (*loops.Unit, error) {
 	module, err := ll.Index("its IR", text)
 	if err != nil {
 		return nil, err
@@ -177,6 +180,9 @@ func (c *Command) readUnit(text string, output *Output) (*loops.Unit, error) {
 		}
 	}
 	for _, assembled := range asm.Read(output.Text, rename) {
+		if !wanted(assembled.Name) {
+			continue
+		}
 		f, err := module.Function(assembled.Name)
 		if f == nil && err == nil {
 			f, err = module.Function("\x01" + assembled.Name) // named with asm("name")

@@ -2,11 +2,12 @@ package llvm
 
 import (
 	"cmp"
-	"foldstep/engine/trace"
 	"iter"
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"foldstep/engine/trace"
 )
 
 // places reads LLVM's debug locations.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"foldstep/engine/loops"
 	stepping "foldstep/loader/inside"
 )
 
@@ -18,8 +19,9 @@ type observedRun struct {
 	unplaced  bool // its IR has no source lines
 
 	assembly map[string]*assembled
-	skipped  map[string]bool // the passes that LLVM said it would not run
-	failure  []string        // nil if LLVM ran to the end
+	loops    map[string][]loops.Loop // by function; nil until they are asked for
+	skipped  map[string]bool         // the passes that LLVM said it would not run
+	failure  []string                // nil if LLVM ran to the end
 	timedOut bool
 }
 

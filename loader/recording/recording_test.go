@@ -227,7 +227,7 @@ func drive(t interface{ Fatal(...any) }, data []byte) {
 			} else if err != nil {
 				t.Fatal(err)
 			}
-			report.Write(report.NewMarkdown(io.Discard), explain.New(traced, nil).Report(explain.Filter{All: true}))
+			report.Write(report.WriteDocument(io.Discard, explain.Document{}), explain.New(traced, nil).Report(explain.Filter{All: true}))
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"strings"
@@ -11,7 +10,7 @@ import (
 
 // WriteDocument writes a document in Markdown, and returns the page, on which more may follow.
 func WriteDocument(w io.Writer, doc explain.Document) Page {
-	page := &markdownPage{Writer: bufio.NewWriter(w)}
+	page := newMarkdownPage(w)
 	if doc.Title != "" {
 		page.block(false)
 		fmt.Fprintln(page, "#", inert(doc.Title))

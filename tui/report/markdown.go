@@ -11,8 +11,7 @@ import (
 	"foldstep/engine/trace"
 )
 
-// NewMarkdown starts a page to paste into a bug report.
-func NewMarkdown(w io.Writer) Page { return &markdownPage{Writer: bufio.NewWriter(w)} }
+func newMarkdownPage(w io.Writer) *markdownPage { return &markdownPage{Writer: bufio.NewWriter(w)} }
 
 type markdownPage struct {
 	*bufio.Writer
