@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -51,25 +52,51 @@ func cpuToEnd(args ...string) side {
 	}
 }
 
-// toFirstScreen waits on a terminal that answers no query until the key hints, the last line of the screen, are drawn.
-func toFirstScreen(args ...string) side {
+// onScreen runs the debugger on a terminal that answers no query. use gives the time.
+func onScreen(args []string, use func(terminal *os.File, start time.Time) float64) side {
 	return func() (ms, mib float64) {
 		cmd, start := exec.Command(args[0], args[1:]...), time.Now()
 		cmd.Env = append(os.Environ(), "TERM=xterm-256color", "CI=")
 		terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 160, Rows: 50})
 		must(err)
 		defer terminal.Close()
-		var drawn []byte
-		for chunk := make([]byte, 1<<16); !bytes.Contains(drawn, []byte("quit")) && !bytes.Contains(drawn, []byte("cancel")); {
-			n, err := terminal.Read(chunk)
-			must(err)
-			drawn = append(drawn, chunk[:n]...)
-		}
-		ms = since(start)
-		_ = cmd.Process.Kill()
+		ms = use(terminal, start)
+		_ = cmd.Process.Signal(syscall.SIGTERM) // so that it ends its compilers
+		go func() { _, _ = io.Copy(io.Discard, terminal) }()
 		_ = cmd.Wait()
 		return ms, peak(cmd)
 	}
+}
+
+// readUntil waits for one of some texts to be drawn.
+func readUntil(terminal *os.File, texts ...string) {
+	var drawn []byte
+	chunk := make([]byte, 1<<16)
+	for !slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(drawn, []byte(text)) }) {
+		n, err := terminal.Read(chunk)
+		must(err)
+		drawn = append(drawn, chunk[:n]...)
+	}
+}
+
+// toFirstScreen waits until the key hints, the last line of the screen, are drawn.
+func toFirstScreen(args ...string) side {
+	return onScreen(args, func(terminal *os.File, start time.Time) float64 {
+		readUntil(terminal, "quit", "cancel")
+		return since(start)
+	})
+}
+
+// intoPass times stepping into a pass, from when the function is open.
+func intoPass(pass string, args ...string) side {
+	return onScreen(args, func(terminal *os.File, _ time.Time) float64 {
+		readUntil(terminal, "Assembly")
+		start := time.Now()
+		_, err := fmt.Fprintf(terminal, ":inside %s", pass)
+		must(err)
+		readUntil(terminal, "are not seen")
+		return since(start)
+	})
 }
 
 func heading(first, second string) {

@@ -21,7 +21,7 @@ func (b bench) sourceFile(file string, flags []string) {
 		compare(fmt.Sprintf("`explain -f %s`, %s, wall time", *function, name), toEnd(foldstep("explain", "-f", *function)...), toEnd(clang...))
 	}
 	if *pass != "" {
-		compare(fmt.Sprintf("`--inside %s`, %s", *pass, *function), toEnd(foldstep("explain", "-f", *function, "--inside", *pass)...), toEnd(clang...))
+		compare(fmt.Sprintf("`:inside %s`, %s", *pass, *function), intoPass(*pass, foldstep("-f", *function)...), toEnd(clang...))
 	}
 	if *unwanted != "" {
 		compare(fmt.Sprintf("`--unwanted %s`, %s", *unwanted, *function), toEnd(foldstep("explain", "-f", *function, "--unwanted", *unwanted)...), toEnd(clang...))

@@ -21,11 +21,13 @@ import (
 // options are the flags that every command takes.
 type options struct {
 	loader.Options
-	functions []string
-	build     string
-	waive     []string
-	vlen      int
-	variant   source.Variant
+	// onlyExperiments is set if functions will be cut out of the file, so that watching them in it would be wasted.
+	onlyExperiments bool
+	functions       []string
+	build           string
+	waive           []string
+	vlen            int
+	variant         source.Variant
 	interactive
 }
 

@@ -92,7 +92,7 @@ func (s *search) score(t *trial) (score int) {
 		}
 	}
 	if !t.met {
-		score += partly
+		score += partly + partly*len(t.found)/max(1, len(t.start.real.found))
 	}
 	if s.goal.OfLoop() {
 		if _, costsMore := s.loopEffect(t); costsMore {
@@ -213,7 +213,7 @@ func conditions(changes []Change) string {
 	for i, c := range changes {
 		texts[i] = c.If
 	}
-	return strings.Join(texts, ", and ")
+	return strings.Join(slices.Compact(texts), ", and ")
 }
 
 // Conditions says what the cause's changes ask for, to follow "if".

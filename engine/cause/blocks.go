@@ -31,6 +31,9 @@ func (b *body) hoisted(block *ir.Block) []*change {
 	c.Because += ", and instruction selection sees one block at a time"
 	c.If = "both blocks' instructions stand before that branch"
 	c.caution = "Those instructions then run whichever way the branch goes."
+	if slices.ContainsFunc(moved, func(in *ir.Instr) bool { return in.Op == ir.Call && in.Intrinsic() == "" }) {
+		c.rank = otherProgram
+	}
 	c.edit = func(at instructions) {
 		// The block may by now hold those of a later one too.
 		from := at[block.Terminator().Key].Block

@@ -189,6 +189,8 @@ func causeReason(r *cause.Reason, ofLoop bool) []Entry {
 	real, changed := stepEffect(step, compare.A), stepEffect(step, compare.B)
 	text := stepName(step) + " " + changed
 	switch {
+	case changed == real: // they differ in what these words leave out
+		text += " in another form"
 	case changed == "":
 		text = stepName(step) + " no longer " + real
 	case real != "" && len(real)+len(changed) > 200:
