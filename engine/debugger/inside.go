@@ -159,7 +159,7 @@ func (d *Debugger) placeToEnter(argument string) (inside.Place, error) {
 		return place, errors.New("this step is no pass of LLVM's; name one, as in :inside machine-combiner")
 	case at != "":
 		return query.ParsePlace(strings.TrimSpace(at)).Inside(d.source, d.view.Trace, place), nil
-	case place.OneCombine:
+	case place.OneCombine, d.focus == Overview:
 	case d.focus == Source:
 		place.Line = trace.Origin{File: d.SourceFile().Name, Line: d.SourceFile().Cursor}
 	case line == nil || !d.reading.browsing && d.focus != Code && d.current().At == trace.NoKey:
