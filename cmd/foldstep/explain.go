@@ -98,14 +98,14 @@ func (e *explanation) page(cmd *cobra.Command, in *input) report.Page {
 func (e *explanation) print(cmd *cobra.Command, in *input) error {
 	page := e.page(cmd, in)
 	var quiet []string
-	found := false
+	found, said := false, map[string]bool{}
 	answers := engine.InParallel(cmd.Context(), source.Expect(in.Source, e.candidates(in)), func(ctx context.Context, f source.Function) (answered, error) {
 		return e.answer(ctx, in, f)
 	})
 	err := each(answers, func(a answered) error {
 		found = found || !a.Empty()
 		f := explain.New(a.Trace, in.Source)
-		f.Checked = a.Results
+		f.Checked, f.Said = a.Results, said
 		switch {
 		case e.json:
 			return report.JSON(cmd.OutOrStdout(), a.Trace, a.Answer, a.Results)

@@ -36,7 +36,11 @@ func Advice(advice []cause.Advice, m Medium, whole bool) (entries []Entry) {
 	if entries == nil {
 		entries = Paragraphs(Prose, 0, "Nothing in this function is an obstacle with a known remedy. w asks about any instruction of the assembly.")
 	}
-	return AppendSection(entries, Paragraphs(Quiet, 0, "enter shows a remedy's assembly. :try takes a flag or pragma of your own."))
+	keys := ":try takes a flag or pragma of your own."
+	if slices.ContainsFunc(entries, func(e Entry) bool { return e.Command != "" }) {
+		keys = "enter shows a remedy's assembly. " + keys
+	}
+	return AppendSection(entries, Paragraphs(Quiet, 0, keys))
 }
 
 func remedyEntries(a *cause.Answer, m Medium, whole bool) (entries []Entry) {

@@ -38,8 +38,10 @@ type Function struct {
 	Timeline *trace.Timeline
 	Tally    trace.Tally
 	Medium   Medium
-	File     string        // the user's source file, if it was compiled
-	Checked  check.Results // of running the rewrites, if that has been done
+	File     string // the user's source file, if it was compiled
+	// Said has the notes that a report has given for earlier functions, so that one on the whole compilation is given once. It may be nil.
+	Said    map[string]bool
+	Checked check.Results // of running the rewrites, if that has been done
 
 	// These list the steps that are not routine, in order.
 	loops        []int // groups that have an outcome

@@ -124,6 +124,21 @@ func (f *Function) caveat(i int) []Entry {
 	return AppendText(entries, Note, 1, strings.Join(step.Explain().Notes, "\n"))
 }
 
+// notYetSaid drops the steps that have nothing but notes which were given before, and takes those of the rest as given.
+func (f *Function) notYetSaid(caveats []int) (fresh []int) {
+	if f.Said == nil {
+		return caveats
+	}
+	for _, i := range caveats {
+		notes := strings.Join(f.Step(i).Explain().Notes, "\n")
+		if f.Step(i).Verdict != trace.Applied || !f.Said[notes] {
+			fresh = append(fresh, i)
+		}
+		f.Said[notes] = true
+	}
+	return fresh
+}
+
 // remarksByPlace makes an item of one remark that each pass has on a source line: what it did, or else its first complaint.
 func (f *Function) remarksByPlace(remarks []int) []item {
 	type passAndPlace struct {

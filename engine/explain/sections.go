@@ -56,7 +56,7 @@ func (f *Function) sections(first, end int) []section {
 		{noun: "rewrite", most: 4, items: f.rewritesByRule(loose(f.rewrites))},
 		{noun: "pass", most: 3, items: each(decisive, f.notablePass)},
 		{noun: "fold", most: 3, items: f.folds(first, end)},
-		{noun: "caveat", most: 4, items: each(caveats, f.caveat)},
+		{noun: "caveat", most: 4, items: each(f.notYetSaid(caveats), f.caveat)},
 		{noun: "remark", most: 3, items: f.remarksByPlace(f.uncovered(remarks, first, end))},
 		{noun: "vsetvli", most: 2, items: each(single, f.explanation), minor: true},
 		{noun: "pass", most: 3, items: each(notable, f.notablePass), minor: true, uncounted: true},

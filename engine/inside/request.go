@@ -113,4 +113,4 @@ type Change struct {
 // Unavailable is the error of a source that cannot step into LLVM. It says why, as the end of a sentence.
 type Unavailable string
 
-func (u Unavailable) Error() string { return "foldstep cannot step into LLVM here: " + string(u) }
+func (u Unavailable) Error() string { return "LLVM cannot be stepped into here: " + string(u) }
