@@ -80,7 +80,8 @@ func (p *Palette) set(key, value string, base *string) (fault *problem.Problem) 
 		return problem.New("%s is not a built-in theme", value).Suggest("They are %s.", strings.Join(Names, ", "))
 	case key == "ascii":
 		ascii, err := strconv.ParseBool(value)
-		if p.ASCII = ascii; err != nil {
+		p.ASCII = ascii
+		if err != nil {
 			return problem.New("ascii is true or false, not %q", value)
 		}
 	case slices.Contains(Roles, Role(key)):

@@ -21,7 +21,8 @@ func foldAround(wanted []int, total, height int, linesFor func(row int) int) fol
 	var taken []int
 	for _, row := range wanted {
 		if row >= 0 && f.add(row, height) {
-			if taken = append(taken, row); len(taken) == 1 {
+			taken = append(taken, row)
+			if len(taken) == 1 {
 				showWhole(row, max(1, height/2))
 			}
 		}
@@ -45,7 +46,8 @@ func (f *fold) add(row, height int) bool {
 	if present {
 		return false
 	}
-	if f.rows = slices.Insert(f.rows, i, row); f.height() > height {
+	f.rows = slices.Insert(f.rows, i, row)
+	if f.height() > height {
 		f.rows = slices.Delete(f.rows, i, i+1)
 		return false
 	}

@@ -68,7 +68,8 @@ func prefixLength(text string, width int) (length int) {
 		if text[length] >= utf8.RuneSelf || length+1 < len(text) && text[length+1] >= utf8.RuneSelf {
 			cluster, cells = ansi.FirstGraphemeCluster(text[length:], ansi.GraphemeWidth)
 		}
-		if width -= cells; width < 0 {
+		width -= cells
+		if width < 0 {
 			break
 		}
 		length += len(cluster)
@@ -148,7 +149,8 @@ func (l line) wrap(first, rest line, width int) (rows []line) {
 			end = start + space
 		}
 		rows = append(rows, concat(lead, l.slice(start, end)))
-		if start = len(text) - len(strings.TrimLeft(text[end:], " ")); start == len(text) {
+		start = len(text) - len(strings.TrimLeft(text[end:], " "))
+		if start == len(text) {
 			return rows
 		}
 	}

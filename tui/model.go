@@ -71,7 +71,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (m *model) handle(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		if m.width, m.height = msg.Width, msg.Height; m.width == 0 || m.height == 0 {
+		m.width, m.height = msg.Width, msg.Height
+		if m.width == 0 || m.height == 0 {
 			m.width, m.height = 80, 24 // the terminal does not know its size
 		}
 	case tea.KeyMsg:

@@ -131,7 +131,8 @@ func (r *Result) examine(ctx context.Context, b budget) {
 		default:
 			r.Compared++
 		}
-		if b.work -= result.Work(); b.work < 0 || ctx.Err() != nil || wrong == result && trial.VLEN == b.vlens[0] {
+		b.work -= result.Work()
+		if b.work < 0 || ctx.Err() != nil || wrong == result && trial.VLEN == b.vlens[0] {
 			break
 		}
 	}

@@ -72,7 +72,8 @@ func (l *locator) readings(s stage, reference whole.Code) (codes []whole.Code) {
 		if module == l.build.Machine {
 			code.Callees = l.build.Optimised
 		}
-		if code.IR, _ = module.ReadIR(l.function, s.listing); code.IR != nil {
+		code.IR, _ = module.ReadIR(l.function, s.listing)
+		if code.IR != nil {
 			codes = append(codes, code)
 		}
 	}

@@ -54,7 +54,8 @@ func shrink(s *harness.Case, result *harness.Result) *harness.Result {
 }
 
 func (k *shrinker) try(t harness.Trial) bool {
-	if k.tries--; k.tries < 0 || k.work < 0 {
+	k.tries--
+	if k.tries < 0 || k.work < 0 {
 		return false
 	}
 	result := k.code.Watch(t)

@@ -75,7 +75,8 @@ func (b budget) trials() iter.Seq[harness.Trial] {
 				Alias: chance%3 == 0 || n == 1, Poison: chance/3%2 == 0 || n == 2,
 				LeastVL: b.leastVL && chance/6%3 == 0,
 			}
-			if turns[vlen]++; !yield(t) {
+			turns[vlen]++
+			if !yield(t) {
 				return
 			}
 		}

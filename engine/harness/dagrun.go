@@ -121,7 +121,8 @@ func (s *dagSlice) runInOrder(nodes []*dag.Node, side Side, r *Run) {
 		r.Outputs = append(r.Outputs, Value{v.String(), m.ShapeOf(v.Type()).Use, m.Value(v)})
 	}
 	r.output(s.registers()...)
-	if r.OwnStack = true; s.scratch.Node != nil {
+	r.OwnStack = true
+	if s.scratch.Node != nil {
 		const largestImage = 64
 		r.State.Memory.Preset(m.Value(s.scratch).Lane(0).Bits, machine.Splat(8, largestImage, machine.Lane{Kind: machine.Undefined}))
 	}

@@ -46,7 +46,8 @@ func (c *dagCutter) find(key trace.Key) *dag.Node {
 func isChained(n *dag.Node) bool { return slices.Contains(n.Types, dag.Chain) }
 
 func (c *dagCutter) before(step *trace.Step) {
-	if c.subject = c.find(step.At); c.subject == nil {
+	c.subject = c.find(step.At)
+	if c.subject == nil {
 		return
 	}
 	c.slice = &dagSlice{subtarget: c.graph.Target, fragile: map[string]bool{}, aliases: map[string]string{}, distant: map[trace.Key]bool{}}
@@ -152,7 +153,8 @@ func (c *dagCutter) after(step *trace.Step) *Case {
 			s.Focus = append(s.Focus, check.Lines...)
 		}
 	}
-	if s.Rewrite = step.Kind == trace.Decision && step.Verdict == trace.Applied; s.Rewrite {
+	s.Rewrite = step.Kind == trace.Decision && step.Verdict == trace.Applied
+	if s.Rewrite {
 		c.finishRewrite(s)
 	}
 	lenient, lenient.lenient = *c.slice, true
@@ -188,7 +190,8 @@ func (c *dagCutter) copyAfter(n *dag.Node, later map[*dag.Node]*dag.Node, s *Cas
 		return later[n]
 	}
 	twin := copyNode(n)
-	if later[n] = twin; old != nil {
+	later[n] = twin
+	if old != nil {
 		twin.Op, twin.Memory = old.Op, old.Memory
 	}
 	for _, operand := range n.Operands {

@@ -190,7 +190,8 @@ func (f irFunction) run(_ Side, r *Run) {
 			m.Limit = 0
 		}
 	}
-	if r.Halt = m.RunFunction(); m.Returned.Size() > 0 {
+	r.Halt = m.RunFunction()
+	if m.Returned.Size() > 0 {
 		r.State.Regs[Returned] = m.Returned
 		r.Outputs = []Value{{Returned, m.ShapeOf(f.Content).Use, m.Returned}}
 	}

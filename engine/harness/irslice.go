@@ -43,7 +43,8 @@ func (c *irCutter) find(key trace.Key) *ir.Instr {
 }
 
 func (c *irCutter) before(step *trace.Step) {
-	if c.subject = c.find(step.At); c.subject == nil {
+	c.subject = c.find(step.At)
+	if c.subject == nil {
 		return
 	}
 	c.slice = &irSlice{function: c.function, inputs: map[*ir.Instr]bool{}, edges: map[*ir.Block][]edge{}}
@@ -158,7 +159,8 @@ func (c *irCutter) after(step *trace.Step) *Case {
 		return nil
 	}
 	s := &Case{Form: trace.IR, Subtarget: c.function.Subtarget, Subject: step.At, Focus: []trace.Key{step.At}}
-	if s.Rewrite = step.Kind == trace.Decision && step.Verdict == trace.Applied; s.Rewrite {
+	s.Rewrite = step.Kind == trace.Decision && step.Verdict == trace.Applied
+	if s.Rewrite {
 		later := map[*ir.Instr]*ir.Instr{}
 		for _, edit := range step.Explain().Edits {
 			if edit.Op == trace.Delete || c.isMember(c.instrs[edit.Key]) {

@@ -93,7 +93,8 @@ func leadInFromEntry(natural *mir.Loop, loops *mir.Loops) (leadIn []int) {
 		}
 		size++
 		for range block.Instrs() {
-			if size++; size > longestLeadIn {
+			size++
+			if size > longestLeadIn {
 				return nil
 			}
 		}
@@ -123,7 +124,8 @@ func (l *loop) survey(vlen int) outline {
 		instrs = append(instrs, instrsOf(f.Blocks[index])...)
 	}
 	o := surveyMIR(f, instrs, vlen)
-	if o.lanes, o.repeats = l.lanes(), true; l.pins != nil {
+	o.lanes, o.repeats = l.lanes(), true
+	if l.pins != nil {
 		o.lanes = max(o.lanes, 1)
 	}
 	return o
@@ -151,7 +153,8 @@ func (l *loop) run(side Side, r *Run) {
 			return
 		}
 		hold()
-		if r.Halt = l.refuseHugeCount(m); r.Halt == nil {
+		r.Halt = l.refuseHugeCount(m)
+		if r.Halt == nil {
 			r.Halt = m.Step().Halt
 		}
 	}

@@ -77,7 +77,8 @@ func (n *neighbourhood) feed(m *member) (found []*member) {
 		}
 		feeder := n.byKey[def.Key]
 		if feeder == nil {
-			if feeder = n.admit(def, m.depth); feeder == nil {
+			feeder = n.admit(def, m.depth)
+			if feeder == nil {
 				continue
 			}
 			n.byKey[def.Key], found = feeder, append(found, feeder)
@@ -156,7 +157,8 @@ func (n *neighbourhood) addHazards(m *member, subject *mir.Instr) {
 		return
 	}
 	for in, distance := p.Next, 0; in != subject; in, distance = in.Next, distance+1 {
-		if n.cutShort = n.cutShort || distance == longestMove || len(n.byKey) >= 2*mostMembers; n.cutShort {
+		n.cutShort = n.cutShort || distance == longestMove || len(n.byKey) >= 2*mostMembers
+		if n.cutShort {
 			return
 		}
 		clashes := func(op mir.Operand) bool { return in.Defines(op.Reg) || op.Is(mir.Def) && in.Reads(op.Reg) }
@@ -190,7 +192,8 @@ func (n *neighbourhood) noteResults(m *member) {
 		}
 		for in := range r.MentionedByNewestFirst() {
 			if i := in.FirstRead(r); i >= 0 && !in.IsDebug() {
-				if m.readers = append(m.readers, reader{r.Name, in, i}); n.byKey[in.Key] == nil {
+				m.readers = append(m.readers, reader{r.Name, in, i})
+				if n.byKey[in.Key] == nil {
 					break
 				}
 			}

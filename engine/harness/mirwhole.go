@@ -66,7 +66,8 @@ func (w mirWalk) survey(vlen int) outline {
 	}
 	var instrs []*mir.Instr
 	for in := range f.Instrs() {
-		if instrs = append(instrs, in); len(instrs) == longestWalk {
+		instrs = append(instrs, in)
+		if len(instrs) == longestWalk {
 			break
 		}
 	}
@@ -83,7 +84,8 @@ func (w mirWalk) run(_ Side, r *Run) {
 	}
 	m.Limit = longestWalk
 	m.Enter(f.Blocks[0], nil)
-	switch r.Halt = m.RunWhile(func(in *mir.Instr) bool { return in != w.subject }); {
+	r.Halt = m.RunWhile(func(in *mir.Instr) bool { return in != w.subject })
+	switch {
 	case r.Halt != nil:
 	case m.Next == nil:
 		r.Halt = machine.Haltf(machine.UndefinedBehaviour, "the function returns before it gets here")

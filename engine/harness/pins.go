@@ -77,7 +77,8 @@ func reachingDefs(block *mir.Block, r *mir.Register) (defs []*mir.Instr) {
 		seen[pending[0]] = true
 		in := pending[0].Last
 		for ; in != nil && !in.WritesPart(r); in = in.Prev {
-			if distance++; distance > farthest {
+			distance++
+			if distance > farthest {
 				return nil
 			}
 		}

@@ -29,7 +29,8 @@ func (s *Case) profile(vlen int) *profile {
 	}
 	var p *profile
 	for i, c := range s.cuts {
-		if p = s.rehearse(c, vlen); i == len(s.cuts)-1 || s.runs(p, vlen) {
+		p = s.measure(c, vlen)
+		if i == len(s.cuts)-1 || s.runs(p, vlen) {
 			break
 		}
 	}
@@ -40,7 +41,7 @@ func (s *Case) profile(vlen int) *profile {
 	return p
 }
 
-func (s *Case) rehearse(c cut, vlen int) *profile {
+func (s *Case) measure(c cut, vlen int) *profile {
 	p := &profile{
 		cut: c, arch: s.Arch(), outline: c.survey(vlen), maskBits: 1,
 		shapes: map[string]machine.Shape{}, floats: map[int]bool{}, buffers: map[uint64]machine.Shape{},
@@ -59,7 +60,8 @@ func (s *Case) rehearse(c cut, vlen int) *profile {
 		}
 		p.learn(e)
 	}
-	if p.lanes = cmp.Or(p.lanes, lanes); s.Arch() == target.ARM && s.Form == trace.MIR {
+	p.lanes = cmp.Or(p.lanes, lanes)
+	if s.Arch() == target.ARM && s.Form == trace.MIR {
 		p.maskBits = max(p.width/8, 1)
 	}
 	return p

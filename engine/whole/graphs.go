@@ -133,7 +133,8 @@ func (b *BlockRun) run(nodes []*dag.Node, mode ssa.Mode) graphRun {
 		}
 	}
 	for _, current = range nodes {
-		if _, r.halt = r.Execute(current); r.halt != nil {
+		_, r.halt = r.Execute(current)
+		if r.halt != nil {
 			break
 		}
 	}

@@ -247,7 +247,8 @@ func (p *processor) signatureOfCall(c callee) (abi.Signature, bool) {
 	sameCallee := false
 	if !c.pure {
 		var expected bool
-		if expected, sameCallee = p.expects(c.name); !expected {
+		expected, sameCallee = p.expects(c.name)
+		if !expected {
 			return abi.Signature{}, false
 		}
 	}

@@ -153,7 +153,8 @@ func (object *stepJSON) locate(line *trace.Line) {
 	if line == nil {
 		return
 	}
-	if object.Line = line.Number; line.Origin.Line > 0 {
+	object.Line = line.Number
+	if line.Origin.Line > 0 {
 		object.Origin = fmt.Sprintf("%s:%d", line.Origin.File, line.Origin.Line)
 	}
 }

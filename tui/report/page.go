@@ -46,14 +46,16 @@ func (p *textPage) line(indent int, text string) {
 }
 
 func (p *textPage) Break() {
-	if p.margin = 0; p.written {
+	p.margin = 0
+	if p.written {
 		p.line(0, "")
 	}
 }
 
 func (p *textPage) Heading(level int, text string) {
 	p.Break()
-	if p.margin = 2 * (level - 1); level == 1 {
+	p.margin = 2 * (level - 1)
+	if level == 1 {
 		text = "══ " + text
 	}
 	p.line(0, text)

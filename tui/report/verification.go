@@ -21,7 +21,8 @@ type Verification struct {
 
 // Add counts a function's comparisons, and writes those that did not end in agreement.
 func (v *Verification) Add(t *trace.Trace) {
-	if v.functions++; v.counts == nil {
+	v.functions++
+	if v.counts == nil {
 		v.counts = map[string]map[trace.Agreement]int{}
 	}
 	var steps *Steps
@@ -29,7 +30,8 @@ func (v *Verification) Add(t *trace.Trace) {
 		if v.counts[c.Pass] == nil {
 			v.counts[c.Pass] = map[trace.Agreement]int{}
 		}
-		if v.counts[c.Pass][c.Agreement]++; c.Agreement == trace.Agrees {
+		v.counts[c.Pass][c.Agreement]++
+		if c.Agreement == trace.Agrees {
 			continue
 		}
 		if steps == nil {

@@ -72,7 +72,8 @@ func (m *Machine) copyFrom(n *dag.Node) ssa.Value {
 
 func (m *Machine) call(n *dag.Node) {
 	callee := n.Operands[1]
-	if m.callee = callee.Spelling(); callee.Node.Inline() {
+	m.callee = callee.Spelling()
+	if callee.Node.Inline() {
 		m.callee, _ = symbol(callee.Node.Details)
 	}
 	var arguments []machine.Vector

@@ -47,7 +47,8 @@ func (c *Core) predicated(name string, op Operation) (Value, bool) {
 	if reduction, ok := strings.CutPrefix(name, "reduce."); ok {
 		return c.reduce(reduction, op, part)
 	}
-	if op.Name = name; name == "roundtozero" {
+	op.Name = name
+	if name == "roundtozero" {
 		op.Name = "ftrunc"
 	}
 	return c.laneByLane(op, part)

@@ -57,7 +57,8 @@ func originOf(in *ir.Instr) trace.Origin {
 }
 
 func typeName(t *ir.Type) string {
-	if t = t.Scalar(); t.Kind == ir.IntKind {
+	t = t.Scalar()
+	if t.Kind == ir.IntKind {
 		return words.Count(t.Bits, "bit")
 	}
 	return t.String()

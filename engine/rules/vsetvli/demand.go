@@ -108,7 +108,8 @@ func demandOf(in *mir.Instr) (demand, bool) {
 		free(tailField)
 	case "VMV_S_X", "VFMV_S_F":
 		free(lmulField, ratioField)
-		if d.fields[avlField] = notZero; fresh {
+		d.fields[avlField] = notZero
+		if fresh {
 			d.fields[sewField], d.fields[tailField] = wider, anything
 		}
 	case "VSLIDEUP_VX", "VSLIDEUP_VI", "VSLIDEDOWN_VX", "VSLIDEDOWN_VI":

@@ -103,7 +103,8 @@ func constantIn(r *mir.Register, at point) (int64, bool) {
 	var values []int64
 	constant := true
 	walkBack(at, r, func(in *mir.Instr, r **mir.Register) bool {
-		if constant = constant && in != nil; !constant || !in.WritesPart(*r) {
+		constant = constant && in != nil
+		if !constant || !in.WritesPart(*r) {
 			return constant
 		}
 		if n, ok := vector.LoadedConstant(in); ok {
@@ -114,7 +115,8 @@ func constantIn(r *mir.Register, at point) (int64, bool) {
 		constant = *r != nil
 		return constant
 	})
-	if values = slices.Compact(values); !constant || len(values) != 1 {
+	values = slices.Compact(values)
+	if !constant || len(values) != 1 {
 		return 0, false
 	}
 	return values[0], true
