@@ -135,8 +135,9 @@ func (l *lab) variantOf(ctx context.Context, changes set) (source.Variant, error
 	return v, nil
 }
 
-// editOrder has the edits that replace values come before those that move instructions, which rely on where the others are.
-var editOrder = []Obstacle{Flag, Alignment, Constant, OtherUse, Alias, OtherBlock, Volatile, Freeze, Type}
+// editOrder has the edits that take instructions out come last, since the others find theirs by key. A store that
+// loses its value moves above the loads of its block, so that comes after blocks are joined.
+var editOrder = []Obstacle{Flag, Alignment, Constant, Alias, OtherBlock, OtherUse, Volatile, Freeze, Type}
 
 func (s *start) edited(changes set) (_ *source.Module, err error) {
 	defer engine.Contain(s.body.Name, &err)
