@@ -3,15 +3,17 @@
 package main
 
 import (
-	"bufio"
-	"encoding/json"
+	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"foldstep/engine/check"
+	"foldstep/engine/source"
+	"foldstep/loader"
 )
 
 // project sets the rows of foldstep loops beside CMake's build of the same files.
@@ -21,8 +23,8 @@ func (b bench) project(sources, flags []string) {
 		return
 	}
 	lists := "cmake_minimum_required(VERSION 3.20)\nproject(bench C)\n"
-	for i, source := range sources {
-		path, err := filepath.Abs(source)
+	for i, file := range sources {
+		path, err := filepath.Abs(file)
 		must(err)
 		lists += fmt.Sprintf("add_library(part%d OBJECT %q)\n", i, path)
 	}
@@ -33,29 +35,30 @@ func (b bench) project(sources, flags []string) {
 	compare(row, cpuToEnd(b.foldstep, "loops", "-p", build), cpuToEnd("cmake", "--build", build, "--clean-first"))
 }
 
-// check runs foldstep check on one core, so that the time between two results is that of one function.
+// check times each function by itself, as foldstep check runs it. The first of a file also pays for the file's compilations.
 func (b bench) check(sources, flags []string) {
 	if !isPicked("`check`") {
 		return
 	}
+	ctx := context.Background()
 	var times []float64
-	results := map[string]int{}
-	for _, source := range sources {
-		cmd := exec.Command(b.foldstep, slices.Concat([]string{"check", "--json", source, "--"}, flags)...)
-		cmd.Env = append(os.Environ(), "GOMAXPROCS=1")
-		output, err := cmd.StdoutPipe()
+	whole, unsound := 0, 0
+	for _, path := range sources {
+		input, err := loader.Open(ctx, path, loader.Options{ToolFlags: flags})
 		must(err)
-		must(cmd.Start())
-		last := time.Now()
-		for decoder := json.NewDecoder(bufio.NewReader(output)); decoder.More(); {
-			var object struct{ Kind, Result string }
-			must(decoder.Decode(&object))
-			if object.Kind == "coverage" {
-				times, last = append(times, since(last)), time.Now()
-				results[object.Result]++
+		for _, f := range source.Expect(input.Source, input.Source.Functions()) {
+			start := time.Now()
+			report, err := check.Function(ctx, input.Source, f.Name, source.Variant{}, check.Options{})
+			must(err)
+			times = append(times, since(start))
+			if report.Coverage != nil && len(report.Coverage.Obstacles) == 0 {
+				whole++
+			}
+			if report.Verdict() == check.Unsound {
+				unsound++
 			}
 		}
-		_ = cmd.Wait() // its status only repeats the results
 	}
-	fmt.Printf("\n`check` of %d functions: median %.0f ms, longest %.0f ms; %v\n", len(times), median(times), slices.Max(times), results)
+	fmt.Printf("\n`check` of %d functions: %d from end to end, %d unsound; median %.0f ms, longest %.0f ms\n",
+		len(times), whole, unsound, median(times), slices.Max(times))
 }
