@@ -104,7 +104,7 @@ func wantNoProbe(t *testing.T, options loader.Options, why ...string) *loader.In
 
 func TestWithNeitherProbeNorSteppingTheBuiltInGraphServes(t *testing.T) {
 	neverExecs := write(t, "llc", "#!/bin/sh\n"+realTool(t, "llc")+` "$@"; exit`)
-	wantNoProbe(t, loader.Options{LLVMDir: neverExecs}, "LLVM's own combines cannot be shown", "cannot step into LLVM here")
+	wantNoProbe(t, loader.Options{LLVMDir: neverExecs}, "LLVM's own combines cannot be shown", "cannot be stepped into here")
 }
 
 func TestAnotherReleaseGivesPassesAndNamesTheGap(t *testing.T) {
