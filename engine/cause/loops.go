@@ -128,12 +128,13 @@ const spillGuard = "no-spills"
 
 // spillState says why the first loop that the goal is about spills. It is empty if the spills are in no loop.
 func (l *lab) spillState(real *trace.Trace) string {
+	scope := l.goal.scope(l.real.code)
 	for _, step := range real.Steps {
 		if step.Guard == nil || step.Parent == trace.NoStep {
 			continue
 		}
 		statement := real.Steps[step.Parent].Explain().Outcome.Statement
-		if l.goal.At.Line > 0 && !slices.ContainsFunc(l.goal.scope(l.real.code), func(line *trace.Line) bool { return line.Origin == statement }) {
+		if l.goal.At.Line > 0 && !slices.ContainsFunc(scope, func(line *trace.Line) bool { return line.Origin == statement }) {
 			continue
 		}
 		for _, check := range step.Explain().Checks {

@@ -140,7 +140,8 @@ func (l *locator) addFindings(ctx context.Context, findings []Finding, found *wh
 	}
 	for _, f := range more {
 		if !slices.ContainsFunc(findings, func(other Finding) bool { return other.Step == f.Step }) {
-			f.Pass, f.By = l.trace.Steps[f.Step].Pass, l.changedBy(ctx, f.Step)
+			step := &l.trace.Steps[f.Step]
+			f.Pass, f.By = step.Pass, step.Explain().By
 			findings = append(findings, f)
 		}
 	}
@@ -220,9 +221,4 @@ func (l *locator) stepName(i int) string {
 
 func (l *locator) spanNote(f Finding, obstacle string) string {
 	return fmt.Sprintf("The fault is in this step or in a later one, up to %s. The code between cannot be run: %s.", l.stepName(f.Last), obstacle)
-}
-
-// changedBy is the function of LLVM that made a step's change, if it can be found.
-func (l *locator) changedBy(_ context.Context, step int) trace.Code {
-	return l.trace.Steps[step].Explain().By
 }

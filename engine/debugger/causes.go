@@ -76,8 +76,7 @@ func askForCauses(d *Debugger, c call) error {
 		d.session.add(func() error { return d.session.recorder.Answered(variant, answer) })
 		page := explain.Causes(answer, explain.Screen, false)
 		if goal.At.Line > 0 {
-			history := explain.Entry{Kind: explain.Heading, Text: "The history of " + d.view.Place(goal.At), Aside: "through every pass", Command: "why " + goal.At.Short()}
-			page.Entries = append(page.Entries, history)
+			page.Entries = append(page.Entries, d.view.linkToHistory(goal.At))
 		}
 		d.openPage(page)
 		return nil

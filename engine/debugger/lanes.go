@@ -116,7 +116,6 @@ func (d *Debugger) refreshLanes() {
 	})
 }
 
-// lanesOf leaves out the inputs that were set for other steps, and do not fit this one.
 func (v *view) lanesOf(ctx context.Context, src source.Source, subject laneSubject, o lanes.Options, newInput string) (_ lanes.View, err error) {
 	defer engine.Contain(v.id.function, &err)
 	if subject.modelled {
@@ -134,9 +133,9 @@ func (v *view) lanesOf(ctx context.Context, src source.Source, subject laneSubje
 	if err != nil {
 		return lanes.View{}, err
 	}
-	o.Sets = slices.DeleteFunc(slices.Clone(o.Sets), func(input string) bool {
+	o.Sets = fittingInputs(o.Sets, newInput, func(input string) error {
 		_, err := excerpt.Draw(lanes.Options{VLEN: o.VLEN, Sets: []string{input}})
-		return err != nil && input != newInput
+		return err
 	})
 	return excerpt.Draw(o)
 }
@@ -147,12 +146,17 @@ func (v *view) modelLanes(step int, o lanes.Options, newInput string) (lanes.Vie
 		return lanes.View{}, err
 	}
 	if s := cases.At(step); s != nil {
-		o.Sets = slices.DeleteFunc(slices.Clone(o.Sets), func(input string) bool {
+		o.Sets = fittingInputs(o.Sets, newInput, func(input string) error {
 			_, err := lanes.Run(s, lanes.Options{VLEN: o.VLEN, Trial: o.Trial, Sets: []string{input}})
-			return err != nil && input != newInput
+			return err
 		})
 	}
 	return lanes.OfStep(cases, step, o)
+}
+
+// fittingInputs leaves out the inputs that were set for other steps, and do not fit this one. A new one stays, so that its fault is reported.
+func fittingInputs(inputs []string, newInput string, try func(input string) error) []string {
+	return slices.DeleteFunc(slices.Clone(inputs), func(input string) bool { return input != newInput && try(input) != nil })
 }
 
 // withLanes goes on with a move once the step has run with some options.

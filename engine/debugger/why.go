@@ -96,11 +96,14 @@ func showDecisions(d *Debugger, line *trace.Line) error {
 			entries = explain.Paragraphs(explain.Prose, 0, "No step of this pass looks at this line.")
 		}
 		if origin := line.Origin; origin.Line > 0 {
-			history := explain.Entry{Kind: explain.Heading, Text: "The history of " + v.Place(origin), Aside: "through every pass", Command: "why " + origin.Short()}
-			entries = append(entries, explain.Entry{}, history)
+			entries = append(entries, explain.Entry{}, v.linkToHistory(origin))
 		}
 		return explain.Page{Title: "Why here", Entries: explain.AppendSection([]explain.Entry{code}, entries)}, nil
 	})
+}
+
+func (v *view) linkToHistory(origin trace.Origin) explain.Entry {
+	return explain.Entry{Kind: explain.Heading, Text: "The history of " + v.Place(origin), Aside: "through every pass", Command: "why " + origin.Short()}
 }
 
 // showHistory opens the page that follows a line of the source through every pass.

@@ -27,6 +27,13 @@ func (m *Memory) Global(name string) uint64 {
 	return m.layout.place(name, globalSize, Globals, Stack)
 }
 
+// OffsetTableEntry returns the address of a symbol's entry in the global offset table, and makes that hold a value.
+func (m *Memory) OffsetTableEntry(name string, value Vector) Lane {
+	entry := m.Global(name + "@GOT")
+	m.Preset(entry, value)
+	return Of(entry)
+}
+
 // Slot returns the address of an object in the function's own frame. Clones agree on it.
 func (m *Memory) Slot(name string, size int) uint64 {
 	return m.layout.place(name, uint64(max(size, 1)), Stack, slotsEnd)

@@ -151,10 +151,7 @@ func (in instr) relocate(op mir.Operand, address machine.Lane) machine.Lane {
 	case "riscv-pcrel-lo":
 		return machine.Of(0)
 	case "riscv-got-hi":
-		memory := in.Machine.State.Memory
-		entry := memory.Global(name + "@GOT")
-		memory.Preset(entry, machine.Scalar(in.XLEN, address))
-		return machine.Of(entry)
+		return in.Machine.State.Memory.OffsetTableEntry(name, machine.Scalar(in.XLEN, address))
 	case "riscv-hi", "riscv-tprel-hi":
 		return add(address, machine.Of(1<<11), 32).Field(12, 20)
 	case "riscv-lo", "riscv-tprel-lo":

@@ -127,15 +127,21 @@ func (in *instr) multiplyWide(width int, signed bool) {
 }
 
 func multiplyFlagless(in *instr, width int) {
-	low, high, _ := product(in.get(register("d", width), machine.Integer, width), in.scalar(last, machine.Integer, width), width, false)
+	low, high := in.flaglessProduct(width)
 	in.putResult(1, low, width)
 	in.putResult(0, high, width)
+}
+
+// flaglessProduct is that of mulx, whose first factor is always in the d register.
+func (in *instr) flaglessProduct(width int) (low, high machine.Lane) {
+	low, high, _ = product(in.get(register("d", width), machine.Integer, width), in.scalar(last, machine.Integer, width), width, false)
+	return low, high
 }
 
 // multiplyHigh is LLVM's pseudo for a mulx whose low half is not needed.
 func multiplyHigh(width int) func(*instr) {
 	return func(in *instr) {
-		_, high, _ := product(in.get(register("d", width), machine.Integer, width), in.scalar(last, machine.Integer, width), width, false)
+		_, high := in.flaglessProduct(width)
 		in.putResult(0, high, width)
 	}
 }

@@ -91,9 +91,7 @@ func (in *instr) displacement() machine.Lane {
 	case "", "x86-tpoff", "x86-ntpoff":
 		return value
 	case "x86-gotpcrel", "x86-gottpoff":
-		entry := in.Machine.State.Memory.Global(name + "@GOT")
-		in.Machine.State.Memory.Preset(entry, machine.Scalar(bits, value))
-		return machine.Of(entry)
+		return in.Machine.State.Memory.OffsetTableEntry(name, machine.Scalar(bits, value))
 	}
 	return machine.Uncovered(in.Instr.Opcode + " with a relocation")
 }
