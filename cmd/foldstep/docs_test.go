@@ -109,7 +109,8 @@ func TestExamplesInTheManual(t *testing.T) {
 }
 
 func runExample(t *testing.T, command, want string) {
-	if strings.Contains(command+" ", ".c ") && !hasLLVM() {
+	compilesIR := strings.Contains(command+" ", ".ll ") && !strings.Contains(command, "--no-llvm")
+	if (strings.Contains(command+" ", ".c ") || compilesIR) && !hasLLVM() {
 		t.Skip("clang-22 is not installed")
 	}
 	args, err := shellquote.Split(command)
