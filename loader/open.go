@@ -33,6 +33,8 @@ type Options struct {
 	LLVMDir   string
 	TimeLimit time.Duration
 	Stdin     io.Reader
+	// ForExperiments is set if functions will be cut out of the file, and not watched in it.
+	ForExperiments bool
 	// Progress is told what is being waited for, and "" when the wait is over. It may be nil.
 	Progress func(string)
 	// Build has the flags of each file, if the user has named one.
@@ -73,7 +75,7 @@ func OpenBytes(ctx context.Context, name string, data []byte, options Options) (
 	input := &Input{Name: name}
 	request := llvm.Request{
 		Path: name, Text: data, Settings: options.Settings, UserFlags: options.ToolFlags,
-		Progress: options.Progress, TimeLimit: options.TimeLimit, Wanted: options.Functions,
+		Progress: options.Progress, TimeLimit: options.TimeLimit, Wanted: options.Functions, ForExperiments: options.ForExperiments,
 		Note: func(note string) { input.Notes = append(input.Notes, note) },
 	}
 	switch {

@@ -25,7 +25,7 @@ var (
 	only     = flag.String("only", "", "run only the rows whose names hold this `text`")
 	function = flag.String("function", "", "the function to open in a C file")
 	pass     = flag.String("inside", "", "the `pass` to step into, in that function")
-	unwanted = flag.String("unwanted", "", "the `pattern` to ask about, in that function")
+	seed     = flag.Uint64("seed", 1, "picks the instructions that are asked about")
 )
 
 // A bench holds the binary under test.
@@ -62,6 +62,7 @@ func main() {
 	}
 	if sources != nil {
 		b.sourceFile(sources[0], clangFlags)
+		b.smallFunctions(sources[0], clangFlags)
 		b.project(sources, clangFlags)
 		b.check(sources, clangFlags)
 	}

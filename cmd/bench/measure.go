@@ -92,7 +92,7 @@ func intoPass(pass string, args ...string) side {
 	return onScreen(args, func(terminal *os.File, _ time.Time) float64 {
 		readUntil(terminal, "Assembly")
 		start := time.Now()
-		_, err := fmt.Fprintf(terminal, ":inside %s", pass)
+		_, err := fmt.Fprintf(terminal, ":inside %s\r", pass)
 		must(err)
 		readUntil(terminal, "are not seen")
 		return since(start)
@@ -105,10 +105,10 @@ func heading(first, second string) {
 
 func isPicked(row string) bool { return strings.Contains(row, *only) }
 
-// compare takes turns between the sides, so that a busy spell slows both.
-func compare(name string, sides ...side) {
+// compare takes turns between the sides, so that a busy spell slows both. It gives the ratio of their times, or 0 for a row that is not picked.
+func compare(name string, sides ...side) (ratio float64) {
 	if !isPicked(name) {
-		return
+		return 0
 	}
 	var times, sizes [2][]float64
 	for run := range *runs + 1 {
@@ -120,6 +120,7 @@ func compare(name string, sides ...side) {
 	}
 	t0, t1, m0, m1 := median(times[0]), median(times[1]), median(sizes[0]), median(sizes[1])
 	fmt.Printf("| %s | %.1f ms, %.0f MiB | %.1f ms, %.0f MiB | %.2f× | %.2f× |\n", name, t0, m0, t1, m1, t0/t1, m0/m1)
+	return t0 / t1
 }
 
 func median(values []float64) float64 {

@@ -23,9 +23,6 @@ func (b bench) sourceFile(file string, flags []string) {
 	if *pass != "" {
 		compare(fmt.Sprintf("`:inside %s`, %s", *pass, *function), intoPass(*pass, foldstep("-f", *function)...), toEnd(clang...))
 	}
-	if *unwanted != "" {
-		compare(fmt.Sprintf("`--unwanted %s`, %s", *unwanted, *function), toEnd(foldstep("explain", "-f", *function, "--unwanted", *unwanted)...), toEnd(clang...))
-	}
 	compare("`explain` of all of "+name+", CPU time", cpuToEnd(foldstep("explain")...), cpuToEnd(clang...))
 	compare("first screen, "+name, toFirstScreen(foldstep()...), toEnd(clang...))
 }

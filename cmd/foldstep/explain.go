@@ -41,7 +41,7 @@ func explainCommand(o *options) *cobra.Command {
 			if e.summary {
 				return e.summarise(cmd, o, args)
 			}
-			o.onlyExperiments = e.want+e.unwanted != ""
+			o.ForExperiments = e.want+e.unwanted != ""
 			in, err := o.open(cmd, args)
 			if err != nil {
 				return err

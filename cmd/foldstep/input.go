@@ -48,7 +48,7 @@ func (o *options) paths(cmd *cobra.Command, args []string) []string {
 func (o *options) openPath(cmd *cobra.Command, path string) (*input, error) {
 	o.Stdin = cmd.InOrStdin()
 	o.Progress = o.report
-	if !o.variant.Recompiles() && !o.onlyExperiments {
+	if !o.variant.Recompiles() && !o.ForExperiments {
 		o.Functions = o.functions
 	}
 	if err := cmp.Or(o.settle(), o.readBuild(cmd.Context())); err != nil {

@@ -21,13 +21,11 @@ import (
 // options are the flags that every command takes.
 type options struct {
 	loader.Options
-	// onlyExperiments is set if functions will be cut out of the file, so that watching them in it would be wasted.
-	onlyExperiments bool
-	functions       []string
-	build           string
-	waive           []string
-	vlen            int
-	variant         source.Variant
+	functions []string
+	build     string
+	waive     []string
+	vlen      int
+	variant   source.Variant
 	interactive
 }
 

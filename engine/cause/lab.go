@@ -2,11 +2,9 @@ package cause
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"time"
+	"sync/atomic"
 
 	"foldstep/engine"
 	"foldstep/engine/compare"
@@ -28,9 +26,8 @@ type lab struct {
 	starts map[source.Entry]*start
 	notes  []string
 
-	mutex  sync.Mutex
-	trials map[string]*trial
-	order  []*trial
+	trials map[string]*trial // by the id of their changes
+	done   atomic.Int64      // how many have been compiled
 }
 
 // A start is what the experiments at one entry begin from.
@@ -41,15 +38,6 @@ type start struct {
 	body    *body       // nil if the function cannot be edited
 }
 
-// A trial is one experiment.
-type trial struct {
-	changes set
-	start   *start
-	variant source.Variant
-	*outcome
-	err error // why there is no outcome
-}
-
 // prepare cuts the function out of its file at each entry, where that leaves its code as it is.
 func (l *lab) prepare(ctx context.Context) error {
 	file := &start{variant: l.base, real: l.real}
@@ -57,20 +45,27 @@ func (l *lab) prepare(ctx context.Context) error {
 	if len(l.base.SkipCombines) > 0 { // their numbers count the combines of the whole file
 		return nil
 	}
-	from := file
-	for _, entry := range []source.Entry{source.Optimiser, source.BackEnd} {
-		if entry == source.BackEnd && l.goal.Pattern == Vectorised {
-			l.starts[entry] = from // by then the vectoriser has decided
-			break
-		}
-		cut, err := l.cutAt(ctx, from, entry)
-		if err != nil {
-			return err
-		}
-		if cut != nil {
-			from = cut
-		}
-		l.starts[entry] = from
+	optimiser, err := l.cutAt(ctx, file, source.Optimiser)
+	if err != nil {
+		return err
+	}
+	if optimiser != nil && l.sameCode(optimiser.real.code, l.real.code) {
+		l.starts[source.Optimiser], l.starts[source.BackEnd] = optimiser, optimiser
+	}
+	if l.goal.Pattern == Vectorised { // by the back end the vectoriser has decided
+		return nil
+	}
+	backEnd, err := l.cutAt(ctx, l.starts[source.Optimiser], source.BackEnd)
+	if backEnd == nil || backEnd.real.progress != l.real.progress {
+		return err
+	}
+	// It is taken even if its code differs a little, as it does where globals are merged. Without it no edit could be tried at all.
+	l.starts[source.BackEnd] = backEnd
+	if !l.sameCode(backEnd.real.code, l.real.code) {
+		l.notes = append(l.notes, "Cut out of its file, the function compiles to slightly different code. Some experiments start from that.")
+	}
+	if optimiser != nil && l.sameCode(optimiser.real.code, backEnd.real.code) {
+		l.starts[source.Optimiser] = optimiser
 	}
 	return nil
 }
@@ -86,14 +81,8 @@ func (l *lab) cutAt(ctx context.Context, from *start, entry source.Entry) (*star
 	}
 	s := &start{cut: cut, variant: withModule(l.base, &cut.Module)}
 	s.real, err = l.observeWithCode(ctx, s.variant)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, ctx.Err()
-	case l.sameCode(s.real.code, l.real.code):
-	case entry == source.Optimiser || s.real.progress != l.real.progress:
-		return nil, nil
-	default: // without this no edit could be tried at all
-		l.notes = append(l.notes, "Cut out of its file, the function compiles to slightly different code. Some experiments start from that.")
 	}
 	if f, err := cut.Parse(); err == nil {
 		file, _ := l.source.SourceFile()
@@ -165,67 +154,4 @@ func (s *start) edited(changes set) (_ *source.Module, err error) {
 
 func spliced(cut *source.Cut, f *ir.Function) string {
 	return strings.Replace(cut.Text, strings.TrimSpace(cut.Definition), f.Print(), 1)
-}
-
-// try makes one experiment, unless it has been made.
-func (l *lab) try(ctx context.Context, changes set) *trial {
-	id := changes.id()
-	l.mutex.Lock()
-	t := l.trials[id]
-	l.mutex.Unlock()
-	if t != nil {
-		return t
-	}
-	t = &trial{changes: changes, start: l.starts[changes.entry()]}
-	t.variant, t.err = l.variantOf(ctx, changes)
-	if t.err == nil {
-		t.outcome, t.err = l.observeBriefly(ctx, t.variant)
-	}
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if l.trials[id] == nil {
-		l.trials[id] = t
-		l.order = append(l.order, t)
-		l.progress(len(l.order))
-	}
-	return t
-}
-
-// observeBriefly gives up early on one function alone, since a switch far from its usual value can make LLVM loop.
-func (l *lab) observeBriefly(ctx context.Context, v source.Variant) (*outcome, error) {
-	const patience = 30 * time.Second
-	if v.Module == nil {
-		return l.observe(ctx, v)
-	}
-	limited, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	return l.observe(limited, v)
-}
-
-// tryAll makes experiments in parallel. It leaves out the sets whose changes do not fit together.
-func (l *lab) tryAll(ctx context.Context, sets []set) []*trial {
-	sets = slices.DeleteFunc(slices.Clone(sets), func(s set) bool { return len(s) == 0 || !s.fits() })
-	return inParallel(ctx, sets, func(s set) *trial { return l.try(ctx, s) })
-}
-
-// inParallel keeps the order of its input. Once ctx ends, it gives nothing.
-func inParallel[In, Out any](ctx context.Context, inputs []In, work func(In) Out) []Out {
-	outputs := make([]Out, len(inputs))
-	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
-	var running sync.WaitGroup
-	for i, input := range inputs {
-		slots <- struct{}{}
-		if ctx.Err() != nil {
-			break
-		}
-		running.Go(func() {
-			outputs[i] = work(input)
-			<-slots
-		})
-	}
-	running.Wait()
-	if ctx.Err() != nil {
-		return nil
-	}
-	return outputs
 }

@@ -2,41 +2,65 @@ package cause
 
 import (
 	"context"
+	"iter"
 	"math"
 	"math/bits"
 	"slices"
 )
 
-// smallest takes changes out of a set that works, until each one that is left is needed.
+// smallest takes changes out of a set that works, until each one that is left is needed. It gives up once too many are.
 func (l *lab) smallest(ctx context.Context, t *trial) *trial {
-	enough := func(changes set) bool {
-		other := l.try(ctx, changes)
-		return l.works(other) && other.progress >= t.progress
+	firstEnough := func(sets []set) int {
+		l.tryAll(ctx, sets)
+		return slices.IndexFunc(sets, func(changes set) bool {
+			other := l.try(ctx, changes)
+			return l.works(other) && other.progress >= t.progress
+		})
 	}
-	needed := minimal(t.changes, enough)
+	var needed set
+	for c := range neededOf(t.changes, firstEnough) {
+		needed = slices.Insert(needed, 0, c)
+		if len(needed.merged()) > MostChanges {
+			return t
+		}
+	}
 	if smaller := l.try(ctx, needed); l.works(smaller) {
 		return smaller
 	}
-	return t // more changes do not always help more, so halving can go astray
+	return t // more changes do not always help more, so the search can go astray
 }
 
-// minimal finds a part of a set that is enough, and no longer is without any one member.
-// Where several parts would do, it prefers earlier members. It halves the set, as QuickXplain does.
-func minimal[S ~[]E, E any](all S, enough func(S) bool) S {
-	var within func(given, candidates S, givenGrew bool) S
-	within = func(given, candidates S, givenGrew bool) S {
-		if givenGrew && enough(given) {
-			return nil
+// neededOf yields a part of a set that is enough, and no longer is without any one member, from the last member to the first.
+// Where several parts would do, it prefers earlier members. firstEnough is the index of the first of some sets that is enough,
+// or -1. It is given several at a time, since they cost little more than one.
+func neededOf[S ~[]E, E any](all S, firstEnough func([]S) int) iter.Seq[E] {
+	const atOnce = 8
+	return func(yield func(E) bool) {
+		var needed S
+		for rest := all; ; {
+			// The shortest start of the rest that is enough ends in a member that is needed. Its length is from least to most.
+			least, most := 0, len(rest)
+			for least < most {
+				var lengths []int
+				var sets []S
+				for length := least; length < most; length += (most - least + atOnce - 1) / atOnce {
+					lengths = append(lengths, length)
+					sets = append(sets, slices.Concat(rest[:length], needed))
+				}
+				first := firstEnough(sets)
+				if first >= 0 {
+					most, lengths = lengths[first], lengths[:first]
+				}
+				if len(lengths) > 0 {
+					least = lengths[len(lengths)-1] + 1
+				}
+			}
+			if most == 0 || !yield(rest[most-1]) {
+				return
+			}
+			rest, needed = rest[:most-1], slices.Concat(rest[most-1:most], needed)
 		}
-		if len(candidates) == 1 {
-			return candidates
-		}
-		first, second := candidates[:len(candidates)/2], candidates[len(candidates)/2:]
-		ofSecond := within(slices.Concat(given, first), second, true)
-		ofFirst := within(slices.Concat(given, ofSecond), first, len(ofSecond) > 0)
-		return slices.Concat(ofFirst, ofSecond)
 	}
-	return within(nil, all, false)
 }
 
 // tip moves each number in a set that works as near to its real value as still works.

@@ -326,13 +326,6 @@ func (s *search) combineChanges(ctx context.Context) error {
 	return nil
 }
 
-// made lists the trials in an order that does not depend on which ended first.
-func (l *lab) made() []*trial {
-	trials := slices.Clone(l.order)
-	slices.SortFunc(trials, func(a, b *trial) int { return strings.Compare(a.changes.id(), b.changes.id()) })
-	return trials
-}
-
 func firstLine(err error) string {
 	line, _, _ := strings.Cut(err.Error(), "\n")
 	return strings.TrimSuffix(line, ".")

@@ -130,8 +130,8 @@ func isNumber(text string) bool {
 	return text != "" && isDigit(text[0])
 }
 
-// split cuts text at each separator that is outside brackets and quotes, and drops empty parts.
-func split(text string, separator byte) (parts []string) {
+// Split cuts text at each separator that is outside brackets and quotes, and drops empty parts.
+func Split(text string, separator byte) (parts []string) {
 	depth, start, quoted := 0, 0, false
 	add := func(end int) {
 		if part := strings.TrimSpace(text[start:end]); part != "" {
@@ -166,11 +166,11 @@ func inner(text string) string {
 
 // readAccess reads a memory operand, such as "(volatile load (s8) from %ir.p + 3, align 2)".
 func readAccess(text string) (access Access, flags []string) {
-	parts := split(inner(text), ',')
+	parts := Split(inner(text), ',')
 	if len(parts) == 0 {
 		return access, nil
 	}
-	words := split(parts[0], ' ')
+	words := Split(parts[0], ' ')
 	for i, word := range words {
 		switch {
 		case word == "load":

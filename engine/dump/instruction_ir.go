@@ -25,8 +25,8 @@ func readIR(line *trace.Line) Instruction {
 		in.Flags = append(in.Flags, marker) // tail
 	}
 	align := 0
-	for i, part := range split(text, ',') {
-		words := split(part, ' ')
+	for i, part := range Split(text, ',') {
+		words := Split(part, ' ')
 		if i == 0 {
 			words = in.takeFlags(words)
 		}
@@ -90,8 +90,8 @@ func (in *Instruction) readCall(words []string) {
 	case !strings.HasPrefix(callee, "@llvm."):
 		in.Callee = callee[1:]
 	}
-	for _, argument := range split(strings.TrimSuffix(arguments, ")"), ',') {
-		in.Operands = append(in.Operands, irOperand(split(argument, ' ')))
+	for _, argument := range Split(strings.TrimSuffix(arguments, ")"), ',') {
+		in.Operands = append(in.Operands, irOperand(Split(argument, ' ')))
 	}
 }
 
@@ -102,8 +102,8 @@ func irOperand(words []string) Operand {
 	case words[0] == "label":
 		return Operand{Kind: Label, Text: last}
 	case strings.HasPrefix(last, "[ "): // a value that comes into a phi, and its block
-		if pair := split(inner(last), ','); len(pair) == 2 {
-			return irOperand(split(pair[0], ' '))
+		if pair := Split(inner(last), ','); len(pair) == 2 {
+			return irOperand(Split(pair[0], ' '))
 		}
 	case len(words) > 1 && words[len(words)-2] == "splat":
 		_, element, _ := strings.Cut(inner(last), " ")
@@ -129,7 +129,7 @@ func irOperand(words []string) Operand {
 
 // irVector drops the types from "<i32 0, i32 poison>".
 func irVector(text string) string {
-	elements := split(inner(text), ',')
+	elements := Split(inner(text), ',')
 	for i, element := range elements {
 		elements[i] = shortNumber(element[strings.LastIndexByte(element, ' ')+1:])
 		if elements[i] == "poison" || elements[i] == "undef" {

@@ -21,8 +21,8 @@ func readMachine(line *trace.Line) Instruction {
 	flags, text, _ := strings.Cut(text, line.Opcode)
 	in.Flags = strings.Fields(flags)
 	calls := strings.Contains(text, "<regmask") || strings.Contains(text, "csr_")
-	for _, part := range split(text, ',') {
-		in.readMachineOperand(split(part, ' '))
+	for _, part := range Split(text, ',') {
+		in.readMachineOperand(Split(part, ' '))
 	}
 	if symbols := in.Texts(Symbol); calls && len(symbols) > 0 && strings.ContainsAny(symbols[0][:1], "@&") {
 		in.Callee = symbols[0][1:]
@@ -30,7 +30,7 @@ func readMachine(line *trace.Line) Instruction {
 	if calls {
 		in.Flags = append(in.Flags, Calls)
 	}
-	for _, part := range split(memory, ',') {
+	for _, part := range Split(memory, ',') {
 		access, flags := readAccess(part)
 		in.Accesses, in.Flags = append(in.Accesses, access), append(in.Flags, flags...)
 	}

@@ -15,8 +15,8 @@ func readNode(line *trace.Line) Instruction {
 	_, types, _ := strings.Cut(head, ": ")
 	in.Type, _, _ = strings.Cut(types, ",")
 	reads := line.Reads
-	for i, part := range split(strings.TrimPrefix(text, line.Opcode), ',') {
-		words := split(part, ' ')
+	for i, part := range Split(strings.TrimPrefix(text, line.Opcode), ',') {
+		words := Split(part, ' ')
 		if i == 0 {
 			words = in.takeDetails(words)
 		}
@@ -73,8 +73,8 @@ func (in *Instruction) readDetails(text string) {
 		in.Detail = "<" + text + ">"
 		return
 	}
-	for _, part := range split(text, ',') {
-		words := split(part, ' ')
+	for _, part := range Split(text, ',') {
+		words := Split(part, ' ')
 		switch {
 		case part[0] == '(':
 			for _, word := range words {
@@ -116,7 +116,7 @@ func nodeOperand(words []string) Operand {
 	case "ValueType":
 		return Operand{Kind: Symbol, Text: strings.TrimPrefix(rest, "ch:")}
 	case "ConstantPool":
-		if words := split(held, ' '); len(words) > 0 {
+		if words := Split(held, ' '); len(words) > 0 {
 			return Operand{Kind: Symbol, Text: "pool " + irOperand(words).Text}
 		}
 	case "FrameIndex":

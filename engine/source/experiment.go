@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 
 	"foldstep/engine/ir"
 	"foldstep/engine/target"
@@ -15,6 +16,9 @@ type Experimenter interface {
 	// Assemble gives a function's assembly. Its lines have origins only if placed is set,
 	// since the line tables that give them can change the order of instructions.
 	Assemble(ctx context.Context, function string, v Variant, placed bool) (*trace.Listing, error)
+	// AssembleTogether is Assemble for variants that differ only in their modules and features, at much less than the
+	// cost of each alone. If any of them fails, so does the whole. The error is ErrNotTogether if the compiler cannot do it.
+	AssembleTogether(ctx context.Context, function string, variants []Variant, placed bool) ([]*trace.Listing, error)
 	// Cut gives a function with what it needs of its file, as the optimiser or the back end gets it.
 	// It is nil if the compilation has no such part.
 	Cut(ctx context.Context, function string, v Variant, entry Entry) (*Cut, error)
@@ -25,6 +29,9 @@ type Experimenter interface {
 	// Standalone gives a variant of an IR file as a module and llc's flags, with which anyone can compile it.
 	Standalone(v Variant) (module string, flags []string)
 }
+
+// ErrNotTogether is the error for variants that need a run of the compiler each.
+var ErrNotTogether = errors.New("the variants cannot be compiled in one run")
 
 // Cut is a module with one function of interest.
 type Cut struct {

@@ -16,11 +16,15 @@ type cache struct {
 	compilations []*compilation // the latest last
 	plugin       string         // the probe, once it is built
 	unprobed     string         // why there is no probe, once that is known
+	emitted      map[Product]*emitted
 	expected     atomic.Pointer[[]source.Function]
 }
 
 func newCache(c *Command) cache {
-	return cache{mutex: newMutex(), compilations: []*compilation{newCompilation("", c)}}
+	return cache{
+		mutex: newMutex(), compilations: []*compilation{newCompilation("", c)},
+		emitted: map[Product]*emitted{InputIR: {mutex: newMutex()}, OptimisedIR: {mutex: newMutex()}},
+	}
 }
 
 // A compilation is one variant of the command, with its latest runs.
@@ -103,7 +107,7 @@ func (s *compiledFile) compilationOf(ctx context.Context, v source.Variant) (*co
 	}
 	c := newCompilation(key, command)
 	if key != "" && !command.LineTablesAreNeutral() {
-		c.withLines, err = command.compileWithLines(ctx)
+		c.withLines, err = command.compileWithLines(ctx, true)
 		if err != nil {
 			return nil, err
 		}

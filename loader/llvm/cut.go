@@ -7,104 +7,53 @@ import (
 	"foldstep/engine/lazy"
 )
 
-// A splitIR is a module in parts. It relies on how LLVM prints IR: each thing on a line of its own, but for the bodies of functions.
-type splitIR struct {
-	parts  []*modulePart
-	byName map[string]*modulePart
-}
+// moduleWide has the metadata that bears on every function.
+var moduleWide = []string{"!llvm.module.flags", "!llvm.dbg.cu", "!llvm.errno.tbaa"}
 
-// A modulePart is a type, global, function, attribute group, comdat or metadata node, or else a line about the whole module.
-type modulePart struct {
-	name string // with its sigil; empty for a line about the whole module
-	text string
-	kept bool
-}
-
-func splitModule(text string) *splitIR {
-	m := &splitIR{byName: map[string]*modulePart{}}
-	for text != "" {
-		line, _, _ := strings.Cut(text, "\n")
-		length := len(line) + 1
-		if closing := "\n}\n"; strings.HasPrefix(line, "define ") {
-			length = max(length, strings.Index(text, closing)+len(closing))
-		}
-		length = min(length, len(text))
-		if line != "" && line[0] != ';' {
-			part := &modulePart{name: partName(line), text: text[:length]}
-			m.parts = append(m.parts, part)
-			m.byName[part.name] = part
-		}
-		text = text[length:]
-	}
-	delete(m.byName, "")
-	return m
-}
-
-func partName(line string) string {
-	if hasAnyPrefix(line, "define ", "declare ") {
-		return "@" + DefinedName(line)
-	}
-	line = strings.TrimPrefix(line, "attributes ")
-	if !strings.ContainsAny(line[:1], "@%!#$") {
-		return ""
-	}
-	return line[:1] + unquoted(line[1:1+nameLength(line[1:])])
-}
-
-var mention = lazy.Regexp(`[@%!#$]("[^"]*"|[-\w$.]+)`)
-
-// keep marks parts, and all that they mention. Each goes through prepare first, which may change its text.
-func (m *splitIR) keep(roots []string, prepare func(*modulePart)) {
-	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
-		part := m.byName[queue[0]]
-		if part == nil || part.kept {
-			continue
-		}
-		part.kept = true
-		prepare(part)
-		for _, name := range mention().FindAllString(part.text, -1) {
-			queue = append(queue, name[:1]+unquoted(name[1:]))
-		}
-		if part.name[0] == '@' && strings.Contains(part.text, " comdat") { // a comdat of the same name goes without saying
-			queue = append(queue, "$"+part.name[1:])
-		}
-	}
-}
-
-func (m *splitIR) String() string {
-	var text strings.Builder
-	for _, part := range m.parts {
-		if part.kept || part.name == "" && hasAnyPrefix(part.text, "target ", "source_filename") {
-			text.WriteString(part.text)
-		}
-	}
-	return text.String()
-}
-
-// cutOut is a module with one function and what that needs. The optimiser also needs
-// the bodies of the functions that it calls, to inline them. The back end needs only their types.
-func cutOut(module, function string, withCallees bool) string {
+// cutForBackEnd is a module with one function, and declarations of those that it calls.
+func cutForBackEnd(module, function string) string {
 	m := splitModule(module)
-	own := "@" + function
-	if m.byName[own] == nil {
-		own = "@\x01" + function // as IR spells a name that is given with asm("name")
-	}
-	m.keep([]string{own, "!llvm.module.flags", "!llvm.dbg.cu", "!llvm.errno.tbaa"}, func(part *modulePart) {
-		switch {
-		case part.name == own && withCallees:
-			part.text = visibleOutside(part.text)
-		case part.name != own && !withCallees:
+	own := m.symbol(function)
+	m.keep(append([]string{own}, moduleWide...), func(part *modulePart) {
+		if part.name != own {
 			part.text = withoutBody(part.text)
 		}
 	})
 	return m.String()
 }
 
+// cutForOptimiser is a module with one function, and the bodies of those that it may inline.
+//
+// What the optimiser makes of a function also depends on the rest of its file. optimised, which
+// is the whole module after the optimiser, shows how, and the cut gets stand-ins that have the
+// same effect. That does not always succeed, so the cut's code must be held against the file's.
+func cutForOptimiser(module, optimised, function string) string {
+	m, after := splitModule(module), splitModule(optimised)
+	own := m.symbol(function)
+	after.keep([]string{own}, func(part *modulePart) {
+		if part.name != own && isLarge(part) {
+			part.text = withoutBody(part.text)
+		}
+	})
+	var declared []*signature
+	m.keep(append([]string{own}, moduleWide...), func(part *modulePart) {
+		if part.name == own {
+			part.text = notDiscardable(part.text)
+		} else if callee := declarable(part, after); callee != nil {
+			part.text = callee.declaration(part, after)
+			declared = append(declared, callee)
+		}
+	})
+	for _, callee := range declared {
+		m.setConvention(callee)
+	}
+	return m.String() + m.standIns(own, after)
+}
+
 var localLinkage = lazy.Regexp(`^(define|declare) (internal|private) `)
 
-// visibleOutside keeps the optimiser from deleting a function that nothing calls any more.
-func visibleOutside(definition string) string {
-	definition = localLinkage().ReplaceAllString(definition, "define dso_local ")
+// notDiscardable keeps the optimiser from deleting an inline function that nothing calls any more.
+func notDiscardable(definition string) string {
 	if rest, inline := strings.CutPrefix(definition, "define linkonce"); inline {
 		return "define weak" + rest
 	}

@@ -8,7 +8,6 @@ import (
 	"foldstep/engine/ir"
 	"foldstep/engine/lazy"
 	"foldstep/engine/source"
-	"foldstep/engine/trace"
 	"foldstep/loader/ll"
 )
 
@@ -16,46 +15,6 @@ var _ source.Experimenter = (*compiledFile)(nil)
 
 func (s *compiledFile) Command() source.Command {
 	return source.Command{Clang: s.request.Source, Target: s.header, Settings: s.settings, Flags: s.command.Flags()}
-}
-
-func (s *compiledFile) Assemble(ctx context.Context, function string, v source.Variant, placed bool) (*trace.Listing, error) {
-	if own := s.real[function]; own != nil && !v.Recompiles() {
-		return own.code, nil
-	}
-	// Skips go straight to the tool, which saves asking clang's driver about each experiment.
-	switches, err := s.command.skipSwitches(ctx, v)
-	if err != nil {
-		return nil, err
-	}
-	v.SkipPasses, v.SkipCombines = nil, nil
-	job := Job{Switches: switches}
-	if placed {
-		job.Places = LineTables
-		v.Module = withLineTables(v.Module)
-	}
-	c, err := s.command.With(ctx, v)
-	if err != nil {
-		return nil, err
-	}
-	output, err := c.Compile(ctx, job)
-	if err != nil {
-		return nil, err
-	}
-	code := c.Functions(output.Text)[function]
-	if code == nil {
-		return nil, &source.Failure{Cause: "LLVM then makes no code for " + function}
-	}
-	return code, nil
-}
-
-// withLineTables lets the places that a module keeps reach its assembly.
-func withLineTables(module *source.Module) *source.Module {
-	if module == nil {
-		return nil
-	}
-	placed := *module
-	placed.Text = strings.ReplaceAll(module.Text, "emissionKind: NoDebug", "emissionKind: LineTablesOnly")
-	return &placed
 }
 
 var targetFeatures = lazy.Regexp(`"target-features"="[^"]+`)
@@ -72,19 +31,10 @@ func (s *compiledFile) Cut(ctx context.Context, function string, v source.Varian
 	if s.request.MIR || entry == source.Optimiser && !s.request.Source {
 		return nil, nil
 	}
-	c, err := s.command.With(ctx, v)
+	text, err := s.cutText(ctx, function, v, entry)
 	if err != nil {
 		return nil, err
 	}
-	job := Job{Emit: InputIR, Places: TrackPlaces}
-	if entry == source.BackEnd && s.request.Source {
-		job.Emit = OptimisedIR
-	}
-	output, err := c.Compile(ctx, job)
-	if err != nil {
-		return nil, err
-	}
-	text := cutOut(output.Text, function, entry == source.Optimiser)
 	module, err := ll.Index(s.request.Path, text)
 	if err != nil || module.Definition(function) == "" {
 		return nil, nil // what foldstep cannot read it cannot edit, and experiments are made on the file itself
@@ -102,6 +52,27 @@ func (s *compiledFile) Cut(ctx context.Context, function string, v source.Varian
 			return f, nil
 		},
 	}, nil
+}
+
+func (s *compiledFile) cutText(ctx context.Context, function string, v source.Variant, entry source.Entry) (string, error) {
+	if entry == source.BackEnd {
+		module, err := s.emit(ctx, v, s.backEndInput())
+		return cutForBackEnd(module, function), err
+	}
+	module, err := s.emit(ctx, v, InputIR)
+	if err != nil {
+		return "", err
+	}
+	// Other flags seldom change what the functions of a file know of each other, and it takes long to optimise them all again.
+	optimised, err := s.emit(ctx, source.Variant{Module: v.Module}, OptimisedIR)
+	return cutForOptimiser(module, optimised, function), err
+}
+
+func (s *compiledFile) backEndInput() Product {
+	if s.request.Source {
+		return OptimisedIR
+	}
+	return InputIR
 }
 
 func dataLayoutOf(module string) string {

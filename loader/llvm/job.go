@@ -81,21 +81,27 @@ func (c *Command) Prepare(folder string, job Job) (Invocation, error) {
 	var inputFlags []string
 	var err error
 	run.InputFile, inputFlags, err = c.writeInput(folder, job.Places)
-	if c.clang {
-		run.Args = slices.Concat([]string{"-cc1"}, inputFlags, job.firstFlags, c.flags, c.clangJobFlags(job, run))
-	} else if job.Emit == Assembly {
-		run.Args = slices.Concat(job.firstFlags, c.flags, c.llcJobFlags(job, run))
-	} else {
-		run.Args = slices.Concat(job.firstFlags, withoutOptions(c.flags, "start-before", "start-after"), c.llcJobFlags(job, run))
-	}
-	if c.stop != "" && len(valuedFlags(job.Switches, "stop-before", "stop-after")) == 0 {
-		run.Args = append(run.Args, c.llvm(c.stop)...)
-	}
-	run.Args = slices.Concat(run.Args, c.llvm(job.Switches...), []string{"-o", run.OutputFile, run.InputFile})
+	run.Args = append(c.arguments(job, inputFlags, run.remarkFile), "-o", run.OutputFile, run.InputFile)
 	return run, err
 }
 
-func (c *Command) clangJobFlags(job Job, run Invocation) []string {
+// arguments is a job's command line, up to the names of its output and its input.
+func (c *Command) arguments(job Job, inputFlags []string, remarkFile string) (args []string) {
+	switch {
+	case c.clang:
+		args = slices.Concat([]string{"-cc1"}, inputFlags, job.firstFlags, c.flags, c.clangJobFlags(job, remarkFile))
+	case job.Emit == Assembly:
+		args = slices.Concat(job.firstFlags, c.flags, c.llcJobFlags(job, remarkFile))
+	default:
+		args = slices.Concat(job.firstFlags, withoutOptions(c.flags, "start-before", "start-after"), c.llcJobFlags(job, remarkFile))
+	}
+	if c.stop != "" && len(valuedFlags(job.Switches, "stop-before", "stop-after")) == 0 {
+		args = append(args, c.llvm(c.stop)...)
+	}
+	return append(args, c.llvm(job.Switches...)...)
+}
+
+func (c *Command) clangJobFlags(job Job, remarkFile string) []string {
 	flags := []string{"-S"}
 	switch job.Emit {
 	case InputIR:
@@ -115,12 +121,12 @@ func (c *Command) clangJobFlags(job Job, run Invocation) []string {
 		flags = append(flags, "-debug-info-kind=line-tables-only")
 	}
 	if job.Remarks != "" {
-		flags = append(flags, "-opt-record-file", run.remarkFile, "-opt-record-passes", job.Remarks)
+		flags = append(flags, "-opt-record-file", remarkFile, "-opt-record-passes", job.Remarks)
 	}
 	return append(flags, "-fno-caret-diagnostics", "-x", c.language)
 }
 
-func (c *Command) llcJobFlags(job Job, run Invocation) []string {
+func (c *Command) llcJobFlags(job Job, remarkFile string) []string {
 	var flags []string
 	if c.language == languageMIR {
 		flags = append(flags, "-x=mir")
@@ -129,7 +135,7 @@ func (c *Command) llcJobFlags(job Job, run Invocation) []string {
 		flags = append(flags, "-stop-before="+firstIRPass)
 	}
 	if job.Remarks != "" {
-		flags = append(flags, "-pass-remarks-output="+run.remarkFile, "-pass-remarks-filter="+job.Remarks)
+		flags = append(flags, "-pass-remarks-output="+remarkFile, "-pass-remarks-filter="+job.Remarks)
 	}
 	return flags
 }

@@ -76,7 +76,7 @@ func (b *builder) Loops(ctx context.Context) ([]loops.Loop, error) {
 // listLoops reads the compilation with line tables, which has often been made already.
 func (c *compilation) listLoops(ctx context.Context, wanted func(function string) bool) ([]loops.Loop, error) {
 	if c.withLines == nil {
-		compiled, err := c.command.compileWithLines(ctx)
+		compiled, err := c.command.compileWithLines(ctx, true)
 		if err != nil {
 			return nil, err
 		}
@@ -87,7 +87,7 @@ func (c *compilation) listLoops(ctx context.Context, wanted func(function string
 
 // Loops compiles the file once, and lists its loops. It asks llvm-mca for estimates, if that is installed.
 func (c *Command) Loops(ctx context.Context) ([]loops.Loop, error) {
-	compiled, err := c.compileWithLines(ctx)
+	compiled, err := c.compileWithLines(ctx, true)
 	if err != nil {
 		return nil, err
 	}
@@ -102,20 +102,20 @@ type lineTableRun struct {
 	pipeline []string
 }
 
-func (c *Command) compileWithLines(ctx context.Context) (*lineTableRun, error) {
+// compileWithLines takes about half as long again withLoops, since LLVM prints a module slowly.
+func (c *Command) compileWithLines(ctx context.Context, withLoops bool) (_ *lineTableRun, err error) {
 	compiled := &lineTableRun{}
-	var err error
-	compiled.outcome, err = c.run(ctx, Job{
-		Places:   LineTables,
-		Remarks:  "^" + strings.Join(loops.RemarkPasses, "$|^") + "$",
-		Switches: []string{"-debug-pass=Arguments", "-print-before=" + firstIRPass},
-		Log: func(line []byte) {
-			compiled.module.readLine(line)
-			if passes, found := bytes.CutPrefix(line, []byte("Pass Arguments:")); found {
-				compiled.pipeline = append(compiled.pipeline, strings.Fields(strings.ReplaceAll(string(passes), " -", " "))...)
-			}
-		},
-	})
+	job := Job{Places: LineTables, Switches: []string{"-debug-pass=Arguments"}, Log: func(line []byte) {
+		compiled.module.readLine(line)
+		if passes, found := bytes.CutPrefix(line, []byte("Pass Arguments:")); found {
+			compiled.pipeline = append(compiled.pipeline, strings.Fields(strings.ReplaceAll(string(passes), " -", " "))...)
+		}
+	}}
+	if withLoops {
+		job.Remarks = "^" + strings.Join(loops.RemarkPasses, "$|^") + "$"
+		job.Switches = append(job.Switches, "-print-before="+firstIRPass)
+	}
+	compiled.outcome, err = c.run(ctx, job)
 	return compiled, err
 }
 

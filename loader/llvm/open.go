@@ -79,6 +79,9 @@ func (s *compiledFile) listFunctions(ctx context.Context) error {
 		}
 		return err
 	})
+	if s.request.ForExperiments && s.request.Source {
+		group.Go(func() error { return s.prepareExperiments(groupCtx, c) })
+	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
@@ -110,16 +113,27 @@ func (s *compiledFile) listFunctions(ctx context.Context) error {
 
 func (s *compiledFile) compileWithLineTables(ctx context.Context) (*outcome, error) {
 	own := s.compilations[0]
-	result, err := own.command.compileWithLines(ctx)
+	withLoops := !s.request.ForExperiments
+	result, err := own.command.compileWithLines(ctx, withLoops)
 	if err == nil && result.failure != nil && !result.brokeDown() && own.command.ownLines {
 		// What LLVM refuses may be the line table that was added to the IR.
 		own.command = new(*own.command)
 		own.command.ownLines = false
-		result, err = own.command.compileWithLines(ctx)
+		result, err = own.command.compileWithLines(ctx, withLoops)
 	}
-	own.withLines = result
+	if withLoops {
+		own.withLines = result
+	}
 	s.command, s.pipeline = own.command, result.pipeline
 	return result.outcome, err
+}
+
+// prepareExperiments does what they will need first. A failure is left for them to meet, since the file may open all the same.
+func (s *compiledFile) prepareExperiments(ctx context.Context, c *Command) error {
+	for _, product := range []Product{OptimisedIR, InputIR} {
+		_, _ = s.emitted[product].from(ctx, c, product)
+	}
+	return s.prepareProbe(ctx, c)
 }
 
 // listWithoutAssembly takes the functions from the input, so that the steps can be seen as far as LLVM gets.

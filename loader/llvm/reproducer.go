@@ -148,7 +148,10 @@ func (r *reporter) Reproducers(ctx context.Context, function string) ([]source.R
 		}
 		whole := source.Reproducer{Tool: tool, Flags: flags, Name: "reduced.ll", Text: anonymous(module), Reducible: true}
 		if part := whole; function != "" {
-			part.Text = cutOut(whole.Text, function, product == InputIR && c.request.Source)
+			part.Text = cutForBackEnd(whole.Text, function)
+			if product == InputIR && c.request.Source {
+				part.Text = cutForOptimiser(whole.Text, "", function)
+			}
 			found = append(found, part)
 		}
 		found = append(found, whole)

@@ -29,6 +29,8 @@ type Request struct {
 	Label string
 	// Wanted names functions, as the user does, that are about to be asked for. They are watched while the file is opened.
 	Wanted []string
+	// ForExperiments is set if functions will be cut out of the file, and not watched in it. What the cuts need is made while it is opened.
+	ForExperiments bool
 	// TimeLimit bounds each run of a tool. Zero means DefaultTimeLimit.
 	TimeLimit time.Duration
 

@@ -11,7 +11,7 @@ import (
 	"foldstep/loader/problem"
 )
 
-// With is the command with a variant's changes. If they include flags, it costs one question to clang's driver.
+// With is the command with a variant's changes. If they include flags of clang's driver, it costs one question to that.
 func (c *Command) With(ctx context.Context, v source.Variant) (*Command, error) {
 	changed := *c
 	switches, err := c.skipSwitches(ctx, v)
@@ -24,7 +24,10 @@ func (c *Command) With(ctx context.Context, v source.Variant) (*Command, error) 
 		v.Module, v.Features = &module, nil
 	}
 	added := slices.Concat(v.Flags, c.spell(switches), c.spellFeatures(v.Features))
-	if len(added)+len(v.DropFlags) > 0 {
+	if more, only := onlySwitches(added); only && c.request.Source && len(v.DropFlags) == 0 { // which the driver would only pass on
+		changed.words = slices.Concat(c.words, added)
+		changed.flags = slices.Concat(c.flags, throughClang(withoutLLCOutputs(more, "")))
+	} else if len(added)+len(v.DropFlags) > 0 {
 		changed.words = slices.Concat(without(c.words, v.DropFlags), added)
 		changed.dropped = slices.Concat(c.dropped, slices.DeleteFunc(slices.Clone(v.DropFlags), func(flag string) bool {
 			return slices.Contains(c.words, flag) // the rest are in response files
@@ -44,6 +47,17 @@ func (c *Command) With(ctx context.Context, v source.Variant) (*Command, error) 
 		return changed.forModule(v.Module)
 	}
 	return &changed, nil
+}
+
+// onlySwitches gives LLVM's own switches, if some flags of clang's driver do nothing but pass them on.
+func onlySwitches(flags []string) (switches []string, only bool) {
+	for pair := range slices.Chunk(flags, 2) {
+		if len(pair) < 2 || pair[0] != "-mllvm" {
+			return nil, false
+		}
+		switches = append(switches, pair[1])
+	}
+	return switches, true
 }
 
 // On is the same command for another installation of LLVM.
