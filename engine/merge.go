@@ -152,7 +152,7 @@ func (m *merger) describeChange(seen *source.Observation, summary *rule.Summary)
 func (m *merger) describeAgainstBaseline(seen *source.Observation, summary *rule.Summary) {
 	code := m.code.LendOrigins(seen.Code)
 	m.code = nil
-	m.startListing(seen.Baseline, summary.Detail)
+	m.startListing(dump.LendLinks(code, seen.Baseline), summary.Detail)
 	revision := m.editTo(code, summary.Detail)
 	if len(revision.Edits) == 0 {
 		summary.Verdict, summary.Reason = trace.Rejected, "The assembly is the same as the real one."

@@ -117,7 +117,8 @@ func repeats(a, b *trial) bool {
 		slices.Sort(ids)
 		return ids
 	}
-	return slices.Equal(identities(a), identities(b)) || onlyAddsTo(b, a)
+	readsAlike := slices.EqualFunc(a.changes.merged(), b.changes.merged(), func(x, y Change) bool { return x.Because == y.Because })
+	return slices.Equal(identities(a), identities(b)) || readsAlike || onlyAddsTo(b, a)
 }
 
 // onlyAddsTo reports whether, to get one trial, the user would do all that a better one takes.

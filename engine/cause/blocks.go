@@ -28,7 +28,7 @@ func (b *body) hoisted(block *ir.Block) []*change {
 		c.Because = fmt.Sprintf("%s and %s are in different blocks, with %s between them", b.name(value), b.name(user), b.name(branch))
 	}
 	c.detail = block.Name
-	c.Because += ", and instruction selection sees one block at a time"
+	c.background = ", and instruction selection sees one block at a time"
 	c.If = "both blocks' instructions stand before that branch"
 	c.caution = "Those instructions then run whichever way the branch goes."
 	if slices.ContainsFunc(moved, func(in *ir.Instr) bool { return in.Op == ir.Call && in.Intrinsic() == "" }) {

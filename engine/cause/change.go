@@ -29,6 +29,9 @@ type change struct {
 	remedy   *Remedy // the change in the user's terms, if it has such a form
 	readBy   string  // the pass that reads the switch, if the change sets one
 	scale    *scale  // set if the change picks a number
+	rare     bool    // it adds a feature that few processors have
+	// background follows Because, once for all the changes that have it.
+	background string
 }
 
 // instructions finds those of a freshly parsed function by their keys, which are the same on each parse.
@@ -133,6 +136,9 @@ func (s set) merged() (changes []Change) {
 		whole := c.Change
 		if c.Obstacle == Flag {
 			whole.Because, whole.If = c.Because+" "+words.List(details), c.If+" "+words.List(details)
+		}
+		if !slices.ContainsFunc(s[i+1:], func(later *change) bool { return later.background == c.background && !later.sameSubject(c) }) {
+			whole.Because += c.background
 		}
 		changes = append(changes, whole)
 	}

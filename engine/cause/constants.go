@@ -148,13 +148,13 @@ func (b *body) withInteger(in *ir.Instr, operand int, real, value int64) *change
 	lane := in.Operand(operand).Type().Scalar()
 	most := int64(math.MaxInt64) >> max(1, 64-lane.Bits)
 	least := -most - 1
-	if operand == 1 && slices.Contains([]ir.Op{ir.Shl, ir.LShr, ir.AShr}, in.Op) {
+	if operand == 1 && isShift(in) {
 		least, most = 0, int64(lane.Bits-1)
 	}
 	if isBlockOperation(in) {
 		least, most = 1, 1<<12
 	}
-	if value < least || value > most {
+	if value < least || value > most || b.runsIntoAnother(in, real, value) {
 		return nil
 	}
 	c := b.withConstant(in, operand, fmt.Sprint(real), ir.BigInt(lane, big.NewInt(value)))

@@ -19,7 +19,7 @@ var commonFeatures = []struct{ triples, features string }{
 }
 
 // modes has the parts of the names of features that pick another mode, ABI or kind of processor, or only forbid something.
-var modes = strings.Fields(`bit-mode 32bit 64bit soft-float noarm class reserve- call-saved harden retpoline lvi- seses
+var modes = strings.Fields(`bit-mode 32bit 64bit x32 soft-float noarm class reserve- call-saved harden retpoline lvi- seses
 	execute-only long-calls tagged-globals zfinx zdinx zhinx forced-atomics atomics-32 save-restore strict-align fix- tpidr read-tp`)
 
 // features gives the common features one by one, and all others in groups. A group that works is narrowed down later.
@@ -75,6 +75,10 @@ func (l *lab) withFeature(f source.Feature, sign string, r rank) *change {
 	}
 	c.Because, c.If = "the target lacks the feature "+f.Name, "the target has "+f.Name
 	c.caution = "The code may then run only on a processor that has " + f.Name + "."
+	if r == otherMachine && sign == "+" {
+		c.rare = true
+		c.caution = "Unless " + f.Name + " only steers LLVM's choices, the code may then run only on a processor that has it."
+	}
 	if sign == "-" {
 		c.Because, c.If, c.caution = "the target has the feature "+f.Name, "the target does not have "+f.Name, ""
 	}
@@ -135,7 +139,7 @@ func (l *lab) takenAway(ctx context.Context, without source.Variant) (names []st
 	}
 	// Those that reach the goal on their own are the ones that matter.
 	needed := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return !l.works(l.try(ctx, set{l.withFeature(source.Feature{Name: name}, "+", otherMachine)}))
+		return !l.works(l.try(ctx, set{l.withFeature(source.Feature{Name: name}, "+", commonSwitch)}))
 	})
 	if len(needed) > 0 {
 		names = needed

@@ -11,6 +11,13 @@ import (
 
 func isAccess(in *ir.Instr) bool { return in.Op == ir.Load || in.Op == ir.Store }
 
+func accessedType(access *ir.Instr) *ir.Type {
+	if access.Op == ir.Store {
+		return access.Operand(0).Type()
+	}
+	return access.Ty
+}
+
 // plainAccess makes a volatile or atomic access an ordinary one, or takes out a fence.
 func (b *body) plainAccess(in *ir.Instr) []*change {
 	if in.Op == ir.Fence {
@@ -45,10 +52,7 @@ func (b *body) aligned(in *ir.Instr) []*change {
 	if !isAccess(in) || in.Align == 0 {
 		return nil
 	}
-	accessed := in.Ty
-	if in.Op == ir.Store {
-		accessed = in.Operand(0).Type()
-	}
+	accessed := accessedType(in)
 	if accessed.IsAggregate() || accessed.Kind == ir.OpaqueKind {
 		return nil
 	}
@@ -108,6 +112,46 @@ func loadsAbove(in *ir.Instr) (loads []*ir.Instr) {
 		}
 	}
 	return loads
+}
+
+// runsIntoAnother reports whether an address with another constant index would overlap one of the function's
+// other accesses from the same base. LLVM would then take the one for the other, and delete it.
+func (b *body) runsIntoAnother(address *ir.Instr, real, index int64) bool {
+	if address.Op != ir.GetElementPtr {
+		return false
+	}
+	base, stride := address.Operand(0), int64(b.Layout.Size(address.Elem))
+	size := int64(1)
+	for _, user := range usersOf(&address.Local) {
+		if isAccess(user) {
+			size = max(size, int64(b.Layout.StoreSize(accessedType(user))))
+		}
+	}
+	for in := range b.Instrs() {
+		if !isAccess(in) {
+			continue
+		}
+		offset, known := b.offsetFrom(base, in.Operand(len(in.Operands)-1))
+		overlaps := func(index int64) bool {
+			return index*stride < offset+int64(b.Layout.StoreSize(accessedType(in))) && offset < index*stride+size
+		}
+		if known && overlaps(index) && !overlaps(real) {
+			return true
+		}
+	}
+	return false
+}
+
+// offsetFrom is how many bytes a pointer is past a base, if it is the base itself or a constant index from it.
+func (b *body) offsetFrom(base, pointer ir.Value) (offset int64, known bool) {
+	if pointer == base {
+		return 0, true
+	}
+	address := ir.As(pointer, ir.GetElementPtr)
+	if address == nil || len(address.Operands) != 2 || address.Operand(0) != base || uniformLane(address.Operand(1)) == nil {
+		return 0, false
+	}
+	return uniformLane(address.Operand(1)).Signed().Int64() * int64(b.Layout.Size(address.Elem)), true
 }
 
 // restricted promises that no other pointer reaches what a parameter points to.

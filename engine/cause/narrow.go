@@ -71,6 +71,15 @@ func (l *lab) tip(ctx context.Context, t *trial, whole bool) *trial {
 			continue
 		}
 		others, s := t.changes.without(c), c.scale
+		ahead := func(values []int64) {
+			var sets []set
+			for _, value := range values {
+				if moved := s.with(value); moved != nil && c.edit != nil && l.compilesTogether(t.variant) {
+					sets = append(sets, others.with(moved))
+				}
+			}
+			l.tryAll(ctx, sets)
+		}
 		works := func(value int64) bool {
 			moved := s.with(value)
 			if moved == nil {
@@ -79,10 +88,10 @@ func (l *lab) tip(ctx context.Context, t *trial, whole bool) *trial {
 			other := l.try(ctx, others.with(moved))
 			return l.works(other) && other.progress >= t.progress
 		}
-		near := edge(s.tried, s.real, works)
+		near := edge(s.tried, s.real, works, ahead)
 		low, high := near, near
 		if s.bothEnds && whole {
-			low, high = s.extent(near, works)
+			low, high = s.extent(near, works, ahead)
 		}
 		tipped := s.with(near)
 		if s.describe != nil {
@@ -99,7 +108,7 @@ func (l *lab) tip(ctx context.Context, t *trial, whole bool) *trial {
 
 // extent is the run of numbers that work, from the one nearest to the real value.
 // It is only that one if the numbers that work are scattered, as powers of two are.
-func (s *scale) extent(near int64, works func(int64) bool) (low, high int64) {
+func (s *scale) extent(near int64, works func(int64) bool, ahead func([]int64)) (low, high int64) {
 	limit, step := s.most, int64(1)
 	if near < s.real {
 		limit, step = s.least, -1
@@ -109,7 +118,7 @@ func (s *scale) extent(near int64, works func(int64) bool) (low, high int64) {
 	}
 	far := limit
 	if !works(limit) {
-		far = edge(near+step, limit, works)
+		far = edge(near+step, limit, works, ahead)
 	}
 	low, high = min(near, far), max(near, far)
 	for _, fraction := range []float64{0.21, 0.47, 0.83} {
@@ -121,9 +130,13 @@ func (s *scale) extent(near int64, works func(int64) bool) (low, high int64) {
 }
 
 // edge is the last number that works on the way from one that does to one that does not.
-func edge(works, fails int64, test func(int64) bool) int64 {
-	const mostSteps = 40
-	for range mostSteps {
+// Every few steps it tells ahead which numbers it may test next, since those cost less together.
+func edge(works, fails int64, test func(int64) bool, ahead func([]int64)) int64 {
+	const mostSteps, stepsAhead = 40, 3
+	for step := range mostSteps {
+		if step%stepsAhead == 0 {
+			ahead(middles(min(works, fails), max(works, fails), stepsAhead))
+		}
 		middle := between(min(works, fails), max(works, fails))
 		switch {
 		case middle == works || middle == fails:
@@ -135,6 +148,15 @@ func edge(works, fails int64, test func(int64) bool) int64 {
 		}
 	}
 	return works
+}
+
+// middles lists the numbers that some steps of a search between two numbers can come to.
+func middles(low, high int64, steps int) []int64 {
+	middle := between(low, high)
+	if steps == 0 || middle == low || middle == high {
+		return nil
+	}
+	return slices.Concat([]int64{middle}, middles(low, middle, steps-1), middles(middle, high, steps-1))
 }
 
 // between picks the next number to try. Across many orders of magnitude it halves the exponent.

@@ -2,6 +2,7 @@ package cause
 
 import (
 	"fmt"
+	"math/big"
 	"slices"
 
 	"foldstep/engine/ir"
@@ -22,13 +23,33 @@ func (b *body) otherWidths() []set {
 		}
 		bits := in.Ty.Scalar().Bits
 		for _, other := range slices.Compact([]int{bits / 2, bits * 2, max(32, bits*2)}) {
-			if 8 <= other && other <= 64 && bits >= 8 {
+			if 8 <= other && other <= 64 && bits >= 8 && constantsFit(web, other) {
 				changes = append(changes, b.inWidth(web, other))
 			}
 		}
 	}
 	return nearest(singly(changes), most)
 }
+
+// constantsFit reports whether the arithmetic keeps its constants in a width. A shift by all of the
+// width is poison, and a mask that loses bits may become none, so that LLVM would delete the work.
+func constantsFit(web []*ir.Instr, bits int) bool {
+	for _, in := range web {
+		for i := range in.Operands {
+			lane := uniformLane(in.Operand(i))
+			switch {
+			case lane == nil:
+			case i == 1 && isShift(in) && lane.Signed().Cmp(big.NewInt(int64(bits))) >= 0:
+				return false
+			case lane.Signed().BitLen() > bits:
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func isShift(in *ir.Instr) bool { return in.Op == ir.Shl || in.Op == ir.LShr || in.Op == ir.AShr }
 
 // alreadyWide makes each extension a parameter of the wide type. That shows where selection folds an
 // extension into the instruction that reads it, which then has a form that the wanted fold does not take.

@@ -43,6 +43,21 @@ func (d *Draft) LendOrigins(code *trace.Listing) *trace.Listing {
 	return lent
 }
 
+// LendLinks gives the lines of other assembly the keys and origins of their counterparts in code. A draft that
+// goes from that to code then ends with the links to the machine code, also on the lines that the two share.
+func LendLinks(code, other *trace.Listing) *trace.Listing {
+	lent := &trace.Listing{Form: other.Form, Lines: slices.Clone(other.Lines)}
+	draft := NewDraft(other)
+	for i, from := range match(other.Form, other.Lines, code.Lines, draft.texts, draft.normalised(code.Lines)).old {
+		if _, isLinked := PrintedFrom(code.Lines[i]); isLinked && from != unmatched {
+			line := *other.Lines[from]
+			line.Key, line.Origin = code.Lines[i].Key, code.Lines[i].Origin
+			lent.Lines[from] = &line
+		}
+	}
+	return lent
+}
+
 // servedOrigins gives each instruction that has no origin the origin of the first that reads its result.
 func servedOrigins(code trace.Listing) map[trace.Key]trace.Origin {
 	flow := NewDataflow(NewFlow(code), Reader{})

@@ -35,6 +35,9 @@ func Causes(a *cause.Answer, m Medium, all bool) Page {
 			add(causeInFull(a, i, m, all)...)
 		default:
 			text := alsoIf(c)
+			if !a.Goal.OfLoop() {
+				text = words.Join(" ", text, c.Effect)
+			}
 			// In one line there is no room for all that a change gives up.
 			add(Entry{Sign: Neutral, Text: words.Join(" ", text, slower(c), strings.Join(head(c.Cautions, 1), "")), Command: showCause(i)})
 		}

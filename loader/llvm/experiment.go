@@ -86,11 +86,8 @@ func (s *compiledFile) Features(ctx context.Context) (features []source.Feature,
 	if err != nil {
 		return nil, err
 	}
-	empty := *c
-	empty.language, empty.ownLines = languageIR, false
-	empty.text = []byte(`target triple = "` + s.settings.Triple + `"` + "\ndefine void @f() {\n  ret void\n}\n")
 	listed := false
-	_, err = empty.run(ctx, Job{Log: func(line []byte) {
+	_, err = c.onEmptyModule(s.settings.Triple).run(ctx, Job{Log: func(line []byte) {
 		name, help, described := strings.Cut(string(line), " - ")
 		name = strings.TrimSpace(name)
 		switch {

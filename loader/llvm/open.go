@@ -12,6 +12,7 @@ import (
 	"foldstep/engine/target"
 	"foldstep/engine/trace"
 	"foldstep/loader/document"
+	stepping "foldstep/loader/inside"
 	"foldstep/loader/ll"
 	"foldstep/loader/problem"
 )
@@ -133,6 +134,7 @@ func (s *compiledFile) prepareExperiments(ctx context.Context, c *Command) error
 	for _, product := range []Product{OptimisedIR, InputIR} {
 		_, _ = s.emitted[product].from(ctx, c, product)
 	}
+	c.onEmptyModule(c.Settings().Triple).name(ctx, stepping.Functions{}, false) // which reads the names of LLVM's functions
 	return s.prepareProbe(ctx, c)
 }
 

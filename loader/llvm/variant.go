@@ -83,6 +83,14 @@ func (c *Command) forModule(module *source.Module) (*Command, error) {
 	return &changed, nil
 }
 
+// onEmptyModule is the command for a module with next to nothing in it, for questions about the tool itself.
+func (c *Command) onEmptyModule(triple string) *Command {
+	empty := *c
+	empty.language, empty.ownLines = languageIR, false
+	empty.text = []byte(`target triple = "` + triple + `"` + "\ndefine void @f() {\n  ret void\n}\n")
+	return &empty
+}
+
 // spell writes LLVM's own switches as the command's words are written.
 func (c *Command) spell(switches []string) []string {
 	if c.request.Source {
