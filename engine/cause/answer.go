@@ -117,7 +117,9 @@ func repeats(a, b *trial) bool {
 		slices.Sort(ids)
 		return ids
 	}
-	readsAlike := slices.EqualFunc(a.changes.merged(), b.changes.merged(), func(x, y Change) bool { return x.Because == y.Because })
+	readsAlike := slices.EqualFunc(a.changes.merged(), b.changes.merged(), func(x, y Change) bool {
+		return x.Because == y.Because || x.Obstacle == OtherUse && x.If == y.If
+	})
 	return slices.Equal(identities(a), identities(b)) || readsAlike || onlyAddsTo(b, a)
 }
 

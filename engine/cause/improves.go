@@ -11,14 +11,16 @@ import (
 
 // works reports whether an experiment gets nearer to the goal by removing an obstacle.
 func (l *lab) works(t *trial) bool {
-	return t.err == nil && l.goal.improves(t.start.real, t.outcome) && !l.onlyAnotherMachine(t)
+	return t.err == nil && l.goal.improves(t.start.real, t.outcome)
 }
 
-// onlyAnotherMachine holds where an unwanted instruction gives way to one that a rare feature brings, and nothing is saved by that.
+// onlyAnotherMachine holds where an unwanted instruction gives way to one that a rare feature brings.
+// Most do on some machine, so that is a cause only if the feature alone makes the code shorter.
 func (l *lab) onlyAnotherMachine(t *trial) bool {
-	addsRareFeature := func(c *change) bool { return c.rare }
-	return l.goal.Unwanted && !l.goal.OfLoop() && l.goal.Pattern != Spill &&
-		slices.ContainsFunc(t.changes, addsRareFeature) && dump.Size(t.code) >= dump.Size(t.start.real.code)
+	if !l.goal.Unwanted || l.goal.OfLoop() || l.goal.Pattern == Spill || !slices.ContainsFunc(t.changes, func(c *change) bool { return c.rare }) {
+		return false
+	}
+	return len(t.changes) > 1 || dump.Size(t.code) >= dump.Size(t.start.real.code)
 }
 
 // improves does not count code that only does the work elsewhere or in another spelling.

@@ -69,7 +69,7 @@ func (w *walkBack) throughPass(pass int) {
 		w.line = after
 		return
 	}
-	before := cmp.Or(w.predecessor(pass, after), replaced(rows, after))
+	before := cmp.Or(w.predecessor(pass, after), replaced(w.form, rows, after))
 	w.line = before
 	switch {
 	case w.Steps[pass].Pass == source.InputStage:
@@ -95,15 +95,35 @@ func (w *walkBack) counterpart(lines []*trace.Line) (found *trace.Line) {
 	return found
 }
 
-// replaced guesses which of the instructions that a pass removes a new one stands for.
-func replaced(rows []trace.Row, made *trace.Line) (found *trace.Line) {
+// replaced picks, of the instructions of its source line that a pass removes, the one that a new one
+// has most in common with. It is nil if none has the same operation, or any of the same values.
+func replaced(form trace.Form, rows []trace.Row, made *trace.Line) (found *trace.Line) {
+	most, values := 0, valuesOf(form, made)
 	for _, row := range rows {
 		stays := slices.ContainsFunc(rows, func(other trace.Row) bool { return other.Key == row.Key && other.Change == trace.Added })
-		if row.Change == trace.Removed && row.Opcode != "" && row.Origin == made.Origin && !stays && (found == nil || row.Opcode == made.Opcode) {
-			found = row.Line
+		if row.Change != trace.Removed || row.Opcode == "" || row.Origin != made.Origin || stays {
+			continue
+		}
+		common := len(slices.DeleteFunc(valuesOf(form, row.Line), func(value string) bool { return !slices.Contains(values, value) }))
+		if row.Opcode == made.Opcode {
+			common += len(values) + 1
+		}
+		if common > most {
+			found, most = row.Line, common
 		}
 	}
 	return found
+}
+
+// valuesOf lists what an instruction defines, and the values and registers that it reads in so many words.
+func valuesOf(form trace.Form, line *trace.Line) []string {
+	values := slices.Clone(line.Defines)
+	for _, operand := range dump.Read(form, line).Operands {
+		if operand.Kind == dump.Value && !operand.Implicit {
+			values = append(values, operand.Text)
+		}
+	}
+	return values
 }
 
 // throughSelection goes from a machine instruction to the node that it was selected for, and on to the IR.

@@ -158,7 +158,7 @@ func (s *search) causeWithin(t *trial) *trial {
 }
 
 func (s *search) add(t *trial) bool {
-	if len(t.changes.merged()) > MostChanges || s.causeWithin(t) != nil {
+	if len(t.changes.merged()) > MostChanges || s.causeWithin(t) != nil || s.onlyAnotherMachine(t) {
 		return false
 	}
 	s.found = append(s.found, t)

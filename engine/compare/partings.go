@@ -51,7 +51,7 @@ func partings(runs [2]*run, code []trace.Row) []Parting {
 	for _, row := range Changed(code) {
 		s.differing[row.Origin] = true
 	}
-	difference := s.throughPasses(trace.IR, [2][]state{runs[A].ir, runs[B].ir})
+	difference := s.throughIR()
 	if runs[A].selection != trace.NoStep && runs[B].selection != trace.NoStep {
 		if runs[A].graphs != nil && runs[B].graphs != nil {
 			difference = s.throughGraphs(difference)
@@ -61,6 +61,26 @@ func partings(runs [2]*run, code []trace.Row) []Parting {
 	}
 	s.throughPasses(trace.MIR, [2][]state{runs[A].machine, runs[B].machine})
 	return s.ofDifferingLines()
+}
+
+// throughIR is throughPasses for IR. The same operations make other graphs if they stand in other
+// blocks, so where the graphs differ from the start and the IR seems not to, it is looked at more closely.
+func (s *search) throughIR() census {
+	a, b := s.runs[A], s.runs[B]
+	states := [2][]state{a.ir, b.ir}
+	difference := s.throughPasses(trace.IR, states)
+	if len(difference) > 0 || a.graphs == nil || b.graphs == nil ||
+		len(s.difference(trace.DAG, [2][]*trace.Line{a.graphs[0], b.graphs[0]})) == 0 {
+		return difference
+	}
+	for finer := s.grain + 1; finer <= constants; finer++ {
+		closer := &search{runs: s.runs, counter: newCounter(finer), differing: s.differing}
+		if seen := closer.throughPasses(trace.IR, states); len(closer.found) > 0 {
+			s.found = closer.found
+			return seen
+		}
+	}
+	return difference
 }
 
 func (s *search) difference(form trace.Form, code [2][]*trace.Line) census {

@@ -9,6 +9,7 @@ import (
 	"foldstep/engine/cause"
 	"foldstep/engine/compare"
 	"foldstep/engine/inside"
+	"foldstep/engine/lazy"
 	"foldstep/engine/trace"
 	"foldstep/engine/words"
 )
@@ -41,7 +42,7 @@ func stepEffect(s cause.Step, side compare.Side) string {
 	before, after := s.Folds[side][0], s.Folds[side][1]
 	counts, order := map[string]int{}, []string{}
 	for _, row := range s.Rows[side] {
-		name := strings.TrimSpace(compare.Operation(s.Form, row.Line))
+		name := strings.TrimSpace(chainTypes().ReplaceAllString(compare.Operation(s.Form, row.Line), ""))
 		if len(s.Rows[side]) > mostWithTypes {
 			name = cmp.Or(row.Opcode, name)
 		}
@@ -70,6 +71,9 @@ func stepEffect(s cause.Step, side compare.Side) string {
 	}
 	return "rearranges " + someNames(order)
 }
+
+// chainTypes matches the types of a node's last results, if those only order it among others.
+var chainTypes = lazy.Regexp(`([ ,](ch|glue))+$`)
 
 func someNames(names []string) string {
 	const most = 4

@@ -93,6 +93,9 @@ func (f *assembled) add(words []string, remark string, origin trace.Origin) {
 	default:
 		line.Text = "  " + line.Text
 		line.Opcode, line.Origin = line.Text[2:2+len(first)], origin
+		if first[0] == '{' && len(words) > 1 { // x86's {nf} and {vex} pick an encoding of the instruction that follows
+			line.Opcode = strings.Clone(words[1])
+		}
 	}
 	f.code.Lines = append(f.code.Lines, line)
 }
