@@ -28,6 +28,7 @@ func (s *search) answer(ctx context.Context) (*Answer, error) {
 			return nil, err
 		}
 		a.Makers = makers(real, s.goal.Find(compare.Final(real)))
+		a.State = strings.Join(s.refusals, " ")
 		if s.goal.Pattern == Spill {
 			a.State = s.spillState(real)
 		}

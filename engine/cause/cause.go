@@ -122,7 +122,7 @@ type Answer struct {
 	Met bool
 	// Found has the real instructions that the goal's pattern matches.
 	Found []*trace.Line
-	// State says how a loop that the goal is about stands in the real compilation, or why it spills.
+	// State says how a loop that the goal is about stands in the real compilation, why it spills, or why a call is not inlined.
 	State  string
 	Causes []Cause // the best first
 	// Makers are the steps that led to the first of Found, the latest first.

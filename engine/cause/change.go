@@ -13,6 +13,9 @@ import (
 // wholeFile is the entry of a change that needs clang's front end.
 const wholeFile source.Entry = "file"
 
+// withCallees is the entry of a change that needs the optimiser to have the bodies of the functions that the question is about.
+const withCallees source.Entry = "callees"
+
 // A change is one thing to try.
 type change struct {
 	Change
@@ -93,7 +96,7 @@ func (s set) includes(other set) bool {
 	return !slices.ContainsFunc(other, func(c *change) bool { return !s.has(c) })
 }
 
-var entries = []source.Entry{wholeFile, source.Optimiser, source.BackEnd}
+var entries = []source.Entry{wholeFile, withCallees, source.Optimiser, source.BackEnd}
 
 // entry is the place at which a compilation with all the changes starts.
 func (s set) entry() source.Entry {

@@ -11,7 +11,13 @@ import (
 
 // works reports whether an experiment gets nearer to the goal by removing an obstacle.
 func (l *lab) works(t *trial) bool {
-	return t.err == nil && l.goal.improves(t.start.real, t.outcome)
+	switch {
+	case t.err != nil:
+		return false
+	case t.changes.entry() == withCallees: // the code is meant to grow by inlining
+		return t.progress > t.start.real.progress
+	}
+	return l.goal.improves(t.start.real, t.outcome)
 }
 
 // onlyAnotherMachine holds where an unwanted instruction gives way to one that a rare feature brings.

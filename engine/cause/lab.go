@@ -71,11 +71,11 @@ func (l *lab) prepare(ctx context.Context) error {
 }
 
 // cutAt is nil if the function cannot stand alone at that entry.
-func (l *lab) cutAt(ctx context.Context, from *start, entry source.Entry) (*start, error) {
+func (l *lab) cutAt(ctx context.Context, from *start, entry source.Entry, callees ...string) (*start, error) {
 	if entry == source.Optimiser && l.base.Module != nil && l.base.Module.Entry == source.BackEnd {
 		return nil, nil
 	}
-	cut, err := l.cut(ctx, from.variant, entry)
+	cut, err := l.cut(ctx, from.variant, entry, callees)
 	if cut == nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (l *lab) variantOf(ctx context.Context, changes set) (source.Variant, error
 	// The front end takes a small part of a large file's time, so it alone is run on all of it.
 	const manyFunctions = 12
 	if changes.entry() == wholeFile && l.starts[source.Optimiser].cut != nil && len(l.source.Functions()) > manyFunctions {
-		cut, err := l.source.Cut(ctx, l.function, v, source.Optimiser)
+		cut, err := l.source.Cut(ctx, l.function, v, source.Optimiser, l.unwantedCallees()...)
 		if cut == nil {
 			return v, err
 		}

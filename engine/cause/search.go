@@ -61,7 +61,8 @@ type search struct {
 	exhausted bool
 	// remediesOnly is set if only what the user can do is of interest, and not why it works.
 	remediesOnly bool
-	next         string // as in Answer
+	next         string   // as in Answer
+	refusals     []string // of the inliner, where no cause came of them
 
 	// The changes of the first round, which later ones combine with theirs.
 	obstacles []set
@@ -179,6 +180,9 @@ func (s *search) removeObstacles(ctx context.Context) error {
 	}
 	s.obstacles = nearest(s.obstacles, mostAlone)
 	if err := s.applyRemedies(ctx, nil); err != nil {
+		return err
+	}
+	if err := s.tryInlining(ctx); err != nil {
 		return err
 	}
 	s.attempt(ctx, s.obstacles)

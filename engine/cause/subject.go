@@ -2,6 +2,7 @@ package cause
 
 import (
 	"context"
+	"fmt"
 
 	"foldstep/engine"
 	"foldstep/engine/loops"
@@ -33,12 +34,12 @@ func newSubject(src source.Source, function string, v source.Variant) (*subject,
 	}, nil
 }
 
-func (s *subject) cut(ctx context.Context, v source.Variant, entry source.Entry) (*source.Cut, error) {
-	key := string(entry) + v.String()
+func (s *subject) cut(ctx context.Context, v source.Variant, entry source.Entry, callees []string) (*source.Cut, error) {
+	key := fmt.Sprint(entry, v, callees)
 	if cut, known := s.cuts[key]; known {
 		return cut, nil
 	}
-	cut, err := s.source.Cut(ctx, s.function, v, entry)
+	cut, err := s.source.Cut(ctx, s.function, v, entry, callees...)
 	if err == nil {
 		s.cuts[key] = cut
 	}

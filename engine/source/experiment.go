@@ -20,8 +20,10 @@ type Experimenter interface {
 	// cost of each alone. If any of them fails, so does the whole. The error is ErrNotTogether if the compiler cannot do it.
 	AssembleTogether(ctx context.Context, function string, variants []Variant, placed bool) ([]*trace.Listing, error)
 	// Cut gives a function with what it needs of its file, as the optimiser or the back end gets it.
-	// It is nil if the compilation has no such part.
-	Cut(ctx context.Context, function string, v Variant, entry Entry) (*Cut, error)
+	// It is nil if the compilation has no such part. The optimiser gets the bodies of the callees, however large they are.
+	Cut(ctx context.Context, function string, v Variant, entry Entry, callees ...string) (*Cut, error)
+	// Remarks gives what one pass remarks on a function.
+	Remarks(ctx context.Context, function string, v Variant, pass string) ([]trace.Remark, error)
 	// Features lists all that the target has, whether or not they are on.
 	Features(ctx context.Context) ([]Feature, error)
 	// Command says how the user compiles the file.

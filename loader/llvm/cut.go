@@ -22,26 +22,29 @@ func cutForBackEnd(module, function string) string {
 	return m.String()
 }
 
-// cutForOptimiser is a module with one function, and the bodies of those that it may inline.
+// cutForOptimiser is a module with one function, and the bodies of those that it may inline, which include the callees.
 //
 // What the optimiser makes of a function also depends on the rest of its file. optimised, which
 // is the whole module after the optimiser, shows how, and the cut gets stand-ins that have the
 // same effect. That does not always succeed, so the cut's code must be held against the file's.
-func cutForOptimiser(module, optimised, function string) string {
+func cutForOptimiser(module, optimised, function string, callees []string) string {
 	m, after := splitModule(module), splitModule(optimised)
 	own := m.symbol(function)
-	after.keep([]string{own}, func(part *modulePart) {
-		if part.name != own && isLarge(part) {
-			part.text = withoutBody(part.text)
-		}
-	})
 	var declared []*signature
+	stillCalled := map[string]bool{} // by the optimised form of a function in the cut
 	m.keep(append([]string{own}, moduleWide...), func(part *modulePart) {
-		if part.name == own {
-			part.text = notDiscardable(part.text)
-		} else if callee := declarable(part, after); callee != nil {
+		survivor := after.byName[part.name]
+		isAskedFor := part.name == own || slices.ContainsFunc(callees, func(callee string) bool { return m.symbol(callee) == part.name })
+		if callee := declarable(part, survivor); callee != nil && stillCalled[part.name] && !isAskedFor {
 			part.text = callee.declaration(part, after)
 			declared = append(declared, callee)
+		} else if signatureOf(survivor) != nil {
+			for _, name := range survivor.mentions() {
+				stillCalled[name] = true
+			}
+		}
+		if part.name == own {
+			part.text = notDiscardable(part.text)
 		}
 	})
 	for _, callee := range declared {

@@ -2,12 +2,14 @@ package llvm
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
 	"foldstep/engine/ir"
 	"foldstep/engine/lazy"
 	"foldstep/engine/source"
+	"foldstep/engine/trace"
 	"foldstep/loader/ll"
 )
 
@@ -27,11 +29,11 @@ func withFeatures(module string, features []string) string {
 	return targetFeatures().ReplaceAllString(module, "${0},"+strings.Join(features, ","))
 }
 
-func (s *compiledFile) Cut(ctx context.Context, function string, v source.Variant, entry source.Entry) (*source.Cut, error) {
+func (s *compiledFile) Cut(ctx context.Context, function string, v source.Variant, entry source.Entry, callees ...string) (*source.Cut, error) {
 	if s.request.MIR || entry == source.Optimiser && !s.request.Source {
 		return nil, nil
 	}
-	text, err := s.cutText(ctx, function, v, entry)
+	text, err := s.cutText(ctx, function, v, entry, callees)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +56,7 @@ func (s *compiledFile) Cut(ctx context.Context, function string, v source.Varian
 	}, nil
 }
 
-func (s *compiledFile) cutText(ctx context.Context, function string, v source.Variant, entry source.Entry) (string, error) {
+func (s *compiledFile) cutText(ctx context.Context, function string, v source.Variant, entry source.Entry, callees []string) (string, error) {
 	if entry == source.BackEnd {
 		module, err := s.emit(ctx, v, s.backEndInput())
 		return cutForBackEnd(module, function), err
@@ -65,7 +67,7 @@ func (s *compiledFile) cutText(ctx context.Context, function string, v source.Va
 	}
 	// Other flags seldom change what the functions of a file know of each other, and it takes long to optimise them all again.
 	optimised, err := s.emit(ctx, source.Variant{Module: v.Module}, OptimisedIR)
-	return cutForOptimiser(module, optimised, function), err
+	return cutForOptimiser(module, optimised, function, callees), err
 }
 
 func (s *compiledFile) backEndInput() Product {
@@ -79,6 +81,18 @@ func dataLayoutOf(module string) string {
 	_, layout, _ := strings.Cut(module, `target datalayout = "`)
 	layout, _, _ = strings.Cut(layout, `"`)
 	return layout
+}
+
+func (s *compiledFile) Remarks(ctx context.Context, function string, v source.Variant, pass string) ([]trace.Remark, error) {
+	c, err := s.command.With(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	output, err := c.Compile(ctx, Job{Remarks: "^" + regexp.QuoteMeta(pass) + "$"})
+	if err != nil {
+		return nil, err
+	}
+	return output.Remarks[function], nil
 }
 
 func (s *compiledFile) Features(ctx context.Context) (features []source.Feature, err error) {

@@ -150,7 +150,7 @@ func (r *reporter) Reproducers(ctx context.Context, function string) ([]source.R
 		if part := whole; function != "" {
 			part.Text = cutForBackEnd(whole.Text, function)
 			if product == InputIR && c.request.Source {
-				part.Text = cutForOptimiser(whole.Text, "", function)
+				part.Text = cutForOptimiser(whole.Text, "", function, nil)
 			}
 			found = append(found, part)
 		}

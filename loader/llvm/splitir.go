@@ -62,6 +62,14 @@ func (m *splitIR) symbol(function string) string {
 
 var mention = lazy.Regexp(`[@%!#$]("[^"]*"|[-\w$.]+)`)
 
+// mentions lists the names of the parts that a part refers to.
+func (p *modulePart) mentions() (names []string) {
+	for _, name := range mention().FindAllString(p.text, -1) {
+		names = append(names, name[:1]+unquoted(name[1:]))
+	}
+	return names
+}
+
 // keep marks parts, and all that they mention. Each goes through prepare first, which may change its text.
 func (m *splitIR) keep(roots []string, prepare func(*modulePart)) {
 	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
@@ -71,9 +79,7 @@ func (m *splitIR) keep(roots []string, prepare func(*modulePart)) {
 		}
 		part.kept = true
 		prepare(part)
-		for _, name := range mention().FindAllString(part.text, -1) {
-			queue = append(queue, name[:1]+unquoted(name[1:]))
-		}
+		queue = append(queue, part.mentions()...)
 		if part.name[0] == '@' && strings.Contains(part.text, " comdat") { // a comdat of the same name goes without saying
 			queue = append(queue, "$"+part.name[1:])
 		}

@@ -10,18 +10,12 @@ import (
 	"foldstep/engine/words"
 )
 
-// isLarge holds for an optimised function that is not inlined where it has other callers, and that takes long to optimise.
-func isLarge(function *modulePart) bool {
+// declarable gives the optimised signature of a function that is too large to be inlined, so that a declaration can stand in for
+// it. It is nil for any other, and if the optimiser has changed the parameters, since the calls in the cut pass the old ones.
+func declarable(part, survivor *modulePart) *signature {
 	const mostLines = 100
-	return strings.Count(function.read, "\n") > mostLines
-}
-
-// declarable gives the optimised signature of a large function that the optimised cut still calls, so that a declaration can stand
-// in for it. It is nil for any other, and if the optimiser has changed the parameters, since the calls in the cut pass the old ones.
-func declarable(part *modulePart, optimised *splitIR) *signature {
-	survivor := optimised.byName[part.name]
 	before, after := signatureOf(part), signatureOf(survivor)
-	if before == nil || after == nil || !survivor.kept || !isLarge(survivor) {
+	if before == nil || after == nil || strings.Count(survivor.text, "\n") <= mostLines {
 		return nil
 	}
 	same := func(a, b parameter) bool { return a.kind == b.kind && a.value == b.value }
