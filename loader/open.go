@@ -35,6 +35,8 @@ type Options struct {
 	Stdin     io.Reader
 	// ForExperiments is set if functions will be cut out of the file, and not watched in it.
 	ForExperiments bool
+	// WithoutLoops is set if its loops will not be asked for.
+	WithoutLoops bool
 	// Progress is told what is being waited for, and "" when the wait is over. It may be nil.
 	Progress func(string)
 	// Build has the flags of each file, if the user has named one.
@@ -75,7 +77,8 @@ func OpenBytes(ctx context.Context, name string, data []byte, options Options) (
 	input := &Input{Name: name}
 	request := llvm.Request{
 		Path: name, Text: data, Settings: options.Settings, UserFlags: options.ToolFlags,
-		Progress: options.Progress, TimeLimit: options.TimeLimit, Wanted: options.Functions, ForExperiments: options.ForExperiments,
+		Progress: options.Progress, TimeLimit: options.TimeLimit, Wanted: options.Functions,
+		ForExperiments: options.ForExperiments, WithoutLoops: options.WithoutLoops,
 		Note: func(note string) { input.Notes = append(input.Notes, note) },
 	}
 	switch {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"foldstep/engine"
+	"foldstep/engine/cause"
 	"foldstep/engine/check"
 	"foldstep/engine/explain"
 	"foldstep/engine/passes"
@@ -42,6 +43,7 @@ func explainCommand(o *options) *cobra.Command {
 				return e.summarise(cmd, o, args)
 			}
 			o.ForExperiments = e.want+e.unwanted != ""
+			o.WithoutLoops = o.ForExperiments && !cause.Goal{Pattern: e.want + e.unwanted}.OfLoop()
 			in, err := o.open(cmd, args)
 			if err != nil {
 				return err

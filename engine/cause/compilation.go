@@ -25,6 +25,9 @@ func (l *lab) skips(ctx context.Context) ([]set, error) {
 		timeline := trace.NewTimeline(t)
 		for i := range t.Steps {
 			step := &t.Steps[i]
+			if l.goal.Pattern == Vectorised && isSelection(step.Pass) {
+				break // by then the vectoriser has decided
+			}
 			switch {
 			case step.Verdict != trace.Applied || step.Routine:
 			case step.Kind == trace.Pass && skippable(step.Pass):

@@ -33,7 +33,7 @@ func (s *search) tryInlining(ctx context.Context) error {
 	if callees == nil {
 		return nil
 	}
-	from, err := s.cutAt(ctx, s.starts[wholeFile], source.Optimiser, callees...)
+	from, err := s.cutAt(ctx, source.Optimiser, callees...)
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func (l *lab) prepare(ctx context.Context) error {
 	if len(l.base.SkipCombines) > 0 { // their numbers count the combines of the whole file
 		return nil
 	}
-	optimiser, err := l.cutAt(ctx, file, source.Optimiser)
+	optimiser, err := l.cutAt(ctx, source.Optimiser)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (l *lab) prepare(ctx context.Context) error {
 	if l.goal.Pattern == Vectorised { // by the back end the vectoriser has decided
 		return nil
 	}
-	backEnd, err := l.cutAt(ctx, l.starts[source.Optimiser], source.BackEnd)
+	backEnd, err := l.cutAt(ctx, source.BackEnd)
 	if backEnd == nil || backEnd.real.progress != l.real.progress {
 		return err
 	}
@@ -71,11 +71,11 @@ func (l *lab) prepare(ctx context.Context) error {
 }
 
 // cutAt is nil if the function cannot stand alone at that entry.
-func (l *lab) cutAt(ctx context.Context, from *start, entry source.Entry, callees ...string) (*start, error) {
+func (l *lab) cutAt(ctx context.Context, entry source.Entry, callees ...string) (*start, error) {
 	if entry == source.Optimiser && l.base.Module != nil && l.base.Module.Entry == source.BackEnd {
 		return nil, nil
 	}
-	cut, err := l.cut(ctx, from.variant, entry, callees)
+	cut, err := l.cut(ctx, l.base, entry, callees)
 	if cut == nil {
 		return nil, err
 	}

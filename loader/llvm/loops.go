@@ -14,13 +14,28 @@ import (
 	"foldstep/loader/ll"
 )
 
-// Loops compiles the file once more, with the variant's changes.
+// Loops compiles the file once more, if the variant changes anything.
 func (s *compiledFile) Loops(ctx context.Context, v source.Variant) ([]loops.Loop, error) {
+	if !v.Recompiles() {
+		return s.ownLoops(ctx)
+	}
 	c, err := s.command.With(ctx, v)
 	if err != nil {
 		return nil, err
 	}
 	return c.Loops(ctx)
+}
+
+func (s *compiledFile) ownLoops(ctx context.Context) ([]loops.Loop, error) {
+	if err := s.mutex.lock(ctx); err != nil {
+		return nil, err
+	}
+	defer s.mutex.unlock()
+	own, err := s.compilationOf(ctx, source.Variant{})
+	if err != nil {
+		return nil, err
+	}
+	return own.listLoops(ctx, func(string) bool { return true })
 }
 
 // Loops lists the loops of a file without opening it, so at the cost of one compilation.

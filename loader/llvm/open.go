@@ -114,7 +114,7 @@ func (s *compiledFile) listFunctions(ctx context.Context) error {
 
 func (s *compiledFile) compileWithLineTables(ctx context.Context) (*outcome, error) {
 	own := s.compilations[0]
-	withLoops := !s.request.ForExperiments
+	withLoops := !s.request.WithoutLoops
 	result, err := own.command.compileWithLines(ctx, withLoops)
 	if err == nil && result.failure != nil && !result.brokeDown() && own.command.ownLines {
 		// What LLVM refuses may be the line table that was added to the IR.

@@ -31,6 +31,8 @@ type Request struct {
 	Wanted []string
 	// ForExperiments is set if functions will be cut out of the file, and not watched in it. What the cuts need is made while it is opened.
 	ForExperiments bool
+	// WithoutLoops is set if its loops will not be asked for. It then opens sooner, and takes another compilation if they are after all.
+	WithoutLoops bool
 	// TimeLimit bounds each run of a tool. Zero means DefaultTimeLimit.
 	TimeLimit time.Duration
 

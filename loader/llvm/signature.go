@@ -68,10 +68,6 @@ func (p parameter) String() string {
 	return strings.Join(slices.Concat([]string{p.kind}, p.attributes, []string{p.value}), " ")
 }
 
-func (s *signature) isVariadic() bool {
-	return slices.ContainsFunc(s.parameters, func(p parameter) bool { return p.kind == "..." })
-}
-
 // attributeGroup is the function's, such as #3. It is empty if there is none.
 func (s *signature) attributeGroup() string {
 	if i := slices.IndexFunc(s.after, func(word string) bool { return word[0] == '#' }); i >= 0 {
