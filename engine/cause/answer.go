@@ -202,7 +202,7 @@ func (s *search) tally(a *Answer) {
 		}
 		switch {
 		case errors.Is(t.err, context.DeadlineExceeded):
-			a.Refused = append(a.Refused, only.remedy.Text+" (LLVM does not come to an end)")
+			a.Refused = append(a.Refused, only.remedy.Text+" (LLVM takes too long)")
 		case t.err != nil:
 			a.Refused = append(a.Refused, fmt.Sprintf("%s (%s)", only.remedy.Text, firstLine(t.err)))
 		case !slices.ContainsFunc(s.found, func(found *trial) bool { return found.changes.has(only) }):

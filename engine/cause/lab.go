@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"foldstep/engine"
 	"foldstep/engine/compare"
@@ -33,9 +34,10 @@ type lab struct {
 // A start is what the experiments at one entry begin from.
 type start struct {
 	variant source.Variant
-	real    *outcome    // without any change
-	cut     *source.Cut // nil if they compile the whole file
-	body    *body       // nil if the function cannot be edited
+	real    *outcome      // without any change
+	cut     *source.Cut   // nil if they compile the whole file
+	body    *body         // nil if the function cannot be edited
+	took    time.Duration // to compile the cut
 }
 
 // prepare cuts the function out of its file at each entry, where that leaves its code as it is.
@@ -80,7 +82,9 @@ func (l *lab) cutAt(ctx context.Context, entry source.Entry, callees ...string) 
 		return nil, err
 	}
 	s := &start{cut: cut, variant: withModule(l.base, &cut.Module)}
+	began := time.Now()
 	s.real, err = l.observeWithCode(ctx, s.variant)
+	s.took = time.Since(began)
 	if err != nil {
 		return nil, ctx.Err()
 	}

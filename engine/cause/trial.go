@@ -96,8 +96,17 @@ func (l *lab) compilesTogether(v source.Variant) bool {
 	return l.command.Clang && !l.goal.OfLoop() && v.Module != nil && len(v.SkipCombines) == 0
 }
 
-// patience is how long a function may take alone, since a switch far from its usual value can make LLVM loop.
+// patience is how long a function that is cut out of its file may take.
 const patience = 30 * time.Second
+
+// timeLimit is short for a threshold, since one that is far from its usual value can make LLVM loop.
+func (t *trial) timeLimit() time.Duration {
+	const timesAsLong = 20
+	if t.start.cut != nil && slices.ContainsFunc(t.changes, func(c *change) bool { return c.Obstacle == Option && c.scale != nil }) {
+		return max(time.Second, timesAsLong*t.start.took)
+	}
+	return patience
+}
 
 // observeBatch gives each trial its outcome. If they fail together, it takes them one by one, which shows whose failure that is.
 func (l *lab) observeBatch(ctx context.Context, batch []*trial) {
@@ -105,7 +114,7 @@ func (l *lab) observeBatch(ctx context.Context, batch []*trial) {
 		return
 	}
 	for _, t := range batch {
-		t.outcome, t.err = l.observeBriefly(ctx, t.variant)
+		t.outcome, t.err = l.observeAlone(ctx, t)
 	}
 }
 
@@ -123,13 +132,13 @@ func (l *lab) observeTogether(ctx context.Context, batch []*trial) (ok bool) {
 	return err == nil
 }
 
-func (l *lab) observeBriefly(ctx context.Context, v source.Variant) (*outcome, error) {
-	if v.Module == nil {
-		return l.observe(ctx, v)
+func (l *lab) observeAlone(ctx context.Context, t *trial) (*outcome, error) {
+	if t.variant.Module == nil {
+		return l.observe(ctx, t.variant)
 	}
-	limited, cancel := context.WithTimeout(ctx, patience)
+	limited, cancel := context.WithTimeout(ctx, t.timeLimit())
 	defer cancel()
-	return l.observe(limited, v)
+	return l.observe(limited, t.variant)
 }
 
 // made lists the trials in a fixed order.

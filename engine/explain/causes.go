@@ -193,7 +193,7 @@ func causeReason(r *cause.Reason, ofLoop bool) []Entry {
 	text := stepName(step) + " " + changed
 	switch {
 	case changed == real: // they differ in what these words leave out
-		text += " in another form"
+		text += ", as it does now, but with another result"
 	case changed == "":
 		text = stepName(step) + " no longer " + real
 	case real != "" && len(real)+len(changed) > 200:
