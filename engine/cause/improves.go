@@ -36,7 +36,7 @@ func (g Goal) improves(real, other *outcome) bool {
 	}
 	before, after := dump.Size(real.code), dump.Size(other.code)
 	switch {
-	case callsMore(real, other):
+	case g.callsMore(real, other):
 		return false
 	case !g.Unwanted:
 		return after <= 3*before+12
@@ -47,10 +47,10 @@ func (g Goal) improves(real, other *outcome) bool {
 }
 
 // callsMore reports whether work has moved into a call. A goal that is itself about a call may have one take another's place.
-func callsMore(real, other *outcome) bool {
+func (g Goal) callsMore(real, other *outcome) bool {
 	before, after := callees(real.code), callees(other.code)
 	switch {
-	case slices.ContainsFunc(other.found, isCall):
+	case !g.Unwanted && slices.ContainsFunc(other.found, isCall):
 		return false
 	case len(after) > len(before):
 		return true
@@ -67,8 +67,10 @@ func isCall(line *trace.Line) bool {
 	return slices.Contains([]string{"call", "callq", "calll", "bl", "blx", "jal", "tail"}, line.Opcode)
 }
 
-var calledSymbol = lazy.Regexp(`^\s*\S+\s+"?([A-Za-z_][\w.$]*)`)
-var localTarget = lazy.Regexp(`^(r\d+|lr|ip|LBB.*)$`)
+var (
+	calledSymbol = lazy.Regexp(`^\s*\S+\s+"?([A-Za-z_][\w.$]*)`)
+	localTarget  = lazy.Regexp(`^(r\d+|lr|ip|LBB.*)$`)
+)
 
 // calleeOf is the function that a call or jump names. It is empty for a register or a label.
 func calleeOf(line *trace.Line) string {
