@@ -75,6 +75,17 @@ func hasEnded(pid int) bool {
 	return syscall.Kill(pid, 0) != nil || strings.Contains(string(status), ") Z ")
 }
 
+// compiledOnce saves a C file and explains it, which builds the probe however long that takes. It also names a file to record to.
+func compiledOnce(t *testing.T, name, text string) (input, recording string) {
+	t.Helper()
+	needTool(t, "clang-22")
+	input = save(t, filepath.Join(t.TempDir(), name+".c"), text)
+	if out, err := foldstep(t, "explain", input).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return input, filepath.Join(t.TempDir(), name+".fstep")
+}
+
 const clamp = `// RUN: clang --target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard -O2 -S %s -o -
 void cap(int *restrict out, const int *in, int top, int n) {
   for (int i = 0; i < n; i++)
@@ -83,11 +94,7 @@ void cap(int *restrict out, const int *in, int top, int n) {
 `
 
 func TestFromACFileToARemedyAndItsReplay(t *testing.T) {
-	needTool(t, "clang-22")
-	input, recording := save(t, filepath.Join(t.TempDir(), "cap.c"), clamp), filepath.Join(t.TempDir(), "cap.fstep")
-	if out, err := foldstep(t, "explain", input).CombinedOutput(); err != nil { // builds the probe, however long that takes
-		t.Fatalf("%v: %s", err, out)
-	}
+	input, recording := compiledOnce(t, "cap", clamp)
 	u := startSession(t, foldstep(t, input, "--record", recording))
 	u.sees("▸✗ Loop at line 3", "Source cap.c", "Assembly")
 	u.types("\r", "▸  ✗ tail-folded", "✗ one-compare", "T remedies")
@@ -116,11 +123,7 @@ v4 scale(v4 x, v4 gain, v4 bias) { return x * gain + bias; }
 `
 
 func TestFromAQuestionToItsCauseAndItsReplay(t *testing.T) {
-	needTool(t, "clang-22")
-	input, recording := save(t, filepath.Join(t.TempDir(), "scale.c"), scale), filepath.Join(t.TempDir(), "scale.fstep")
-	if out, err := foldstep(t, "explain", input).CombinedOutput(); err != nil { // builds the probe, however long that takes
-		t.Fatalf("%v: %s", err, out)
-	}
+	input, recording := compiledOnce(t, "scale", scale)
 	u := startSession(t, foldstep(t, input, "--record", recording))
 	u.sees("vmulps")
 	u.types(":want vfmadd*\r", "There is no 'vfmadd*' because")

@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"foldstep/loader/asm"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -13,6 +12,8 @@ import (
 	"slices"
 
 	"github.com/kballard/go-shellquote"
+
+	"foldstep/loader/asm"
 )
 
 // questions times the search for a cause on each file of the folder of that name. An ASK line has its flags.
@@ -40,7 +41,7 @@ func (b bench) questions() {
 // smallFunctions asks of each small function of a C file why one of its instructions is there, beside clang's compilation of the file.
 func (b bench) smallFunctions(file string, flags []string) {
 	const mostInstructions = 50
-	clang := slices.Concat([]string{"clang-22", "-S", "-o", "-", file}, flags)
+	clang := clangOn(file, flags)
 	assembly, err := exec.Command(clang[0], clang[1:]...).Output()
 	must(err)
 	random := rand.New(rand.NewPCG(*seed, 0))

@@ -13,7 +13,7 @@ import (
 // sourceFile sets foldstep on a C file beside clang's own compilation of it.
 func (b bench) sourceFile(file string, flags []string) {
 	name := filepath.Base(file)
-	clang := slices.Concat([]string{"clang-22", "-S", "-o", "-", file}, flags)
+	clang := clangOn(file, flags)
 	foldstep := func(args ...string) []string {
 		return slices.Concat([]string{b.foldstep}, args, []string{file, "--"}, flags)
 	}
@@ -25,6 +25,10 @@ func (b bench) sourceFile(file string, flags []string) {
 	}
 	compare("`explain` of all of "+name+", CPU time", cpuToEnd(foldstep("explain")...), cpuToEnd(clang...))
 	compare("first screen, "+name, toFirstScreen(foldstep()...), toEnd(clang...))
+}
+
+func clangOn(file string, flags []string) []string {
+	return slices.Concat([]string{"clang-22", "-S", "-o", "-", file}, flags)
 }
 
 // manyLoops shows whether the cost of a function depends on how many others its file has.

@@ -15,6 +15,7 @@ import (
 	"foldstep/engine/passes"
 	"foldstep/engine/query"
 	"foldstep/engine/source"
+	"foldstep/engine/trace"
 	"foldstep/loader/problem"
 	"foldstep/tui/report"
 )
@@ -43,7 +44,7 @@ func explainCommand(o *options) *cobra.Command {
 				return e.summarise(cmd, o, args)
 			}
 			o.ForExperiments = e.want+e.unwanted != ""
-			o.WithoutLoops = o.ForExperiments && !cause.Goal{Pattern: e.want + e.unwanted}.OfLoop()
+			o.WithoutLoops = o.ForExperiments && !cause.NewGoal(e.want+e.unwanted, false, trace.Origin{}).OfLoop()
 			in, err := o.open(cmd, args)
 			if err != nil {
 				return err

@@ -1,12 +1,13 @@
 package cause
 
 import (
+	"slices"
+	"strings"
+
 	"foldstep/engine/compare"
 	"foldstep/engine/dump"
 	"foldstep/engine/lazy"
 	"foldstep/engine/trace"
-	"slices"
-	"strings"
 )
 
 // works reports whether an experiment gets nearer to the goal by removing an obstacle.
@@ -48,7 +49,7 @@ func (g Goal) improves(real, other *outcome) bool {
 
 // callsMore reports whether work has moved into a call. A goal that is itself about a call may have one take another's place.
 func (g Goal) callsMore(real, other *outcome) bool {
-	before, after := callees(real.code), callees(other.code)
+	before, after := callees(real.code.Lines), callees(other.code.Lines)
 	switch {
 	case !g.Unwanted && slices.ContainsFunc(other.found, isCall):
 		return false
@@ -80,8 +81,8 @@ func calleeOf(line *trace.Line) string {
 	return ""
 }
 
-func callees(code *trace.Listing) (names []string) {
-	for _, line := range code.Lines {
+func callees(lines []*trace.Line) (names []string) {
+	for _, line := range lines {
 		if isCall(line) {
 			names = append(names, calleeOf(line))
 		}

@@ -16,10 +16,9 @@ func (l *lab) unwantedCallees() (names []string) {
 	if !l.goal.Unwanted || !l.command.Clang {
 		return nil
 	}
-	for _, line := range l.real.found {
-		callee := calleeOf(line)
+	for _, callee := range callees(l.real.found) {
 		isDefined := slices.ContainsFunc(l.source.Functions(), func(f source.Function) bool { return f.Name == callee })
-		if isCall(line) && isDefined && callee != l.function && !slices.Contains(names, callee) {
+		if isDefined && callee != l.function && !slices.Contains(names, callee) {
 			names = append(names, callee)
 		}
 	}

@@ -77,7 +77,7 @@ func (l *lab) cutAt(ctx context.Context, entry source.Entry, callees ...string) 
 	if entry == source.Optimiser && l.base.Module != nil && l.base.Module.Entry == source.BackEnd {
 		return nil, nil
 	}
-	cut, err := l.cut(ctx, l.base, entry, callees)
+	cut, err := l.cut(ctx, entry, callees)
 	if cut == nil {
 		return nil, err
 	}

@@ -72,9 +72,12 @@ func (l *lab) tip(ctx context.Context, t *trial, whole bool) *trial {
 		}
 		others, s := t.changes.without(c), c.scale
 		ahead := func(values []int64) {
+			if c.edit == nil || !l.compilesTogether(t.variant) { // each would take a run of its own
+				return
+			}
 			var sets []set
 			for _, value := range values {
-				if moved := s.with(value); moved != nil && c.edit != nil && l.compilesTogether(t.variant) {
+				if moved := s.with(value); moved != nil {
 					sets = append(sets, others.with(moved))
 				}
 			}

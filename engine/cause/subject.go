@@ -34,12 +34,12 @@ func newSubject(src source.Source, function string, v source.Variant) (*subject,
 	}, nil
 }
 
-func (s *subject) cut(ctx context.Context, v source.Variant, entry source.Entry, callees []string) (*source.Cut, error) {
-	key := fmt.Sprint(entry, v, callees)
+func (s *subject) cut(ctx context.Context, entry source.Entry, callees []string) (*source.Cut, error) {
+	key := fmt.Sprint(entry, callees)
 	if cut, known := s.cuts[key]; known {
 		return cut, nil
 	}
-	cut, err := s.source.Cut(ctx, s.function, v, entry, callees...)
+	cut, err := s.source.Cut(ctx, s.function, s.base, entry, callees...)
 	if err == nil {
 		s.cuts[key] = cut
 	}

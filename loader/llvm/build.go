@@ -70,11 +70,11 @@ func (c *Command) build(ctx context.Context, settings target.Settings) (*source.
 	if len(build.Interprocedural) == 0 {
 		return build, nil
 	}
-	input, err := c.Compile(ctx, Job{Emit: InputIR, Places: TrackPlaces})
+	input, err := c.emit(ctx, InputIR)
 	if err != nil {
 		return nil, err
 	}
-	build.Input, err = c.definitions(input.Text, settings)
+	build.Input, err = c.definitions(input, settings)
 	return build, err
 }
 
